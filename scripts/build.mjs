@@ -1,0 +1,21 @@
+// Builds dist/: the embedded WebAssembly, the bundles and the type declarations.
+import { execSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { build } from "esbuild";
+import { buildWasm } from "./build-wasm.mjs";
+
+await buildWasm();
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: { index: "src/index.ts" },
+  outdir: "dist",
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "neutral",
+  packages: "external",
+  external: ["node:*"],
+  target: "es2023",
+});
+execSync("npx tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });

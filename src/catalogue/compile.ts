@@ -1,0 +1,113 @@
+// Turns the plain JSON of a spec into the catalogue's functions, and refuses what is misspelt or out of range.
+import * as v from "valibot";
+import { describeValue, InputError } from "../errors.js";
+import * as constraints from "./constraints/index.js";
+import type { Context, Entry } from "./entry.js";
+import * as norms from "./norms/index.js";
+import * as risks from "./risks/index.js";
+import * as sets from "./sets/index.js";
+import * as terms from "./terms/index.js";
+import type { Sample, UncertaintySet } from "./types.js";
+
+export const MAX_DEPTH = 32;
+export const MAX_PARTS = 2000;
+
+export type Registry<Made> = ReadonlyMap<unknown, Entry<Made>>;
+
+export const registryOf = <Made>(builders: Record<string, { entry: Entry<Made> }>): Registry<Made> =>
+  new Map(Object.values(builders).map(({ entry }) => [entry.type, entry]));
+
+const RISKS = registryOf(risks);
+const NORMS = registryOf(norms);
+const TERMS = registryOf(terms);
+const SETS = registryOf(sets);
+const CONSTRAINTS = registryOf(constraints);
+
+const join = (path: string, field: string) => (field ? `${path}.${field}` : path);
+
+/** Checks an object against its schema, whose messages complete "must be". */
+export function parseFields<Schema extends v.StrictObjectSchema<v.ObjectEntries, undefined>>(
+  schema: Schema,
+  input: unknown,
+  path: string,
+): v.InferOutput<Schema> {
+  const { success, output, issues } = v.safeParse(schema, input);
+  if (success) return output;
+  // A misspelt field shows as one unknown and one missing, and the unknown one says more.
+  const issue = issues.find(({ expected }) => expected === "never") ?? issues[0];
+  const keys = issue.path?.map(({ key }) => (typeof key === "number" ? `[${key}]` : `.${key}`)) ?? [];
+  const place = path + keys.join("");
+  const known = keys.length === 1 ? `; the fields here are ${Object.keys(schema.entries).join(", ")}` : "";
+  if (issue.expected === "never") throw new InputError(`${place} is not a known field${known}`);
+  if (issue.type === "strict_object" && issue.expected !== "Object")
+    throw new InputError(`${place} is missing${known}`);
+  const wanted = issue.type === "strict_object" ? "an object" : issue.message;
+  throw new InputError(`${place} is ${describeValue(issue.input)}; it must be ${wanted}`);
+}
+
+/** Shared by all the parts of one spec. */
+interface Tally {
+  parts: number;
+  readonly doubtfulSets: { set: UncertaintySet; path: string }[];
+}
+
+/** A place in a spec. */
+export class Compiler implements Context {
+  constructor(
+    readonly sample: Sample,
+    readonly dimension: number,
+    private readonly path = "spec",
+    private readonly depth = 0,
+    readonly tally: Tally = { parts: 0, doubtfulSets: [] },
+  ) {}
+
+  risk(spec: unknown, field: string) {
+    return this.make(RISKS, spec, field);
+  }
+
+  norm(spec: unknown, field: string, dimension = this.dimension) {
+    return this.make(NORMS, spec, field, dimension);
+  }
+
+  term(spec: unknown, field: string) {
+    return this.make(TERMS, spec, field);
+  }
+
+  set(spec: unknown, field: string) {
+    return this.make(SETS, spec, field);
+  }
+
+  constraint(spec: unknown, field: string) {
+    return this.make(CONSTRAINTS, spec, field);
+  }
+
+  mayBeEmpty(set: UncertaintySet): void {
+    this.tally.doubtfulSets.push({ set, path: this.path });
+  }
+
+  refuse(field: string, complaint: string): never {
+    throw new InputError(`${join(this.path, field)} ${complaint}`);
+  }
+
+  make<Made>(registry: Registry<Made>, spec: unknown, field: string, dimension = this.dimension): Made {
+    // A part without a field of its own was made by an entry, not written by the user.
+    if (field && (this.depth >= MAX_DEPTH || ++this.tally.parts > MAX_PARTS))
+      throw new InputError(
+        `a spec may nest ${MAX_DEPTH} deep and have ${MAX_PARTS} parts; flatten or shorten this one`,
+      );
+    const isObject = typeof spec === "object" && spec !== null && !Array.isArray(spec);
+    const type = isObject ? (spec as { type?: unknown }).type : undefined;
+    const entry = registry.get(type);
+    if (!entry) {
+      const types = [...registry.keys()].join(", ");
+      if (isObject) this.refuse(`${field}.type`, `is ${describeValue(type)}; it must be one of ${types}`);
+      this.refuse(field, `is ${describeValue(spec)}; it must be an object whose type is one of ${types}`);
+    }
+    const path = join(this.path, field);
+    const fields = parseFields(entry.schema, spec, path);
+    return entry.make(
+      fields as never,
+      new Compiler(this.sample, dimension, path, this.depth + (field ? 1 : 0), this.tally),
+    );
+  }
+}

@@ -1,0 +1,102 @@
+// The shapes that most risks share.
+import { dot, largestMagnitude, plusScaled, scaled, smallest } from "../linalg/arrays.js";
+import { minimiseOnLine } from "../linalg/line-search.js";
+import { linearLoss } from "./losses/quadratic.js";
+import type { Loss, Risk, RiskTraits } from "./types.js";
+
+export const isTranslationInvariant = ({ mass }: RiskTraits) => Math.abs(mass[0] - 1) + Math.abs(mass[1] - 1) < 1e-12;
+
+export const DEVIATION = { monotone: false, distributional: true, mass: [0, 0], floor: 0 } as const;
+
+function traitsOf({ shape, slopes, kinks, conjugate }: Loss): RiskTraits {
+  return {
+    monotone: slopes[0] >= 0,
+    homogeneous: shape.family === "quadratic" && shape.stiffness === 0 && shape.shift === 0,
+    polyhedral: kinks !== undefined,
+    distributional: true,
+    mass: slopes,
+    floor: slopes[0] <= 0 ? 0 - conjugate(0) : -Infinity,
+  };
+}
+
+/** F(L) = E v(L) */
+export function expectation(loss: Loss): Risk {
+  const { kinks } = loss;
+  return {
+    traits: traitsOf(loss),
+    separable: { loss, shifted: false },
+    value: (losses, p) => loss.mean(losses, p, 0),
+    subgradient: (losses, p) => losses.map((z, i) => p[i] * loss.slope(z)),
+    kinks: kinks && (() => kinks),
+    epigraph: (form, losses, p) => loss.epigraph(form, losses).sum(p),
+  };
+}
+
+/** F(L) = min over c of mass·c + E v(L − c). `mass` lies strictly between the extreme slopes. */
+function shiftedExpectation(loss: Loss, mass: 0 | 1, bestShift = loss.bestShift): Risk {
+  const { kinks } = loss;
+  const objective = (losses: Float64Array, p: Float64Array, c: number) => mass * c + loss.mean(losses, p, c);
+  const shiftOf =
+    bestShift ??
+    ((losses, p) => minimiseOnLine((c) => objective(losses, p, c), dot(losses, p), largestMagnitude(losses) || 1).at);
+  return {
+    traits: { ...traitsOf(loss), ...(mass === 0 ? DEVIATION : { mass: [1, 1], floor: -Infinity }) },
+    value: (losses, p) => objective(losses, p, shiftOf(losses, p)),
+    kinks: kinks && ((losses, p) => kinks.map((kink) => kink + shiftOf(losses, p))),
+    epigraph(form, losses, p) {
+      const shift = form.variable();
+      return loss.epigraph(form, losses.minus(shift)).sum(p).plus(shift, mass);
+    },
+  };
+}
+
+/** F(L) = min over c of c + E v(L − c), the paper's (9). The slopes of v must reach 1. */
+export function certaintyEquivalent(loss: Loss): Risk {
+  // If 1 is an extreme slope, c runs off and leaves the mean.
+  if (loss.slopes.includes(1)) return expectation(linearLoss(0 - loss.conjugate(1)));
+  return { ...shiftedExpectation(loss, 1), separable: { loss, shifted: true } };
+}
+
+/** D(L) = min over c of E v(L − c). `centre` gives the best c, where that has a closed form. */
+export const deviation = (loss: Loss, centre?: Loss["bestShift"]): Risk =>
+  shiftedExpectation({ ...loss, bestShift: centre }, 0);
+
+/** F(L) = E L + t·D(L), which is monotone up to t = limit(least probability). */
+export function meanPlus(t: number, spread: Risk, probabilities: Float64Array, limit: (q: number) => number): Risk {
+  if (t === 0) return expectation(linearLoss());
+  const { subgradient } = spread;
+  return {
+    traits: { ...spread.traits, monotone: t <= limit(smallest(probabilities)), mass: [1, 1], floor: -Infinity },
+    value: (losses, p, evaluate) => dot(losses, p) + t * evaluate(spread, losses, p),
+    subgradient: subgradient && ((losses, p) => plusScaled(p, t, subgradient(losses, p))),
+    kinks: spread.kinks,
+    epigraph: (form, losses, p) => losses.sum(p).plus(spread.epigraph(form, losses, p), t),
+  };
+}
+
+/** D(L) = (E (L − E L)₊^power)^(1/power) */
+export function semiDeviation(power: number): Risk {
+  return {
+    traits: { ...DEVIATION, homogeneous: true, polyhedral: power === 1 },
+    value: (losses, p) => powerMean(scaled(losses, 1, -dot(losses, p)), p, power),
+    kinks: power === 1 ? (losses, p) => [dot(losses, p)] : undefined,
+    epigraph(form, losses, p) {
+      const mean = form.variable();
+      form.require(losses.sum(p), mean);
+      return form.powerMean(power, losses.minus(mean), p);
+    },
+  };
+}
+
+/** (Σ weights·z₊^power)^(1/power), without overflow. */
+export function powerMean(z: Float64Array, weights: Float64Array | undefined, power: number): number {
+  let top = 0;
+  for (let i = 0; i < z.length; i++) top = Math.max(top, z[i]);
+  if (top === 0) return 0;
+  let sum = 0;
+  for (let i = 0; i < z.length; i++) {
+    const share = Math.max(z[i], 0) / top;
+    sum += (weights ? weights[i] : 1) * (power === 1 ? share : power === 2 ? share * share : share ** power);
+  }
+  return top * sum ** (1 / power);
+}

@@ -1,0 +1,70 @@
+import * as v from "valibot";
+import { Compiler, parseFields } from "./compile.js";
+import { listOf, nested, nonnegative } from "./entry.js";
+import type { Norm, Risk, Sample, Term, UncertaintySet } from "./types.js";
+
+/** A spec, checked and made ready for one sample. */
+export interface Goal {
+  readonly risk: Risk;
+  /** Without the terms of weight 0. */
+  readonly terms: readonly Term[];
+  /** signs_j·w_j ≥ 0, unless no column has a sign. */
+  readonly signs?: Float64Array;
+  readonly intercept: boolean;
+  /** Every loss rises by size·‖w‖, in this norm: the dual of the one that the rows move in. */
+  readonly noise?: { readonly norm: Norm; readonly size: number };
+  /** Sets whose constraints may leave nothing, with their places in the spec. */
+  readonly doubtfulSets: readonly { readonly set: UncertaintySet; readonly path: string }[];
+}
+
+const flag = (fallback: boolean) => v.optional(v.boolean("true or false"), fallback);
+
+export const specSchema = v.strictObject({
+  risk: nested,
+  regularizer: v.optional(v.array(nested, "a list of terms"), []),
+  nonnegative: flag(false),
+  signs: v.optional(listOf(v.picklist([1, -1, 0], "1, -1 or 0"))),
+  intercept: flag(true),
+  noise: v.optional(v.strictObject({ norm: nested, size: nonnegative })),
+  kernel: v.optional(nested),
+});
+
+/** `dimension` is the length of w. */
+export function compileGoal(spec: unknown, sample: Sample, dimension: number): Goal {
+  const fields = parseFields(specSchema, spec, "spec");
+  const compiler = new Compiler(sample, dimension);
+  const risk = compiler.risk(fields.risk, "risk");
+  const terms = fields.regularizer.map((term, k) => compiler.term(term, `regularizer[${k}]`));
+
+  const { signs, nonnegative } = fields;
+  if (signs && signs.length !== dimension)
+    compiler.refuse("signs", `has ${signs.length} entries; give ${dimension}, one for each column`);
+  if (nonnegative && signs?.includes(-1))
+    compiler.refuse(
+      "signs",
+      "holds a -1, which contradicts nonnegative; give signs alone, with 1 for the other columns",
+    );
+
+  const noise = fields.noise && {
+    norm: compiler.norm(fields.noise.norm, "noise.norm").dual(),
+    size: fields.noise.size,
+  };
+  if (noise && !risk.traits.monotone)
+    compiler.refuse(
+      "noise",
+      "needs a monotone risk, such as hinge, logistic or cvar; under this one a larger loss can be better",
+    );
+
+  return {
+    risk,
+    terms: terms.filter(({ size }) => size > 0),
+    signs: nonnegative
+      ? new Float64Array(dimension).fill(1)
+      : signs?.some(Boolean)
+        ? Float64Array.from(signs)
+        : undefined,
+    intercept: fields.intercept,
+    noise: noise?.size ? noise : undefined,
+    doubtfulSets: compiler.tally.doubtfulSets,
+  };
+}

@@ -1,0 +1,9 @@
+// The builders that users call, and the types of what they spell.
+export * from "./constraints/index.js";
+export type { CustomNorm } from "./norms/custom-norm.js";
+export * from "./norms/index.js";
+export type { CustomRisk } from "./risks/custom-risk.js";
+export * from "./risks/index.js";
+export * from "./sets/index.js";
+export type * from "./spec.js";
+export * from "./terms/index.js";

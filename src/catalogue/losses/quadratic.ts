@@ -1,0 +1,82 @@
+import { dot } from "../../linalg/arrays.js";
+import { upperQuantile } from "../../linalg/order.js";
+import type { Affine } from "../form/affine.js";
+import type { Form } from "../form/form.js";
+import type { Interval, Loss } from "../types.js";
+
+/**
+ * v(z) = max over s in `slopes` of s·(z + shift) − stiffness·(s − centre)²/2: piecewise linear with stiffness 0, and
+ * otherwise a parabola that turns into lines where its slope would leave the interval.
+ */
+export function quadraticLoss(slopes: Interval, { shift = 0, stiffness = 0, centre = 0 } = {}): Loss {
+  const [low, high] = slopes;
+  const linear = stiffness === 0;
+  const slope = (z: number) =>
+    linear ? (z + shift > 0 ? high : low) : Math.max(low, Math.min(high, centre + (z + shift) / stiffness));
+  const corner = (form: Form, z: Affine) =>
+    low === high
+      ? z.times(low)
+      : form
+          .max(z, 0)
+          .times(high - low)
+          .plus(z, low);
+
+  return {
+    shape: { family: "quadratic", shift, stiffness, centre },
+    slopes,
+    kinks: linear ? [-shift] : undefined,
+    slope,
+    conjugate: (s) => (stiffness * (s - centre) ** 2) / 2 - shift * s,
+    mean: (losses, p, c) =>
+      linear
+        ? cornerMean(losses, p, shift - c, low, high)
+        : curvedMean(losses, p, shift - c, low, high, stiffness, centre),
+    bestShift: linear
+      ? (losses, p) => upperQuantile(losses, p, (1 - low) / (high - low)) + shift
+      : high - low === Infinity && low === -high
+        ? (losses, p) => dot(losses, p) + shift + (centre - 1) * stiffness
+        : undefined,
+    epigraph(form, loss) {
+      const z = loss.plus(shift);
+      if (linear) return corner(form, z);
+      if (high === Infinity) return z.times(centre).plus(form.square(z, low === centre), 0.5 / stiffness);
+      // The infimal convolution of the parabola and the corner.
+      const inner = form.variable(z.block);
+      return corner(form, z.minus(inner))
+        .plus(inner, centre)
+        .plus(form.square(inner), 0.5 / stiffness);
+    },
+  };
+}
+
+function cornerMean(losses: Float64Array, p: Float64Array, shift: number, low: number, high: number): number {
+  let above = 0;
+  let below = 0;
+  for (let i = 0; i < losses.length; i++) {
+    const z = losses[i] + shift;
+    above += p[i] * (z + Math.abs(z));
+    below += p[i] * (z - Math.abs(z));
+  }
+  return (high * above + low * below) / 2;
+}
+
+function curvedMean(
+  losses: Float64Array,
+  p: Float64Array,
+  shift: number,
+  low: number,
+  high: number,
+  stiffness: number,
+  centre: number,
+): number {
+  let mean = 0;
+  for (let i = 0; i < losses.length; i++) {
+    const z = losses[i] + shift;
+    const s = Math.max(low, Math.min(high, centre + z / stiffness));
+    mean += p[i] * (s * z - 0.5 * stiffness * (s - centre) * (s - centre));
+  }
+  return mean;
+}
+
+/** v(z) = z + shift */
+export const linearLoss = (shift = 0) => quadraticLoss([1, 1], { shift });

@@ -1,0 +1,9 @@
+export { customNorm } from "./custom-norm.js";
+export { cvarNorm } from "./cvar-norm.js";
+export { deltoidal } from "./deltoidal.js";
+export { dualCvar } from "./dual-cvar.js";
+export { dualDeltoidal } from "./dual-deltoidal.js";
+export { l1 } from "./l1.js";
+export { l2 } from "./l2.js";
+export { linf } from "./linf.js";
+export { lp } from "./lp.js";

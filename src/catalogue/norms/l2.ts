@@ -1,0 +1,10 @@
+import { defineNorm } from "../entry.js";
+import { powerNorm } from "./power.js";
+
+/** √(Σ x_j²) */
+export const l2 = defineNorm({
+  type: "l2",
+  fields: {},
+  spell: () => ({}),
+  make: (_, { dimension }) => powerNorm(2, dimension),
+});

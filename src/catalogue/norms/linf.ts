@@ -1,0 +1,10 @@
+import { defineNorm } from "../entry.js";
+import { powerNorm } from "./power.js";
+
+/** max |x_j| */
+export const linf = defineNorm({
+  type: "linf",
+  fields: {},
+  spell: () => ({}),
+  make: (_, { dimension }) => powerNorm(Infinity, dimension),
+});

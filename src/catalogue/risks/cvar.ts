@@ -1,0 +1,14 @@
+import { defineRisk, level } from "../entry.js";
+import { certaintyEquivalent } from "../families.js";
+import { quadraticLoss } from "../losses/quadratic.js";
+
+/**
+ * The mean of the largest losses that fill a mass ν = 1 − alpha: min over c of c + E(L − c)₊/ν. The same object also
+ * names the CVaR norm.
+ */
+export const cvar = defineRisk({
+  type: "cvar",
+  fields: { alpha: level },
+  spell: (alpha: number) => ({ alpha }),
+  make: ({ alpha }) => certaintyEquivalent(quadraticLoss([0, 1 / (1 - alpha)])),
+});

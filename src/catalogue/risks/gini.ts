@@ -1,0 +1,31 @@
+import { increasingOrder } from "../../linalg/order.js";
+import { defineRisk } from "../entry.js";
+import { DEVIATION } from "../families.js";
+
+/** With the losses sorted, each counts p_i·(mass below − mass above) times. */
+function byRank(losses: Float64Array, p: Float64Array) {
+  const order = increasingOrder(losses);
+  const subgradient = new Float64Array(losses.length);
+  const median = losses[order[order.length >> 1]];
+  let [below, value] = [0, 0];
+  for (let k = 0; k < order.length; k++) {
+    const i = order[k];
+    subgradient[i] = p[i] * (2 * below + p[i] - 1);
+    value += subgradient[i] * (losses[i] - median);
+    below += p[i];
+  }
+  return { value, subgradient };
+}
+
+/** ½·Σ_i Σ_j p_i·p_j·|L_i − L_j|, half the mean difference of two losses. */
+export const gini = defineRisk({
+  type: "gini",
+  fields: {},
+  spell: () => ({}),
+  make: () => ({
+    traits: { ...DEVIATION, homogeneous: true, polyhedral: true },
+    value: (losses, p) => byRank(losses, p).value,
+    subgradient: (losses, p) => byRank(losses, p).subgradient,
+    epigraph: (form, losses, p) => form.byCuts({ name: "gini", floor: 0, evaluate: (z) => byRank(z, p) }, losses),
+  }),
+});

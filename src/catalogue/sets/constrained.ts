@@ -1,0 +1,28 @@
+import * as v from "valibot";
+import { type Context, nested } from "../entry.js";
+import type { ConstraintSpec } from "../spec.js";
+import type { UncertaintySet } from "../types.js";
+
+export const constraints = v.optional(v.array(nested, "a list"), []);
+
+/** What a set's builder adds to its spec. */
+export const spellConstraints = (list?: readonly ConstraintSpec[]): { constraints?: readonly ConstraintSpec[] } =>
+  list ? { constraints: list } : {};
+
+/** The members with Cπ ≤ 0. Their support function is the minimum over μ ≥ 0 of σ(z − Cᵀμ). */
+export function constrained(set: UncertaintySet, specs: readonly unknown[], context: Context): UncertaintySet {
+  const conditions = specs.map((spec, k) => context.constraint(spec, `constraints[${k}]`));
+  if (conditions.length === 0) return set;
+  const narrowed: UncertaintySet = {
+    polyhedral: set.polyhedral,
+    distributional: false,
+    support(form, z, p) {
+      let tilted = z;
+      for (const { rows, exact } of conditions)
+        for (const row of rows) tilted = tilted.minus((exact ? form.variable() : form.nonnegative()).times(row));
+      return set.support(form, tilted, p);
+    },
+  };
+  context.mayBeEmpty(narrowed);
+  return narrowed;
+}

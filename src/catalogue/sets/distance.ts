@@ -1,0 +1,79 @@
+import * as v from "valibot";
+import { sum } from "../../linalg/arrays.js";
+import { isList } from "../../linalg/rows.js";
+import { isPositiveDefinite } from "../../linalg/symmetric.js";
+import { type Context, defineSet, finite, listOf, nested, positive } from "../entry.js";
+import { Affine } from "../form/affine.js";
+import { onKeptRows } from "../probabilities.js";
+import type { ConstraintSpec, NormSpec } from "../spec.js";
+import type { UncertaintySet } from "../types.js";
+import { constrained, constraints, spellConstraints } from "./constrained.js";
+import { supportAround } from "./neighbourhood.js";
+
+/** A full scale costs m³ for each step of the solver. */
+const MATRIX_LIMIT = 600;
+
+const isMatrix = (scale: number | number[] | number[][]): scale is number[][] => isList(scale) && isList(scale[0]);
+
+function checkedMatrix(scale: number[][], context: Context): Float64Array[] {
+  const { kept } = context.sample;
+  if (scale.length > MATRIX_LIMIT)
+    context.refuse("scale", `is a full matrix, which is limited to ${MATRIX_LIMIT} rows; give a diagonal as one list`);
+  if (scale.some((row) => row.length !== scale.length)) context.refuse("scale", "must be a square matrix");
+  const rows = scale.map((row) => onKeptRows(row, "scale", context));
+  const matrix = rows.length === kept.length ? rows : Array.from(kept, (i) => rows[i]);
+  if (!isPositiveDefinite(matrix))
+    context.refuse("scale", "is not positive definite; give a matrix A with xᵀAx > 0 for every x ≠ 0");
+  return matrix;
+}
+
+/** The π = p + Aζ with ‖ζ‖ ≤ 1, where A is a number, a diagonal or a positive definite matrix. */
+export const distance = defineSet({
+  type: "distance",
+  fields: {
+    norm: nested,
+    scale: v.lazy((scale) =>
+      !isList(scale) ? positive : isList(scale[0]) ? listOf(listOf(finite)) : listOf(positive),
+    ),
+    constraints,
+  },
+  spell: (
+    norm: NormSpec,
+    scale: number | ArrayLike<number> | readonly ArrayLike<number>[],
+    list?: readonly ConstraintSpec[],
+  ) => ({ norm, scale, ...spellConstraints(list) }),
+  make({ scale, ...fields }, context) {
+    const dual = context.norm(fields.norm, "norm", context.sample.p.length).dual();
+    const matrix = isMatrix(scale) ? checkedMatrix(scale, context) : undefined;
+    if (dual.opaque)
+      context.refuse("norm", "must be a norm of the catalogue; a custom norm cannot measure this distance");
+    const diagonal = matrix
+      ? Float64Array.from(matrix, (row, i) => row[i])
+      : typeof scale === "number"
+        ? scale
+        : onKeptRows(scale as number[], "scale", context);
+    // The norm sees entries near 1 in size.
+    const size = typeof diagonal === "number" ? diagonal : sum(diagonal) / diagonal.length;
+
+    const set: UncertaintySet = {
+      polyhedral: dual.polyhedral,
+      // The norm counts the rows, so merging two would change the set.
+      distributional: false,
+      support(form, z, p) {
+        const zeros = z.times(0);
+        if (!matrix) {
+          const u = form.variable(z.block);
+          const image = u.times(diagonal).times(1 / size);
+          return supportAround(form, z, p, u, dual.epigraph(form, image).times(size));
+        }
+        // A full matrix ties each element to all others, so every entry of u is a shared scalar.
+        const entries = matrix.map(() => form.variable());
+        const units = matrix.map((row, i) => row.map((_, j) => +(i === j)));
+        const u = zeros.plus(Affine.combination(entries, units));
+        const image = zeros.plus(Affine.combination(entries, matrix), 1 / size);
+        return supportAround(form, z, p, u, dual.epigraph(form, image).times(size));
+      },
+    };
+    return constrained(set, fields.constraints, context);
+  },
+});

@@ -1,0 +1,68 @@
+import * as v from "valibot";
+import { defineSet, positive } from "../entry.js";
+import type { Affine } from "../form/affine.js";
+import type { Form } from "../form/form.js";
+import type { ConstraintSpec } from "../spec.js";
+import type { UncertaintySet } from "../types.js";
+import { constrained, constraints, spellConstraints } from "./constrained.js";
+import { supportAround } from "./neighbourhood.js";
+
+type Support = (form: Form, z: Affine, p: Float64Array, radius: number) => Affine;
+
+/** σ(z) = min over θ and η ≥ 0 of θ + η·radius + E η·φ*((z − θ)/η). `perspective` bounds the last term. */
+const byConjugate =
+  (perspective: (form: Form, excess: Affine, price: Affine, bound: Affine) => Affine): Support =>
+  (form, z, p, radius) => {
+    const [offset, price] = [form.variable(), form.variable()];
+    return offset.plus(price, radius).plus(perspective(form, z.minus(offset), price, form.variable(z.block)).sum(p));
+  };
+
+const SUPPORTS = {
+  /** φ*(u) = exp(u) − 1 */
+  kl: byConjugate((form, excess, price, bound) => {
+    form.cone(0, bound, price, excess);
+    return bound.minus(price);
+  }),
+  /** φ*(u) = 1/(1 − u) − 1 */
+  hellinger: byConjugate((form, excess, price, bound) => {
+    form.cone(1 / 2, bound, price.minus(excess), price);
+    form.require(price);
+    return bound.minus(price);
+  }),
+  /** φ*(u) = −ln(1 − u) */
+  burg: byConjugate((form, excess, price, bound) => {
+    form.cone(0, price.minus(excess), price, bound.times(-1));
+    return bound;
+  }),
+  /** The ball of the norm √(Σ δ²/p). */
+  chi2(form, z, p, radius) {
+    const u = form.variable(z.block);
+    return supportAround(form, z, p, u, form.powerMean(2, form.abs(u), p).times(Math.sqrt(radius)));
+  },
+  /** The ball of the l1 norm. */
+  totalVariation(form, z, p, radius) {
+    const u = form.variable(z.block);
+    return supportAround(form, z, p, u, form.upperBound(u, u.times(-1)).times(radius));
+  },
+} satisfies Record<string, Support>;
+
+const NAMES = Object.keys(SUPPORTS) as (keyof typeof SUPPORTS)[];
+
+/** The π with Σ p_i·φ(π_i/p_i) ≤ radius. Neither `totalVariation` nor `hellinger` has a factor ½. */
+export const divergence = defineSet({
+  type: "divergence",
+  fields: { phi: v.picklist(NAMES, `one of ${NAMES.join(", ")}`), radius: positive, constraints },
+  spell: (phi: keyof typeof SUPPORTS, radius: number, list?: readonly ConstraintSpec[]) => ({
+    phi,
+    radius,
+    ...spellConstraints(list),
+  }),
+  make({ phi, radius, ...fields }, context) {
+    const support: UncertaintySet["support"] = (form, z, p) => SUPPORTS[phi](form, z, p, radius);
+    return constrained(
+      { polyhedral: phi === "totalVariation", distributional: true, support },
+      fields.constraints,
+      context,
+    );
+  },
+});

@@ -1,0 +1,18 @@
+import { defineSet, listOf, nonnegative } from "../entry.js";
+import { distributionOnRows } from "../probabilities.js";
+
+/** Finitely many distributions on the rows. The set is not convex. */
+export const scenarios = defineSet({
+  type: "scenarios",
+  fields: { probabilities: listOf(listOf(nonnegative)) },
+  spell: (probabilities: readonly ArrayLike<number>[]) => ({ probabilities }),
+  make({ probabilities }, context) {
+    const members = probabilities.map((row, k) => distributionOnRows(row, `probabilities[${k}]`, context));
+    return {
+      polyhedral: true,
+      distributional: false,
+      members,
+      support: (form, z) => form.upperBound(...members.map((member) => z.sum(member))),
+    };
+  },
+});

@@ -1,0 +1,76 @@
+// Passes over vectors that live outside any workspace.
+
+export function dot(a: Float64Array, b: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
+}
+
+/** Σ a, with Kahan's compensation, since probabilities must add up to 1 to the last digit. */
+export function sum(a: ArrayLike<number>): number {
+  let total = 0;
+  let lost = 0;
+  for (let i = 0; i < a.length; i++) {
+    const term = a[i] - lost;
+    const next = total + term;
+    lost = next - total - term;
+    total = next;
+  }
+  return total;
+}
+
+export function largest(a: Float64Array): number {
+  let result = -Infinity;
+  for (let i = 0; i < a.length; i++) if (a[i] > result) result = a[i];
+  return result;
+}
+
+export function smallest(a: Float64Array): number {
+  let result = Infinity;
+  for (let i = 0; i < a.length; i++) if (a[i] < result) result = a[i];
+  return result;
+}
+
+export function largestMagnitude(a: Float64Array): number {
+  return Math.max(0, largest(a), -smallest(a));
+}
+
+export function sumOfMagnitudes(a: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += Math.abs(a[i]);
+  return total;
+}
+
+/** factor·a + offset */
+export function scaled(a: Float64Array, factor: number, offset = 0): Float64Array {
+  const result = new Float64Array(a.length);
+  for (let i = 0; i < a.length; i++) result[i] = factor * a[i] + offset;
+  return result;
+}
+
+/** a + factor·b */
+export function plusScaled(a: Float64Array, factor: number, b: Float64Array): Float64Array {
+  const result = new Float64Array(a.length);
+  for (let i = 0; i < a.length; i++) result[i] = a[i] + factor * b[i];
+  return result;
+}
+
+export function gather(a: ArrayLike<number>, indices: Int32Array): Float64Array {
+  const result = new Float64Array(indices.length);
+  for (let k = 0; k < indices.length; k++) result[k] = a[indices[k]];
+  return result;
+}
+
+/** A vector of zeros, with a[k] at indices[k]. */
+export function scatter(a: Float64Array, indices: Int32Array, length: number): Float64Array {
+  const result = new Float64Array(length);
+  for (let k = 0; k < indices.length; k++) result[indices[k]] = a[k];
+  return result;
+}
+
+export function positiveIndices(a: ArrayLike<number>): Int32Array {
+  const indices = new Int32Array(a.length);
+  let count = 0;
+  for (let i = 0; i < a.length; i++) if (a[i] > 0) indices[count++] = i;
+  return indices.subarray(0, count);
+}

@@ -1,0 +1,103 @@
+import type { Folding, Matrix } from "./matrix.js";
+import { type Steps, WORK_PER_STEP } from "./steps.js";
+import type { SymmetricMatrix } from "./symmetric.js";
+import { type Address, padded, type Workspace } from "./workspace.js";
+
+/** Entries of each vector that are packed at a time; the panels then stay in cache. */
+const DEPTH = 96;
+
+/** Row-major, with rows padded by a zero to an even length. */
+export class DenseMatrix implements Matrix {
+  readonly stride: number;
+  readonly entries: number;
+  readonly address: Address;
+
+  /** The entries, padding included, are left for the caller to write. */
+  constructor(
+    private readonly workspace: Workspace,
+    readonly rows: number,
+    readonly cols: number,
+  ) {
+    this.stride = padded(cols, 2);
+    this.entries = rows * cols;
+    this.address = workspace.allocate(8 * rows * this.stride);
+  }
+
+  static zeros(workspace: Workspace, rows: number, cols: number): DenseMatrix {
+    const matrix = new DenseMatrix(workspace, rows, cols);
+    workspace.simd.clear(matrix.address, rows * matrix.stride);
+    return matrix;
+  }
+
+  row(index: number): Address {
+    return this.address + 8 * index * this.stride;
+  }
+
+  multiply(v: Address, out: Address): void {
+    this.workspace.simd.denseMultiply(out, this.address, this.rows, this.stride, v);
+  }
+
+  addTransposed(u: Address, out: Address): void {
+    this.workspace.simd.denseAddTransposed(out, this.address, this.rows, this.stride, u);
+  }
+
+  addColumnGram(weights: Address, out: SymmetricMatrix): Steps {
+    return this.addGram(out, this.cols, this.rows, (panels, from, depth) =>
+      this.workspace.simd.packColumns(panels, this.row(from), this.stride, depth, weights + 8 * from),
+    );
+  }
+
+  addRowGram(weights: Address, out: SymmetricMatrix): Steps {
+    const { workspace } = this;
+    return this.addGram(out, this.rows, this.cols, (panels, from, depth) =>
+      workspace.scoped(() => {
+        const roots = workspace.allocate(8 * depth);
+        const { f64 } = workspace;
+        for (let k = 0; k < depth; k++) f64[roots / 8 + k] = Math.sqrt(f64[weights / 8 + from + k]);
+        workspace.simd.packRows(panels, this.address + 8 * from, this.stride, this.rows, depth, roots);
+      }),
+    );
+  }
+
+  rowSquares(weights: Address, out: Address): void {
+    this.workspace.simd.denseRowSquares(out, this.address, this.rows, this.stride, weights);
+  }
+
+  fold({ count, groups, shares }: Folding): DenseMatrix {
+    const { workspace, address, rows, stride } = this;
+    const folded = DenseMatrix.zeros(workspace, count, this.cols);
+    workspace.scoped(() =>
+      workspace.simd.denseFold(
+        folded.address,
+        address,
+        rows,
+        stride,
+        workspace.storeIntegers(groups),
+        workspace.store(shares),
+      ),
+    );
+    return folded;
+  }
+
+  /** Adds the inner products of `count` vectors of the given length, which `pack` delivers slice by slice. */
+  private *addGram(
+    out: SymmetricMatrix,
+    count: number,
+    length: number,
+    pack: (panels: Address, from: number, depth: number) => void,
+  ): Steps {
+    const { workspace } = this;
+    const panels = workspace.allocate(8 * DEPTH * padded(count, 4));
+    for (let from = 0, work = 0; from < length; from += DEPTH) {
+      const depth = Math.min(DEPTH, length - from);
+      pack(panels, from, depth);
+      workspace.simd.addPanelGram(out.address, out.stride, panels, count, depth);
+      work += (depth * count ** 2) / 2;
+      if (work > WORK_PER_STEP) {
+        work = 0;
+        yield;
+      }
+    }
+    workspace.top = panels;
+  }
+}

@@ -1,0 +1,29 @@
+import type { Steps } from "./steps.js";
+import type { SymmetricMatrix } from "./symmetric.js";
+import type { Address } from "./workspace.js";
+
+/** Which rows merge: row i enters row `groups[i]` of the result, times `shares[i]`. A group of −1 leaves it out. */
+export interface Folding {
+  readonly count: number;
+  readonly groups: Int32Array;
+  readonly shares: Float64Array;
+}
+
+/** A matrix A in a workspace. A vector of length `cols` must be followed by a finite spare entry if `cols` is odd. */
+export interface Matrix {
+  readonly rows: number;
+  readonly cols: number;
+  /** The stored entries, which is what one product costs. */
+  readonly entries: number;
+  /** out = A·v */
+  multiply(v: Address, out: Address): void;
+  /** out += Aᵀ·u */
+  addTransposed(u: Address, out: Address): void;
+  /** Adds Aᵀ·diag(weights)·A to the top left of `out`. */
+  addColumnGram(weights: Address, out: SymmetricMatrix): Steps;
+  /** Adds A·diag(weights)·Aᵀ to the top left of `out`. */
+  addRowGram(weights: Address, out: SymmetricMatrix): Steps;
+  /** out[i] = Σ_j weights[j]·A[i, j]² */
+  rowSquares(weights: Address, out: Address): void;
+  fold(folding: Folding): Matrix;
+}

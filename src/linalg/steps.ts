@@ -1,0 +1,13 @@
+/** Long work that pauses now and then, so that its caller can report progress, wait or give up. */
+export type Steps<T = void> = Generator<void, T, void>;
+
+/** About this many multiplications pass between two pauses. */
+export const WORK_PER_STEP = 2e8;
+
+/** Runs a generator to its end. */
+export function drain<T>(steps: Generator<unknown, T, void>): T {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}

@@ -1,0 +1,119 @@
+import { InputError } from "../errors.js";
+import { base64, type Simd } from "./module.generated.js";
+
+/** A byte offset into a workspace's memory. */
+export type Address = number;
+
+const PAGE = 65_536;
+/** All that 32-bit WebAssembly can address, less one page so that no end address wraps around. */
+export const MEMORY_LIMIT = 2 ** 32 - PAGE;
+/** A larger idle workspace is held weakly, so that the collector can give its memory back. */
+const IDLE_LIMIT = 2 ** 25;
+
+let compiled: WebAssembly.Module | undefined;
+let idle: { deref(): Workspace | undefined } | undefined;
+
+function compile(): WebAssembly.Module {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return new WebAssembly.Module(bytes);
+}
+
+/** The WebAssembly memory of one live solve, used as a stack. Allocating detaches views that were taken before. */
+export class Workspace {
+  readonly simd: Simd;
+  /** The whole memory; the double at `address` is `f64[address / 8]`. */
+  f64: Float64Array;
+  /** The next free address. Save it and assign it back to free all that was allocated in between. */
+  top: Address;
+  private readonly memory = new WebAssembly.Memory({ initial: 16 });
+
+  private constructor() {
+    compiled ??= compile();
+    this.simd = new WebAssembly.Instance(compiled, { env: { memory: this.memory } }).exports as unknown as Simd;
+    this.f64 = new Float64Array(this.memory.buffer);
+    this.top = this.bottom();
+  }
+
+  /** A workspace for the caller alone. Reusing the last one saves the page faults of fresh memory. */
+  static acquire(): Workspace {
+    const workspace = idle?.deref() ?? new Workspace();
+    idle = undefined;
+    return workspace;
+  }
+
+  release(): void {
+    this.top = this.bottom();
+    idle = this.f64.byteLength > IDLE_LIMIT ? new WeakRef(this) : { deref: () => this };
+  }
+
+  /** Uninitialised bytes, aligned to 32. */
+  allocate(byteCount: number): Address {
+    const address = this.top;
+    const end = address + Math.ceil(byteCount / 32) * 32;
+    // Loads of two lanes may run one double past the last vector.
+    if (end + 32 > this.f64.byteLength) this.grow(end + 32);
+    this.top = end;
+    return address;
+  }
+
+  /** `length` zeros, followed by zeros up to a multiple of four. */
+  vector(length: number): Address {
+    const address = this.allocate(8 * length);
+    this.simd.clear(address, (this.top - address) / 8);
+    return address;
+  }
+
+  store(values: ArrayLike<number>): Address {
+    const address = this.vector(values.length);
+    this.f64.set(values, address / 8);
+    return address;
+  }
+
+  storeIntegers(values: ArrayLike<number>): Address {
+    const address = this.allocate(4 * values.length);
+    this.integers(address, values.length).set(values);
+    return address;
+  }
+
+  view(address: Address, length: number): Float64Array {
+    return new Float64Array(this.f64.buffer, address, length);
+  }
+
+  integers(address: Address, length: number): Int32Array {
+    return new Int32Array(this.f64.buffer, address, length);
+  }
+
+  /** A copy that outlives the workspace. */
+  read(address: Address, length: number): Float64Array {
+    return this.f64.slice(address / 8, address / 8 + length);
+  }
+
+  /** Runs `work`, then frees what it allocated. */
+  scoped<T>(work: () => T): T {
+    const { top } = this;
+    const result = work();
+    this.top = top;
+    return result;
+  }
+
+  private bottom(): Address {
+    return Math.ceil(this.simd.heapBase() / 32) * 32;
+  }
+
+  private grow(needed: number): void {
+    if (needed > MEMORY_LIMIT)
+      throw new InputError(
+        `this problem needs at least ${(needed / 2 ** 30).toFixed(1)} GiB, and a solve in memory is limited to 4 GiB; ` +
+          "use fewer rows or columns, or train through an engine (--engine duckdb)",
+      );
+    // Pages cost nothing until they are touched, whereas each growth may start a garbage collection.
+    const size = Math.min(MEMORY_LIMIT, 1.5 * needed);
+    this.memory.grow(Math.ceil((size - this.f64.byteLength) / PAGE));
+    this.f64 = new Float64Array(this.memory.buffer);
+  }
+}
+
+/** `count` rounded up to a multiple of `unit`. */
+export const padded = (count: number, unit: number) => Math.ceil(count / unit) * unit;
