@@ -24,7 +24,7 @@ export interface Entry<Made> {
 }
 
 /** A function that spells a spec, and carries the entry that reads it. */
-export type Builder<Args extends unknown[], Spelt, Made> = ((...args: Args) => Spelt) & { readonly entry: Entry<Made> };
+export type Builder<Spell, Made> = Spell & { readonly entry: Entry<Made> };
 
 type Fields<Schemas extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Schemas, undefined>>;
 

@@ -1,16 +1,21 @@
 import type * as constraints from "./constraints/index.js";
 import type * as norms from "./norms/index.js";
 import type * as risks from "./risks/index.js";
+import type { MaxOfSpec } from "./risks/max-of.js";
+import type { OceSpec } from "./risks/oce.js";
+import type { SumSpec } from "./risks/sum.js";
+import type { WorstCaseSpec } from "./risks/worst-case.js";
 import type * as sets from "./sets/index.js";
 import type * as terms from "./terms/index.js";
 
-type SpeltBy<Builders> = Builders[keyof Builders] extends (...args: never) => infer Spelt ? Spelt : never;
+/** The risks that hold other risks. TypeScript cannot infer a type that refers to itself. */
+type Nesting = { maxOf: MaxOfSpec; oce: OceSpec; sum: SumSpec; worstCase: WorstCaseSpec };
 
-export type RiskSpec = SpeltBy<typeof risks>;
-export type NormSpec = SpeltBy<typeof norms>;
-export type TermSpec = SpeltBy<typeof terms>;
-export type SetSpec = SpeltBy<typeof sets>;
-export type ConstraintSpec = SpeltBy<typeof constraints>;
+export type RiskSpec = ReturnType<(typeof risks)[Exclude<keyof typeof risks, keyof Nesting>]> | Nesting[keyof Nesting];
+export type NormSpec = ReturnType<(typeof norms)[keyof typeof norms]>;
+export type TermSpec = ReturnType<(typeof terms)[keyof typeof terms]>;
+export type SetSpec = ReturnType<(typeof sets)[keyof typeof sets]>;
+export type ConstraintSpec = ReturnType<(typeof constraints)[keyof typeof constraints]>;
 
 /** Minimise risk(L) + Σ regularizer(w) over w and b, where L_i = −y_i·(w·x_i − b). Plain JSON. */
 export interface Spec {
