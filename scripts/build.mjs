@@ -7,7 +7,12 @@ import { buildWasm } from "./build-wasm.mjs";
 await buildWasm();
 rmSync("dist", { recursive: true, force: true });
 await build({
-  entryPoints: { index: "src/index.ts" },
+  entryPoints: {
+    index: "src/index.ts",
+    threads: "src/learn/pool/threads.ts",
+    "no-threads": "src/learn/pool/no-threads.ts",
+    worker: "src/learn/pool/worker.ts",
+  },
   outdir: "dist",
   chunkNames: "chunks/[name]-[hash]",
   bundle: true,
@@ -15,7 +20,7 @@ await build({
   format: "esm",
   platform: "neutral",
   packages: "external",
-  external: ["node:*"],
+  external: ["node:*", "#threads"],
   target: "es2023",
 });
 execSync("npx tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });

@@ -1,0 +1,142 @@
+// Platt scaling, for any number of classes: a logistic model of the truth with one slope and a bias for each class.
+import { InputError } from "../../errors.js";
+import { classCountOf, type Outcomes } from "../metrics/measure.js";
+
+/** The logit of class k is slope·score_k + biases[k]. With two classes, class 0 has the score 0. */
+export interface Logits {
+  readonly slope: number;
+  readonly biases: Float64Array;
+}
+
+/** In standard deviations of the scores. Useless scores get this slope, so that probabilities keep their order. */
+const LEAST_SLOPE = 1e-3;
+const MAX_STEPS = 100;
+
+/** Fits on scores of rows that the classifier has not seen. The mean probability of each class is then its share. */
+export function calibrate(outcomes: Outcomes): Logits {
+  const model = new LogisticModel(outcomes);
+  const start = Float64Array.of(...model.shares.map((share) => Math.log(share / model.shares[0])), 0);
+  const smoothed = model.minimise(start, true);
+  const slope = model.count;
+  smoothed[slope] = Math.max(smoothed[slope], LEAST_SLOPE);
+  const point = model.minimise(smoothed, false);
+  return {
+    slope: point[slope] / model.spread,
+    biases: point.slice(0, slope).map((bias, k) => bias - (point[slope] * model.centres[k]) / model.spread),
+  };
+}
+
+/** A point holds the biases, of which the first stays 0, and then the slope on standardised scores. */
+class LogisticModel {
+  readonly count: number;
+  readonly shares: number[];
+  readonly centres: number[];
+  readonly spread: number;
+  private readonly p: Float64Array;
+  private readonly rowsOfClass: number[];
+  private readonly standardised: Float64Array[];
+
+  constructor(private readonly outcomes: Outcomes) {
+    const { truth, weights } = outcomes;
+    this.count = classCountOf(outcomes);
+    const scores =
+      outcomes.scores.length === 1 ? [new Float64Array(truth.length), outcomes.scores[0]] : outcomes.scores;
+    const mass = weights ? weights.reduce((a, b) => a + b, 0) : truth.length;
+    const p = weights ? weights.map((weight) => weight / mass) : new Float64Array(truth.length).fill(1 / mass);
+    this.p = p;
+    this.shares = scores.map(() => 0);
+    this.rowsOfClass = scores.map(() => 0);
+    for (let i = 0; i < p.length; i++) {
+      this.shares[truth[i]] += p[i];
+      this.rowsOfClass[truth[i]] += +(p[i] > 0);
+    }
+    if (this.shares.includes(0))
+      throw new InputError("probabilities need held-out rows of every class, and one class has none; use fewer folds");
+    this.centres = scores.map((own) => own.reduce((mean, score, i) => mean + p[i] * score, 0));
+    const centred = scores.map((own, k) => own.map((score) => score - this.centres[k]));
+    const variances = centred.map((own) => own.reduce((sum, score, i) => sum + p[i] * score * score, 0));
+    this.spread = Math.sqrt(Math.max(...variances)) || 1;
+    this.standardised = centred.map((own) => own.map((score) => score / this.spread));
+  }
+
+  /**
+   * Newton's method. While the slope is free, a class of N rows is believed only with probability (N + 1)/(N + 2),
+   * which keeps the slope finite when the scores separate the classes.
+   */
+  minimise(start: Float64Array, withSlope: boolean): Float64Array {
+    const doubts = this.rowsOfClass.map((rows) => (withSlope ? 1 / (rows + 2) : 0));
+    let point = start;
+    let here = this.expand(point, doubts);
+    for (let step = 0; step < MAX_STEPS; step++) {
+      const direction = solveBlock(here.hessian, here.gradient, 1, withSlope ? this.count + 1 : this.count);
+      const decrement = direction.reduce((sum, entry, k) => sum + entry * here.gradient[k], 0);
+      const moved = (length: number) => point.map((entry, k) => entry - length * direction[k]);
+      if (!(decrement > 1e-12 * here.loss)) return decrement > 0 ? moved(1) : point;
+      for (let length = 1; ; length /= 2) {
+        if (length < 1e-12) return point;
+        const there = this.expand(moved(length), doubts);
+        if (!(there.loss < here.loss)) continue;
+        [point, here] = [moved(length), there];
+        break;
+      }
+    }
+    return point;
+  }
+
+  /** The cross-entropy, its gradient, and the lower triangle of its Hessian. */
+  private expand(point: Float64Array, doubts: readonly number[]) {
+    const { count, p, standardised } = this;
+    const { truth } = this.outcomes;
+    const gradient = new Float64Array(count + 1);
+    const hessian = Array.from(gradient, () => new Float64Array(count + 1));
+    const [logits, odds] = [new Float64Array(count), new Float64Array(count)];
+    let loss = 0;
+    for (let i = 0; i < p.length; i++) {
+      let top = -Infinity;
+      for (let k = 0; k < count; k++) {
+        logits[k] = point[count] * standardised[k][i] + point[k];
+        top = Math.max(top, logits[k]);
+      }
+      let [total, meanScore] = [0, 0];
+      for (let k = 0; k < count; k++) {
+        odds[k] = logits[k] === top ? 1 : Math.exp(logits[k] - top);
+        total += odds[k];
+        meanScore += odds[k] * standardised[k][i];
+      }
+      meanScore /= total;
+      loss += p[i] * Math.log(total);
+      const doubt = doubts[truth[i]];
+      for (let k = 0; k < count; k++) {
+        const target = p[i] * (k === truth[i] ? 1 - doubt : doubt / (count - 1));
+        const mass = (p[i] * odds[k]) / total;
+        const deviation = standardised[k][i] - meanScore;
+        loss += target * (top - logits[k]);
+        gradient[k] += mass - target;
+        gradient[count] -= target * deviation;
+        hessian[k][k] += mass;
+        for (let l = 1; l <= k; l++) hessian[k][l] -= (mass * odds[l]) / total;
+        hessian[count][k] += mass * deviation;
+        hessian[count][count] += mass * deviation * deviation;
+      }
+    }
+    return { loss, gradient, hessian };
+  }
+}
+
+/** Solves the entries `from` to `to` − 1 of a symmetric system, and leaves the others, and flat directions, at 0. */
+function solveBlock(lower: Float64Array[], right: Float64Array, from: number, to: number): Float64Array {
+  const x = right.map((entry, k) => (k >= from && k < to ? entry : 0));
+  for (let k = from; k < to; k++) {
+    if (!(lower[k][k] > 1e-18)) lower[k][k] = Infinity;
+    for (let i = k + 1; i < to; i++) {
+      const factor = lower[i][k] / lower[k][k];
+      for (let j = k + 1; j <= i; j++) lower[i][j] -= factor * lower[j][k];
+      x[i] -= factor * x[k];
+    }
+  }
+  for (let k = to - 1; k >= from; k--) {
+    for (let i = k + 1; i < to; i++) x[k] -= lower[i][k] * x[i];
+    x[k] /= lower[k][k];
+  }
+  return x;
+}

@@ -1,0 +1,38 @@
+/** Work that pauses now and then, and ends with an output. */
+export type Work<Output> = Generator<unknown, Output, void>;
+
+/**
+ * Independent tasks on shared data. The data, the tasks and the outputs cross between threads, so they are plain
+ * objects, arrays and typed arrays. An output must depend on nothing but the data and its task.
+ */
+export interface Job<Shared, Task, Output> {
+  /** How a worker finds the job in the list of worker.ts. */
+  readonly name: string;
+  /** Called once on each thread, which may keep what its tasks have in common. */
+  open(shared: Shared): (task: Task) => Work<Output>;
+}
+
+/** What every thread gets. They all take their tasks from one counter, so none is idle while tasks remain. */
+export interface Assignment {
+  readonly name: string;
+  readonly shared: unknown;
+  readonly tasks: readonly unknown[];
+  readonly counter: Int32Array;
+}
+
+/** The other threads at work on an assignment. */
+export interface Helpers {
+  /** Holds the number of the next task. */
+  readonly counter: Int32Array;
+  /** Settles once every helper has run out of tasks or died. */
+  readonly finished: Promise<unknown>;
+  /** Lets the process end without them. With `interrupt`, also stops their tasks. */
+  dismiss(interrupt: boolean): void;
+}
+
+/** Starts helpers for `threads` threads in all, or none where that is impossible. */
+export type Recruit = (
+  assignment: Assignment,
+  threads: number | undefined,
+  onOutput: (index: number, output: unknown) => void,
+) => Helpers | undefined;

@@ -1,0 +1,93 @@
+// Node's side of the pool. It uses worker_threads directly, since the calling thread must work too, and a thread that
+// exits must be noticed.
+import { availableParallelism, freemem } from "node:os";
+import { Worker } from "node:worker_threads";
+import type { Recruit } from "./job.js";
+
+/** A worker waits this long for another job, with its code compiled, before it gives its memory back. */
+const IDLE_MILLISECONDS = 2000;
+/** A thread holds its own prepared rows and its solver's memory: about this many times the shared data. */
+const COPIES_PER_THREAD = 4;
+
+const idle = new Map<Worker, NodeJS.Timeout>();
+
+function hire(): Worker {
+  for (const [worker, timer] of idle) {
+    clearTimeout(timer);
+    idle.delete(worker);
+    worker.ref();
+    return worker;
+  }
+  const worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
+  // An error is followed by an exit, and the caller then does the tasks that are missing.
+  return worker.on("error", () => {}).on("exit", () => idle.delete(worker));
+}
+
+function rest(worker: Worker): void {
+  worker.unref();
+  const retire = () => {
+    idle.delete(worker);
+    void worker.terminate();
+  };
+  idle.set(worker, setTimeout(retire, IDLE_MILLISECONDS).unref());
+}
+
+/** The value with its typed arrays in shared memory, and what stands in the way of sending it. */
+function share(root: unknown) {
+  const copies = new Map<unknown, unknown>();
+  const found = { bytes: 0, hasFunction: false };
+  const copyOf = (value: object): unknown => {
+    if (Array.isArray(value)) return value.map(visit);
+    if (ArrayBuffer.isView(value)) {
+      found.bytes += value.byteLength;
+      const buffer = new SharedArrayBuffer(value.byteLength);
+      new Uint8Array(buffer).set(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+      return Reflect.construct(value.constructor, [buffer]);
+    }
+    if (Object.getPrototypeOf(value) !== Object.prototype) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, visit(item)]));
+  };
+  const visit = (value: unknown): unknown => {
+    found.hasFunction ||= typeof value === "function";
+    if (typeof value !== "object" || value === null) return value;
+    if (!copies.has(value)) copies.set(value, copyOf(value));
+    return copies.get(value);
+  };
+  return { value: visit(root), ...found };
+}
+
+export const recruit: Recruit = (assignment, threads, onOutput) => {
+  const wanted = Math.min((threads ?? availableParallelism()) - 1, assignment.tasks.length - assignment.counter[0]);
+  if (wanted < 1) return undefined;
+  const { value, bytes, hasFunction } = share(assignment);
+  const count = threads ? wanted : Math.min(wanted, Math.floor(freemem() / (COPIES_PER_THREAD * bytes)) - 1);
+  if (hasFunction || count < 1) return undefined;
+
+  const busy = new Set(Array.from({ length: count }, hire));
+  const shifts = [...busy].map(
+    (worker) =>
+      new Promise<void>((resolve) => {
+        const leave = () => {
+          busy.delete(worker);
+          worker.off("message", listen).off("exit", leave);
+          resolve();
+        };
+        const listen = (message: { index: number; output: unknown } | "done") => {
+          if (message !== "done") return onOutput(message.index, message.output);
+          leave();
+          rest(worker);
+        };
+        worker.on("message", listen).on("exit", leave).postMessage(value);
+      }),
+  );
+  return {
+    counter: (value as typeof assignment).counter,
+    finished: Promise.all(shifts),
+    dismiss(interrupt) {
+      for (const worker of busy) {
+        worker.unref();
+        if (interrupt) void worker.removeAllListeners("message").terminate();
+      }
+    },
+  };
+};

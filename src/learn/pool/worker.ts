@@ -1,0 +1,17 @@
+// The entry of a worker thread.
+import { parentPort } from "node:worker_threads";
+import { drain } from "../../linalg/steps.js";
+import type { Assignment, Job } from "./job.js";
+
+const JOBS: readonly Job<never, never, unknown>[] = [];
+
+parentPort?.on("message", ({ name, shared, tasks, counter }: Assignment) => {
+  // A task that throws ends this thread. The caller repeats it, and so gets the error with its class and its data.
+  const run = JOBS.find((job) => job.name === name)?.open(shared as never);
+  while (run) {
+    const index = Atomics.add(counter, 0, 1);
+    if (index >= tasks.length) break;
+    parentPort?.postMessage({ index, output: drain(run(tasks[index] as never)) });
+  }
+  parentPort?.postMessage("done");
+});
