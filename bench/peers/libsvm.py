@@ -1,0 +1,27 @@
+"""LIBSVM, as scikit-learn builds it: the linear nu-SVM, or the C-SVM with an RBF kernel. `intel` takes Intel's solver."""
+
+import numpy as np
+from sklearn import svm
+
+
+def nu_svm(X, y, spec, options, timed):
+    model = svm.NuSVC(nu=1 - spec["risk"]["alpha"], kernel="linear", **options)
+    timed(lambda: model.fit(X, y))
+    # LIBSVM rescales its solution to a margin of 1, while our multipliers add up to 1.
+    scale = abs(model.dual_coef_).sum() * spec["regularizer"][0]["weight"]
+    return {"w": model.coef_.toarray()[0] / scale, "b": -model.intercept_[0] / scale}
+
+
+def fit(X, y, spec, setting, timed):
+    options = {"tol": setting["tolerance"], "cache_size": 1000}
+    if "kernel" not in spec:
+        return nu_svm(X, y, spec, options, timed)
+    if setting.get("intel"):
+        from sklearnex.svm import SVC
+    else:
+        SVC = svm.SVC
+    model = SVC(C=spec["risk"]["t"] / len(y), gamma=spec["kernel"]["gamma"], **options)
+    timed(lambda: model.fit(X, y))
+    w = np.zeros(len(y))
+    w[model.support_] = model.dual_coef_[0]
+    return {"w": w, "b": -model.intercept_[0]}

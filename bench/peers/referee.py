@@ -1,0 +1,65 @@
+"""The objective of a spec at a classifier, from the definitions. It scores both sides of every race."""
+
+import numpy as np
+from scipy.optimize import minimize_scalar
+from scipy.special import logsumexp
+
+
+def norm(spec, w):
+    a = np.sort(np.abs(w))[::-1]
+    return {
+        "l1": lambda: a.sum(),
+        "l2": lambda: np.sqrt(a @ a),
+        "cvar": lambda: a @ np.clip(len(a) * (1 - spec["alpha"]) - np.arange(len(a)), 0, 1),
+        "deltoidal": lambda: (1 - spec["tau"]) * a.sum() + spec["tau"] * a[0],
+    }[spec["type"]]()
+
+
+def cvar(alpha, L):
+    count = len(L) * (1 - alpha)
+    return np.sort(L)[::-1] @ np.clip(count - np.arange(len(L)), 0, 1) / count
+
+
+def cvar_over_kl(alpha, radius, L):
+    """min over c and eta > 0 of c + eta * (radius + ln E exp((L - c)+ / ((1 - alpha) eta)))"""
+
+    def least(f, low, high):
+        return minimize_scalar(f, bounds=(low, high), method="bounded", options={"xatol": 1e-12}).fun
+
+    def at(c):
+        z = np.maximum(L - c, 0) / (1 - alpha)
+        return c + least(lambda u: np.exp(u) * (radius + logsumexp(z / np.exp(u)) - np.log(len(z))), -20, 20)
+
+    return least(at, L.min(), L.max())
+
+
+def risk(spec, L):
+    t = spec.get("t")
+    return {
+        "hinge": lambda: t * np.maximum(L + 1, 0).mean(),
+        "squaredHinge": lambda: t / 2 * (np.maximum(L + 1, 0) ** 2).mean(),
+        "logistic": lambda: np.logaddexp(0, L / t).mean(),
+        "cvar": lambda: cvar(spec["alpha"], L),
+        "logSumExp": lambda: (logsumexp(t * L) - np.log(len(L))) / t,
+        "meanSemiDev": lambda: L.mean() + t * (np.maximum(L - L.mean(), 0) ** spec["k"]).mean() ** (1 / spec["k"]),
+        "worstCase": lambda: cvar_over_kl(spec["of"]["alpha"], spec["over"]["radius"], L),
+    }[spec["type"]]()
+
+
+def rbf_scores(X, w, gamma):
+    used, squares = np.flatnonzero(w), (X * X).sum(1)
+    rows = X[used].T
+    blocks = np.array_split(np.arange(len(X)), 20)
+    return np.concatenate([np.exp(gamma * (2 * X[k] @ rows - squares[k, None] - squares[used])) @ w[used] for k in blocks])
+
+
+def objective(X, y, spec, model):
+    """With a kernel, w holds the signed coefficient of each row. A point outside its ball is first scaled onto it."""
+    w, b, (term,) = np.asarray(model["w"], float), model["b"], spec["regularizer"]
+    scores = rbf_scores(X, w, spec["kernel"]["gamma"]) if "kernel" in spec else X @ w
+    size = np.sqrt(w @ scores) if "kernel" in spec else norm(term["norm"], w)
+    if term["type"] == "ball":
+        value = risk(spec["risk"], -y * (scores - b) / max(1, size / term["radius"]))
+    else:
+        value = risk(spec["risk"], -y * (scores - b)) + term["weight"] * (size if term["type"] == "penalty" else size**2 / 2)
+    return float(value) if np.isfinite(value) else None
