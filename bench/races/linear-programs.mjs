@@ -9,7 +9,10 @@ const simplex = [
   highs("simplex, no presolve", { solver: "simplex", presolve: "off" }),
   highs("simplex", { solver: "simplex" }),
 ];
-const interior = highs("interior point", { solver: "ipm" });
+const interior = [
+  highs("interior point, no presolve or crossover", { solver: "ipm", presolve: "off", run_crossover: "off" }),
+  highs("interior point", { solver: "ipm" }),
+];
 
 const heat = (input, nu, more, norm = ({ cols }) => cvarNorm(1 - 1 / Math.sqrt(cols))) => ({
   input,
@@ -33,7 +36,7 @@ export default [
   solveRace({
     name: "tall-lp",
     about: "The same linear program on 20,000 rows, against the better of HiGHS's methods.",
-    peers: [interior, ...simplex],
+    peers: [...interior, ...simplex],
     bars: [[1e-6, 100]],
     heats: [
       heat(real("shuttle.csv.gz", { rows: 20_000 }), 0.25, { bars: [[1e-6, 30]] }),
