@@ -9,6 +9,9 @@ rmSync("dist", { recursive: true, force: true });
 await build({
   entryPoints: {
     index: "src/index.ts",
+    predict: "src/predict.ts",
+    node: "src/node.ts",
+    cli: "src/cli/main.ts",
     threads: "src/learn/pool/threads.ts",
     "no-threads": "src/learn/pool/no-threads.ts",
     worker: "src/learn/pool/worker.ts",

@@ -1,5 +1,17 @@
 export * from "./catalogue/index.js";
 export { InputError } from "./errors.js";
+export { loadModel } from "./formats/load-model.js";
+export type { ReadOptions } from "./formats/read/options.js";
+export { parseTable } from "./formats/read/parse-table.js";
+export { FitError } from "./learn/assemble.js";
+export { fit } from "./learn/fit.js";
+export type { Label } from "./learn/labels.js";
+export type { Decisions, Model, ScoreOptions } from "./learn/model.js";
+export type { ModelData } from "./learn/model-data.js";
+export type { FitOptions } from "./learn/options.js";
+export type { PresetName } from "./learn/presets.js";
+export type { TableLike } from "./learn/table/from-values.js";
+export type { Table } from "./learn/table/table.js";
 export type { DenseRows, Rows, SparseRows } from "./linalg/rows.js";
 export { decisionFunction } from "./solver/score.js";
 export { solve } from "./solver/solve.js";

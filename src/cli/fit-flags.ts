@@ -1,0 +1,85 @@
+// The flags that all commands that fit share.
+import { readFileSync } from "node:fs";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { NormSpec } from "../catalogue/spec.js";
+import type { FitOptions } from "../learn/options.js";
+import { PRESET_NAMES } from "../learn/presets.js";
+import { addReadFlags, listFlag, numberFlag, type ReadFlags } from "./flags.js";
+import { notice } from "./output.js";
+
+/** JSON, or the name of a file that holds it. */
+export function jsonFlag(text: string): unknown {
+  try {
+    return JSON.parse((/^\s*[{[]/.test(text) ? text : readFileSync(text, "utf8")).trim());
+  } catch (error) {
+    throw new InvalidArgumentError(`Give JSON or the name of a JSON file (${(error as Error).message}).`);
+  }
+}
+
+const NORM_PARAMETERS = new Map(
+  Object.entries({ lp: "p", cvar: "alpha", dualCvar: "alpha", deltoidal: "tau", dualDeltoidal: "tau" }),
+);
+
+/** l1, or a norm with its parameter, such as cvar:0.8. */
+export function normFlag(text: string): NormSpec {
+  const [type, value] = text.split(/[:=]/);
+  const parameter = NORM_PARAMETERS.get(type);
+  if (parameter && value) return { type, [parameter]: numberFlag(value) } as NormSpec;
+  if (["l1", "l2", "linf"].includes(text)) return { type } as NormSpec;
+  const others = [...NORM_PARAMETERS].map(([name, field]) => `${name}:${field.toUpperCase()}`);
+  throw new InvalidArgumentError(`Give l1, l2, linf, ${others.join(", ")}; for example cvar:0.8.`);
+}
+
+/** name=value pairs between commas. */
+export function pairsFlag(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const pairs = listFlag(text).map((pair) => {
+    const at = pair.lastIndexOf("=");
+    if (at < 0) throw new InvalidArgumentError("Give pairs such as name=2, between commas.");
+    return [pair.slice(0, at), numberFlag(pair.slice(at + 1))];
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
+const columnOptions = () => [
+  new Option("--label <column>", "the column of classes (default: the last)"),
+  new Option("--positive <value>", "the positive class (default: the larger number, true or yes, or the rarer label)"),
+  new Option("--weights <column>", "a column of row weights"),
+  new Option("--ignore <columns>", "columns not to learn from").argParser(listFlag),
+  new Option("--categorical <columns>", "take these columns as categories").argParser(listFlag),
+  new Option("--numeric <columns>", "take these columns as numbers, even if they look like ids").argParser(listFlag),
+  new Option("--date-order <order>", "for dates such as 01/02/2024").choices(["dmy", "mdy"]),
+  new Option("--scale <how>", "standard by default, none for LIBSVM files").choices(["none", "standard"]),
+  new Option("--missing-indicators", "add a 0/1 column for each numeric column with missing values"),
+];
+
+const modelOptions = () => [
+  new Option("--preset <name>", "the model (default: squared-svm)").choices(PRESET_NAMES),
+  new Option("--c <cost>", "the cost of each row's loss (default: 1)").argParser(numberFlag),
+  new Option("--nu <share>", "for nu-svm and lpboost (default: inside the useful range)").argParser(numberFlag),
+  new Option("--norm <norm>", "l1, l2, linf, lp:P, cvar:ALPHA, deltoidal:TAU or their duals").argParser(normFlag),
+  new Option("--no-intercept", "fix b = 0"),
+  new Option("--class-weights <weights>", "balanced, or pairs such as bad=5,good=1").argParser((text) =>
+    text === "balanced" ? text : pairsFlag(text),
+  ),
+  new Option("--spec <json|file>", "the whole model, in place of a preset").argParser(jsonFlag),
+  new Option("--tolerance <gap>", "the relative gap to prove (default: 1e-6)").argParser(numberFlag),
+  new Option("--time-limit <seconds>", "then keep the best model so far").argParser(numberFlag),
+];
+
+export type FitFlags = FitOptions & ReadFlags;
+
+/** Adds the fitting and the reading flags. Each fitting flag has the name of its option in the library. */
+export function addFitFlags(command: Command): Command {
+  for (const option of columnOptions()) command.addOption(option.helpGroup("Columns:"));
+  for (const option of modelOptions()) command.addOption(option.helpGroup("Model:"));
+  return addReadFlags(command);
+}
+
+export function fitOptionsFrom(flags: FitFlags): FitOptions {
+  const names = [...columnOptions(), ...modelOptions()].map((option) => option.attributeName());
+  // Commander sets `intercept` to true unless it is turned off.
+  const given = Object.entries(flags).filter(
+    ([name, value]) => names.includes(name) && (name !== "intercept" || !value),
+  );
+  return { ...Object.fromEntries(given), onNotice: notice };
+}

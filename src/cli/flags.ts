@@ -1,0 +1,44 @@
+// Parsers for the values of flags, and the flags of every command that reads a table.
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type ReadOptions, TABLE_FORMATS } from "../formats/read/options.js";
+import { notice } from "./output.js";
+
+export function numberFlag(text: string): number {
+  if (text.trim() === "" || !Number.isFinite(Number(text))) throw new InvalidArgumentError("Give a number.");
+  return Number(text);
+}
+
+/** Names between commas; the flag may also be repeated. A name that holds a comma goes in double quotes. */
+export function listFlag(text: string, earlier: readonly string[] = []): string[] {
+  const names = [...text.matchAll(/\s*"([^"]*)"\s*|[^,]+/g)].map(([whole, quoted]) => quoted ?? whole.trim());
+  return [...earlier, ...names];
+}
+
+export const withExamples = (command: Command, ...examples: string[]) =>
+  command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
+
+export interface ReadFlags extends Pick<ReadOptions, "delimiter" | "decimal" | "header" | "sheet"> {
+  readonly inputFormat?: ReadOptions["format"];
+}
+
+export const addReadFlags = (command: Command) =>
+  command
+    .optionsGroup("Reading (found out from the file unless given):")
+    .addOption(new Option("--input-format <format>", "the kind of file").choices(TABLE_FORMATS))
+    .option("--delimiter <character>", "what separates the cells of a CSV file; tab for a tab", (text) =>
+      text === "tab" || text === "\\t" ? "\t" : text,
+    )
+    .addOption(new Option("--decimal <mark>", "the decimal mark").choices([".", ","]))
+    .option("--header", "the first row names the columns")
+    .option("--no-header", "there are no names; the columns are column1, column2 and so on")
+    .option("--sheet <name>", "the sheet of a workbook (default: the first)")
+    .optionsGroup("Options:");
+
+export const readOptionsFrom = ({ inputFormat, delimiter, decimal, header, sheet }: ReadFlags): ReadOptions => ({
+  format: inputFormat,
+  delimiter,
+  decimal,
+  header,
+  sheet,
+  onNotice: notice,
+});

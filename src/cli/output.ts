@@ -1,0 +1,14 @@
+// Results go to standard output; all else goes to standard error.
+
+const MOST_NOTICES = 20;
+const said = new Set<string>();
+
+/** Says each notice once. */
+export function notice(text: string): void {
+  if (said.has(text) || said.size > MOST_NOTICES) return;
+  said.add(text);
+  process.stderr.write(`note: ${said.size > MOST_NOTICES ? "further notes are left out" : text}\n`);
+}
+
+/** The one object that `--json` prints. */
+export const printJson = (value: object) => console.log(JSON.stringify(value, null, 2));

@@ -1,0 +1,49 @@
+// Reads a model file back, and refuses one that is cut off, foreign, newer or inconsistent.
+import * as v from "valibot";
+import { InputError } from "../errors.js";
+import { FORMAT, type ModelData, modelSchema, VERSION } from "../learn/model-data.js";
+import { widthOf } from "../learn/preparation/preparation.js";
+
+function parseJson(text: string, source: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch {
+    throw new InputError(
+      text.slice(0, 100).includes(FORMAT)
+        ? `${source} is cut off or damaged; copy it again, or train again`
+        : `${source} is not a risksvm model; give the JSON that train or tune wrote`,
+    );
+  }
+}
+
+const allFinite = (value: unknown, depth = 0): boolean =>
+  typeof value === "object" && value !== null
+    ? depth < 200 && (Array.isArray(value) ? value : Object.values(value)).every((part) => allFinite(part, depth + 1))
+    : typeof value !== "number" || Number.isFinite(value);
+
+/** What the schema cannot say. */
+function inconsistency(data: ModelData): string | undefined {
+  const { label, preparation, classifiers } = data;
+  const width = widthOf(preparation);
+  const { only, scales } = preparation.indexed ?? {};
+  if (classifiers.length !== (label.classes.length === 2 ? 1 : label.classes.length))
+    return `it has ${classifiers.length} classifiers for ${label.classes.length} classes`;
+  if ([only, scales, ...classifiers.map(({ w }) => w)].some((list) => list && list.length !== width))
+    return `its coefficients do not match its ${width} prepared columns`;
+  return allFinite(data) ? undefined : "it holds a number that is not finite";
+}
+
+/** `json` is the text of a model file, or the parsed object. */
+export function parseModelData(json: unknown, source = "the model"): ModelData {
+  const input = typeof json === "string" ? parseJson(json, source) : json;
+  if (!v.is(v.object({ format: v.literal(FORMAT) }), input))
+    throw new InputError(`${source} is not a risksvm model; give the JSON that train or tune wrote`);
+  if ("version" in input && Number(input.version) > VERSION)
+    throw new InputError(
+      `${source} has format version ${input.version}, and this release reads up to ${VERSION}; update risksvm`,
+    );
+  const { success, output, issues } = v.safeParse(modelSchema, input, { abortEarly: true });
+  const fault = success ? inconsistency(output) : `${v.getDotPath(issues[0])} is missing or wrong`;
+  if (!success || fault) throw new InputError(`${source} is damaged: ${fault}; copy it again, or train again`);
+  return output;
+}

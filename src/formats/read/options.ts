@@ -1,0 +1,21 @@
+import type { DecimalMark } from "../../learn/table/numbers.js";
+
+export const TABLE_FORMATS = ["csv", "libsvm", "jsonl", "parquet", "xlsx"] as const;
+export type TableFormat = (typeof TABLE_FORMATS)[number];
+
+/** Everything here is found out from the contents unless it is given. */
+export interface ReadOptions {
+  /** The file's name, for messages. */
+  readonly name?: string;
+  readonly format?: TableFormat;
+  readonly delimiter?: string;
+  readonly decimal?: DecimalMark;
+  /** Whether a CSV file or sheet has a row of column names. Without one they are column1, column2 and so on. */
+  readonly header?: boolean;
+  /** The workbook's sheet; the first by default. */
+  readonly sheet?: string;
+  /** Columns whose cells are also kept just as the file spells them. */
+  readonly verbatim?: readonly string[];
+  readonly signal?: AbortSignal;
+  readonly onNotice?: (notice: string) => void;
+}

@@ -1,0 +1,84 @@
+// A short account of what a fit inferred and proved.
+import type { ModelData } from "./model-data.js";
+import { widthOf } from "./preparation/preparation.js";
+import { listed } from "./table/names.js";
+
+export const counted = (count: number, one: string, many = `${one}s`) =>
+  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+
+const few = (parts: readonly string[], most = 6) =>
+  parts.slice(0, most).join(", ") + (parts.length > most ? ` and ${parts.length - most} more` : "");
+
+const short = (value: number) => String(Number(value.toPrecision(4)));
+
+function featureLines({ preparation, training }: ModelData): [string, string][] {
+  const { features, indexed } = preparation;
+  if (indexed) {
+    const scaled = indexed.scales ? "scaled by their deviations" : "not scaled";
+    return [["Features", `${counted(indexed.count, "index", "indices")} counted from ${indexed.first}, ${scaled}`]];
+  }
+  const numbers = features.filter((feature) => feature.kind === "number");
+  const scaled = numbers.some(({ centre, scale }) => centre !== 0 || scale !== 1) ? "standardised" : "not scaled";
+  const dates = features.flatMap((feature) =>
+    feature.kind === "date" ? [listed([feature.column]) + (feature.order ? ` (${feature.order})` : "")] : [],
+  );
+  const categories = features.flatMap((feature) =>
+    feature.kind === "category" ? [`${listed([feature.column])} (${counted(feature.levels.length, "level")})`] : [],
+  );
+  const missing = features.flatMap(({ column }, k) =>
+    training.missing?.[k] ? [`${training.missing[k]} in ${listed([column])}`] : [],
+  );
+  const names = numbers.map(({ column }) => column);
+  return [
+    ["Numbers", names.length ? `${listed(names, 6)}; ${scaled}` : ""],
+    ["Dates", dates.length ? `${few(dates)}; as days since 1970` : ""],
+    ["Categories", few(categories)],
+    ["Missing", missing.length ? `${few(missing)}; filled with the median` : ""],
+    ["Left out", few(training.ignored.map(({ column, reason }) => `${listed([column])} (${reason})`))],
+  ];
+}
+
+function modelLine({ training, classifiers, preparation }: ModelData): string {
+  const { preset, c, classWeights, weights } = training;
+  const risks = classifiers.map(({ spec }) => spec.risk as { type?: string; alpha?: number } | undefined);
+  const nus = new Set(risks.flatMap((risk) => (risk?.type === "cvar" ? [short(1 - Number(risk.alpha))] : [])));
+  return [
+    preset ?? `risk ${risks[0]?.type}`,
+    c !== undefined && `C = ${short(c)}`,
+    nus.size > 0 && `ν = ${few([...nus])}`,
+    weights !== undefined && `row weights from ${listed([weights])}`,
+    classWeights && `class weights ${classWeights === "balanced" ? classWeights : few(classWeights.map(short))}`,
+    counted(widthOf(preparation), "prepared column"),
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** The certificate of all classifiers together: the sums of their objectives and bounds, and the widest gap. */
+export function certificateOf({ classifiers }: ModelData) {
+  return {
+    status: classifiers.every(({ status }) => status === "optimal") ? "optimal" : "stopped",
+    objective: classifiers.reduce((total, { objective }) => total + (objective ?? Infinity), 0),
+    lowerBound: classifiers.reduce((total, { lowerBound }) => total + (lowerBound ?? -Infinity), 0),
+    gap: Math.max(...classifiers.map(({ gap }) => gap ?? Infinity)),
+  };
+}
+
+/** Pairs of a heading and a sentence. */
+export function accountOf(data: ModelData): [heading: string, text: string][] {
+  const { label, training } = data;
+  const classes = label.classes.map((name, k) => `${listed([name])} (${counted(training.classRows[k], "row")})`);
+  const sides =
+    classes.length === 2
+      ? `${classes[1]} is positive, against ${classes[0]}`
+      : `${few(classes)}; each against the rest`;
+  const { status, objective, gap } = certificateOf(data);
+  const proof = Number.isFinite(gap) ? `proven gap ${gap.toExponential(1)}` : "no bound yet";
+  const lines: [string, string][] = [
+    ["Label", `${listed([label.column])}: ${sides}`],
+    ...featureLines(data),
+    ["Model", modelLine(data)],
+    ["Result", `${status}: objective ${Number(objective.toPrecision(9))}, ${proof}`],
+  ];
+  return lines.filter(([, text]) => text);
+}

@@ -1,0 +1,46 @@
+// The model file: plain JSON with a format version.
+import * as v from "valibot";
+import { preparationSchema } from "./preparation/preparation.js";
+
+export const FORMAT = "risksvm-model";
+export const VERSION = 1;
+
+const label = v.union([v.string(), v.number(), v.boolean()]);
+
+const classifierSchema = v.strictObject({
+  /** The score of a prepared row x is w·x − b. */
+  w: v.array(v.number()),
+  b: v.number(),
+  /** The problem that was solved, for the record. Lists with an entry for each training row are left out. */
+  spec: v.record(v.string(), v.unknown()),
+  status: v.picklist(["optimal", "stopped"]),
+  objective: v.nullable(v.number()),
+  /** null stands for an infinite value, which a stopped fit may have. */
+  lowerBound: v.nullable(v.number()),
+  gap: v.nullable(v.number()),
+});
+
+export const modelSchema = v.strictObject({
+  format: v.literal(FORMAT),
+  version: v.literal(VERSION),
+  /** Two classes are [negative, positive]. */
+  label: v.strictObject({ column: v.string(), classes: v.pipe(v.array(label), v.minLength(2)) }),
+  preparation: preparationSchema,
+  /** One for two classes; else one for each class, against the rest. */
+  classifiers: v.pipe(v.array(classifierSchema), v.minLength(1)),
+  /** What the model was trained on. Scoring does not use it. */
+  training: v.strictObject({
+    rows: v.number(),
+    /** The rows of each class, and the missing values of each feature. */
+    classRows: v.array(v.number()),
+    missing: v.optional(v.array(v.number())),
+    weights: v.optional(v.string()),
+    classWeights: v.optional(v.union([v.literal("balanced"), v.array(v.number())])),
+    preset: v.optional(v.string()),
+    c: v.optional(v.number()),
+    ignored: v.array(v.strictObject({ column: v.string(), reason: v.string() })),
+  }),
+});
+
+export type ModelData = v.InferOutput<typeof modelSchema>;
+export type Classifier = ModelData["classifiers"][number];

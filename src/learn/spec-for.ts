@@ -1,0 +1,21 @@
+// From the options of a fit to the problem that is solved.
+import type { Spec } from "../catalogue/spec.js";
+import { sum } from "../linalg/arrays.js";
+import type { Data } from "../solver/types.js";
+import { type ModelOptions, presetOf } from "./options.js";
+import type { Preparation } from "./preparation/preparation.js";
+import { PRESETS } from "./presets.js";
+import type { Task } from "./task.js";
+
+/** The spec of a preset, or the user's own, where the weights (row times class) add up to `totalWeight`. */
+export function specOf(options: ModelOptions, totalWeight: number): Spec {
+  if (options.spec) return options.spec;
+  const { c = 1, nu = 0.5, norm, intercept } = options;
+  const spec: Spec = PRESETS[presetOf(options)].spec({ c, nu, norm, totalWeight });
+  return intercept === false ? { ...spec, intercept } : spec;
+}
+
+/** The problem for `data`, which `dataFor` made from the given rows. For other options, pass `{ ...task, options }`. */
+export function specFor(task: Task, _preparation: Preparation, data: Data, _rows?: Int32Array): Spec {
+  return specOf(task.options, data.weights ? sum(data.weights) : data.y.length);
+}

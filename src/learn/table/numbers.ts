@@ -1,0 +1,34 @@
+// How people spell numbers.
+
+export type DecimalMark = "." | ",";
+
+const MISSING = /^(?:na|n\/a|#n\/a|nan|null|\?)$/i;
+const PLAIN = /^[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+|\d+\.\d+)(?:e[+-]?\d+)?$/i;
+const DECORATED = /^([+-]?)(?:[$€£¥]\s?)?([+-]?)(.+?)\s?([$€£¥%]?)$/;
+const GROUPED = {
+  ".": /^[1-9]\d{0,2}(?:(?:,\d{2})*(?:,\d{3})+|(?:[\s'’]\d{3})+)(?:\.\d*)?$/,
+  ",": /^[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:[\s'’]\d{3})+)(?:,\d*)?$/,
+};
+const LONGEST_NUMBER = 400;
+
+/** Whether a word stands for a missing value in a column of numbers or dates. */
+export const isMissingWord = (word: string) => MISSING.test(word);
+
+/** Digits with a leading zero, which are a code and not an amount. */
+export const isZeroPadded = (word: string) => /^0\d+$/.test(word);
+
+/** The value of a trimmed cell such as 1.5, 1,234.50, $12, 7% or (300), or NaN. */
+export function parseNumber(text: string, mark: DecimalMark = "."): number {
+  if (mark === "." && PLAIN.test(text)) return Number(text);
+  if (text.length > LONGEST_NUMBER || !/\d/.test(text)) return Number.NaN;
+  const inBrackets = text.startsWith("(") && text.endsWith(")");
+  const parts = DECORATED.exec((inBrackets ? `-${text.slice(1, -1)}` : text).replace("−", "-"));
+  if (!parts) return Number.NaN;
+  let digits = parts[3];
+  if (GROUPED[mark].test(digits)) digits = digits.replace(mark === "." ? /[^\d.]/g : /[^\d,]/g, "");
+  if (mark === ",") digits = digits.includes(".") ? "" : digits.replace(",", ".");
+  const plain = parts[1] + parts[2] + digits;
+  if (!PLAIN.test(plain)) return Number.NaN;
+  // Moving the exponent gives the double nearest to 0.07 for 7%, which a division need not.
+  return Number(parts[4] === "%" ? `${plain}e-2` : plain);
+}
