@@ -17,7 +17,7 @@ export function listFlag(text: string, earlier: readonly string[] = []): string[
 export const withExamples = (command: Command, ...examples: string[]) =>
   command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
 
-export interface ReadFlags extends Pick<ReadOptions, "delimiter" | "decimal" | "header" | "sheet"> {
+export interface ReadFlags extends Pick<ReadOptions, "encoding" | "delimiter" | "decimal" | "header" | "sheet"> {
   readonly inputFormat?: ReadOptions["format"];
 }
 
@@ -31,11 +31,20 @@ export const addReadFlags = (command: Command) =>
     .addOption(new Option("--decimal <mark>", "the decimal mark").choices([".", ","]))
     .option("--header", "the first row names the columns")
     .option("--no-header", "there are no names; the columns are column1, column2 and so on")
+    .option("--encoding <name>", "of a text file that is not UTF-8, such as windows-1252")
     .option("--sheet <name>", "the sheet of a workbook (default: the first)")
     .optionsGroup("Options:");
 
-export const readOptionsFrom = ({ inputFormat, delimiter, decimal, header, sheet }: ReadFlags): ReadOptions => ({
+export const readOptionsFrom = ({
+  inputFormat,
+  encoding,
+  delimiter,
+  decimal,
+  header,
+  sheet,
+}: ReadFlags): ReadOptions => ({
   format: inputFormat,
+  encoding,
   delimiter,
   decimal,
   header,

@@ -1,28 +1,90 @@
 // Files, in Node.
-import { readFile } from "node:fs/promises";
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { InputError } from "../errors.js";
 import { Model } from "../learn/model.js";
 import type { Table } from "../learn/table/table.js";
 import { decisionFunction } from "../solver/score.js";
 import { parseModelData } from "./model-file.js";
+import { BLOCK_BYTES, type Chunks } from "./read/bytes.js";
 import type { ReadOptions } from "./read/options.js";
-import { parseTable } from "./read/parse-table.js";
+import { tablesIn } from "./read/parse-table.js";
+
+async function* gunzip(chunks: Chunks): Chunks {
+  const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);
+  // zlib works on another thread. A failure reaches the caller through the stream.
+  yield* pipeline(chunks, createGunzip({ chunkSize: BLOCK_BYTES }), () => {});
+}
+
+async function* fileChunks(file: number): Chunks {
+  for (;;) {
+    const chunk = new Uint8Array(BLOCK_BYTES);
+    const length = readSync(file, chunk);
+    if (length === 0) return;
+    yield chunk.subarray(0, length);
+  }
+}
+
+async function* tablesAt(path: string, options: ReadOptions, whole: boolean): AsyncGenerator<Table> {
+  if (path === "-") {
+    if (process.stdin.isTTY)
+      throw new InputError("nothing is piped to standard input; pipe a table in, or name a file");
+    return yield* tablesIn({ chunks: process.stdin, gunzip }, { name: "standard input", ...options }, whole);
+  }
+  const file = explained(path, "read", () => openSync(path, "r"));
+  try {
+    const stats = fstatSync(file);
+    if (stats.isDirectory()) throw new InputError(`${path} is a folder; name a file in it`);
+    const slice = async (start: number, end = stats.size) => {
+      const part = new Uint8Array(end - start);
+      readSync(file, part, 0, part.length, start);
+      return part.buffer;
+    };
+    yield* tablesIn({ chunks: fileChunks(file), size: stats.size, slice, gunzip }, { name: path, ...options }, whole);
+  } finally {
+    closeSync(file);
+  }
+}
 
 /** The table in a file, or in standard input for the path "-". */
-export const readTable = async (path: string, options: ReadOptions = {}): Promise<Table> =>
-  parseTable(await readFile(path), { name: path, ...options });
+export async function readTable(path: string, options: ReadOptions = {}): Promise<Table> {
+  const tables: Table[] = [];
+  for await (const table of tablesAt(path, options, true)) tables.push(table);
+  return tables[0];
+}
 
 /** The rows of a file as a series of tables, in constant memory. */
-export async function* readBatches(path: string, options: ReadOptions = {}): AsyncGenerator<Table> {
-  yield await readTable(path, options);
+export const readBatches = (path: string, options: ReadOptions = {}) => tablesAt(path, options, false);
+
+const CAUSES: Record<string, string> = {
+  ENOENT: "there is no such file or folder",
+  EISDIR: "it is a folder",
+  ENOTDIR: "a part of the path is not a folder",
+  EACCES: "permission is denied",
+  ENOSPC: "the disk is full",
+};
+
+function explained<T>(path: string, verb: string, action: () => T): T {
+  try {
+    return action();
+  } catch (error) {
+    const { code = "", message } = error as NodeJS.ErrnoException;
+    throw new InputError(`cannot ${verb} ${path}: ${CAUSES[code] ?? message}`, { cause: error });
+  }
 }
 
 export const readModel = async (path: string): Promise<Model> =>
-  new Model(parseModelData(await readFile(path, "utf8"), path), decisionFunction);
+  new Model(
+    parseModelData(
+      explained(path, "read", () => readFileSync(path, "utf8")),
+      path,
+    ),
+    decisionFunction,
+  );
 
 /** Writes all of the file or, if anything fails, leaves what was there. */
 export async function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {
   const { default: write } = await import("write-file-atomic");
-  await write(path, typeof contents === "string" ? contents : Buffer.from(contents));
+  explained(path, "write", () => write.sync(path, typeof contents === "string" ? contents : Buffer.from(contents)));
 }
 
 export const writeModel = (path: string, model: Model) => writeAtomically(path, `${JSON.stringify(model)}\n`);

@@ -1,6 +1,6 @@
 import type { DecimalMark } from "../../learn/table/numbers.js";
 
-export const TABLE_FORMATS = ["csv", "libsvm", "jsonl", "parquet", "xlsx"] as const;
+export const TABLE_FORMATS = ["csv", "libsvm", "jsonl", "json", "parquet", "xlsx"] as const;
 export type TableFormat = (typeof TABLE_FORMATS)[number];
 
 /** Everything here is found out from the contents unless it is given. */
@@ -8,6 +8,8 @@ export interface ReadOptions {
   /** The file's name, for messages. */
   readonly name?: string;
   readonly format?: TableFormat;
+  /** Of a text file; UTF-8 by default. */
+  readonly encoding?: string;
   readonly delimiter?: string;
   readonly decimal?: DecimalMark;
   /** Whether a CSV file or sheet has a row of column names. Without one they are column1, column2 and so on. */
@@ -19,3 +21,5 @@ export interface ReadOptions {
   readonly signal?: AbortSignal;
   readonly onNotice?: (notice: string) => void;
 }
+
+export type NamedOptions = ReadOptions & { readonly name: string };

@@ -41,7 +41,7 @@ export function tableOfObjects(rows: readonly unknown[], origin = IN_CODE): Tabl
       let builder = builders.get(name);
       if (!builder) {
         checkColumnCount(builders.size + 1, origin.source);
-        builder = new ColumnBuilder(name, rows.length);
+        builder = new ColumnBuilder(name).extend(rows.length);
         builders.set(name, builder);
       }
       setCell(builder, row, value, origin);
@@ -64,7 +64,7 @@ export function tableOfColumns(columns: readonly (readonly [string, unknown])[],
         `column ${describeValue(name)} has ${cells.length} cells but ${describeValue(columns[0][0])} has ${rowCount}; ` +
           "give every column the same length",
       );
-    const builder = new ColumnBuilder(name, rowCount);
+    const builder = new ColumnBuilder(name).extend(rowCount);
     for (let row = 0; row < rowCount; row++) setCell(builder, row, cells[row], origin);
     return builder;
   });

@@ -1,0 +1,145 @@
+// LIBSVM and svmlight: "label index:value index:value # comment".
+import { describeValue, InputError } from "../../errors.js";
+import { trimmed, withRoom } from "../../learn/table/builder.js";
+import type { Table } from "../../learn/table/table.js";
+import { type Chunks, CR, decodeText, LF } from "./bytes.js";
+import type { NamedOptions } from "./options.js";
+import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
+import { scanNumber } from "./scan-number.js";
+
+const [SPACE, HASH, DOT, ZERO, COLON] = [32, 35, 46, 48, 58];
+const MAX_INDEX = 2 ** 31 - 2;
+
+/** Control characters count as blanks. */
+const endsToken = (byte: number) => byte <= SPACE || byte === HASH;
+
+class LibsvmRows implements Gathered {
+  private readonly labels: GatheredRows;
+  private indptr = new Int32Array(1);
+  private indices = new Int32Array(0);
+  private values = new Float64Array(0);
+  private rows = 0;
+  private entries = 0;
+  private largest = 0;
+  private line = 0;
+
+  constructor(private readonly options: NamedOptions) {
+    this.labels = new GatheredRows(options, "line");
+    this.labels.addColumn("label", ".");
+  }
+
+  add(bytes: Uint8Array): void {
+    // An entry takes at least four bytes.
+    const room = this.entries + Math.ceil(bytes.length / 4);
+    if (room > MAX_CELLS) throw tooLarge(this.options.name);
+    this.indices = withRoom(this.indices, room);
+    this.values = withRoom(this.values, room);
+    const lines: number[] = [];
+    const labels: (string | number)[] = [];
+    for (let at = 0; at < bytes.length; at++) {
+      this.line++;
+      at = skipBlanks(bytes, at);
+      if (!endsToken(bytes[at])) {
+        let end = scanNumber(bytes, at, DOT, this.values, this.entries);
+        let label: string | number = this.values[this.entries];
+        if (!endsToken(bytes[end]) || Number.isNaN(label)) {
+          label = this.token(bytes, at);
+          // A row to score may leave out its label.
+          if (label.includes(":")) [label, end] = ["", at];
+          else end = tokenEnd(bytes, at);
+        }
+        lines.push(this.line);
+        labels.push(label);
+        at = this.addEntries(bytes, end);
+      }
+      while (bytes[at] !== LF && bytes[at] !== CR) at++;
+      if (bytes[at] === CR && bytes[at + 1] === LF) at++;
+    }
+    const first = this.labels.addRows(lines);
+    for (let i = 0; i < labels.length; i++) this.labels.set(0, first + i, labels[i]);
+  }
+
+  take(): Table {
+    const { rows, entries } = this;
+    const indexed = {
+      rows,
+      cols: this.largest + 1,
+      indptr: this.indptr.slice(0, rows + 1),
+      indices: trimmed(this.indices, entries),
+      values: trimmed(this.values, entries),
+    };
+    [this.indices, this.values, this.rows, this.entries] = [new Int32Array(0), new Float64Array(0), 0, 0];
+    return { ...this.labels.take(), indexed };
+  }
+
+  /** Reads the rest of a row, and returns where it stops: at a comment or the line's end. */
+  private addEntries(bytes: Uint8Array, from: number): number {
+    const { indices, values } = this;
+    let entry = this.entries;
+    let previous = -1;
+    let sorted = true;
+    let at = skipBlanks(bytes, from);
+    for (; !endsToken(bytes[at]); at = skipBlanks(bytes, at)) {
+      const start = at;
+      let index = 0;
+      for (; (bytes[at] - ZERO) >>> 0 < 10; at++) index = 10 * index + bytes[at] - ZERO;
+      const paired = at > start && bytes[at] === COLON && index <= MAX_INDEX;
+      if (paired) at = scanNumber(bytes, at + 1, DOT, values, entry);
+      if (!paired || !endsToken(bytes[at]) || Number.isNaN(values[entry])) {
+        at = tokenEnd(bytes, start);
+        const token = this.token(bytes, start);
+        if (token.startsWith("qid:")) continue;
+        const value = /^\d+:([-+.\deE]+)$/.exec(token)?.[1];
+        values[entry] = Number(value);
+        if (!paired || !Number.isFinite(values[entry]))
+          this.refuse(`${describeValue(token)} is not index:value with an index up to ${MAX_INDEX} and a finite value`);
+      }
+      sorted &&= index > previous;
+      previous = index;
+      indices[entry++] = index;
+    }
+    if (!sorted) this.sortRow(this.entries, entry);
+    if (entry > this.entries) this.largest = Math.max(this.largest, indices[entry - 1]);
+    this.indptr = withRoom(this.indptr, ++this.rows + 1);
+    this.indptr[this.rows] = this.entries = entry;
+    return at;
+  }
+
+  private sortRow(from: number, to: number): void {
+    const pairs = Array.from(this.indices.subarray(from, to), (index, k) => [index, this.values[from + k]]);
+    pairs.sort((a, b) => a[0] - b[0]);
+    pairs.forEach(([index, value], k) => {
+      if (k > 0 && index === pairs[k - 1][0]) this.refuse(`index ${index} comes twice`);
+      this.indices[from + k] = index;
+      this.values[from + k] = value;
+    });
+  }
+
+  private token(bytes: Uint8Array, from: number): string {
+    return decodeText(bytes.subarray(from, tokenEnd(bytes, from)), () => `${this.options.name}, line ${this.line}`);
+  }
+
+  private refuse(complaint: string): never {
+    throw new InputError(`${this.options.name}, line ${this.line}: ${complaint}; write a row as in "+1 3:0.5 7:2"`);
+  }
+}
+
+function skipBlanks(bytes: Uint8Array, from: number): number {
+  let at = from;
+  while (bytes[at] <= SPACE && bytes[at] !== LF && bytes[at] !== CR) at++;
+  return at;
+}
+
+function tokenEnd(bytes: Uint8Array, from: number): number {
+  let at = from;
+  while (!endsToken(bytes[at])) at++;
+  return at;
+}
+
+export async function* readLibsvm(blocks: Chunks, options: NamedOptions): AsyncGenerator<Gathered> {
+  const rows = new LibsvmRows(options);
+  for await (const block of blocks) {
+    rows.add(block);
+    yield rows;
+  }
+}

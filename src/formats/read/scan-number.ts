@@ -1,0 +1,77 @@
+// Decimal text to the nearest double, straight from bytes.
+
+const [PLUS, MINUS, ZERO, LOWER_E] = [43, 45, 48, 101];
+/** The powers of ten that are exact doubles. */
+const POWERS = Float64Array.from({ length: 23 }, (_, k) => Number(`1e${k}`));
+const SPLITTER = 2 ** 27 + 1;
+
+/** a·b − product exactly, where product is a·b rounded (Dekker). */
+function productError(a: number, b: number, product: number): number {
+  const aHigh = SPLITTER * a - (SPLITTER * a - a);
+  const bHigh = SPLITTER * b - (SPLITTER * b - b);
+  return aHigh * bHigh - product + aHigh * (b - bHigh) + (a - aHigh) * bHigh + (a - aHigh) * (b - bHigh);
+}
+
+/** (head·shift + tail)/divisor in twice the precision, or NaN if it lies too near a tie to round for sure. */
+function longQuotient(head: number, shift: number, tail: number, divisor: number): number {
+  const top = head * shift;
+  const high = top + tail;
+  const low = top - high + tail + productError(head, shift, top);
+  const quotient = high / divisor;
+  const back = quotient * divisor;
+  const rest = (high - back - productError(quotient, divisor, back) + low) / divisor;
+  const value = quotient + rest * (1 + 1e-9);
+  return value === quotient + rest * (1 - 1e-9) ? value : Number.NaN;
+}
+
+/**
+ * Reads a number such as -12.5e3 into `out[slot]`, and returns where it ends. Writes NaN for what the caller must read
+ * as text: no number, zero-padded digits, or a number beyond the exact methods here. Some other byte must follow it.
+ */
+export function scanNumber(bytes: Uint8Array, from: number, mark: number, out: Float64Array, slot: number): number {
+  let at = from;
+  let byte = bytes[at];
+  // Signs come at random, so they are handled without a branch.
+  const negative = +(byte === MINUS);
+  at += negative | +(byte === PLUS);
+  const start = at;
+  // The first nine significant digits fit an integer; the others go to `tail`.
+  let head = 0;
+  let tail = 0;
+  let tailDigits = 0;
+  let point = -1;
+  for (byte = bytes[at]; ; byte = bytes[++at]) {
+    const digit = byte - ZERO;
+    if (digit >>> 0 > 9) {
+      if (byte !== mark || point >= 0) break;
+      point = at;
+    } else if (head < 1e8) head = (Math.imul(head, 10) + digit) | 0;
+    else {
+      tail = tail * 10 + digit;
+      tailDigits++;
+    }
+  }
+  let valid = point < 0 ? at > start && (at === start + 1 || bytes[start] !== ZERO) : at > start + 1;
+  let exponent = point < 0 ? 0 : point + 1 - at;
+  if ((byte | 32) === LOWER_E && valid) {
+    const sign = bytes[++at];
+    if (sign === MINUS || sign === PLUS) at++;
+    const first = at;
+    let power = 0;
+    for (; (bytes[at] - ZERO) >>> 0 < 10 && power < 1000; at++) power = 10 * power + bytes[at] - ZERO;
+    exponent += sign === MINUS ? -power : power;
+    valid = at > first;
+  }
+
+  let value = Number.NaN;
+  if (valid && exponent >= -22 && exponent <= 22) {
+    // Up to 15 digits are exact, so one operation rounds correctly.
+    if (tailDigits <= 6) {
+      const digits = head * POWERS[tailDigits] + tail;
+      value = exponent > 0 ? digits * POWERS[exponent] : digits / POWERS[-exponent | 0];
+    } else if (tailDigits <= 15 && exponent <= 0)
+      value = longQuotient(head, POWERS[tailDigits], tail, POWERS[-exponent | 0]);
+  }
+  out[slot] = value * (1 - 2 * negative);
+  return at;
+}

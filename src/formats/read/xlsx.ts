@@ -1,0 +1,40 @@
+import readWorkbook from "read-excel-file/universal";
+import { describeValue, InputError } from "../../errors.js";
+import { listed, nearestName } from "../../learn/table/names.js";
+import { allBytes, type ByteSource } from "./bytes.js";
+import { findHeader, HEAD_ROWS } from "./header.js";
+import type { NamedOptions } from "./options.js";
+import { type Gathered, GatheredRows } from "./rows.js";
+
+const asText = (value: unknown) => (value instanceof Date ? value.toJSON() : String(value ?? "").trim());
+
+export async function* readXlsx({ chunks }: ByteSource, options: NamedOptions): AsyncGenerator<Gathered> {
+  const { name: source, sheet: wanted, onNotice } = options;
+  const sheets = await readWorkbook((await allBytes(chunks)).buffer);
+  const names = sheets.map(({ sheet }) => sheet);
+  const chosen = sheets.find(({ sheet, data }) => (wanted === undefined ? data.length > 0 : sheet === wanted));
+  if (wanted !== undefined && !chosen)
+    throw new InputError(`${source} has no sheet ${describeValue(wanted)}; ${nearestName(wanted, names)}`);
+  if (wanted === undefined && chosen && sheets.length > 1)
+    onNotice?.(`${source}: read the sheet ${describeValue(chosen.sheet)} of ${listed(names)}; --sheet picks another`);
+
+  const filled = (chosen?.data ?? [])
+    .map((values, i) => ({ line: i + 1, values }))
+    .filter(({ values }) => values.some(asText));
+  const head = filled.slice(0, HEAD_ROWS).map(({ line, values }) => ({ line, cells: values.map(asText) }));
+  const header = findHeader(head, options);
+  const rows = new GatheredRows(options, "row");
+  for (const name of header.names) rows.addColumn(name);
+  const data = filled.filter(({ line }) => line >= header.dataLine);
+  rows.addRows(data.map(({ line }) => line));
+  data.forEach(({ line, values }, row) => {
+    values.forEach((value, column) => {
+      if (column < header.names.length) rows.set(column, row, value);
+      else if (asText(value))
+        throw new InputError(
+          `${source}, row ${line}: column ${column + 1} has a cell but no name; name it or clear it`,
+        );
+    });
+  });
+  yield rows;
+}
