@@ -6,6 +6,7 @@ import { InputError } from "../errors.js";
 const SUBCOMMANDS: Record<string, [summary: string, load: () => Promise<{ define(command: Command): void }>]> = {
   train: ["fit one model and save it", () => import("./commands/train.js")],
   predict: ["score rows with a saved model", () => import("./commands/predict.js")],
+  reproduce: ["compute the paper's tables", () => import("./commands/reproduce.js")],
 };
 
 const program = new Command("risksvm")

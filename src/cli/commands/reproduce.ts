@@ -1,0 +1,26 @@
+import { Argument, type Command } from "commander";
+import { withExamples } from "../flags.js";
+import { printJson } from "../output.js";
+import type { Reproduction } from "../reproduce/reproduction.js";
+
+/** Each is loaded only when it is asked for. */
+const TABLES: Record<string, () => Promise<Reproduction>> = {};
+
+async function reproduce(name: string | undefined, flags: { json?: boolean }): Promise<void> {
+  const all: Record<string, object> = {};
+  for (const each of name ? [name] : Object.keys(TABLES)) {
+    const { text, values } = await TABLES[each]();
+    all[each] = values;
+    if (!flags.json) console.log(`${text}\n`);
+  }
+  if (flags.json) printJson(name ? all[name] : all);
+}
+
+export function define(command: Command): void {
+  command
+    .description("Compute the paper's tables from the bundled WDBC data, and show them beside the printed values.")
+    .addArgument(new Argument("[table]", "which table (default: all)").choices(Object.keys(TABLES)))
+    .option("--json", "print the values as one JSON object")
+    .action(reproduce);
+  withExamples(command, "risksvm reproduce 5", "risksvm reproduce --json");
+}
