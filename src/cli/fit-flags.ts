@@ -63,6 +63,7 @@ const modelOptions = () => [
   ),
   new Option("--spec <json|file>", "the whole model, in place of a preset").argParser(jsonFlag),
   new Option("--tolerance <gap>", "the relative gap to prove (default: 1e-6)").argParser(numberFlag),
+  new Option("--threads <count>", "the most threads to use (default: all cores)").argParser(numberFlag),
   new Option("--time-limit <seconds>", "then keep the best model so far").argParser(numberFlag),
 ];
 

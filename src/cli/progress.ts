@@ -1,4 +1,4 @@
-import type { Progress } from "../solver/types.js";
+import type { FitProgress } from "../learn/options.js";
 
 /** Quick work ends before a bar would be read. */
 const QUIET_MILLISECONDS = 300;
@@ -32,8 +32,9 @@ export async function withProgress<T>(work: (bar: ProgressBar) => Promise<T>): P
 /** An `onProgress` that fills the bar as the gap gains digits. */
 export const showGap =
   (bar: ProgressBar, tolerance = 1e-6) =>
-  ({ gap }: Progress) =>
-    bar.update(
-      gap < 1 ? Math.min(1, Math.log(gap) / Math.log(tolerance)) : 0,
-      Number.isFinite(gap) ? `gap ${gap.toExponential(1)}` : "no bound yet",
-    );
+  ({ gap, classifiersDone = 0, classifiers = 1 }: FitProgress) => {
+    const share = gap < 1 ? Math.min(1, Math.log(gap) / Math.log(tolerance)) : 0;
+    const state = Number.isFinite(gap) ? `gap ${gap.toExponential(1)}` : "no bound yet";
+    if (classifiers === 1) bar.update(share, state);
+    else bar.update(classifiersDone / classifiers, `${classifiersDone} of ${classifiers} classes, ${state}`);
+  };

@@ -1,31 +1,75 @@
+import type { Rows } from "../linalg/rows.js";
 import { solveInSteps } from "../solver/solve.js";
+import type { Progress } from "../solver/types.js";
 import { assemble, type Solved } from "./assemble.js";
 import { targetsOf } from "./labels.js";
 import type { Model } from "./model.js";
 import type { FitOptions } from "./options.js";
+import type { Job } from "./pool/job.js";
 import { pacer } from "./pool/pace.js";
-import { applyPreparation } from "./preparation/apply.js";
+import { runJob } from "./pool/run-job.js";
+import { applyInSteps } from "./preparation/apply.js";
+import type { Preparation } from "./preparation/preparation.js";
 import { specFor } from "./spec-for.js";
 import type { TableLike } from "./table/from-values.js";
-import { dataFor, defineTask, fitPreparation, type Task } from "./task.js";
+import { dataFor, defineTaskInSteps, fitPreparationInSteps, type Task } from "./task.js";
+
+interface Shared {
+  readonly task: Task;
+  readonly preparation: Preparation;
+  readonly x: Rows;
+  /** By `Date.now`, which all threads share. */
+  readonly deadline?: number;
+}
+
+const LEAST_SECONDS = 1e-3;
+
+const classSolver = ({ task, preparation, x, deadline }: Shared, onProgress?: (progress: Progress) => void) =>
+  function* (target: number): Generator<unknown, Solved, void> {
+    const data = dataFor(task, x, target);
+    const spec = specFor(task, preparation, data);
+    // The classes that have yet to start share the time that is left.
+    const waiting = task.labelling.classes.length - target;
+    const timeLimit = deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / waiting);
+    return {
+      spec,
+      result: yield* solveInSteps(data, spec, { tolerance: task.options.tolerance, timeLimit, onProgress }),
+    };
+  };
+
+/** Solves one class against the rest. */
+export const classJob: Job<Shared, number, Solved> = { name: "class", open: classSolver };
 
 /** Fits on all rows, and also gives what the model leaves out: the prepared rows and the solver's full results. */
 export async function fitTask(task: Task) {
-  const { tolerance, timeLimit, signal, onProgress, onNotice } = task.options;
-  const preparation = fitPreparation(task);
-  const x = applyPreparation(preparation, task.table);
-  const solved: Solved[] = [];
-  for (const target of targetsOf(task.labelling)) {
-    const data = dataFor(task, x, target);
-    const spec = specFor(task, preparation, data);
-    const result = await pacer(signal)(solveInSteps(data, spec, { tolerance, timeLimit, onProgress }));
-    for (const notice of result.notices) onNotice?.(notice);
-    solved.push({ spec, result });
-  }
+  const { signal, onProgress, onNotice, ...options } = task.options;
+  const deadline = options.timeLimit && Date.now() + 1000 * options.timeLimit;
+  const paced = pacer(signal);
+  const preparation = await paced(fitPreparationInSteps(task));
+  const x = await paced(applyInSteps(preparation, task.table));
+
+  const targets = targetsOf(task.labelling);
+  let classifiersDone = 0;
+  const report = (progress: Progress) => onProgress?.({ ...progress, classifiersDone, classifiers: targets.length });
+  const solved = await runJob(
+    // Only this thread's solves report their gaps.
+    { ...classJob, open: (shared: Shared) => classSolver(shared, report) },
+    { task: { ...task, options }, preparation, x, deadline },
+    targets,
+    {
+      signal,
+      threads: targets.length > 1 ? options.threads : 1,
+      onTask(done) {
+        classifiersDone = done;
+      },
+    },
+  );
+  for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) onNotice?.(notice);
   return { model: assemble(task, preparation, solved), x, solved };
 }
 
 /** Trains a classifier on rows as users have them: named columns, text labels, categories and missing cells. */
 export async function fit(table: TableLike, options: FitOptions = {}): Promise<Model> {
-  return (await fitTask(defineTask(table, options))).model;
+  const task = await pacer(options?.signal)(defineTaskInSteps(table, options));
+  return (await fitTask(task)).model;
 }

@@ -2,8 +2,8 @@
 import { describeValue, InputError } from "../errors.js";
 import { byCodePoint, categoriesOf, levelKey } from "./table/cells.js";
 import { listed, nearestName } from "./table/names.js";
-import { parseNumber } from "./table/numbers.js";
-import { cellError, columnOf, type Table } from "./table/table.js";
+import { isMissingWord, parseNumber } from "./table/numbers.js";
+import { type Column, cellError, columnOf, type Table } from "./table/table.js";
 
 export type Label = string | number | boolean;
 
@@ -37,7 +37,7 @@ export function labellingFrom(
   positive?: Label,
 ): Labelling {
   const where = `the label column ${describeValue(column)}`;
-  const numeric = found.every(({ label }) => typeof label === "number");
+  const numeric = found.every(({ label }) => typeof label !== "boolean" && Number.isFinite(Number(label)));
   const sorted = found.toSorted((a, b) => (numeric ? +a.label - +b.label : byCodePoint(`${a.label}`, `${b.label}`)));
   const classes = sorted.map(({ label }) => label);
   if (classes.length < 2)
@@ -45,7 +45,7 @@ export function labellingFrom(
       `${where} has ${classes.length ? `only the class ${listed(classes)}` : "no class"}; ` +
         "give rows of at least two classes, or name another column with --label",
     );
-  if (classes.length > MAX_CLASSES || (classes.length > 2 && numeric && !classes.every(Number.isInteger)))
+  if (classes.length > MAX_CLASSES || (classes.length > 2 && numeric && !classes.map(Number).every(Number.isInteger)))
     throw new InputError(
       `${where} has ${classes.length} values (${listed(classes, 3)}), which are not classes ` +
         `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with --label`,
@@ -79,8 +79,8 @@ export function findLabelling(table: Table, name: string, weights?: Float64Array
   const totals = new Float64Array(levels.length);
   for (let row = 0; row < codes.length; row++) totals[codes[row]] += weights ? weights[row] : 1;
   const typed = (level: string): Label => {
-    if (column.words.length === 0) return Number(level);
-    return column.booleans && /^(true|false)$/.test(level) ? level === "true" : level;
+    if (column.words.length === 0 && !column.valueType) return Number(level);
+    return column.valueType === "boolean" && /^(true|false)$/.test(level) ? level === "true" : level;
   };
   const found = levels.map((level, k) => ({ label: typed(level), weight: totals[k] })).filter(({ weight }) => weight);
   if (found.length > 20 && found.length > table.rowCount / 2)
@@ -89,6 +89,20 @@ export function findLabelling(table: Table, name: string, weights?: Float64Array
         "so they are not classes; name the column of classes with --label",
     );
   return labellingFrom(column.name, found, positive);
+}
+
+/** What may surprise a user about the classes that were found. */
+export function labelNotices({ name, words }: Column, { classes }: Labelling): string[] {
+  const where = `in the label column ${describeValue(name)}`;
+  const blanks = classes.filter((label) => isMissingWord(String(label)));
+  const spellings = new Map(classes.map((label) => [labelKey(label), String(label)]));
+  const variants = words.filter((word) => (spellings.get(labelKey(word)) ?? word) !== word);
+  return [
+    ...(blanks.length
+      ? [`${where}, ${listed(blanks)} is a class of its own; if it means unknown, drop those rows`]
+      : []),
+    ...(variants.length ? [`${where}, letter case is ignored, so ${listed(variants)} joined another spelling`] : []),
+  ];
 }
 
 /** Each row's place in `classes`. Another label is an error, except that a row of weight 0 counts as class 0. */

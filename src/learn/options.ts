@@ -44,6 +44,12 @@ export interface ModelOptions {
   readonly classWeights?: "balanced" | Readonly<Record<string, number>>;
 }
 
+/** The state of one solve. A label of more than two classes takes a classifier for each. */
+export interface FitProgress extends Progress {
+  readonly classifiersDone?: number;
+  readonly classifiers?: number;
+}
+
 export interface RunOptions {
   /** The relative gap to reach; 1e-6 by default. */
   readonly tolerance?: number;
@@ -51,7 +57,9 @@ export interface RunOptions {
   readonly timeLimit?: number;
   /** Rejects the fit with the signal's reason. */
   readonly signal?: AbortSignal;
-  readonly onProgress?: (progress: Progress) => void;
+  /** The most threads for the classes of a label that has more than two; all cores by default. */
+  readonly threads?: number;
+  readonly onProgress?: (progress: FitProgress) => void;
   readonly onNotice?: (notice: string) => void;
 }
 
@@ -85,6 +93,7 @@ const optionsSchema = v.partial(
     classWeights: v.custom(isClassWeights, '"balanced", or a number above 0 for each of some classes'),
     tolerance: positive,
     timeLimit: positive,
+    threads: positive,
     signal: v.instance(AbortSignal, "an AbortSignal"),
     onProgress: callable(),
     onNotice: callable(),

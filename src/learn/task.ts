@@ -2,13 +2,14 @@
 import { describeValue, InputError } from "../errors.js";
 import { gather } from "../linalg/arrays.js";
 import type { Rows } from "../linalg/rows.js";
+import { drain, type Steps } from "../linalg/steps.js";
 import type { Data } from "../solver/types.js";
-import { classCodes, classNamed, findLabelling, type Labelling } from "./labels.js";
+import { classCodes, classNamed, findLabelling, type Labelling, labelNotices } from "./labels.js";
 import { checkOptions, type FitOptions, type ModelOptions } from "./options.js";
 import { fitIndexed } from "./preparation/indexed.js";
 import { type Ignored, planColumn } from "./preparation/plan.js";
 import type { Preparation } from "./preparation/preparation.js";
-import { type ColumnPlan, preparationFrom, type Scaling } from "./preparation/summaries.js";
+import { type ColumnPlan, type ColumnSummary, preparationFrom, type Scaling } from "./preparation/summaries.js";
 import { summarise } from "./preparation/summarise.js";
 import { numbersOf } from "./table/cells.js";
 import { type TableLike, toTable } from "./table/from-values.js";
@@ -37,7 +38,9 @@ export function rowWeights(table: Table, name: string): Float64Array {
 }
 
 /** Checks the options, and chooses the label, the weights and the features. */
-export function defineTask(input: TableLike, options: FitOptions = {}): Task {
+export const defineTask = (input: TableLike, options: FitOptions = {}) => drain(defineTaskInSteps(input, options));
+
+export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps<Task> {
   checkOptions(options);
   const table = toTable(input);
   if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to learn from`);
@@ -55,6 +58,7 @@ export function defineTask(input: TableLike, options: FitOptions = {}): Task {
 
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);
   const labelling = findLabelling(table, label.name, weights, options.positive);
+  for (const notice of labelNotices(label, labelling)) options.onNotice?.(notice);
   const plans: ColumnPlan[] = [];
   const ignored: Ignored[] = [];
   for (const column of table.columns) {
@@ -63,6 +67,7 @@ export function defineTask(input: TableLike, options: FitOptions = {}): Task {
     const plan = kind ? ({ column: column.name, kind } as const) : planColumn(table, column, options.dateOrder);
     if ("reason" in plan) ignored.push(plan);
     else plans.push(plan);
+    yield;
   }
   if (table.indexed ? table.indexed.values.length === 0 : plans.length === 0) {
     const reasons = ignored.slice(0, 5).map(({ column, reason }) => `; ${describeValue(column)} is ${reason}`);
@@ -79,7 +84,12 @@ export const scalingOf = (options: FitOptions): Scaling => ({
 });
 
 /** Fits the preparation on the given rows, or on all. */
-export function fitPreparation({ table, options, plans, weights }: Task, rows?: Int32Array): Preparation {
+export const fitPreparation = (task: Task, rows?: Int32Array) => drain(fitPreparationInSteps(task, rows));
+
+export function* fitPreparationInSteps(
+  { table, options, plans, weights }: Task,
+  rows?: Int32Array,
+): Steps<Preparation> {
   const given = rows ?? new Int32Array(table.rowCount).map((_, row) => row);
   const kept = weights ? given.filter((row) => weights[row] > 0) : given;
   if (table.indexed)
@@ -87,10 +97,12 @@ export function fitPreparation({ table, options, plans, weights }: Task, rows?: 
       features: [],
       indexed: fitIndexed(table, table.indexed, options.scale === "standard" ? kept : undefined, weights),
     };
-  return preparationFrom(
-    plans.map((plan) => summarise(table, plan, kept, weights)),
-    scalingOf(options),
-  );
+  const summaries: ColumnSummary[] = [];
+  for (const plan of plans) {
+    summaries.push(summarise(table, plan, kept, weights));
+    yield;
+  }
+  return preparationFrom(summaries, scalingOf(options));
 }
 
 /** What multiplies the row weights of each class while `target` is told from the rest. `totals` are their sums. */

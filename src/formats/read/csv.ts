@@ -93,6 +93,7 @@ export async function* readCsv(
   const scanner = new CsvScanner(dialect.delimiter.charCodeAt(0), options.name);
   scanner.marks = Uint8Array.from(dialect.marks, (mark) => mark.charCodeAt(0));
   const rows = new GatheredRows(options, "line");
+  rows.rowNames = dialect.rowNames;
   for (const [j, name] of dialect.names.entries()) rows.addColumn(name, dialect.marks[j]);
   let rest: Uint8Array = new Uint8Array(0);
   let read = 0;

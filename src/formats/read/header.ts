@@ -18,6 +18,8 @@ export interface Header {
   readonly dataLine: number;
   /** The row that others must match in width. */
   readonly model: TextRow;
+  /** The first column has no name. */
+  readonly rowNames: boolean;
 }
 
 /** The rows that are looked at. */
@@ -82,5 +84,5 @@ export function findHeader(rows: readonly TextRow[], { name: source, header, onN
       );
     places.set(name, j + 1);
   }
-  return { names, dataLine: model.line + +named, model };
+  return { names, dataLine: model.line + +named, model, rowNames: named && model.cells[0] === "" };
 }

@@ -56,7 +56,11 @@ class LibsvmRows implements Gathered {
       if (bytes[at] === CR && bytes[at + 1] === LF) at++;
     }
     const first = this.labels.addRows(lines);
-    for (let i = 0; i < labels.length; i++) this.labels.set(0, first + i, labels[i]);
+    const [column] = this.labels.columns;
+    labels.forEach((label, i) => {
+      if (typeof label === "number") column.setValue(first + i, label);
+      else column.setText(first + i, label);
+    });
   }
 
   take(): Table {

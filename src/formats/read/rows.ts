@@ -27,6 +27,8 @@ export class GatheredRows implements Gathered {
   count = 0;
   /** A guess at the final count, so that the columns need not move as they grow. */
   expected = 0;
+  /** The header leaves the first column unnamed. */
+  rowNames = false;
   private lines = new Int32Array(0);
   private readonly marks: DecimalMark[] = [];
 
@@ -67,7 +69,7 @@ export class GatheredRows implements Gathered {
       source: this.options.name,
       lines: { unit: this.unit, numbers: trimmed(this.lines, this.count) },
       rowCount: this.count,
-      columns: this.columns.map((column) => column.finish()),
+      columns: this.columns.map((column, j) => ({ ...column.finish(), rowNames: j === 0 && this.rowNames })),
     };
     this.columns = this.columns.map(({ name }, j) => this.builder(name, this.marks[j]));
     this.lines = new Int32Array(0);

@@ -24,6 +24,7 @@ export async function* readXlsx({ chunks }: ByteSource, options: NamedOptions): 
   const head = filled.slice(0, HEAD_ROWS).map(({ line, values }) => ({ line, cells: values.map(asText) }));
   const header = findHeader(head, options);
   const rows = new GatheredRows(options, "row");
+  rows.rowNames = header.rowNames;
   for (const name of header.names) rows.addColumn(name);
   const data = filled.filter(({ line }) => line >= header.dataLine);
   rows.addRows(data.map(({ line }) => line));

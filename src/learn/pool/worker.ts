@@ -1,9 +1,10 @@
 // The entry of a worker thread.
 import { parentPort } from "node:worker_threads";
 import { drain } from "../../linalg/steps.js";
+import { classJob } from "../fit.js";
 import type { Assignment, Job } from "./job.js";
 
-const JOBS: readonly Job<never, never, unknown>[] = [];
+const JOBS: readonly Job<never, never, unknown>[] = [classJob];
 
 parentPort?.on("message", ({ name, shared, tasks, counter }: Assignment) => {
   // A task that throws ends this thread. The caller repeats it, and so gets the error with its class and its data.

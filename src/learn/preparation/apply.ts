@@ -1,6 +1,7 @@
 // Turns rows of a table into the solver's rows.
 import { describeValue, InputError } from "../../errors.js";
 import type { DenseRows, SparseRows } from "../../linalg/rows.js";
+import { drain, type Steps } from "../../linalg/steps.js";
 import { categoriesOf, datesOf, levelKey, numbersOf } from "../table/cells.js";
 import type { Table } from "../table/table.js";
 import { applyIndexed } from "./indexed.js";
@@ -76,12 +77,14 @@ function writersOf(feature: Feature, table: Table, slot: number, j: number, onNo
 }
 
 /** The prepared form of the given rows, or of all. Columns match by name. */
-export function applyPreparation(
+export const applyPreparation = (...args: Parameters<typeof applyInSteps>) => drain(applyInSteps(...args));
+
+export function* applyInSteps(
   preparation: Preparation,
   table: Table,
   rows?: Int32Array,
   onNotice?: (notice: string) => void,
-): DenseRows | SparseRows {
+): Steps<DenseRows | SparseRows> {
   if (preparation.indexed) return applyIndexed(preparation.indexed, table, rows, onNotice);
   const { features } = preparation;
   const rowCount = rows?.length ?? table.rowCount;
@@ -106,8 +109,10 @@ export function applyPreparation(
   const indices = sparse ? new Int32Array(values.length) : undefined;
   const out = { rows, stride, values, indices };
   const block = Math.max(16, Math.floor(BLOCK_ENTRIES / stride));
-  for (let from = 0; from < rowCount; from += block)
+  for (let from = 0; from < rowCount; from += block) {
     for (const write of writers) write(out, from, Math.min(rowCount, from + block));
+    yield;
+  }
 
   if (!indices) return { rows: rowCount, cols, values };
   return { rows: rowCount, cols, values, indices, indptr: new Int32Array(rowCount + 1).map((_, i) => i * stride) };

@@ -1,8 +1,9 @@
 // Decides what each column is: numbers, dates, categories, or nothing to learn from.
+import { describeValue } from "../../errors.js";
 import { categoriesOf, numbersOf } from "../table/cells.js";
 import { type DateOrder, findDateOrder, isDate } from "../table/dates.js";
-import { isMissingWord, isZeroPadded } from "../table/numbers.js";
-import type { Column, Table } from "../table/table.js";
+import { isMissingWord, isZeroPadded, parseNumber } from "../table/numbers.js";
+import { type Column, cellError, type Table } from "../table/table.js";
 import { type ColumnPlan, checkLevelCount } from "./summaries.js";
 
 export interface Ignored {
@@ -18,16 +19,24 @@ export interface Distinctness {
   readonly distinct: number;
   /** For integers, the largest less the smallest. */
   readonly range?: number;
+  /** The column's name, since distinct integers under a name such as customer_id are no amounts. */
+  readonly name?: string;
 }
 
 /** In fewer rows, distinct values prove nothing. */
 const FEWEST_ID_ROWS = 10;
 /** More zero-padded codes than months, hours or districts have. */
 const MOST_CODES = 100;
+const FEW_LEVELS = 20;
+
+/** "id", "loan_id", "LoanID", and what row numbers are called once pandas or R has saved them. */
+const isIdName = (name: string) =>
+  /(^|[\s_.-])id$|^id[\s_.-]|^(index|unnamed: 0)$/i.test(name) || /[a-z]I[dD]$/.test(name);
 
 /** Why a column is an id, if it is one. */
-export function idReason({ kind, filled, distinct, range = Infinity }: Distinctness): string | undefined {
+export function idReason({ kind, filled, distinct, range = Infinity, name = "" }: Distinctness): string | undefined {
   if (filled < FEWEST_ID_ROWS) return undefined;
+  if (kind === "integers" && distinct === filled && isIdName(name)) return "an id: distinct integers, named as one";
   // Row numbers keep a few gaps after rows are dropped, whereas amounts that dense would repeat.
   if (kind === "integers")
     return distinct === filled && range < (filled < 100 ? 1 : 2) * filled ? "an id: consecutive integers" : undefined;
@@ -35,54 +44,90 @@ export function idReason({ kind, filled, distinct, range = Infinity }: Distinctn
   return distinct > Math.min(MOST_CODES, filled / 2) ? "an id: zero-padded numbers" : undefined;
 }
 
-function integerIdReason(values: Float64Array): string | undefined {
+function integerIdReason({ name, numbers, rowNames }: Column): string | undefined {
   let [low, high] = [Infinity, -Infinity];
-  for (const value of values) {
-    if (!Number.isInteger(value)) return undefined;
-    low = Math.min(low, value);
-    high = Math.max(high, value);
+  for (let row = 0; row < numbers.length; row++) {
+    if (!Number.isInteger(numbers[row]) || (row > 0 && numbers[row] === numbers[row - 1])) return undefined;
+    low = Math.min(low, numbers[row]);
+    high = Math.max(high, numbers[row]);
   }
-  const filled = values.length;
-  const reason = idReason({ kind: "integers", filled, distinct: filled, range: high - low });
-  if (!reason) return undefined;
-  const seen = new Uint8Array(high - low + 1);
-  return values.some((value) => seen[value - low]++) ? undefined : reason;
+  const filled = numbers.length;
+  const reason = idReason({
+    kind: "integers",
+    filled,
+    distinct: filled,
+    range: high - low,
+    name: rowNames ? "index" : name,
+  });
+  return reason && numbers.toSorted().every((value, k, sorted) => value !== sorted[k + 1]) ? reason : undefined;
 }
 
-/** How many cells are numbers, zero-padded numbers, dates and other words. Missing values are none of these. */
+/** The words of each kind, and how many cells hold them. */
 function census({ numbers, codes, words }: Column) {
-  const counts = { number: 0, padded: 0, date: 0, word: 0, missing: 0 };
   const uses = new Int32Array(words.length);
-  for (let row = 0; row < numbers.length; row++) counts.number += +!Number.isNaN(numbers[row]);
-  if (codes) for (const code of codes) if (code >= 0) uses[code]++;
+  let numeric = 0;
+  for (let row = 0; row < numbers.length; row++) numeric += +!Number.isNaN(numbers[row]);
+  if (codes) for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) uses[codes[row]]++;
+  const [missing, padded, dates, others] = [0, 0, 0, 0].map(() => ({ cells: 0, words: [] as string[] }));
   words.forEach((word, k) => {
-    counts[isMissingWord(word) ? "missing" : isZeroPadded(word) ? "padded" : isDate(word) ? "date" : "word"] += uses[k];
+    const kind = isMissingWord(word) ? missing : isZeroPadded(word) ? padded : isDate(word) ? dates : others;
+    kind.cells += uses[k];
+    kind.words.push(word);
   });
-  return counts;
+  return { numeric, missing, padded, dates, others };
+}
+
+/** Zero-padded codes are whole and no shorter than their padding, which a stray 07 among amounts is not. */
+function arePaddedCodes(numbers: Float64Array, padded: { cells: number; words: readonly string[] }): boolean {
+  const least = 10 ** (padded.words.reduce((shortest, word) => Math.min(shortest, word.length), Infinity) - 1);
+  return (
+    padded.cells > 1 && numbers.every((value) => Number.isNaN(value) || (Number.isInteger(value) && value >= least))
+  );
+}
+
+/** Refuses numbers that the reader took for words, having settled on the other decimal mark. */
+function checkDecimalMark(table: Table, column: Column, words: readonly string[]): void {
+  const isNumber = (word: string) => Number.isFinite(parseNumber(word)) || Number.isFinite(parseNumber(word, ","));
+  if (words.length <= FEW_LEVELS || !words.every(isNumber)) return;
+  throw cellError(
+    table,
+    column,
+    column.codes?.indexOf(column.words.indexOf(words[0])) ?? 0,
+    `${describeValue(words[0])} has an unexpected decimal mark; use one mark throughout, or name it with --decimal`,
+  );
 }
 
 export function planColumn(table: Table, column: Column, dateOrder?: DateOrder): ColumnPlan | Ignored {
-  const { name } = column;
-  const { number, padded, date, word, missing } = census(column);
-  const filled = number + padded + date + word;
+  const { name, numbers } = column;
+  const { numeric, missing, padded, dates, others } = census(column);
+  const wordy = dates.cells + others.cells;
+  const filled = numeric + padded.cells + wordy;
   if (filled === 0) return { column: name, reason: "empty" };
-  if (number === filled) {
-    const reason = integerIdReason(column.numbers);
+  const isCode = arePaddedCodes(numbers, padded);
+  if (wordy === 0 && !isCode) {
+    const reason = integerIdReason(column);
     return reason ? { column: name, reason } : { column: name, kind: "number" };
   }
-  if (date > filled / 2) {
-    const order = findDateOrder(column.words).order ?? dateOrder;
+  if (dates.cells > filled / 2) {
+    const order = findDateOrder(dates.words).order ?? dateOrder;
     return { column: name, kind: "date", ...(order && { order }) };
   }
 
+  checkDecimalMark(table, column, others.words);
   const { levels } = categoriesOf(table, name);
   const distinct = levels.length - +(levels[0] === "");
-  // Among a few levels, such as 0, 1, 2 and "3+", a word that is common is a level too.
-  const isScale = distinct <= 20 && word + date > Math.max(1, filled / 20);
-  if (padded === 0 && number > filled / 2 && !isScale)
+  const spellings = dates.words.length + others.words.length;
+  // Words belong among numbers if they are common, and either the levels are few (0, 1, "2+") or the words are many
+  // (ticket codes).
+  const belong = wordy > Math.max(1, filled / 20) && (distinct <= FEW_LEVELS || spellings > FEW_LEVELS);
+  const numbersLead = numeric >= wordy || distinct - column.words.length > FEW_LEVELS;
+  if (!isCode && numbersLead && !belong)
     numbersOf(table, name, "correct the cell or leave it empty, or name the column in --categorical or --ignore");
-  const kind = padded > 0 && word + date === 0 ? "zero-padded" : "text";
-  const reason = idReason({ kind, filled: filled + missing, distinct });
+  const reason = idReason({
+    kind: isCode && wordy === 0 ? "zero-padded" : "text",
+    filled: filled + missing.cells,
+    distinct,
+  });
   if (reason) return { column: name, reason };
   checkLevelCount(name, levels.length);
   return { column: name, kind: "category" };

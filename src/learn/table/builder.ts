@@ -27,7 +27,7 @@ export class ColumnBuilder {
   private length = 0;
   private codes?: Int32Array;
   private words?: Map<string, number>;
-  private booleans = false;
+  private valueType?: Column["valueType"];
 
   constructor(
     readonly name: string,
@@ -61,7 +61,8 @@ export class ColumnBuilder {
     else if (typeof value === "object" || typeof value === "function") return value === null;
     else if (value !== undefined) this.setText(row, String(value));
     if (this.verbatim) this.verbatim[row] = String(value ?? "");
-    this.booleans ||= typeof value === "boolean";
+    if (typeof value === "boolean") this.valueType = "boolean";
+    if (typeof value === "string") this.valueType ??= "string";
     return true;
   }
 
@@ -72,14 +73,14 @@ export class ColumnBuilder {
   }
 
   finish(): Column {
-    const { name, length, codes, booleans, verbatim } = this;
+    const { name, length, codes, valueType, verbatim } = this;
     const words = [...(this.words?.keys() ?? [])];
     return {
       name,
       numbers: trimmed(this.numbers, length),
       codes: codes && trimmed(codes, length),
       words,
-      booleans,
+      valueType,
       verbatim,
     };
   }

@@ -13,8 +13,10 @@ export interface Column {
   readonly codes?: Int32Array;
   /** The distinct cells that are neither numbers nor empty, trimmed. */
   readonly words: readonly string[];
-  /** The words "true" and "false" stand for JavaScript's booleans. */
-  readonly booleans?: boolean;
+  /** Set if cells came as JavaScript's booleans or strings, so that labels can be given back as such. */
+  readonly valueType?: "boolean" | "string";
+  /** A first column with no name in the header, as pandas and R save their row names. */
+  readonly rowNames?: boolean;
   /** The cells as the file spells them, if the reader was asked for that. */
   readonly verbatim?: readonly string[];
 }
