@@ -25,9 +25,33 @@ export const specSchema = v.strictObject({
   nonnegative: flag(false),
   signs: v.optional(listOf(v.picklist([1, -1, 0], "1, -1 or 0"))),
   intercept: flag(true),
-  noise: v.optional(v.strictObject({ norm: nested, size: nonnegative })),
+  noise: v.optional(
+    v.strictObject({
+      norm: nested,
+      size: v.union([nonnegative, listOf(nonnegative)], "a number of at least 0, or a list of them"),
+    }),
+  ),
   kernel: v.optional(nested),
 });
+
+/** With a size for each column, a row moves by sizes∘u with ‖u‖ ≤ 1, so each loss rises by ‖sizes∘w‖°. */
+function noiseOf({ norm: spec, size }: { norm: unknown; size: number | number[] }, compiler: Compiler) {
+  const norm = compiler.norm(spec, "noise.norm").dual();
+  if (typeof size === "number") return { norm, size };
+  if (size.length !== compiler.dimension)
+    compiler.refuse("noise.size", `has ${size.length} entries; give ${compiler.dimension}, one for each column`);
+  const sizes = Float64Array.from(size);
+  const refuse = () => compiler.refuse("noise.size", "is a list, which has no dual norm and no proximity constants");
+  const weighted: Norm = {
+    polyhedral: norm.polyhedral,
+    opaque: true,
+    proximity: refuse,
+    dual: refuse,
+    value: (w) => norm.value(w.map((entry, j) => sizes[j] * entry)),
+    epigraph: (form, w) => norm.epigraph(form, w.times(sizes)),
+  };
+  return { norm: weighted, size: +size.some(Boolean) };
+}
 
 /** `dimension` is the length of w. */
 export function compileGoal(spec: unknown, sample: Sample, dimension: number): Goal {
@@ -45,10 +69,7 @@ export function compileGoal(spec: unknown, sample: Sample, dimension: number): G
       "holds a -1, which contradicts nonnegative; give signs alone, with 1 for the other columns",
     );
 
-  const noise = fields.noise && {
-    norm: compiler.norm(fields.noise.norm, "noise.norm").dual(),
-    size: fields.noise.size,
-  };
+  const noise = fields.noise && noiseOf(fields.noise, compiler);
   if (noise && !risk.traits.monotone)
     compiler.refuse(
       "noise",

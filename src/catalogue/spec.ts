@@ -28,6 +28,6 @@ export interface Spec {
   signs?: ArrayLike<number>;
   /** With false, b = 0. */
   intercept?: boolean;
-  /** Guards against each row moving by up to `size` in the given norm. The risk must be monotone. */
-  noise?: { norm: NormSpec; size: number };
+  /** Guards against each row moving by up to `size` in the given norm; a list gives each column its own size. The risk must be monotone. */
+  noise?: { norm: NormSpec; size: number | ArrayLike<number> };
 }
