@@ -4,7 +4,15 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import type { NormSpec } from "../catalogue/spec.js";
 import type { FitOptions } from "../learn/options.js";
 import { PRESET_NAMES } from "../learn/presets.js";
-import { addReadFlags, listFlag, numberFlag, type ReadFlags } from "./flags.js";
+import {
+  type CostFlags,
+  costOptions,
+  costsFrom,
+  foldOptions,
+  guardOptions,
+  thresholdOptions,
+} from "./decision-flags.js";
+import { addReadFlags, listFlag, numberFlag, pairsFlag, type ReadFlags } from "./flags.js";
 import { notice } from "./output.js";
 
 /** JSON, or the name of a file that holds it. */
@@ -28,16 +36,6 @@ export function normFlag(text: string): NormSpec {
   if (["l1", "l2", "linf"].includes(text)) return { type } as NormSpec;
   const others = [...NORM_PARAMETERS].map(([name, field]) => `${name}:${field.toUpperCase()}`);
   throw new InvalidArgumentError(`Give l1, l2, linf, ${others.join(", ")}; for example cvar:0.8.`);
-}
-
-/** name=value pairs between commas. */
-export function pairsFlag(text: string, earlier: Record<string, number> = {}): Record<string, number> {
-  const pairs = listFlag(text).map((pair) => {
-    const at = pair.lastIndexOf("=");
-    if (at < 0) throw new InvalidArgumentError("Give pairs such as name=2, between commas.");
-    return [pair.slice(0, at), numberFlag(pair.slice(at + 1))];
-  });
-  return { ...earlier, ...Object.fromEntries(pairs) };
 }
 
 const columnOptions = () => [
@@ -67,20 +65,25 @@ const modelOptions = () => [
   new Option("--time-limit <seconds>", "then keep the best model so far").argParser(numberFlag),
 ];
 
-export type FitFlags = FitOptions & ReadFlags;
+export type FitFlags = FitOptions & ReadFlags & CostFlags;
 
 /** Adds the fitting and the reading flags. Each fitting flag has the name of its option in the library. */
 export function addFitFlags(command: Command): Command {
   for (const option of columnOptions()) command.addOption(option.helpGroup("Columns:"));
   for (const option of modelOptions()) command.addOption(option.helpGroup("Model:"));
+  for (const option of guardOptions()) command.addOption(option.helpGroup("Guards:"));
+  for (const option of [...costOptions(), ...thresholdOptions()]) command.addOption(option.helpGroup("Decision:"));
+  for (const option of foldOptions()) command.addOption(option.helpGroup("Folds:"));
   return addReadFlags(command);
 }
 
 export function fitOptionsFrom(flags: FitFlags): FitOptions {
-  const names = [...columnOptions(), ...modelOptions()].map((option) => option.attributeName());
+  const names = [...columnOptions(), ...modelOptions(), ...guardOptions(), ...thresholdOptions(), ...foldOptions()].map(
+    (option) => option.attributeName(),
+  );
   // Commander sets `intercept` to true unless it is turned off.
   const given = Object.entries(flags).filter(
     ([name, value]) => names.includes(name) && (name !== "intercept" || !value),
   );
-  return { ...Object.fromEntries(given), onNotice: notice };
+  return { ...Object.fromEntries(given), costs: costsFrom(flags), onNotice: notice };
 }

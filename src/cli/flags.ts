@@ -14,6 +14,16 @@ export function listFlag(text: string, earlier: readonly string[] = []): string[
   return [...earlier, ...names];
 }
 
+/** name=value pairs between commas. */
+export function pairsFlag(text: string, earlier: Record<string, number> = {}): Record<string, number> {
+  const pairs = listFlag(text).map((pair) => {
+    const at = pair.lastIndexOf("=");
+    if (at < 0) throw new InvalidArgumentError("Give pairs such as name=2, between commas.");
+    return [pair.slice(0, at), numberFlag(pair.slice(at + 1))];
+  });
+  return { ...earlier, ...Object.fromEntries(pairs) };
+}
+
 export const withExamples = (command: Command, ...examples: string[]) =>
   command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
 

@@ -12,3 +12,10 @@ export function notice(text: string): void {
 
 /** The one object that `--json` prints. */
 export const printJson = (value: object) => console.log(JSON.stringify(value, null, 2));
+
+/** Rows of cells, in columns that line up. */
+export function aligned(rows: readonly (readonly string[])[]): string {
+  const widths = rows[0].map((_, j) => rows.reduce((width, row) => Math.max(width, row[j].length), 0));
+  const line = (row: readonly string[]) => row.map((cell, j) => cell.padEnd(widths[j])).join("  ");
+  return rows.map((row) => line(row).trimEnd()).join("\n");
+}

@@ -1,3 +1,4 @@
+import type { Step } from "../learn/decision/options.js";
 import type { FitProgress } from "../learn/options.js";
 
 /** Quick work ends before a bar would be read. */
@@ -38,3 +39,9 @@ export const showGap =
     if (classifiers === 1) bar.update(share, state);
     else bar.update(classifiersDone / classifiers, `${classifiersDone} of ${classifiers} classes, ${state}`);
   };
+
+/** An `onStep` that fills the bar once for each stage. */
+export const showSteps =
+  (bar: ProgressBar) =>
+  ({ stage, done, total }: Step) =>
+    bar.update(done / total, `${stage}, ${done} of ${total}`);

@@ -1,4 +1,5 @@
 // A short account of what a fit inferred and proved.
+import { decisionLines } from "./decision/account.js";
 import type { ModelData } from "./model-data.js";
 import { widthOf } from "./preparation/preparation.js";
 import { listed } from "./table/names.js";
@@ -79,6 +80,7 @@ export function accountOf(data: ModelData): [heading: string, text: string][] {
     ...featureLines(data),
     ["Model", modelLine(data)],
     ["Result", `${status}: objective ${Number(objective.toPrecision(9))}, ${proof}`],
+    ...decisionLines(data),
   ];
   return lines.filter(([, text]) => text);
 }

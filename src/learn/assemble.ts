@@ -3,6 +3,7 @@ import type { Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import { decisionFunction } from "../solver/score.js";
 import type { Result } from "../solver/types.js";
+import { guardsOf } from "./guards.js";
 import { classNamed, type Labelling } from "./labels.js";
 import { Model } from "./model.js";
 import { type Classifier, FORMAT, type ModelData, VERSION } from "./model-data.js";
@@ -30,7 +31,7 @@ export class FitError extends InputError {
 }
 
 /** A spec as plain JSON, without the lists that say something of each training row. */
-function recordOf(spec: Spec): Classifier["spec"] {
+export function recordOf(spec: Spec): Classifier["spec"] {
   const plain = (key: string, value: unknown) => {
     if (key === "probabilities" || (key === "scale" && typeof value === "object")) return undefined;
     return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
@@ -63,9 +64,11 @@ export function recordedOptions(options: FitOptions, labelling: Labelling): Part
     for (const [label, factor] of Object.entries(classWeights))
       factors[classNamed(labelling, label, "classWeights")] = factor;
   const preset = presetOf(options);
+  const guards = guardsOf(options);
   return {
     ...(weights !== undefined && { weights }),
     ...(classWeights && { classWeights: classWeights === "balanced" ? classWeights : factors }),
+    ...(guards && { guards: { ...guards } }),
     ...(!spec && { preset }),
     ...(!spec && PRESETS[preset].parameter === "c" && { c }),
   };

@@ -2,6 +2,8 @@ import type { Rows } from "../linalg/rows.js";
 import { solveInSteps } from "../solver/solve.js";
 import type { Progress } from "../solver/types.js";
 import { assemble, type Solved } from "./assemble.js";
+import { calibrated, decisionRuleOf, wantsProbabilities } from "./decision/calibrated.js";
+import { explanationOf } from "./explanation/summary.js";
 import { targetsOf } from "./labels.js";
 import type { Model } from "./model.js";
 import type { FitOptions } from "./options.js";
@@ -13,6 +15,7 @@ import type { Preparation } from "./preparation/preparation.js";
 import { specFor } from "./spec-for.js";
 import type { TableLike } from "./table/from-values.js";
 import { dataFor, defineTaskInSteps, fitPreparationInSteps, type Task } from "./task.js";
+import { foldsOf, outOfFold } from "./validation/out-of-fold.js";
 
 interface Shared {
   readonly task: Task;
@@ -42,7 +45,7 @@ export const classJob: Job<Shared, number, Solved> = { name: "class", open: clas
 
 /** Fits on all rows, and also gives what the model leaves out: the prepared rows and the solver's full results. */
 export async function fitTask(task: Task) {
-  const { signal, onProgress, onNotice, ...options } = task.options;
+  const { signal, onProgress, onNotice, onStep, ...options } = task.options;
   const deadline = options.timeLimit && Date.now() + 1000 * options.timeLimit;
   const paced = pacer(signal);
   const preparation = await paced(fitPreparationInSteps(task));
@@ -65,11 +68,16 @@ export async function fitTask(task: Task) {
     },
   );
   for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) onNotice?.(notice);
-  return { model: assemble(task, preparation, solved), x, solved };
+  const model = assemble(task, preparation, solved);
+  const results = solved.map(({ result }) => result);
+  return { model: model.with({ explanation: explanationOf(task, x, results) }), x, solved };
 }
 
 /** Trains a classifier on rows as users have them: named columns, text labels, categories and missing cells. */
 export async function fit(table: TableLike, options: FitOptions = {}): Promise<Model> {
   const task = await pacer(options?.signal)(defineTaskInSteps(table, options));
-  return (await fitTask(task)).model;
+  if (!wantsProbabilities(options)) return (await fitTask(task)).model;
+  const [rule, folds] = [decisionRuleOf(task), foldsOf(task)];
+  const fitted = await fitTask(task);
+  return calibrated(task, fitted, (await outOfFold(task, folds, "calibrating")).outcomes, rule);
 }

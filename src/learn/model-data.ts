@@ -1,5 +1,6 @@
 // The model file: plain JSON with a format version.
 import * as v from "valibot";
+import { calibrationSchema, decisionSchema, explanationSchema, tuningSchema } from "./decision/record.js";
 import { preparationSchema } from "./preparation/preparation.js";
 
 export const FORMAT = "risksvm-model";
@@ -28,6 +29,10 @@ export const modelSchema = v.strictObject({
   preparation: preparationSchema,
   /** One for two classes; else one for each class, against the rest. */
   classifiers: v.pipe(v.array(classifierSchema), v.minLength(1)),
+  calibration: v.optional(calibrationSchema),
+  decision: v.optional(decisionSchema),
+  tuning: v.optional(tuningSchema),
+  explanation: v.optional(explanationSchema),
   /** What the model was trained on. Scoring does not use it. */
   training: v.strictObject({
     rows: v.number(),
@@ -38,6 +43,8 @@ export const modelSchema = v.strictObject({
     classWeights: v.optional(v.union([v.literal("balanced"), v.array(v.number())])),
     preset: v.optional(v.string()),
     c: v.optional(v.number()),
+    /** The guards, as the options gave them. */
+    guards: v.optional(v.record(v.string(), v.unknown())),
     ignored: v.array(v.strictObject({ column: v.string(), reason: v.string() })),
   }),
 });

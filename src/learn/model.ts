@@ -1,7 +1,9 @@
 // A trained model. This file and all that it imports are in the small `risksvm/predict` entry: keep the solver out.
 import { InputError } from "../errors.js";
 import type { Rows } from "../linalg/rows.js";
-import { classOf } from "./decision/probability.js";
+import { classOf, probabilitiesOf } from "./decision/probability.js";
+import { type Coefficients, coefficientsOf } from "./explanation/coefficients.js";
+import { type ExplainOptions, explainRows, type RowExplanation } from "./explanation/contributions.js";
 import type { Label } from "./labels.js";
 import type { Classifier, ModelData } from "./model-data.js";
 import { applyPreparation } from "./preparation/apply.js";
@@ -22,6 +24,11 @@ export interface Decisions {
   readonly score: Float64Array;
   readonly probability?: Float64Array;
 }
+
+const uncalibrated = () =>
+  new InputError(
+    "this model is not calibrated, so it has scores but no probabilities; train it with tune, or with calibrate",
+  );
 
 export class Model {
   constructor(
@@ -59,7 +66,30 @@ export class Model {
   probability(rows: TableLike, options?: ScoreOptions): Float64Array {
     const { probability } = this.decide(rows, options);
     if (probability) return probability;
-    throw new InputError("this model is not calibrated, so it has scores but no probabilities; train it with tune");
+    throw uncalibrated();
+  }
+
+  /** The probability of each class: one array for each of `classes`. */
+  probabilities(rows: TableLike, options?: ScoreOptions): Float64Array[] {
+    const { calibration } = this.data;
+    if (!calibration) throw uncalibrated();
+    const scores = this.scores(rows, options);
+    const result = this.classes.map(() => new Float64Array(scores[0].length));
+    const all = new Float64Array(result.length);
+    for (let i = 0; i < scores[0].length; i++)
+      for (const [k, value] of probabilitiesOf(scores, i, calibration, all).entries()) result[k][i] = value;
+    return result;
+  }
+
+  /** For each classifier, the coefficients by name and in original units, the most important first. */
+  coefficients(): Coefficients[] {
+    return coefficientsOf(this.data);
+  }
+
+  /** What moved each row's score away from that of the average training row. */
+  explain(rows: TableLike, options?: ExplainOptions & ScoreOptions): RowExplanation[] {
+    const table = toTable(rows);
+    return explainRows(this.data, table, this.decide(table, options), options);
   }
 
   /** The scores of each classifier: one array for two classes, and else one for each class. */
@@ -78,7 +108,13 @@ export class Model {
   decideFrom(scores: readonly Float64Array[]): Decisions {
     const classes = new Int32Array(scores[0].length).map((_, i) => classOf(scores, i));
     const score = scores.length === 1 ? scores[0] : scores[0].map((_, i) => scores[classes[i]][i]);
-    return { classes, score };
+    const { calibration } = this.data;
+    if (!calibration) return { classes, score };
+    const all = new Float64Array(this.classes.length);
+    const probability = score.map(
+      (_, i) => probabilitiesOf(scores, i, calibration, all)[scores.length > 1 ? classes[i] : 1],
+    );
+    return { classes, score, probability };
   }
 
   /** `JSON.stringify(model)` is the model file. */

@@ -4,6 +4,7 @@ import { callable, nested, numberThat, positive } from "../catalogue/entry.js";
 import type { NormSpec, Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import type { Progress } from "../solver/types.js";
+import { type DecisionOptions, decisionFields, type FoldOptions, type GuardOptions } from "./decision/options.js";
 import type { Label } from "./labels.js";
 import { PRESET_NAMES, PRESETS, type PresetName } from "./presets.js";
 import type { DateOrder } from "./table/dates.js";
@@ -57,13 +58,19 @@ export interface RunOptions {
   readonly timeLimit?: number;
   /** Rejects the fit with the signal's reason. */
   readonly signal?: AbortSignal;
-  /** The most threads for the classes of a label that has more than two; all cores by default. */
+  /** The most threads for classes, folds and candidates; all cores by default. It never changes a result. */
   readonly threads?: number;
   readonly onProgress?: (progress: FitProgress) => void;
   readonly onNotice?: (notice: string) => void;
 }
 
-export interface FitOptions extends TableOptions, ModelOptions, RunOptions {}
+export interface FitOptions
+  extends TableOptions,
+    ModelOptions,
+    RunOptions,
+    FoldOptions,
+    DecisionOptions,
+    GuardOptions {}
 
 const name = v.string("a column's name");
 const names = v.array(name, "a list of column names");
@@ -97,6 +104,7 @@ const optionsSchema = v.partial(
     signal: v.instance(AbortSignal, "an AbortSignal"),
     onProgress: callable(),
     onNotice: callable(),
+    ...decisionFields,
   } satisfies Record<keyof FitOptions, v.GenericSchema>),
 );
 

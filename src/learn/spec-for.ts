@@ -2,6 +2,7 @@
 import type { Spec } from "../catalogue/spec.js";
 import { sum } from "../linalg/arrays.js";
 import type { Data } from "../solver/types.js";
+import { guarded } from "./guards.js";
 import { type ModelOptions, presetOf } from "./options.js";
 import type { Preparation } from "./preparation/preparation.js";
 import { PRESETS } from "./presets.js";
@@ -16,6 +17,7 @@ export function specOf(options: ModelOptions, totalWeight: number): Spec {
 }
 
 /** The problem for `data`, which `dataFor` made from the given rows. For other options, pass `{ ...task, options }`. */
-export function specFor(task: Task, _preparation: Preparation, data: Data, _rows?: Int32Array): Spec {
-  return specOf(task.options, data.weights ? sum(data.weights) : data.y.length);
+export function specFor(task: Task, preparation: Preparation, data: Data, rows?: Int32Array): Spec {
+  const spec = specOf(task.options, data.weights ? sum(data.weights) : data.y.length);
+  return guarded(spec, task, preparation, data, rows);
 }

@@ -47,14 +47,16 @@ export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps
   const named = (names: readonly (string | undefined)[] = []) =>
     new Set(names.flatMap((name) => (name === undefined ? [] : [columnOf(table, name)])));
   const [categorical, numeric] = [named(options.categorical), named(options.numeric)];
-  const unused = named([options.weights, ...(options.ignore ?? [])]);
+  const unused = named([options.weights, options.group, options.time, ...(options.ignore ?? [])]);
   const label =
     options.label === undefined
       ? table.columns.findLast((column) => !unused.has(column))
       : columnOf(table, options.label);
   if (!label) throw new InputError(`${table.source} has no column left to be the label`);
   if (unused.has(label))
-    throw new InputError(`column ${describeValue(label.name)} is the label, so it cannot be ignored or be the weights`);
+    throw new InputError(
+      `column ${describeValue(label.name)} is the label, so it cannot be ignored or be the weights, group or time`,
+    );
 
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);
   const labelling = findLabelling(table, label.name, weights, options.positive);

@@ -1,16 +1,12 @@
 import type { Command } from "commander";
-import { readTable, writeModel } from "../../formats/files.js";
-import { accountOf, certificateOf } from "../../learn/account.js";
+import { readTable } from "../../formats/files.js";
 import { fit } from "../../learn/fit.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
-import { printJson } from "../output.js";
 import { showGap, withProgress } from "../progress.js";
+import { type SaveFlags, saveModel } from "../save.js";
 
-interface Flags extends FitFlags {
-  readonly out: string;
-  readonly json?: boolean;
-}
+interface Flags extends FitFlags, SaveFlags {}
 
 async function train(path: string, flags: Flags): Promise<void> {
   const start = performance.now();
@@ -18,14 +14,7 @@ async function train(path: string, flags: Flags): Promise<void> {
   const model = await withProgress((bar) =>
     fit(table, { ...fitOptionsFrom(flags), onProgress: showGap(bar, flags.tolerance) }),
   );
-  await writeModel(flags.out, model);
-  const seconds = (performance.now() - start) / 1000;
-
-  const account = [...accountOf(model.data), ["Saved", `${flags.out}, after ${seconds.toFixed(2)} s`]];
-  const text = account.map(([heading, line]) => heading.padEnd(12) + line).join("\n");
-  if (!flags.json) return console.log(text);
-  console.error(text);
-  printJson({ ...certificateOf(model.data), seconds, out: flags.out, label: model.data.label, ...model.data.training });
+  await saveModel(model, flags, start);
 }
 
 export function define(command: Command): void {

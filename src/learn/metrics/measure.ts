@@ -71,21 +71,34 @@ export function measure(outcomes: Outcomes, use: { calibration?: Calibration; co
     rows++;
     if (predicted !== truth[i]) errors++;
   }
-  const masses = confusion.map(total);
-  const mass = total(masses);
+  const mass = total(confusion.map(total));
   const rankings = oneAgainstRest(outcomes).map(rank);
-  const [[, falseAlarms], [missed, hits]] = confusion;
+  const [[, falseAlarms], [missed]] = confusion;
   return {
     rows,
     errors,
-    accuracy: total(confusion.map((row, k) => row[k])) / mass,
-    balancedAccuracy: meanOfDefined(confusion.map((row, k) => row[k] / masses[k])),
+    ...ratesOf(confusion),
     auc: meanOfDefined(rankings.map(auc)),
     averagePrecision: meanOfDefined(rankings.map(averagePrecision)),
-    ...(count === 2 && { precision: hits / (hits + falseAlarms), recall: hits / masses[1], rate: masses[1] / mass }),
     ...(use.calibration && probabilityMetrics(outcomes, use.calibration, mass)),
     ...(count === 2 && use.costs && { cost: (use.costs.missed * missed + use.costs.falseAlarm * falseAlarms) / mass }),
     confusion,
+  };
+}
+
+/** The metrics that follow from a confusion matrix. */
+export function ratesOf(confusion: readonly (readonly number[])[]) {
+  const masses = confusion.map(total);
+  const mass = total(masses);
+  const [[, falseAlarms], [, hits]] = confusion;
+  return {
+    accuracy: total(confusion.map((row, k) => row[k])) / mass,
+    balancedAccuracy: meanOfDefined(confusion.map((row, k) => row[k] / masses[k])),
+    ...(masses.length === 2 && {
+      precision: hits / (hits + falseAlarms),
+      recall: hits / masses[1],
+      rate: masses[1] / mass,
+    }),
   };
 }
 

@@ -1,0 +1,121 @@
+import { once } from "node:events";
+import type { Command } from "commander";
+import { InputError } from "../../errors.js";
+import { csvCell } from "../../formats/csv-cell.js";
+import { readBatches, readModel } from "../../formats/files.js";
+import { classOfClassifier } from "../../learn/explanation/coefficients.js";
+import { DEFAULT_TOP, type RowExplanation } from "../../learn/explanation/contributions.js";
+import type { Model } from "../../learn/model.js";
+import { columnOf, textAt } from "../../learn/table/table.js";
+import { addReadFlags, listFlag, numberFlag, type ReadFlags, readOptionsFrom, withExamples } from "../flags.js";
+import { significant } from "../metrics-text.js";
+import { aligned, notice, printJson } from "../output.js";
+
+interface Flags extends ReadFlags {
+  readonly top?: number;
+  readonly keep?: string[];
+  readonly json?: boolean;
+}
+
+const MOST_COEFFICIENTS = 30;
+
+function summaryOf(model: Model) {
+  const { classifiers, explanation } = model.data;
+  const linear = classifiers.every((classifier) => "w" in classifier) ? model.coefficients() : [];
+  return classifiers.map((_, k) => ({
+    class: classOfClassifier(model.data, k),
+    intercept: linear.at(k)?.intercept,
+    coefficients: linear.at(k)?.terms,
+    heaviestRows: explanation?.heaviestRows[k],
+  }));
+}
+
+function summaryText(summary: ReturnType<typeof summaryOf>[number], top = MOST_COEFFICIENTS): string {
+  const { intercept, coefficients, heaviestRows } = summary;
+  const parts = [`A higher score speaks for ${JSON.stringify(summary.class)}.`];
+  if (coefficients) {
+    const rows = coefficients
+      .slice(0, top)
+      .map((one) => [one.name, significant(one.coefficient), significant(one.importance, 3)]);
+    const more = coefficients.length > top ? `\nand ${coefficients.length - top} more; raise --top to see them` : "";
+    const header = ["Column", "Per unit", "Importance"];
+    parts.push(aligned([header, ...rows, ["(intercept)", significant(Number(intercept)), ""]]) + more);
+  } else parts.push("A kernel model has no coefficient for each column.");
+  if (heaviestRows?.length) {
+    const rows = heaviestRows.map(({ row, share }) => [String(row), `${significant(100 * share, 3)}%`]);
+    parts.push(`The training rows that weigh most, counted from 0:\n${aligned([["Row", "Share"], ...rows])}`);
+  }
+  return parts.join("\n\n");
+}
+
+function csvLine({ prediction, score, probability, baseline, contributions, other }: RowExplanation, top: number) {
+  const reasons = Array.from({ length: top }, (_, k) => contributions.at(k)).map((reason) =>
+    reason ? `${csvCell(reason.column)},${csvCell(reason.value)},${reason.contribution}` : ",,0",
+  );
+  const probabilities = probability === undefined ? [] : [probability];
+  return [csvCell(String(prediction)), score, ...probabilities, baseline, ...reasons, other];
+}
+
+async function explainRows(model: Model, path: string, flags: Flags): Promise<void> {
+  const { keep = [] } = flags;
+  const { features, indexed } = model.data.preparation;
+  const top = Math.min(flags.top ?? DEFAULT_TOP, indexed?.count ?? features.length);
+  const all: object[] = [];
+  let header = true;
+  for await (const table of readBatches(path, { ...readOptionsFrom(flags), verbatim: keep })) {
+    const kept = keep.map((name) => columnOf(table, name));
+    const explanations = model.explain(table, { top, onNotice: notice });
+    const cellsOf = (row: number) => kept.map((column) => column.verbatim?.[row] ?? textAt(column, row));
+    if (flags.json) {
+      for (const [row, one] of explanations.entries())
+        all.push({
+          ...(keep.length > 0 && { kept: Object.fromEntries(cellsOf(row).map((cell, k) => [kept[k].name, cell])) }),
+          ...one,
+        });
+      continue;
+    }
+    const lines = explanations.map((one, row) => [...cellsOf(row).map(csvCell), ...csvLine(one, top)]);
+    const reasons = Array.from({ length: top }, (_, k) => `column${k + 1},value${k + 1},contribution${k + 1}`);
+    const decision = ["prediction", "score", ...(model.data.calibration ? ["probability"] : [])];
+    if (header) lines.unshift([...kept.map(({ name }) => csvCell(name)), ...decision, "baseline", ...reasons, "other"]);
+    header = false;
+    if (!process.stdout.write(lines.map((line) => `${line.join(",")}\n`).join(""))) await once(process.stdout, "drain");
+  }
+  if (flags.json) printJson({ classifiers: summaryOf(model), rows: all });
+}
+
+async function run(modelPath: string, path: string | undefined, flags: Flags): Promise<void> {
+  if (flags.top !== undefined && !(Number.isInteger(flags.top) && flags.top >= 1))
+    throw new InputError(`--top is ${flags.top}; give a whole number of at least 1`);
+  const model = await readModel(modelPath);
+  if (path !== undefined) return explainRows(model, path, flags);
+  if (flags.json) return printJson({ classifiers: summaryOf(model) });
+  console.log(
+    summaryOf(model)
+      .map((summary) => summaryText(summary, flags.top))
+      .join("\n\n"),
+  );
+}
+
+export function define(command: Command): void {
+  command
+    .description(
+      "Print a model's coefficients in original units, and the training rows that weigh most. " +
+        "With data, print CSV instead: what moved each row's score from that of the average training row.",
+    )
+    .argument("<model>", "a file that train or tune wrote")
+    .argument("[data]", "rows to explain; - for standard input")
+    .option(
+      "--top <count>",
+      `how many to list (default: ${MOST_COEFFICIENTS} coefficients, ${DEFAULT_TOP} for a row)`,
+      numberFlag,
+    )
+    .option("--keep <columns>", "columns to pass through, such as an id", listFlag)
+    .option("--json", "print one JSON object")
+    .action(run);
+  withExamples(
+    addReadFlags(command),
+    "risksvm explain model.json",
+    "risksvm explain model.json applicants.csv --keep id --top 3",
+  );
+}

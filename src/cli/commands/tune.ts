@@ -1,0 +1,83 @@
+import { type Command, Option } from "commander";
+import { readTable } from "../../formats/files.js";
+import type { Tuning } from "../../learn/decision/record.js";
+import { CRITERIA, type Criterion, directionOf } from "../../learn/metrics/criteria.js";
+import type { Grid } from "../../learn/tuning/grid.js";
+import { tune } from "../../learn/tuning/tune.js";
+import { addFitFlags, type FitFlags, fitOptionsFrom, jsonFlag, normFlag } from "../fit-flags.js";
+import { readOptionsFrom, withExamples } from "../flags.js";
+import { figure, headingOf } from "../metrics-text.js";
+import { aligned } from "../output.js";
+import { showSteps, withProgress } from "../progress.js";
+import { type SaveFlags, saveModel } from "../save.js";
+
+interface Flags extends FitFlags, SaveFlags {
+  readonly grid?: Grid;
+  readonly metric?: Criterion;
+  readonly all?: boolean;
+}
+
+/** In a grid, a norm may be spelt as in --norm. */
+function gridFlag(text: string): unknown {
+  const spelt = (norm: unknown) => (typeof norm === "string" ? normFlag(norm) : norm);
+  return [jsonFlag(text)]
+    .flat()
+    .map((block) =>
+      typeof block === "object" && block && "norm" in block
+        ? { ...block, norm: [block.norm].flat().map(spelt) }
+        : block,
+    );
+}
+
+/** Best first. Unless `all` are asked for, each family shows its best, and the winner and the failures show too. */
+function leaderboard({ candidates, chosen, metric }: Tuning, all = false): string {
+  const merit = (score: number | null) =>
+    score === null ? -Number.MAX_VALUE : directionOf(metric as Criterion) * score;
+  const ranked = candidates.toSorted((a, b) => merit(b.score) - merit(a.score));
+  const leaders = new Map(ranked.toReversed().map((candidate) => [candidate.family, candidate]));
+  const shown = ranked.filter(
+    (one) =>
+      all || ranked.length <= 12 || leaders.get(one.family) === one || one === candidates[chosen] || one.score === null,
+  );
+  const table = aligned([
+    ["", "Candidate", "Setting", headingOf(metric), "±", "Coefficients"],
+    ...shown.map((one) => [
+      one === candidates[chosen] ? "*" : "",
+      one.family,
+      one.parameter ? `${one.parameter} ${one.value}` : "",
+      one.status === "optimal" ? figure(one.score) : one.status,
+      figure(one.standardError),
+      figure(one.nonzeros, 0),
+    ]),
+  ]);
+  const rest = shown.length < ranked.length ? ` --all lists the other ${ranked.length - shown.length}.` : "";
+  return `${table}\n* The simplest of those that tie with the best.${rest}\n`;
+}
+
+async function run(path: string, flags: Flags): Promise<void> {
+  const start = performance.now();
+  const { grid, metric } = flags;
+  const table = await readTable(path, readOptionsFrom(flags));
+  const model = await withProgress((bar) =>
+    tune(table, { ...fitOptionsFrom(flags), grid, metric, onStep: showSteps(bar) }),
+  );
+  await saveModel(model, flags, start, leaderboard(model.data.tuning as Tuning, flags.all));
+}
+
+export function define(command: Command): void {
+  command
+    .description("Search risks and norms by cross-validation, refit the winner, give it probabilities, and save it.")
+    .argument("<data>", "a file as for train")
+    .option("-o, --out <file>", "where to save the model", "model.json")
+    .addOption(new Option("--metric <name>", "what to judge by (default: auc)").choices(CRITERIA))
+    .option("--grid <json|file>", "what to search; a model flag fixes its part of the default search", gridFlag)
+    .option("--all", "list every candidate")
+    .option("--json", "print the result as one JSON object")
+    .action(run);
+  withExamples(
+    addFitFlags(command),
+    "risksvm tune loans.csv --label outcome --cost-missed 5 --cost-false-alarm 1",
+    "risksvm tune loans.csv --label outcome --time issued --target-recall 0.8",
+    `risksvm tune loans.csv --grid '{"preset":"nu-svm","norm":["l1","cvar:0.8","linf"]}'`,
+  );
+}

@@ -1,0 +1,30 @@
+// How the commands that train end.
+import { writeModel } from "../formats/files.js";
+import { accountOf, certificateOf } from "../learn/account.js";
+import type { Model } from "../learn/model.js";
+import { printJson } from "./output.js";
+
+export interface SaveFlags {
+  readonly out: string;
+  readonly json?: boolean;
+}
+
+/** Writes the model and gives its account. `start` is when the command began, by `performance.now()`. */
+export async function saveModel(
+  model: Model,
+  { out, json }: SaveFlags,
+  start: number,
+  preface?: string,
+): Promise<void> {
+  await writeModel(out, model);
+  const seconds = (performance.now() - start) / 1000;
+
+  const account = [...accountOf(model.data), ["Saved", `${out}, after ${seconds.toFixed(2)} s`]];
+  const text = [...(preface ? [preface] : []), ...account.map(([heading, line]) => heading.padEnd(12) + line)].join(
+    "\n",
+  );
+  if (!json) return console.log(text);
+  console.error(text);
+  const { label, training, calibration, decision, tuning } = model.data;
+  printJson({ ...certificateOf(model.data), seconds, out, label, ...training, calibration, decision, tuning });
+}

@@ -1,0 +1,107 @@
+// Guards, from column names and original units to the spec's own terms.
+import { divergence, featureMean, linf, type Spec, scenarios, worstCase } from "../catalogue/index.js";
+import { describeValue, InputError } from "../errors.js";
+import { scaled, sum } from "../linalg/arrays.js";
+import type { Data } from "../solver/types.js";
+import type { GuardOptions } from "./decision/options.js";
+import { classNamed } from "./labels.js";
+import { type Preparation, preparedColumns, widthOf } from "./preparation/preparation.js";
+import { categoriesOf } from "./table/cells.js";
+import { nameKey, nearestName } from "./table/names.js";
+import type { Task } from "./task.js";
+
+/** Each group is a distribution over all rows, with variables of its own. */
+const MAX_GROUPS = 100;
+
+/** The guards among the options, for the record. */
+export function guardsOf({
+  worstGroup,
+  shift,
+  divergence,
+  means,
+  noise,
+  signs,
+}: GuardOptions): GuardOptions | undefined {
+  const given = Object.entries({ worstGroup, shift, divergence, means, noise, signs }).filter(([, value]) => value);
+  return given.length > 0 ? structuredClone(Object.fromEntries(given)) : undefined;
+}
+
+/** The prepared column of a numeric feature. `guard` names the option that asks. */
+function numericColumn(preparation: Preparation, name: string, guard: string) {
+  const columns = preparedColumns(preparation);
+  const exact = columns.findIndex(({ column }) => column === name);
+  const index = exact >= 0 ? exact : columns.findIndex(({ column }) => nameKey(column) === nameKey(name));
+  const subject = `${guard} names ${describeValue(name)}`;
+  if (index < 0)
+    throw new InputError(
+      `${subject}, which is not a feature; ${nearestName(name, [...new Set(columns.map(({ column }) => column))])}`,
+    );
+  if (columns[index].kind === "level")
+    throw new InputError(`${subject}, which holds categories; name a column of numbers or dates`);
+  return { index, ...columns[index] };
+}
+
+/** One distribution for each group: the weights of its own rows. */
+function groupScenarios({ table }: Task, column: string, data: Data, rows?: Int32Array) {
+  const { levels, codes } = categoriesOf(table, column);
+  if (levels.length > MAX_GROUPS)
+    throw new InputError(
+      `column ${describeValue(column)} has ${levels.length} groups, and the worst of at most ${MAX_GROUPS} can be ` +
+        "guarded; merge the small ones, or put numbers into bands",
+    );
+  const members = levels.map(() => new Float64Array(data.y.length));
+  for (let i = 0; i < data.y.length; i++) members[codes[rows ? rows[i] : i]][i] = data.weights?.[i] ?? 1;
+  return scenarios(members.filter((own) => sum(own) > 0).map((own) => scaled(own, 1 / sum(own))));
+}
+
+function meanConstraints({ options, labelling }: Task, preparation: Preparation) {
+  return options.means?.map(({ class: label, column, min, max }) => {
+    const { index, centre, scale } = numericColumn(preparation, column, "means");
+    if ((min ?? -Infinity) > (max ?? Infinity))
+      throw new InputError(`means bounds ${describeValue(column)} from ${min} to ${max}; give the lower bound first`);
+    return featureMean(classNamed(labelling, label, "means") === 1 ? 1 : -1, index, {
+      ...(min !== undefined && { min: (min - centre) / scale }),
+      ...(max !== undefined && { max: (max - centre) / scale }),
+    });
+  });
+}
+
+function checkGuards({ options, labelling }: Task, spec: Spec): void {
+  const { worstGroup, shift, means, signs } = options;
+  if (shift === undefined && (means || options.divergence))
+    throw new InputError(`${means ? "means" : "divergence"} describes a shift; give its size too, such as shift 0.05`);
+  if (means && worstGroup !== undefined)
+    throw new InputError("bounds on means hold for all rows, not within each group; leave out means or worstGroup");
+  if ((means || signs) && labelling.classes.length > 2)
+    throw new InputError(`${means ? "means" : "signs"} needs two classes, and there are ${labelling.classes.length}`);
+  for (const key of ["noise", "signs"] as const) {
+    if (options[key] && spec[key]) throw new InputError(`${key} is in both the spec and the options; give it once`);
+    if (options[key] && "kernel" in spec && spec.kernel)
+      throw new InputError(`${key} is about the coefficients of columns, and a kernel model has none; leave one out`);
+  }
+}
+
+/** The spec with the guards of the task's options. `data` holds the given rows, or all. */
+export function guarded(spec: Spec, task: Task, preparation: Preparation, data: Data, rows?: Int32Array): Spec {
+  checkGuards(task, spec);
+  const { worstGroup, shift, noise, signs } = task.options;
+  const byColumn = (values: Readonly<Record<string, number>>, guard: string, inUnits: boolean) => {
+    const list = new Array<number>(widthOf(preparation)).fill(0);
+    for (const [name, value] of Object.entries(values)) {
+      const { index, scale } = numericColumn(preparation, name, guard);
+      list[index] = inUnits ? value / scale : value;
+    }
+    return list;
+  };
+  let { risk } = spec;
+  if (shift !== undefined)
+    risk = worstCase(risk, divergence(task.options.divergence ?? "kl", shift, meanConstraints(task, preparation)));
+  if (worstGroup !== undefined) risk = worstCase(risk, groupScenarios(task, worstGroup, data, rows));
+  return {
+    ...spec,
+    risk,
+    // All the named columns may be off at once, each by its own size.
+    ...(noise && { noise: { norm: linf(), size: byColumn(noise, "noise", true) } }),
+    ...(signs && { signs: byColumn(signs, "signs", false) }),
+  };
+}

@@ -1,0 +1,119 @@
+// The candidates of a search, in families that differ only in C or ν.
+import { cvarNorm, deltoidal, l1, l2, type NormSpec } from "../../catalogue/index.js";
+import { describeValue, InputError } from "../../errors.js";
+import { checkOptions, type FitOptions, presetOf } from "../options.js";
+import { PRESETS } from "../presets.js";
+import type { Task } from "../task.js";
+import { Ranges, rounded } from "./ranges.js";
+
+/** The options that a grid may vary. */
+const AXES = ["preset", "norm", "classWeights", "spec", "shift", "c", "nu"] as const;
+type Axis = (typeof AXES)[number];
+
+/** Every combination of the values is tried. A C or ν that is left out gets values that suit the data. */
+type Block = { readonly [axis in Axis]?: FitOptions[axis] | readonly FitOptions[axis][] };
+export type Grid = Block | readonly Block[];
+
+export interface Family {
+  readonly name: string;
+  readonly parameter?: "c" | "nu";
+  /** From the most regularised to the least. */
+  readonly points: readonly FitOptions[];
+}
+
+const MAX_CANDIDATES = 10_000;
+const C_COUNT = 6;
+const NU_COUNT = 3;
+/** Past this many rows and columns both, a polyhedral norm under cvar costs more than all the other fits together. */
+const LARGE = 500;
+
+function defaultGrid({ options }: Task, { rows, cols }: Ranges): Block[] {
+  if (options.spec) return [{}];
+  const polyhedral = [
+    cvarNorm(rounded(1 - 1 / Math.sqrt(cols), 3)),
+    deltoidal(rounded(1 / (1 + 1 / Math.sqrt(cols)), 3)),
+  ];
+  const smooth = { norm: [l2(), l1()] };
+  const tail = { norm: Math.min(rows, cols) > LARGE ? [l2()] : [l2(), l1(), ...polyhedral] };
+  if (options.preset) return [PRESETS[options.preset].parameter === "c" ? smooth : tail];
+  const byCost: Block[] = [{ preset: ["logistic", "squared-svm"], ...smooth }];
+  const byShare: Block[] = [{ preset: "nu-svm", classWeights: "balanced", ...tail }];
+  return [...(options.nu === undefined ? byCost : []), ...(options.c === undefined ? byShare : [])];
+}
+
+const listOf = <T>(value: T | readonly T[]): readonly T[] => (Array.isArray(value) ? value : [value as T]);
+
+function checkBlock(block: Block, fixed: FitOptions): void {
+  if (typeof block !== "object" || block === null || Array.isArray(block))
+    throw new InputError(`the grid holds ${describeValue(block)}; give an object such as { "c": [0.1, 1, 10] }`);
+  for (const [axis, values] of Object.entries(block)) {
+    if (!AXES.includes(axis as Axis))
+      throw new InputError(`the grid varies ${describeValue(axis)}; it can vary ${AXES.join(", ")}`);
+    if (listOf(values).length === 0) throw new InputError(`the grid has no value for ${axis}; give at least one`);
+    if (fixed[axis as Axis] !== undefined)
+      throw new InputError(`${axis} is both fixed and in the grid; give it in one place`);
+  }
+}
+
+const normName = ({ type, ...parameters }: NormSpec) =>
+  [type, ...Object.values(parameters).filter(Number.isFinite)].join(":");
+
+function nameOf(options: FitOptions): string {
+  const { spec, norm, classWeights, shift } = options;
+  const terms = spec?.regularizer?.map((term) => `${term.type} ${normName(term.norm)}`) ?? [];
+  return [
+    spec ? [normName(spec.risk as NormSpec), ...terms].join(" + ") : presetOf(options),
+    norm && normName(norm),
+    classWeights &&
+      (classWeights === "balanced"
+        ? classWeights
+        : Object.entries(classWeights)
+            .map((pair) => pair.join("="))
+            .join(" ")),
+    shift && `shift ${shift}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
+/** An option that the task fixes is not searched. */
+export function familiesOf(task: Task, grid?: Grid): Family[] {
+  const fixed = task.options;
+  const ranges = new Ranges(task);
+  const blocks = grid === undefined ? defaultGrid(task, ranges) : listOf(grid);
+  if (blocks.length === 0) throw new InputError("the grid is empty; give at least one point");
+  if (grid !== undefined) for (const block of blocks) checkBlock(block, fixed);
+  const sizeOf = (block: Block) =>
+    Object.values(block).reduce((size: number, values) => size * listOf(values).length, 1);
+  if (blocks.reduce((total, block) => total + sizeOf(block), 0) > MAX_CANDIDATES)
+    throw new InputError(`the grid has more than ${MAX_CANDIDATES} points; give fewer values`);
+
+  return blocks.flatMap((block) => {
+    let stems: FitOptions[] = [{}];
+    for (const axis of AXES) {
+      const values = fixed[axis] ?? block[axis];
+      if (values !== undefined && axis !== "c" && axis !== "nu")
+        stems = stems.flatMap((stem) => listOf<unknown>(values).map((value) => ({ ...stem, [axis]: value })));
+    }
+    const given = { c: fixed.c ?? block.c, nu: fixed.nu ?? block.nu };
+    const families = stems.map((stem): Family => {
+      const preset = stem.preset ?? (given.nu === undefined ? undefined : "nu-svm");
+      const base = stem.spec ? stem : { ...stem, preset: presetOf({ preset }) };
+      const { c, nu, ...others } = fixed;
+      checkOptions({ ...others, ...base });
+      if (base.spec) return { name: nameOf(base), points: [base] };
+      const { parameter } = PRESETS[presetOf(base)];
+      const values =
+        given[parameter] ?? ranges[parameter]({ ...others, ...base }, parameter === "c" ? C_COUNT : NU_COUNT);
+      const points = [...new Set(listOf(values))]
+        .sort((a, b) => (parameter === "c" ? 1 : -1) * (Number(a) - Number(b)))
+        .map((value) => ({ ...base, [parameter]: value }));
+      for (const point of points) checkOptions({ ...others, ...point });
+      return { name: nameOf(base), parameter, points };
+    });
+    for (const parameter of ["c", "nu"] as const)
+      if (given[parameter] !== undefined && !families.some((family) => family.parameter === parameter))
+        throw new InputError(`the grid gives ${parameter} to models that do not take it; leave it out`);
+    return families;
+  });
+}

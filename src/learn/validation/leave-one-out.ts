@@ -1,0 +1,127 @@
+// Exact leave-one-out, with far fewer fits than rows.
+//
+// Take the fit without a row j, and a row i of the same class and weight that has λ_i = 0 and a loss of at least j's.
+// Swapping the two rows leaves λ feasible with the same dual value, if the risk depends only on the distribution of the
+// losses, and cannot raise the objective, if the risk is monotone. So that fit is also the fit without i, by the same
+// certificate. With j the easiest row of its kind, one fit serves all the rows that are not support rows.
+import { InputError } from "../../errors.js";
+import { largestMagnitude } from "../../linalg/arrays.js";
+import { decisionFunction } from "../../solver/score.js";
+import { solveInSteps } from "../../solver/solve.js";
+import type { Result } from "../../solver/types.js";
+import type { Job, Work } from "../pool/job.js";
+import { pacer } from "../pool/pace.js";
+import { runJob } from "../pool/run-job.js";
+import { applyPreparation } from "../preparation/apply.js";
+import { specFor } from "../spec-for.js";
+import { dataFor, fitPreparation, type Task } from "../task.js";
+import { isUsable } from "./chain.js";
+import { portable } from "./portable.js";
+import { withSpecOnRows } from "./spec-on-rows.js";
+import { canSwapRows } from "./swappable.js";
+
+/** A multiplier below this share of the largest is taken as 0. */
+const NEGLIGIBLE = 1e-7;
+/** Rows that are sent to a thread together. */
+const BATCH = 16;
+
+/** The problems for one class against the rest, on columns that are prepared once. */
+function omissions(task: Task, target: number) {
+  const preparation = fitPreparation(task);
+  const x = applyPreparation(preparation, task.table);
+  const weights = task.weights ?? new Float64Array(x.rows).fill(1);
+  const { tolerance, timeLimit } = task.options;
+  const problem = (row?: number) => {
+    const own = row === undefined ? task : withSpecOnRows({ ...task, weights: weights.with(row, 0) });
+    const data = dataFor(own, x, target);
+    return { data, spec: specFor(own, preparation, data) };
+  };
+  function* without(row?: number, warmStart?: Result): Work<{ result: Result; scores: Float64Array }> {
+    const { data, spec } = problem(row);
+    const result = yield* solveInSteps(data, spec, { tolerance, timeLimit, warmStart });
+    const subject = row === undefined ? "on all rows" : `without row ${row} (counted from 0)`;
+    if (!isUsable(result)) throw new InputError(`the fit ${subject} ended ${result.status}: ${result.reason}`);
+    return { result, scores: decisionFunction(result, x) };
+  }
+  const isWrong = (scores: Float64Array, row: number) =>
+    +(weights[row] > 0 && scores[row] >= 0 !== (task.classes[row] === target));
+  const countErrors = (scores: Float64Array) => scores.reduce((count, _, row) => count + isWrong(scores, row), 0);
+  return { weights, problem, without, isWrong, countErrors };
+}
+
+interface Omitted {
+  readonly score: number;
+  readonly trainingErrors: number;
+}
+
+export const leaveOneOutJob: Job<{ task: Task; target: number; start: Result }, Int32Array, Omitted[]> = {
+  name: "leave-one-out",
+  open({ task, target, start }) {
+    const { without, isWrong, countErrors } = omissions(task, target);
+    return function* (rows) {
+      const omitted: Omitted[] = [];
+      for (const row of rows) {
+        const { scores } = yield* without(row, start);
+        omitted.push({ score: scores[row], trainingErrors: countErrors(scores) - isWrong(scores, row) });
+        yield;
+      }
+      return omitted;
+    };
+  },
+};
+
+export interface LeftOut {
+  /** Each row's score under the fit without it. */
+  readonly scores: Float64Array;
+  /** The errors of all those fits on their own training rows. */
+  readonly trainingErrors: number;
+  /** The problems that had to be solved. */
+  readonly fits: number;
+}
+
+export async function leaveOneOut(task: Task, target: number): Promise<LeftOut> {
+  const { threads, signal, onStep } = task.options;
+  const paced = pacer(signal);
+  const { weights, problem, without, isWrong, countErrors } = omissions(task, target);
+  const whole = await paced(without());
+  const found = new Map<number, Omitted>();
+  let fits = 1;
+
+  const kinds = new Map<string, number[]>();
+  for (const [row, weight] of weights.entries()) {
+    const kind = `${task.classes[row]} ${weight}`;
+    if (weight > 0) kinds.get(kind)?.push(row) ?? kinds.set(kind, [row]);
+  }
+  for (const rows of canSwapRows(problem()) ? kinds.values() : []) {
+    if (rows.length < 4) continue;
+    const side = task.classes[rows[0]] === target ? 1 : -1;
+    const easiest = rows.reduce((best, row) => (side * whole.scores[row] > side * whole.scores[best] ? row : best));
+    const { result, scores } = await paced(without(easiest, whole.result));
+    fits++;
+    const limit = NEGLIGIBLE * largestMagnitude(result.dual);
+    const served = rows
+      .filter((row) => row !== easiest && Math.abs(result.dual[row]) <= limit)
+      .filter((row) => side * scores[row] <= side * scores[easiest])
+      .sort((a, b) => side * (scores[a] - scores[b]))
+      // Where b ranges over an interval, the hardest of these rows may mark its end, and so move its middle.
+      .slice(1);
+    const errors = countErrors(scores);
+    for (const row of [easiest, ...served])
+      found.set(row, { score: scores[row], trainingErrors: errors - isWrong(scores, row) });
+  }
+
+  const rest = Int32Array.from([...kinds.values()].flat()).filter((row) => !found.has(row));
+  const batches = Array.from({ length: Math.ceil(rest.length / BATCH) }, (_, k) =>
+    rest.slice(k * BATCH, (k + 1) * BATCH),
+  );
+  const onTask = (done: number, total: number) => onStep?.({ stage: "leaving one out", done, total });
+  const shared = { task: portable(task), target, start: whole.result };
+  const omitted = await runJob(leaveOneOutJob, shared, batches, { threads, signal, onTask });
+  for (const [k, one] of omitted.flat().entries()) found.set(rest[k], one);
+
+  return {
+    scores: weights.map((_, row) => found.get(row)?.score ?? 0),
+    trainingErrors: [...found.values()].reduce((total, { trainingErrors }) => total + trainingErrors, 0),
+    fits: fits + rest.length,
+  };
+}
