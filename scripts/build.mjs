@@ -1,29 +1,57 @@
 // Builds dist/: the embedded WebAssembly, the bundles and the type declarations.
 import { execSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { buildSchema } from "./build-schema.mjs";
 import { buildWasm } from "./build-wasm.mjs";
+
+const manifest = JSON.parse(readFileSync("package.json", "utf8"));
+const common = {
+  chunkNames: "chunks/[name]-[hash]",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  target: "es2023",
+  define: { RISKSVM_VERSION: JSON.stringify(manifest.version) },
+};
 
 await buildWasm();
 rmSync("dist", { recursive: true, force: true });
 await build({
+  ...common,
   entryPoints: {
     index: "src/index.ts",
     predict: "src/predict.ts",
     node: "src/node.ts",
-    cli: "src/cli/main.ts",
+    cli: "src/cli/bin.ts",
+    main: "src/cli/main.ts",
     threads: "src/learn/pool/threads.ts",
     "no-threads": "src/learn/pool/no-threads.ts",
     worker: "src/learn/pool/worker.ts",
   },
   outdir: "dist",
-  chunkNames: "chunks/[name]-[hash]",
-  bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "neutral",
   packages: "external",
   external: ["node:*", "#threads"],
-  target: "es2023",
 });
+
+// Finding and loading modules is most of a short run, so this bundle takes in the two packages that it always needs.
+const TAKEN_IN = ["commander", "valibot"];
+await build({
+  ...common,
+  entryPoints: ["src/cli/main-predict.ts"],
+  outdir: "dist/quick",
+  platform: "node",
+  minifyWhitespace: true,
+  external: ["#threads", ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })].filter(
+    (name) => !TAKEN_IN.includes(name),
+  ),
+  banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
+});
+const licences = ["commander/LICENSE", "valibot/LICENSE.md"].map((file) =>
+  readFileSync(`node_modules/${file}`, "utf8"),
+);
+writeFileSync("dist/quick/LICENSES", TAKEN_IN.map((name, k) => `${name}\n\n${licences[k]}`).join("\n"));
+
+await buildSchema();
 execSync("npx tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });

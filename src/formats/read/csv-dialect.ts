@@ -91,7 +91,7 @@ export function findDialect(head: Uint8Array, options: NamedOptions): Dialect {
   const rows: TextRow[] = [];
   for (let record = 0; record < scanner.records && rows.length < HEAD_ROWS; record++) {
     checkColumnCount(scanner.width(record), options.name);
-    const cells = Array.from({ length: scanner.width(record) }, (_, column) => scanner.text(record, column).trim());
+    const cells = scanner.texts(record);
     if (cells.some(Boolean)) rows.push({ line: scanner.lines[record], cells });
   }
   if (rows.length === 0 && rest.length > 0 && scanner.records < HEAD_ROWS) scanner.refuseOpenQuote();

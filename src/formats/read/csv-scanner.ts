@@ -59,6 +59,15 @@ export class CsvScanner {
     return text.trim().slice(1, -1).replaceAll('""', '"').replaceAll("\r\n", "\n");
   }
 
+  /** The trimmed cells of a record. One without quotes is decoded in a single call, which matters to a short run. */
+  texts(record: number): string[] {
+    const line = this.bytes.subarray(this.starts[this.firstCells[record]], this.starts[this.firstCells[record + 1]]);
+    const cells = line.includes(QUOTE)
+      ? Array.from({ length: this.width(record) }, (_, column) => this.text(record, column))
+      : decodeText(line, () => `${this.source}, line ${this.lines[record]}`).split(String.fromCharCode(this.delimiter));
+    return cells.map((cell) => cell.trim());
+  }
+
   /** The hot loop. Returns false, and adds nothing, if the block holds no further whole record. */
   private scanRecord(): boolean {
     const { bytes, values, starts, marks, delimiter } = this;

@@ -1,0 +1,12 @@
+// Writes the JSON Schema of the model file, from the schema that checks a file as it loads.
+import { writeFileSync } from "node:fs";
+import { toJsonSchema } from "@valibot/to-json-schema";
+import { build } from "esbuild";
+
+export async function buildSchema() {
+  const entryPoints = ["src/learn/model-data.ts"];
+  const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", write: false });
+  const { modelSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+  const schema = { title: "risksvm model", ...toJsonSchema(modelSchema) };
+  writeFileSync("dist/model.schema.json", `${JSON.stringify(schema, null, 2)}\n`);
+}

@@ -1,0 +1,42 @@
+import { Command } from "commander";
+import { InputError } from "../errors.js";
+
+/** A subcommand's `define` adds its arguments, flags and action. */
+export type Subcommands = Record<string, [summary: string, load: () => Promise<{ define(command: Command): void }>]>;
+
+/** Filled in by the build. */
+declare const RISKSVM_VERSION: string;
+
+const EXAMPLES = `
+Examples:
+  risksvm train loans.csv --label outcome --out model.json
+  risksvm predict model.json applicants.csv --keep id > scored.csv
+  risksvm train --help`;
+
+/** Runs the command line, loading only the subcommand that it calls. */
+export async function run(subcommands: Subcommands): Promise<void> {
+  const program = new Command("risksvm")
+    .description("Train classifiers from any convex risk and any norm, to a proven optimum.")
+    .version(RISKSVM_VERSION)
+    .enablePositionalOptions()
+    .showHelpAfterError("Add --help to see the flags and examples.")
+    .addHelpText("after", EXAMPLES);
+  const called = process.argv[process.argv[2] === "help" ? 3 : 2];
+  for (const [name, [summary, load]] of Object.entries(subcommands)) {
+    const command = program.command(name).summary(summary);
+    if (name === called) (await load()).define(command);
+  }
+
+  // A reader such as `head` may close the pipe once it has enough.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") console.error(`error: cannot write the output: ${error.message}`);
+    process.exit(error.code === "EPIPE" ? 0 : 1);
+  });
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    const known = error instanceof InputError || (error instanceof Error && "syscall" in error);
+    console.error(`error: ${known ? error.message : error}`);
+    process.exitCode = 1;
+  }
+}
