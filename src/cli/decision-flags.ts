@@ -33,7 +33,6 @@ export const foldOptions = () => [
   new Option("--seed <number>", "deals the rows into folds (default: 1)").argParser(numberFlag),
   new Option("--group <column>", "keep rows with the same value in one fold"),
   new Option("--time <column>", "train on the past, and judge on the future"),
-  new Option("--threads <count>", "the most to use (default: all cores)").argParser(numberFlag),
 ];
 
 function meansFlag(text: string, earlier: readonly MeanBound[] = []): MeanBound[] {
