@@ -1,6 +1,7 @@
 // The factor L is kept as panels of four rows (see panels.ts), with the reciprocal of each diagonal entry.
 import { add, bytes, madd, mul, splat, sub, totals } from "./lanes";
 import { addTile } from "./panels";
+import { combine, scale } from "./vectors";
 
 const tile = memory.data(128, 16);
 
@@ -115,5 +116,16 @@ export function solveUpper(factor: usize, size: i32, x: usize): void {
       const odd = madd(mul(low, v128.load(entry, 32)), high, v128.load(entry, 48));
       v128.store(rest, sub(v128.load(rest), totals(even, odd)));
     }
+  }
+}
+
+/** X ← L⁻¹X, for a row-major X. */
+export function solveLowerRows(factor: usize, size: i32, x: usize, stride: i32): void {
+  for (let i = 0; i < size; i++) {
+    const row = x + <usize>i * bytes(stride);
+    const entries = panelOf(factor, i >> 2) + bytes(i & 3);
+    for (let k = 0; k < i; k++)
+      combine(row, 1, row, -load<f64>(entries + bytes(4 * k)), x + <usize>k * bytes(stride), stride);
+    scale(row, load<f64>(entries + bytes(4 * i)), row, stride);
   }
 }

@@ -1,7 +1,10 @@
 export * from "./cholesky";
+export * from "./cones";
 export * from "./dense";
+export * from "./orthant";
 export * from "./panels";
 export * from "./sparse";
+export * from "./tape";
 export * from "./vectors";
 
 /** The first address above the module's static data. */

@@ -58,3 +58,10 @@ export function largestMagnitude(a: usize, count: i32): f64 {
   for (let i = 0; i < count; i++) largest = max(largest, abs(load<f64>(a + bytes(i))));
   return largest;
 }
+
+/** out += a·b, element by element. */
+export function addProducts(out: usize, a: usize, b: usize, count: i32): void {
+  const end = bytes(count);
+  for (let i: usize = 0; i < end; i += 16)
+    put(out + i, madd(v128.load(out + i), v128.load(a + i), v128.load(b + i)), i + 8 == end);
+}

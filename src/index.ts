@@ -26,3 +26,4 @@ export type { DenseRows, Rows, SparseRows } from "./linalg/rows.js";
 export { decisionFunction } from "./solver/score.js";
 export { solve } from "./solver/solve.js";
 export type * from "./solver/types.js";
+export { type NuRange, usefulNu } from "./solver/useful-nu.js";

@@ -64,6 +64,8 @@ export interface Risk {
 /** A norm on vectors of a fixed length d. Unless it is `opaque`, zero entries may be left out of its argument. */
 export interface Norm {
   readonly polyhedral: boolean;
+  /** Equal for two norms only if they are the same function. */
+  readonly key?: string;
   /** The norm is (Σ|x|^power)^(1/power). */
   readonly power?: number;
   /** Nothing is known but values and subgradients; it may depend on the entries' signs and order. */

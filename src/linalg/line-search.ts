@@ -1,16 +1,22 @@
 const GOLDEN = (3 - Math.sqrt(5)) / 2;
 
-/** Minimises a convex function of one variable that is bounded below, to rounding, by golden section. */
+/** Minimises a convex function of one variable, to rounding, by golden section. The value is −∞ if it keeps falling. */
 export function minimiseOnLine(f: (t: number) => number, start: number, width: number): { at: number; value: number } {
   let best = { at: start, value: f(start) };
   const ends = [-1, 1].map((side) => {
-    for (let step = side * width; ; step *= 2) {
-      const at = best.at + step;
+    let steepest = Math.abs(best.value) / width;
+    for (let step = width; step < 1e18 * width; step *= 2) {
+      const at = best.at + side * step;
       const value = f(at);
-      if (!(value < best.value - 1e-15 * Math.abs(value))) return at;
+      const slope = (best.value - value) / step;
+      // A fall this much gentler than those before is rounding on a level stretch.
+      if (!(slope > 1e-13 * Math.min(steepest, 1))) return at;
+      steepest = Math.max(steepest, slope);
       best = { at, value };
     }
+    return side * Infinity;
   });
+  if (!ends.every(Number.isFinite)) return { at: best.at, value: -Infinity };
   let [low, high] = ends;
   while (high - low > 4e-16 * (width + Math.abs(best.at))) {
     const at = best.at + GOLDEN * (high - best.at > best.at - low ? high - best.at : low - best.at);

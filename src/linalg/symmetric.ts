@@ -50,6 +50,11 @@ export class SymmetricMatrix {
     this.workspace.simd.solveLower(this.lower, this.size, x);
   }
 
+  /** X ← L⁻¹X, for a row-major X. */
+  solveLowerRows(address: Address, stride: number): void {
+    this.workspace.simd.solveLowerRows(this.lower, this.size, address, stride);
+  }
+
   /** x ← L⁻ᵀx */
   solveUpper(x: Address): void {
     this.workspace.simd.solveUpper(this.lower, this.size, x);

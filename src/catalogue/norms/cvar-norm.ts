@@ -13,6 +13,7 @@ export const cvarNorm = defineNorm({
     if (alpha === 0) return powerNorm(1, d);
     const count = d * (1 - alpha);
     return {
+      key: `cvar ${alpha}`,
       polyhedral: true,
       proximity: () => [Math.min(1, count / Math.sqrt(d)), Math.sqrt(Math.floor(count) + (count % 1) ** 2)],
       dual: () => context.norm({ type: "dualCvar", alpha }, ""),

@@ -14,6 +14,7 @@ export const deltoidal = defineNorm({
     const ratioAt = (k: number) => ((1 - tau) * k + tau) / Math.sqrt(k);
     const below = Math.max(1, Math.min(d, Math.floor(tau / (1 - tau))));
     return {
+      key: `deltoidal ${tau}`,
       polyhedral: true,
       proximity: () => [
         Math.min(ratioAt(below), ratioAt(Math.min(d, below + 1))),

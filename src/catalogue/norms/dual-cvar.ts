@@ -12,6 +12,7 @@ export const dualCvar = defineNorm({
     const count = context.dimension * (1 - alpha);
     const dual = () => context.norm({ type: "cvar", alpha }, "");
     return {
+      key: `dualCvar ${alpha}`,
       polyhedral: true,
       proximity: () => dualProximity(dual()),
       dual,

@@ -10,6 +10,7 @@ export const dualDeltoidal = defineNorm({
     if (tau === 0 || tau === 1) return powerNorm(1 / tau, context.dimension);
     const dual = () => context.norm({ type: "deltoidal", tau }, "");
     return {
+      key: `dualDeltoidal ${tau}`,
       polyhedral: true,
       proximity: () => dualProximity(dual()),
       dual,

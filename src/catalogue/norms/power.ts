@@ -6,6 +6,7 @@ import type { Norm } from "../types.js";
 export function powerNorm(power: number, d: number): Norm {
   const flat = d ** (1 / power - 1 / 2);
   return {
+    key: `power ${power.toPrecision(12)}`,
     power,
     polyhedral: power === 1 || power === Infinity,
     proximity: () => [Math.min(1, flat), Math.max(1, flat)],

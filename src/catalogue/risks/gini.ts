@@ -26,6 +26,7 @@ export const gini = defineRisk({
     traits: { ...DEVIATION, homogeneous: true, polyhedral: true },
     value: (losses, p) => byRank(losses, p).value,
     subgradient: (losses, p) => byRank(losses, p).subgradient,
-    epigraph: (form, losses, p) => form.byCuts({ name: "gini", floor: 0, evaluate: (z) => byRank(z, p) }, losses),
+    epigraph: (form, losses, p) =>
+      form.byCuts({ name: "gini", floor: 0, trusted: true, evaluate: (z) => byRank(z, p) }, losses),
   }),
 });

@@ -1,0 +1,49 @@
+// The interior point method's passes over linear rows: slacks s > 0 with multipliers z > 0.
+import { bytes, div, first, get, madd, mul, put, second, splat, sub } from "./lanes";
+
+/** H = z/s */
+export function orthantScale(h: usize, s: usize, z: usize, count: i32): void {
+  const end = bytes(count);
+  for (let i: usize = 0; i < end; i += 16) put(h + i, div(v128.load(z + i), v128.load(s + i)), i + 8 == end);
+}
+
+/** out = keep·from − H·v */
+export function orthantPull(out: usize, keep: f64, from: usize, h: usize, v: usize, count: i32): void {
+  const end = bytes(count);
+  for (let i: usize = 0; i < end; i += 16)
+    put(out + i, sub(mul(splat(keep), v128.load(from + i)), mul(v128.load(h + i), v128.load(v + i))), i + 8 == end);
+}
+
+/** out = (target·weights − correction·ds·dz)/s − z */
+export function orthantCentre(
+  out: usize,
+  s: usize,
+  z: usize,
+  ds: usize,
+  dz: usize,
+  weights: usize,
+  target: f64,
+  correction: f64,
+  count: i32,
+): void {
+  const end = bytes(count);
+  for (let i: usize = 0; i < end; i += 16) {
+    const crossed = mul(v128.load(ds + i), v128.load(dz + i));
+    const wanted = madd(mul(splat(target), v128.load(weights + i)), splat(-correction), crossed);
+    put(out + i, sub(div(wanted, v128.load(s + i)), v128.load(z + i)), i + 8 == end);
+  }
+}
+
+/** The longest step up to `limit` that keeps v + step·dv ≥ 0. */
+export function orthantStep(v: usize, dv: usize, limit: f64, count: i32): f64 {
+  const end = bytes(count);
+  let step = limit;
+  for (let i: usize = 0; i < end; i += 16) {
+    const value = get(v + i, i + 8 == end);
+    const change = get(dv + i, i + 8 == end);
+    if (i64x2.all_true(f64x2.ge(madd(value, splat(step), change), splat(0)))) continue;
+    const rate = div(change, value);
+    step = min(step, -1 / min(first(rate), second(rate)));
+  }
+  return step;
+}

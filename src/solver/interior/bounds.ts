@@ -1,0 +1,53 @@
+// Proofs from an iterate: it is projected onto the feasible set with the step's factors, and then checked.
+import type { Steps } from "../../linalg/steps.js";
+import type { Embedding } from "./embedding.js";
+
+export interface DualBound {
+  readonly value: number;
+  /** λ, and the slopes in the probes. */
+  readonly dual: Float64Array;
+  readonly probes?: Float64Array;
+}
+
+/** How far Aᵀz may be from c, weighed by x, as a share of the objective's scale. */
+const DUAL_ROUNDING = 1e-10;
+
+/** The dual objective at multipliers inside the cones that satisfy Aᵀz = c to rounding, if such are near. */
+export function* dualBound(embedding: Embedding, scale: number): Steps<DualBound | undefined> {
+  const { workspace, layout, operator, scaling, point, step, f, h } = embedding;
+  const { simd } = workspace;
+  const { rowCount, variableCount } = layout;
+  const { tau } = point;
+  simd.scale(f, -1, embedding.dualResidual, variableCount);
+  simd.clear(h, rowCount);
+  yield* embedding.newton.solve(f, h, step, 6, point, 1e-14 * scale * tau ** 2);
+  // Where the dual has no interior, as on separable data with no regularizer, only the iterate itself can pass.
+  const share = scaling.longestStep(point.z, step.z, 1, true) === 1 ? 1 : 0;
+  const z = step.z;
+  simd.combine(z, 1 / tau, point.z, share / tau, share ? z : h, rowCount);
+
+  operator.applyTransposed(z, f);
+  simd.combine(f, 1, f, -1, operator.cost, variableCount);
+  const error = simd.absoluteDot(f, point.x, variableCount) / tau;
+  if (!(error <= DUAL_ROUNDING * scale)) return undefined;
+  return {
+    value: operator.costConstant - simd.dot(operator.constants, z, rowCount) - scaling.energy(z, -1) - error,
+    dual: operator.slopes(z, "input") ?? new Float64Array(operator.matrix.rows),
+    probes: operator.slopes(z, "probe"),
+  };
+}
+
+/** The cost at a point that satisfies every row, if one is near. */
+export function* primalBound(embedding: Embedding): Steps<number | undefined> {
+  const { workspace, layout, operator, scaling, point, step, f, h, primalResidual } = embedding;
+  const { simd } = workspace;
+  const { rowCount, variableCount } = layout;
+  simd.clear(f, variableCount);
+  scaling.pull(h, 0, primalResidual, primalResidual);
+  yield* embedding.newton.solve(f, h, step, 0, point, 0);
+  simd.combine(step.s, 1, step.s, 1, primalResidual, rowCount);
+  if (scaling.longestStep(point.s, step.s, 1, false) !== 1) return undefined;
+  simd.combine(step.s, 1 / point.tau, point.s, 1 / point.tau, step.s, rowCount);
+  const linear = (embedding.costAlong(point.x) + embedding.costAlong(step.x)) / point.tau;
+  return operator.costConstant + linear + scaling.energy(step.s, 1);
+}

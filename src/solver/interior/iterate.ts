@@ -1,0 +1,28 @@
+import type { Steps } from "../../linalg/steps.js";
+import type { Embedding } from "./embedding.js";
+
+/** What an inspection of the iterate asks for: an end, a normal step, or one that only restores feasibility. */
+export type Request = "stop" | "advance" | "centre";
+export type Ending = "stopped" | "ray" | "stalled";
+
+const MOST_STEPS = 400;
+/** The method gives up after this many steps in a row that do not halve the complementarity. */
+const PATIENCE = 30;
+
+/** Steps until `inspect`, which sees each iterate with its Newton system factored, asks to stop. */
+export function* iterate(embedding: Embedding, mayBeUnbounded: boolean, inspect: () => Steps<Request>): Steps<Ending> {
+  let [record, idleSteps] = [Infinity, 0];
+  for (let count = 0; count < MOST_STEPS && idleSteps < PATIENCE; count++) {
+    const factored = yield* embedding.linearise();
+    if (mayBeUnbounded && embedding.isRay) return "ray";
+    if (!factored) break;
+    const request = yield* inspect();
+    if (request === "stop") return "stopped";
+    if ((yield* embedding.advance(request === "centre", mayBeUnbounded)) === 0) break;
+    const total = embedding.complementarity + embedding.point.tau * embedding.point.kappa;
+    if (total < record / 2) [record, idleSteps] = [total, 0];
+    else idleSteps++;
+    yield;
+  }
+  return "stalled";
+}

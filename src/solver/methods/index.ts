@@ -1,0 +1,5 @@
+import type { Method } from "../method.js";
+import { interiorPoint } from "./interior-point.js";
+
+/** In order of preference. The last takes everything, and takes over from one that stalls. */
+export const METHODS: readonly Method[] = [interiorPoint];

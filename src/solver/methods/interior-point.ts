@@ -1,0 +1,80 @@
+import type { Steps } from "../../linalg/steps.js";
+import { type Formulation, formulate } from "../formulate.js";
+import { dualBound } from "../interior/bounds.js";
+import { Embedding } from "../interior/embedding.js";
+import { iterate, type Request } from "../interior/iterate.js";
+import { type Side, sidesFor } from "../interior/newton.js";
+import { type Method, offerPoint, type Search } from "../method.js";
+import { madeFeasible, objectiveAt } from "../objective.js";
+import { confinesWeights, normsOf } from "../problem.js";
+import { cuttingPlanes } from "./cutting-planes.js";
+import { VanishingWeights } from "./vanishing-weights.js";
+
+/** Past this many entries a solve is long enough to be watched or stopped, so each iterate is evaluated. */
+const WATCHED_ENTRIES = 1e6;
+/** The further steps that may be spent on making the zeros of w exact. */
+const TIDYING_STEPS = 6;
+
+/** The general method: it takes every goal, through the epigraph forms. */
+export const interiorPoint: Method = {
+  name: "interior point",
+  accepts: () => true,
+  suits: () => true,
+  *run(search) {
+    const { goal, y, p, matrix, workspace } = search.problem;
+    const formulation = formulate(goal, y, p, matrix.cols);
+    const { top } = workspace;
+    for (const side of sidesFor(
+      matrix,
+      normsOf(goal).some((norm) => !norm.opaque),
+    )) {
+      yield* (formulation.program.oracles.length > 0 ? cuttingPlanes : closeBracket)(search, formulation, side);
+      workspace.top = top;
+      if (search.bracket.verdict) return;
+    }
+  },
+};
+
+function* closeBracket(search: Search, { program, intercept }: Formulation, side: Side): Steps {
+  const { problem, bracket } = search;
+  const { goal, matrix, workspace } = problem;
+  const embedding = new Embedding(workspace, program, matrix, side, problem.p);
+  const vanishing = new VanishingWeights(problem);
+  const watched = matrix.entries > WATCHED_ENTRIES && !goal.risk.implicit;
+  const current = () => ({ w: embedding.weightsOfPoint(), b: embedding.valueOf(intercept) });
+  let tidyingSteps = 0;
+
+  function* inspect(): Steps<Request> {
+    const { gapEstimate, costEstimate } = embedding;
+    const allowance = bracket.allowance(costEstimate);
+    const point = current();
+    vanishing.record(point.w, gapEstimate);
+    if ((globalThis as { TRACE?: boolean }).TRACE)
+      console.log(
+        matrix.rows,
+        [costEstimate, gapEstimate, embedding.point.tau, embedding.point.kappa, bracket.lower, bracket.upper]
+          .map((v) => v.toExponential(8))
+          .join(" "),
+      );
+    // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
+    if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate))) {
+      if (watched) offerPoint(search, point);
+      return "advance";
+    }
+
+    const bound = yield* dualBound(embedding, Math.max(Math.abs(costEstimate), 1e-2 * bracket.baseline.scale));
+    if (bound) bracket.offerBound(bound.value, { dual: bound.dual, worstCase: bound.probes });
+    if (bracket.verdict === "trivial") return "stop";
+    if (bound || !goal.risk.implicit) {
+      const tidy = madeFeasible(goal, { w: vanishing.zeroed(point.w), b: point.b });
+      if (bracket.prefer(tidy, objectiveAt(problem, tidy))) return "stop";
+      if (!bracket.verdict && vanishing.found) offerPoint(search, point);
+      if (bracket.verdict && ++tidyingSteps > TIDYING_STEPS) return "stop";
+    }
+    return !bound && gapEstimate < allowance ? "centre" : "advance";
+  }
+
+  const ending = yield* iterate(embedding, matrix.cols === 0 || !confinesWeights(goal), inspect);
+  if (ending === "ray") bracket.unbounded = true;
+  else if (!bracket.verdict) offerPoint(search, current());
+}

@@ -1,0 +1,58 @@
+import * as v from "valibot";
+import { parseFields } from "../catalogue/compile.js";
+import { callable, numberThat } from "../catalogue/entry.js";
+import type { Steps } from "../linalg/steps.js";
+import type { Bracket } from "./bracket.js";
+import type { Progress, SolveOptions } from "./types.js";
+
+const isObject = (value: unknown) => typeof value === "object" && value !== null;
+
+const optionsSchema = v.strictObject({
+  tolerance: v.optional(
+    numberThat((value) => value > 0 && value < 1, "a number between 0 and 1, such as 1e-6"),
+    1e-6,
+  ),
+  timeLimit: v.optional(
+    v.custom<number>((value) => typeof value === "number" && value >= 0, "a number of seconds"),
+    Infinity,
+  ),
+  warmStart: v.optional(v.custom(isObject, "the result of an earlier solve")),
+  onProgress: v.optional(callable()),
+  signal: v.optional(v.custom(isObject, "an AbortSignal")),
+});
+
+/** Keeps the clock of one solve, reports its progress and stops it. */
+export class Supervisor {
+  readonly tolerance: number;
+  stopped = false;
+  private readonly timeLimit: number;
+  private readonly began = performance.now();
+
+  constructor(private readonly options: SolveOptions) {
+    const { tolerance, timeLimit } = parseFields(optionsSchema, options, "options");
+    this.tolerance = tolerance;
+    this.timeLimit = timeLimit;
+  }
+
+  /** Runs the steps to their end, unless the solve is stopped first. */
+  *watch<T>(steps: Steps<T>, bracket?: Bracket<unknown>): Generator<Progress, T | undefined, void> {
+    for (;;) {
+      this.stopped ||= this.seconds > this.timeLimit || this.options.signal?.aborted === true;
+      if (this.stopped) return undefined;
+      const step = steps.next();
+      if (step.done) return step.value;
+      yield this.report(bracket);
+    }
+  }
+
+  report(bracket?: Bracket<unknown>): Progress {
+    const { upper = Infinity, lower = -Infinity, gap = Infinity } = bracket ?? {};
+    const progress = { objective: upper, lowerBound: Math.min(lower, upper), gap, seconds: this.seconds };
+    this.options.onProgress?.(progress);
+    return progress;
+  }
+
+  private get seconds(): number {
+    return (performance.now() - this.began) / 1000;
+  }
+}
