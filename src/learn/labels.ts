@@ -50,6 +50,9 @@ export function labellingFrom(
       `${where} has ${classes.length} values (${listed(classes, 3)}), which are not classes ` +
         `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with --label`,
     );
+  const plain = classes.map((label) => String(label).normalize("NFKC").replace(/\.$/, "").toLowerCase());
+  const twins = classes.filter((_, k) => plain.indexOf(plain[k]) !== plain.lastIndexOf(plain[k]));
+  if (twins.length) throw new InputError(`${where} has ${listed(twins)}, which look like one class; spell them alike`);
   if (classes.length > 2) {
     if (positive === undefined) return { column, classes };
     throw new InputError(`a positive class needs two classes, but ${where} has ${listed(classes)}; leave it out`);
@@ -67,7 +70,7 @@ function levelsOfLabel(table: Table, name: string) {
       table,
       columnOf(table, name),
       categories.codes.indexOf(0),
-      "the label is empty; fill it in or drop the row",
+      "the label is empty; fill it in, drop the row, or name another column with --label",
     );
   return categories;
 }

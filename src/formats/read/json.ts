@@ -6,7 +6,11 @@ import { type Gathered, GatheredRows } from "./rows.js";
 
 function parse(text: string, place: string): unknown {
   try {
-    return JSON.parse(text);
+    // Python writes a missing number as a bare NaN.
+    const hasNaN = text.includes("NaN");
+    return JSON.parse(
+      hasNaN ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|NaN/g, (token) => (token === "NaN" ? "null" : token)) : text,
+    );
   } catch (error) {
     throw new InputError(`${place} is not valid JSON (${(error as Error).message}); give one object on each line`);
   }
