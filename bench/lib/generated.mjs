@@ -4,16 +4,17 @@ import { mersenne } from "pure-rand/generator/mersenne";
 
 const ERROR_RATE = 0.12;
 
+export function randomNumbers(seed) {
+  const source = mersenne(seed);
+  const uniform = () => uniformFloat64(source);
+  return { uniform, normal: () => Math.sqrt(-2 * Math.log(1 - uniform())) * Math.cos(2 * Math.PI * uniform()) };
+}
+
 const generated =
   (name, make) =>
   (rows, cols, seed = 1) => ({
     name,
-    load() {
-      const source = mersenne(seed);
-      const uniform = () => uniformFloat64(source);
-      const normal = () => Math.sqrt(-2 * Math.log(1 - uniform())) * Math.cos(2 * Math.PI * uniform());
-      return make(rows, cols, { uniform, normal });
-    },
+    load: () => make(rows, cols, randomNumbers(seed)),
   });
 
 /** Compressed sparse rows, from a list of [column, value] pairs for each row. */

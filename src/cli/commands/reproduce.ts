@@ -4,7 +4,9 @@ import { printJson } from "../output.js";
 import type { Reproduction } from "../reproduce/reproduction.js";
 
 /** Each is loaded only when it is asked for. */
-const TABLES: Record<string, () => Promise<Reproduction>> = {};
+const TABLES: Record<string, () => Promise<Reproduction>> = {
+  7: async () => (await import("../reproduce/leave-one-out.js")).table7(),
+};
 
 async function reproduce(name: string | undefined, flags: { json?: boolean }): Promise<void> {
   const all: Record<string, object> = {};

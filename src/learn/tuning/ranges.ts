@@ -1,8 +1,7 @@
 // The values of C and ν that are worth trying on given data.
-import { hinge, type NormSpec, type Spec } from "../../catalogue/index.js";
+import type { NormSpec } from "../../catalogue/spec.js";
 import { dot, sum } from "../../linalg/arrays.js";
-import { solve } from "../../solver/solve.js";
-import type { Data } from "../../solver/types.js";
+import { usefulNu } from "../../solver/useful-nu.js";
 import { columnMoments } from "../explanation/summary.js";
 import { targetsOf } from "../labels.js";
 import { type FitOptions, presetOf } from "../options.js";
@@ -17,13 +16,6 @@ export const geometric = (from: number, to: number, count: number) =>
 
 /** The slope of each preset's loss at a margin of 0, against the logistic's: a steeper one needs less C. */
 const STEEPNESS: Record<string, number> = { "squared-svm": 4, "c-svm": 2, "ls-svm": 2 };
-
-function usefulNu(data: Data, { signs, nonnegative, intercept }: Spec) {
-  const masses = [0, 0];
-  for (let i = 0; i < data.y.length; i++) masses[+(data.y[i] > 0)] += data.weights?.[i] ?? 1;
-  const { objective } = solve(data, { risk: hinge(1), signs, nonnegative, intercept }, { tolerance: 1e-3 });
-  return { min: objective, max: intercept === false ? 1 : (2 * Math.min(...masses)) / sum(masses) };
-}
 
 export class Ranges {
   readonly rows: number;
@@ -73,7 +65,7 @@ export class Ranges {
     const own = { ...this.task, options: { ...this.task.options, ...options, nu: 0.5 } };
     const ranges = targetsOf(own.labelling).map((target) => {
       const data = dataFor(own, this.x, target);
-      return usefulNu(data, specFor(own, this.preparation, data));
+      return usefulNu(data, specFor(own, this.preparation, data), { tolerance: 1e-3 });
     });
     const max = Math.min(...ranges.map((range) => range.max));
     return { min: Math.min(max, Math.max(...ranges.map((range) => range.min))), max };

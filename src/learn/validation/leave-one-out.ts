@@ -22,6 +22,8 @@ import { canSwapRows } from "./swappable.js";
 
 /** A multiplier below this share of the largest is taken as 0. */
 const NEGLIGIBLE = 1e-7;
+/** The gap of a fit that serves other rows, at which its multipliers tell the support rows from the rest. */
+const SHARP = 1e-10;
 /** Rows that are sent to a thread together. */
 const BATCH = 16;
 
@@ -30,17 +32,18 @@ function omissions(task: Task, target: number) {
   const preparation = fitPreparation(task);
   const x = applyPreparation(preparation, task.table);
   const weights = task.weights ?? new Float64Array(x.rows).fill(1);
-  const { tolerance, timeLimit } = task.options;
+  const { tolerance = 1e-6, timeLimit } = task.options;
   const problem = (row?: number) => {
     const own = row === undefined ? task : withSpecOnRows({ ...task, weights: weights.with(row, 0) });
     const data = dataFor(own, x, target);
     return { data, spec: specFor(own, preparation, data) };
   };
-  function* without(row?: number, warmStart?: Result): Work<{ result: Result; scores: Float64Array }> {
+  function* without(row?: number, warmStart?: Result, aim = tolerance): Work<{ result: Result; scores: Float64Array }> {
     const { data, spec } = problem(row);
-    const result = yield* solveInSteps(data, spec, { tolerance, timeLimit, warmStart });
+    const result = yield* solveInSteps(data, spec, { tolerance: aim, timeLimit, warmStart });
     const subject = row === undefined ? "on all rows" : `without row ${row} (counted from 0)`;
-    if (!isUsable(result)) throw new InputError(`the fit ${subject} ended ${result.status}: ${result.reason}`);
+    if (!isUsable(result) && !(result.status === "stalled" && result.gap <= tolerance))
+      throw new InputError(`the fit ${subject} ended ${result.status}: ${result.reason}`);
     return { result, scores: decisionFunction(result, x) };
   }
   const isWrong = (scores: Float64Array, row: number) =>
@@ -96,7 +99,9 @@ export async function leaveOneOut(task: Task, target: number): Promise<LeftOut> 
     if (rows.length < 4) continue;
     const side = task.classes[rows[0]] === target ? 1 : -1;
     const easiest = rows.reduce((best, row) => (side * whole.scores[row] > side * whole.scores[best] ? row : best));
-    const { result, scores } = await paced(without(easiest, whole.result));
+    const { result, scores } = await paced(
+      without(easiest, whole.result, Math.min(SHARP, task.options.tolerance ?? 1)),
+    );
     fits++;
     const limit = NEGLIGIBLE * largestMagnitude(result.dual);
     const served = rows

@@ -1,0 +1,168 @@
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gunzipSync } from "node:zlib";
+import { ball, cvar, cvarNorm, evaluate, parseTable, tune, validate } from "../../dist/index.js";
+import { correlated, randomNumbers } from "../lib/generated.mjs";
+import { duration, times, verdict } from "../lib/markdown.mjs";
+import { real } from "../lib/real.mjs";
+
+const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const mean = (values) => values.reduce((a, b) => a + b) / values.length;
+
+const columnsOf = ({ x: { rows, cols, values }, y }) =>
+  Object.fromEntries([
+    ...Array.from({ length: cols }, (_, j) => [`x${j}`, new Float64Array(rows).map((_, i) => values[i * cols + j])]),
+    ["label", y],
+  ]);
+
+/** HiGHS's mean time for one of the problems, under each of its settings. */
+async function highsPerFit(bench, data, nus) {
+  const { cols } = data.x;
+  const specs = nus.flatMap((nu) =>
+    [0, 1 - 1 / Math.sqrt(cols), 1 - 1 / cols].map((alpha) => ({
+      risk: cvar(1 - nu),
+      regularizer: [ball(cvarNorm(alpha))],
+    })),
+  );
+  const means = {};
+  for (const [name, presolve] of [
+    ["HiGHS simplex", "choose"],
+    ["HiGHS simplex, no presolve", "off"],
+  ]) {
+    const setting = { tolerance: 1e-7, options: { solver: "simplex", presolve } };
+    const runs = [];
+    for (const spec of specs) runs.push(await bench.peers.run("highs", data, spec, setting));
+    means[name] = mean(runs.map(({ seconds }) => seconds));
+  }
+  return Object.entries(means);
+}
+
+function table7() {
+  const output = execFileSync(process.execPath, [here("../../dist/cli.js"), "reproduce", "7", "--json"]);
+  return JSON.parse(output);
+}
+
+const leaveOneOut = {
+  name: "leave-one-out",
+  about:
+    "`risksvm reproduce 7`, and the same on a second table, against one HiGHS solve of the small linear program for " +
+    "each problem. HiGHS is timed once for each ν and α, and charged that for every row.",
+  async *run(bench) {
+    const sonar = real("sonar.csv.gz").load(bench);
+    const sonarNus = [0.3, 0.5, 0.7];
+    const onSonar = async () => {
+      const { seconds, result } = await bench.time(async () => {
+        let fits = 0;
+        for (const nu of sonarNus)
+          for (const alpha of [0, 1 - 1 / Math.sqrt(60), 1 - 1 / 60])
+            fits += (await validate(columnsOf(sonar), { nu, norm: cvarNorm(alpha), scale: "none", folds: "loo" })).fits;
+        return fits;
+      });
+      return { seconds, fits: result, problems: 9 * sonar.y.length };
+    };
+    for (const [name, data, nus, ours] of [
+      ["wdbc", real("wdbc.csv").load(bench), [0.01, 0.05, 0.1, 0.3, 0.5, 0.7], table7],
+      ["sonar", sonar, sonarNus, onSonar],
+    ]) {
+      if (!data || !bench.wants(name)) continue;
+      const { seconds, fits, problems } = await ours();
+      const row = { Input: name, Problems: problems, "Our fits": fits, Ours: duration(seconds) };
+      if (bench.ours) yield row;
+      else
+        for (const [peer, each] of await highsPerFit(bench, data, nus))
+          yield { ...row, Peer: `${duration(each * problems)}, ${peer}`, ...verdict((each * problems) / seconds, 20) };
+    }
+  },
+};
+
+/** A file's lines, dealt into 70% to train on and 30% to test on. `keep` is the chance that a positive row stays. */
+function splitFile(path, positive, keep = 1) {
+  const [header, ...lines] = gunzipSync(readFileSync(path)).toString().trimEnd().split("\n");
+  const { uniform } = randomNumbers(1);
+  const parts = [[header], [header]];
+  for (const line of lines)
+    if (!line.endsWith(`,${positive}`) || uniform() < keep) parts[+(uniform() > 0.7)].push(line);
+  return parts.map((part) => `${part.join("\n")}\n`);
+}
+
+function gridSearch(bench, texts, ...rest) {
+  const folder = mkdtempSync(join(tmpdir(), "risksvm-bench-"));
+  try {
+    const paths = texts.map((_, k) => join(folder, `${k}.csv`));
+    for (const [k, path] of paths.entries()) writeFileSync(path, texts[k]);
+    const call = [here("../peers/grid_search.py"), ...paths, ...rest.map(String)];
+    return JSON.parse(execFileSync(bench.peers.python, call, { env: bench.peers.env }));
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+const tuning = {
+  name: "tune",
+  about:
+    "`tune` with its defaults, against a scikit-learn pipeline with a grid search of as many candidates and " +
+    "calibration, on two cores. AUC and the mean probability are on 30% of the rows, held out.",
+  cores: 2,
+  async *run(bench) {
+    const threads = bench.cpu ? 1 : 2;
+    for (const [name, file, positive, keep] of [
+      ["german_credit", "german_credit.csv.gz", "bad"],
+      ["credit_data", "credit_data.csv.gz", "bad"],
+      ["credit_data, 5% bad", "credit_data.csv.gz", "bad", 0.134],
+      ["adult", "adult.csv.gz", ">50K"],
+    ]) {
+      if (!bench.wants(name) || !bench.find(file)) continue;
+      const texts = splitFile(bench.find(file), positive, keep);
+      const [train, test] = await Promise.all(texts.map((text) => parseTable(text)));
+      const { seconds, result } = await bench.time(() => tune(train, { threads }));
+      const { auc, meanProbability, rate } = evaluate(result, test);
+      const { length } = result.data.tuning.candidates;
+      const peer = bench.ours ? undefined : gridSearch(bench, texts, positive, length, threads);
+      const peerSeconds = bench.cpu ? peer?.cpu : peer?.wall;
+      yield {
+        Input: name,
+        Candidates: length,
+        AUC: auc.toFixed(4),
+        "Mean probability / rate": `${meanProbability.toFixed(3)} / ${rate.toFixed(3)}`,
+        Ours: duration(seconds),
+        ...(peer && {
+          "Peer's AUC": peer.auc.toFixed(4),
+          Peer: duration(peerSeconds),
+          ...verdict(peerSeconds / seconds, 2),
+        }),
+      };
+    }
+  },
+};
+
+const twoCores = {
+  name: "two-cores",
+  about: "Ten-fold `validate` of a large problem on two threads, against the same on one. It needs the wall clock.",
+  cores: 2,
+  async *run(bench) {
+    const adult = bench.find("adult.csv.gz");
+    for (const [name, load, options] of [
+      ["correlated 200,000 × 40, c-svm", () => columnsOf(correlated(200_000, 40).load()), { preset: "c-svm" }],
+      ["adult, nu-svm", () => adult && parseTable(gunzipSync(readFileSync(adult))), { nu: 0.42 }],
+    ]) {
+      const table = !bench.cpu && bench.wants(name) && (await load());
+      if (!table) continue;
+      const timed = (threads) => bench.time(() => validate(table, { ...options, folds: 10, threads }), 5);
+      const [one, two] = [await timed(1), await timed(2)];
+      const ratio = one.seconds / two.seconds;
+      yield {
+        Input: name,
+        "One thread": duration(one.seconds),
+        Two: duration(two.seconds),
+        "Same result": JSON.stringify(one.result) === JSON.stringify(two.result) ? "yes" : "**no**",
+        Gain: times(ratio),
+        Bar: verdict(ratio, 1.6).Bar,
+      };
+    }
+  },
+};
+
+export default [leaveOneOut, tuning, twoCores];
