@@ -27,7 +27,7 @@ await build({
     main: "src/cli/main.ts",
     threads: "src/learn/pool/threads.ts",
     "no-threads": "src/learn/pool/no-threads.ts",
-    worker: "src/learn/pool/worker.ts",
+    worker: "src/worker.ts",
   },
   outdir: "dist",
   platform: "neutral",
@@ -35,8 +35,8 @@ await build({
   external: ["node:*", "#threads"],
 });
 
-// Finding and loading modules is most of a short run, so this bundle takes in the two packages that it always needs.
-const TAKEN_IN = ["commander", "valibot"];
+// Finding and loading modules is most of a short run, so this bundle takes in the packages that it always needs.
+const TAKEN_IN = ["commander", "papaparse", "valibot"];
 await build({
   ...common,
   entryPoints: ["src/cli/main-predict.ts"],
@@ -48,7 +48,7 @@ await build({
   ),
   banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
 });
-const licences = ["commander/LICENSE", "valibot/LICENSE.md"].map((file) =>
+const licences = ["commander/LICENSE", "papaparse/LICENSE", "valibot/LICENSE.md"].map((file) =>
   readFileSync(`node_modules/${file}`, "utf8"),
 );
 writeFileSync("dist/quick/LICENSES", TAKEN_IN.map((name, k) => `${name}\n\n${licences[k]}`).join("\n"));

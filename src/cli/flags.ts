@@ -27,7 +27,8 @@ export function pairsFlag(text: string, earlier: Record<string, number> = {}): R
 export const withExamples = (command: Command, ...examples: string[]) =>
   command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
 
-export interface ReadFlags extends Pick<ReadOptions, "encoding" | "delimiter" | "decimal" | "header" | "sheet"> {
+export interface ReadFlags
+  extends Pick<ReadOptions, "threads" | "encoding" | "delimiter" | "decimal" | "header" | "sheet"> {
   readonly inputFormat?: ReadOptions["format"];
 }
 
@@ -47,6 +48,7 @@ export const addReadFlags = (command: Command) =>
 
 export const readOptionsFrom = ({
   inputFormat,
+  threads,
   encoding,
   delimiter,
   decimal,
@@ -54,6 +56,7 @@ export const readOptionsFrom = ({
   sheet,
 }: ReadFlags): ReadOptions => ({
   format: inputFormat,
+  threads,
   encoding,
   delimiter,
   decimal,

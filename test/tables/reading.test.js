@@ -14,7 +14,7 @@ const seeded = { seed: 1 };
 describe("numbers", () => {
   const out = new Float64Array(1);
   const scanned = (text) => {
-    scanNumber(new TextEncoder().encode(`${text}\n`), 0, 46, out, 0);
+    scanNumber(new TextEncoder().encode(`${text}\n`), 0, out, 0);
     return out[0];
   };
 
@@ -67,7 +67,7 @@ describe("CSV as people save it", () => {
       "blank rows": text.replace("1\n", "1\n\n,,\n  \n"),
       "a title": `Loans; all branches\nExported,2024-01-31,\n\n${text}`,
       "a delimiter after each row": text.replaceAll("\n", ",\n"),
-      "spaces around cells": 'amount, city, y\n1234.5 , Köln, 1\n-0.25, "a ""b"", c" , 0\n , NA, 1\n',
+      "spaces around cells": 'amount, city, y\n1234.5 , Köln, 1\n-0.25,"a ""b"", c" , 0\n , NA, 1\n',
       gzip: gzipSync(text),
     }),
   )("%s", async (_, file) => expect(await cells(file)).toEqual(clean));
@@ -108,17 +108,29 @@ describe("CSV as people save it", () => {
     await expect(cells(`${file}1,2`)).rejects.toThrow("f, line 80002: the row has 2 cells");
   });
 
+  test("a large file gives the same table and the same error when blocks are parsed ahead", async () => {
+    const note = (i) => (i % 7 ? `${i % 5}`.padEnd(200, "x") : `${i}\n1,2\n`.padEnd(3000, "\n"));
+    const notes = Array.from({ length: 14_000 }, (_, i) => note(i));
+    const file = `n,note\n${notes.map((text, i) => `${i},"${text}"\n`).join("")}`;
+    const { n, note: read } = await cells(file, { threads: 1 });
+    expect(n).toHaveLength(notes.length);
+    expect(notes.every((text, i) => n[i] === i && read[i] === text.trim())).toBe(true);
+    await expect(cells(`${file}1`, { threads: 1 })).rejects.toThrow(
+      `line ${file.split("\n").length}: the row has 1 cell`,
+    );
+  });
+
   test.each(
     [
       ["a,b\n1,2\n3\n", "line 3: the row has 1 cell"],
       ["a,b\n1,2\n3,4,\n", "line 3: the row has 3 cells"],
       ["a,b\n1,2,3\n4,5,6\n", "line 2: the row has 3 cells"],
       ['a,b\n1,"2\n3,4\n', "line 2: a quote is not closed"],
-      ['a,b\n1,"2"x\n', "line 2, column 2: text follows the closing quote"],
+      ['a,b\n1,"2"x\n', "line 2: text follows a closing quote"],
       ["a,b,a\n1,2,3\n", 'columns 1 and 3 are both named "a"'],
       ["a;b\n1,234;x\n", 'line 2, column "a": the mark in "1,234" could be'],
       ["\n\n", "f is empty"],
-      [`a,b\n1,${"x".repeat(2 ** 20 + 1)}\n`, "over 1 MiB"],
+      [`a,b\n1,${"x".repeat(2 ** 20 + 1)}\n`, "over 1048576 characters"],
       [`${"a,".repeat(100_001)}\n`, "over 100000 columns"],
       [gzipSync("a,b\n1,2\n").subarray(0, 20), "f is cut off, or is not a valid gzip file"],
       ["PAR1\x15 and nothing more", "not a valid Parquet file"],

@@ -1,9 +1,10 @@
 // Works out from the start of a CSV file how it is written.
+import Papa from "papaparse";
 import { describeValue, InputError } from "../../errors.js";
 import { checkColumnCount } from "../../learn/table/from-values.js";
 import { type DecimalMark, parseNumber } from "../../learn/table/numbers.js";
-import { CsvScanner } from "./csv-scanner.js";
-import { findHeader, HEAD_ROWS, type Header, type TextRow } from "./header.js";
+import { openQuote, type Records, recordsOf } from "./csv-records.js";
+import { findHeader, HEAD_ROWS, type Header } from "./header.js";
 import type { NamedOptions } from "./options.js";
 
 export interface Dialect extends Header {
@@ -22,24 +23,18 @@ function commonest(values: readonly number[]): [value: number, count: number] {
   return [...counts].reduce((best, entry) => (entry[1] >= best[1] ? entry : best), [0, 0]);
 }
 
-/** How many of the first records agree on a width above 1, if this is the delimiter. */
-function agreement(head: Uint8Array, delimiter: string): number {
-  const scanner = new CsvScanner(delimiter.charCodeAt(0), "");
-  try {
-    scanner.scan(head, HEAD_ROWS);
-  } catch {
-    // Quotes make no sense under a wrong delimiter. If it is the right one, reading reports them.
-  }
-  const widths = Array.from({ length: scanner.records }, (_, record) => scanner.width(record));
-  return commonest(widths.filter((width) => width > 1))[1];
+/** How many of the first records agree on a width above 1. Papa Parse's own guess is misled by a title. */
+function agreement(head: string, delimiter: string): number {
+  const { data } = Papa.parse<string[]>(head, { delimiter, newline: "\n", preview: HEAD_ROWS });
+  return commonest(data.map((cells) => cells.length).filter((width) => width > 1))[1];
 }
 
-function findDelimiter(head: Uint8Array, { delimiter }: NamedOptions): string {
+function findDelimiter(head: string, { delimiter }: NamedOptions): string {
   if (delimiter !== undefined) {
     if (/^[\t -~]$/.test(delimiter) && !/["\w.+-]/.test(delimiter)) return delimiter;
     throw new InputError(`the delimiter is ${describeValue(delimiter)}; give one character, such as ; or a tab`);
   }
-  const present = DELIMITERS.filter((candidate) => head.includes(candidate.charCodeAt(0)));
+  const present = DELIMITERS.filter((candidate) => head.includes(candidate));
   if (present.length < 2) return present[0] ?? ",";
   const scores = present.map((candidate) => agreement(head, candidate));
   return present[scores.indexOf(Math.max(...scores))];
@@ -49,30 +44,27 @@ function findDelimiter(head: Uint8Array, { delimiter }: NamedOptions): string {
 const ENOUGH_EVIDENCE = 20;
 
 /** `lean` is above 0 for a decimal comma and below for a point. `open` is a cell that reads both ways, such as 1,234. */
-function evidenceIn(scanner: CsvScanner, records: readonly number[], column: number) {
+function evidenceIn({ cells, lines }: Records, dataLine: number, column: number) {
   let lean = 0;
   let open: { text: string; line: number } | undefined;
-  for (const record of records) {
-    if (column >= scanner.width(record) || Math.abs(lean) >= ENOUGH_EVIDENCE) continue;
-    const text = scanner.text(record, column).trim();
+  for (let record = 0; record < cells.length && Math.abs(lean) < ENOUGH_EVIDENCE; record++) {
+    const text = lines[record] < dataLine ? "" : (cells[record][column] ?? "").trim();
     if (!/[.,]/.test(text)) continue;
     const [withPoint, withComma] = [parseNumber(text), parseNumber(text, ",")].map(Number.isFinite);
     lean += +withComma - +withPoint;
-    if (withPoint && withComma) open ??= { text, line: scanner.lines[record] };
+    if (withPoint && withComma) open ??= { text, line: lines[record] };
   }
   return { lean, open };
 }
 
 /** Each column goes by its own cells, else by the other columns, else by the delimiter where that leaves no doubt. */
-function findMarks(scanner: CsvScanner, head: Uint8Array, header: Header, delimiter: string, options: NamedOptions) {
+function findMarks(head: string, header: Header, delimiter: string, options: NamedOptions) {
   const { names, dataLine } = header;
   // Between commas, a decimal comma needs quotes.
-  const given = options.decimal ?? (delimiter === "," && !head.includes(34) ? "." : undefined);
+  const given = options.decimal ?? (delimiter === "," && !head.includes('"') ? "." : undefined);
   if (given) return names.map(() => given);
-  scanner.line = 1;
-  scanner.scan(head, 2000);
-  const records = Array.from({ length: scanner.records }, (_, k) => k).filter((k) => scanner.lines[k] >= dataLine);
-  const evidence = names.map((_, column) => evidenceIn(scanner, records, column));
+  const records = recordsOf(head, delimiter, options.name, 1, 2000);
+  const evidence = names.map((_, column) => evidenceIn(records, dataLine, column));
   const overall = evidence.reduce((total, { lean }) => total + Math.sign(lean), 0);
   return evidence.map(({ lean, open }, column): DecimalMark => {
     if (lean || overall) return (lean || overall) > 0 ? "," : ".";
@@ -84,21 +76,19 @@ function findMarks(scanner: CsvScanner, head: Uint8Array, header: Header, delimi
   });
 }
 
-export function findDialect(head: Uint8Array, options: NamedOptions): Dialect {
+export function findDialect(head: string, options: NamedOptions): Dialect {
   const delimiter = findDelimiter(head, options);
-  const scanner = new CsvScanner(delimiter.charCodeAt(0), options.name);
-  const rest = scanner.scan(head, 2 * HEAD_ROWS);
-  const rows: TextRow[] = [];
-  for (let record = 0; record < scanner.records && rows.length < HEAD_ROWS; record++) {
-    checkColumnCount(scanner.width(record), options.name);
-    const cells = scanner.texts(record);
-    if (cells.some(Boolean)) rows.push({ line: scanner.lines[record], cells });
-  }
-  if (rows.length === 0 && rest.length > 0 && scanner.records < HEAD_ROWS) scanner.refuseOpenQuote();
+  const { cells, lines, rest } = recordsOf(head, delimiter, options.name, 1, 2 * HEAD_ROWS);
+  for (const { length } of cells) checkColumnCount(length, options.name);
+  const rows = cells
+    .map((record, k) => ({ line: lines[k], cells: record.map((cell) => cell.trim()) }))
+    .filter((row) => row.cells.some(Boolean))
+    .slice(0, HEAD_ROWS);
+  if (rows.length === 0 && rest) throw openQuote(options.name, lines[cells.length]);
   const header = findHeader(rows, options);
   const below = rows.filter(({ line }) => line >= header.dataLine).map(({ cells }) => cells.length);
   const { length } = header.names;
   const [usual, count] = commonest(below);
   const widths = [length, header.model.cells.length, ...(usual > length && count === below.length ? [usual] : [])];
-  return { ...header, delimiter, widths, marks: findMarks(scanner, head, header, delimiter, options) };
+  return { ...header, delimiter, widths, marks: findMarks(head, header, delimiter, options) };
 }

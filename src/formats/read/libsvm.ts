@@ -7,7 +7,7 @@ import type { NamedOptions } from "./options.js";
 import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
 import { scanNumber } from "./scan-number.js";
 
-const [SPACE, HASH, DOT, ZERO, COLON] = [32, 35, 46, 48, 58];
+const [SPACE, HASH, ZERO, COLON] = [32, 35, 48, 58];
 const MAX_INDEX = 2 ** 31 - 2;
 
 /** Control characters count as blanks. */
@@ -40,7 +40,7 @@ class LibsvmRows implements Gathered {
       this.line++;
       at = skipBlanks(bytes, at);
       if (!endsToken(bytes[at])) {
-        let end = scanNumber(bytes, at, DOT, this.values, this.entries);
+        let end = scanNumber(bytes, at, this.values, this.entries);
         let label: string | number = this.values[this.entries];
         if (!endsToken(bytes[end]) || Number.isNaN(label)) {
           label = this.token(bytes, at);
@@ -88,7 +88,7 @@ class LibsvmRows implements Gathered {
       let index = 0;
       for (; (bytes[at] - ZERO) >>> 0 < 10; at++) index = 10 * index + bytes[at] - ZERO;
       const paired = at > start && bytes[at] === COLON && index <= MAX_INDEX;
-      if (paired) at = scanNumber(bytes, at + 1, DOT, values, entry);
+      if (paired) at = scanNumber(bytes, at + 1, values, entry);
       if (!paired || !endsToken(bytes[at]) || Number.isNaN(values[entry])) {
         at = tokenEnd(bytes, start);
         const token = this.token(bytes, start);

@@ -18,6 +18,8 @@ export interface ReadOptions {
   readonly sheet?: string;
   /** Columns whose cells are also kept just as the file spells them. */
   readonly verbatim?: readonly string[];
+  /** The most threads that parse a large CSV file; all cores by default. */
+  readonly threads?: number;
   readonly signal?: AbortSignal;
   readonly onNotice?: (notice: string) => void;
 }

@@ -3,7 +3,6 @@ import { describeValue, InputError } from "../../errors.js";
 import { pacer } from "../../learn/pool/pace.js";
 import type { Table } from "../../learn/table/table.js";
 import { asUtf8, type ByteSource, type Chunks, chunksOf, gunzipped, lineBlocks, notText, peek } from "./bytes.js";
-import { readCsv } from "./csv.js";
 import { readJsonArray, readJsonLines } from "./json.js";
 import { readLibsvm } from "./libsvm.js";
 import { type NamedOptions, type ReadOptions, TABLE_FORMATS, type TableFormat } from "./options.js";
@@ -65,7 +64,7 @@ async function* gather(source: Source, options: NamedOptions, whole: boolean): A
   const readers = { libsvm: readLibsvm, jsonl: readJsonLines, json: readJsonArray };
   const kind = format ?? textFormat(head, name);
   if (kind in readers) yield* readers[kind as keyof typeof readers](blocks(), options);
-  else yield* readCsv(head, blocks(), options, whole && !gzipped ? source.size : 0);
+  else yield* (await import("./csv.js")).readCsv(head, blocks(), options, whole && !gzipped ? source.size : 0);
 }
 
 /** One table for each block of the file, or with `whole` a single one. */

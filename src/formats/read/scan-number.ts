@@ -1,6 +1,6 @@
-// Decimal text to the nearest double, straight from bytes.
+// Decimal text to the nearest double, straight from the bytes of a LIBSVM file.
 
-const [PLUS, MINUS, ZERO, LOWER_E] = [43, 45, 48, 101];
+const [PLUS, MINUS, DOT, ZERO, LOWER_E] = [43, 45, 46, 48, 101];
 /** The powers of ten that are exact doubles. */
 const POWERS = Float64Array.from({ length: 23 }, (_, k) => Number(`1e${k}`));
 const SPLITTER = 2 ** 27 + 1;
@@ -28,7 +28,7 @@ function longQuotient(head: number, shift: number, tail: number, divisor: number
  * Reads a number such as -12.5e3 into `out[slot]`, and returns where it ends. Writes NaN for what the caller must read
  * as text: no number, zero-padded digits, or a number beyond the exact methods here. Some other byte must follow it.
  */
-export function scanNumber(bytes: Uint8Array, from: number, mark: number, out: Float64Array, slot: number): number {
+export function scanNumber(bytes: Uint8Array, from: number, out: Float64Array, slot: number): number {
   let at = from;
   let byte = bytes[at];
   // Signs come at random, so they are handled without a branch.
@@ -43,7 +43,7 @@ export function scanNumber(bytes: Uint8Array, from: number, mark: number, out: F
   for (byte = bytes[at]; ; byte = bytes[++at]) {
     const digit = byte - ZERO;
     if (digit >>> 0 > 9) {
-      if (byte !== mark || point >= 0) break;
+      if (byte !== DOT || point >= 0) break;
       point = at;
     } else if (head < 1e8) head = (Math.imul(head, 10) + digit) | 0;
     else {

@@ -1,0 +1,88 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { readModel } from "../../src/formats/files.js";
+import { CLI, pitfall, pitfallPath, risksvm, scratchFolder } from "./support.js";
+
+test("train prints one JSON object, and predict gives the library's scores beside the kept text", async () => {
+  const folder = scratchFolder();
+  const trained = risksvm(folder, ["train", "-", "--json"], readFileSync(pitfallPath("credit-train.csv")));
+  const { status, objective, lowerBound, gap, seconds } = JSON.parse(trained.stdout);
+  expect([status, lowerBound <= objective, gap <= 1e-6, seconds > 0]).toEqual(["optimal", true, true, true]);
+  expect(trained.stderr).toContain('"loan_id" (an id');
+
+  const { stdout, stderr } = risksvm(folder, [
+    "predict",
+    "model.json",
+    pitfallPath("credit-new.csv"),
+    "--keep",
+    "loan_id",
+  ]);
+  const [header, ...rows] = stdout
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split(","));
+  const [model, table] = [await readModel(join(folder, "model.json")), await pitfall("credit-new.csv")];
+  expect(header).toEqual(["loan_id", "prediction", "score"]);
+  expect(rows[0][0]).toBe("07215");
+  expect(rows.map((row) => row[1])).toEqual(model.predict(table));
+  expect(Float64Array.from(rows, (row) => row[2])).toEqual(model.score(table));
+  expect(stderr).toMatch(/^note: .*"boat".*\n$/);
+});
+
+test("predict streams a long file in order, and no cell of its output is a formula", () => {
+  const folder = scratchFolder();
+  risksvm(folder, ["train", "-"], "x,y\n1.5,=A1\n2,=A1\n-1,-1\n");
+  const notes = ["1.50", "-2", "=1+1", "@x", "-2+3", '"a,""b"""'];
+  const lines = Array.from({ length: 60_000 }, (_, i) => `${i},${notes[i % 6]},${i % 2 ? 9 : -9}`);
+  const { stdout } = risksvm(
+    folder,
+    ["predict", "model.json", "-", "--keep", "n,=note"],
+    `n,=note,x\n${lines.join("\n")}`,
+  );
+  const [header, ...rows] = stdout.trimEnd().split("\n");
+  const safe = ["1.50", "-2", "'=1+1", "'@x", "'-2+3", '"a,""b"""'];
+  expect(header).toBe("n,'=note,prediction,score");
+  expect(rows).toHaveLength(lines.length);
+  expect(rows.filter((row, i) => !row.startsWith(`${i},${safe[i % 6]},${i % 2 ? "'=A1" : -1},`))).toEqual([]);
+});
+
+test.each([
+  [["missing.csv"], "cannot read missing.csv: there is no such file"],
+  [[pitfallPath("credit-train.csv"), "--label", "staus"], 'did you mean "status"?'],
+  [[pitfallPath("imbalanced.csv"), "--nu", "0.5"], "0.2"],
+  [[pitfallPath("centred.csv"), "--spec", '{"risk":{"type":"hing"}}'], "spec.risk.type"],
+  [[pitfallPath("centred.csv"), "--out", "nowhere/model.json"], "cannot write nowhere/model.json"],
+  [["model.json", "--out", "./model.json"], "would overwrite"],
+])("a failure is one line, and leaves the old model: %j", (args, message) => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "model.json"), "old");
+  const { status, stdout, stderr } = risksvm(folder, ["train", ...args]);
+  expect([status, stdout]).toEqual([1, ""]);
+  expect(stderr).toMatch(/^error: .*\n$/);
+  expect(stderr).toContain(message);
+  expect(readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"))).toEqual(["old"]);
+});
+
+test("P2: Ctrl-C ends a run and leaves no file", async () => {
+  const folder = scratchFolder();
+  const child = spawn(process.execPath, [CLI, "train", "-"], { cwd: folder });
+  // More than a pipe holds, so the write ends only once the command is at work.
+  await new Promise((written) => child.stdin.write(`x,y\n${"1,0\n2,1\n".repeat(200_000)}`, written));
+  child.kill("SIGINT");
+  expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
+  expect(readdirSync(folder)).toEqual([]);
+});
+
+test("every subcommand has help with an example", () => {
+  const names = [
+    ...risksvm(".", ["--help"])
+      .stdout.split("Commands:")[1]
+      .matchAll(/^ {2}(?!help|risksvm)(\w+)/gm),
+  ];
+  expect(names.length).toBeGreaterThan(2);
+  for (const [, name] of names)
+    expect(risksvm(".", [name, "--help"]).stdout).toMatch(new RegExp(`Examples:\\n.*risksvm ${name}`));
+});
