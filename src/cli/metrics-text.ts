@@ -1,31 +1,8 @@
 // Metrics, for a terminal.
 import type { Label } from "../learn/labels.js";
 import type { Metrics } from "../learn/metrics/measure.js";
+import { figure, headingOf, namesIn, significant } from "../learn/metrics/wording.js";
 import { aligned } from "./output.js";
-
-export const figure = (value: number | null | undefined, digits = 4) =>
-  Number.isFinite(value) ? Number(value).toFixed(digits) : "-";
-
-export const significant = (value: number, digits = 4) => String(Number(value.toPrecision(digits)));
-
-const HEADINGS = {
-  accuracy: "Accuracy",
-  balancedAccuracy: "Balanced accuracy",
-  auc: "AUC",
-  averagePrecision: "Average precision",
-  precision: "Precision",
-  recall: "Recall",
-  logLoss: "Log loss",
-  brier: "Brier score",
-  meanProbability: "Mean probability",
-  rate: "Positive rate",
-  cost: "Cost per row",
-} as const;
-
-export const headingOf = (metric: string) => HEADINGS[metric as keyof typeof HEADINGS] ?? metric;
-
-const namesIn = (metrics: Metrics) =>
-  (Object.keys(HEADINGS) as (keyof typeof HEADINGS)[]).filter((key) => key in metrics);
 
 /** A larger confusion matrix does not fit a terminal. */
 const MOST_CLASSES = 20;
@@ -34,7 +11,7 @@ export function metricsText(metrics: Metrics, classes: readonly Label[]): string
   const list = [
     ["Rows", String(metrics.rows)],
     ["Errors", String(metrics.errors)],
-    ...namesIn(metrics).map((name) => [HEADINGS[name], figure(metrics[name])]),
+    ...namesIn(metrics).map((name) => [headingOf(name), figure(metrics[name])]),
   ];
   const confusion = [
     ["", ...classes.map((label) => `predicted ${label}`)],

@@ -1,13 +1,7 @@
-import type { Step } from "../learn/decision/options.js";
-import type { FitProgress } from "../learn/options.js";
+import type { ProgressBar } from "../learn/progress.js";
 
 /** Quick work ends before a bar would be read. */
 const QUIET_MILLISECONDS = 300;
-
-export interface ProgressBar {
-  /** `share` runs from 0 to 1. */
-  update(share: number, text: string): void;
-}
 
 /** Runs `work` with a bar on standard error, if that is a terminal. */
 export async function withProgress<T>(work: (bar: ProgressBar) => Promise<T>): Promise<T> {
@@ -29,19 +23,3 @@ export async function withProgress<T>(work: (bar: ProgressBar) => Promise<T>): P
     bar.stop();
   }
 }
-
-/** An `onProgress` that fills the bar as the gap gains digits. */
-export const showGap =
-  (bar: ProgressBar, tolerance = 1e-6) =>
-  ({ gap, classifiersDone = 0, classifiers = 1 }: FitProgress) => {
-    const share = gap < 1 ? Math.min(1, Math.log(gap) / Math.log(tolerance)) : 0;
-    const state = Number.isFinite(gap) ? `gap ${gap.toExponential(1)}` : "no bound yet";
-    if (classifiers === 1) bar.update(share, state);
-    else bar.update(classifiersDone / classifiers, `${classifiersDone} of ${classifiers} classes, ${state}`);
-  };
-
-/** An `onStep` that fills the bar once for each stage. */
-export const showSteps =
-  (bar: ProgressBar) =>
-  ({ stage, done, total }: Step) =>
-    bar.update(done / total, `${stage}, ${done} of ${total}`);

@@ -5,10 +5,10 @@ import { csvCell } from "../../formats/csv-cell.js";
 import { readBatches, readModel } from "../../formats/files.js";
 import { classOfClassifier } from "../../learn/explanation/coefficients.js";
 import { DEFAULT_TOP, type RowExplanation } from "../../learn/explanation/contributions.js";
+import { significant } from "../../learn/metrics/wording.js";
 import type { Model } from "../../learn/model.js";
 import { columnOf, textAt } from "../../learn/table/table.js";
 import { addReadFlags, listFlag, numberFlag, type ReadFlags, readOptionsFrom, withExamples } from "../flags.js";
-import { significant } from "../metrics-text.js";
 import { aligned, notice, printJson } from "../output.js";
 
 interface Flags extends ReadFlags {

@@ -1,12 +1,13 @@
 import { type Command, Option } from "commander";
 import { readTable } from "../../formats/files.js";
 import { CRITERIA } from "../../learn/metrics/criteria.js";
+import { figure, headingOf, significant } from "../../learn/metrics/wording.js";
+import { showSteps } from "../../learn/progress.js";
 import { type Path, type PathOptions, path } from "../../learn/validation/path.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { listFlag, numberFlag, readOptionsFrom, withExamples } from "../flags.js";
-import { figure, headingOf, significant } from "../metrics-text.js";
 import { aligned, notice, printJson } from "../output.js";
-import { showSteps, withProgress } from "../progress.js";
+import { withProgress } from "../progress.js";
 
 interface Flags extends FitFlags, Pick<PathOptions, "vary" | "values" | "count" | "metric"> {
   readonly json?: boolean;

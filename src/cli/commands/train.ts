@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import { readTable } from "../../formats/files.js";
 import { fit } from "../../learn/fit.js";
+import { showGap } from "../../learn/progress.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
-import { showGap, withProgress } from "../progress.js";
+import { withProgress } from "../progress.js";
 import { type SaveFlags, saveModel } from "../save.js";
 
 interface Flags extends FitFlags, SaveFlags {}

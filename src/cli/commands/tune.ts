@@ -2,13 +2,14 @@ import { type Command, Option } from "commander";
 import { readTable } from "../../formats/files.js";
 import type { Tuning } from "../../learn/decision/record.js";
 import { CRITERIA, type Criterion, directionOf } from "../../learn/metrics/criteria.js";
+import { figure, headingOf } from "../../learn/metrics/wording.js";
+import { showSteps } from "../../learn/progress.js";
 import type { Grid } from "../../learn/tuning/grid.js";
 import { tune } from "../../learn/tuning/tune.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom, jsonFlag, normFlag } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
-import { figure, headingOf } from "../metrics-text.js";
 import { aligned } from "../output.js";
-import { showSteps, withProgress } from "../progress.js";
+import { withProgress } from "../progress.js";
 import { type SaveFlags, saveModel } from "../save.js";
 
 interface Flags extends FitFlags, SaveFlags {

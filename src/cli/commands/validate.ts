@@ -1,11 +1,12 @@
 import type { Command } from "commander";
 import { readTable } from "../../formats/files.js";
+import { showSteps } from "../../learn/progress.js";
 import { validate } from "../../learn/validation/validate.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
 import { metricsText, partsText } from "../metrics-text.js";
 import { printJson } from "../output.js";
-import { showSteps, withProgress } from "../progress.js";
+import { withProgress } from "../progress.js";
 
 async function run(path: string, flags: FitFlags & { json?: boolean }): Promise<void> {
   const start = performance.now();
