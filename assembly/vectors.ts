@@ -65,3 +65,11 @@ export function addProducts(out: usize, a: usize, b: usize, count: i32): void {
   for (let i: usize = 0; i < end; i += 16)
     put(out + i, madd(v128.load(out + i), v128.load(a + i), v128.load(b + i)), i + 8 == end);
 }
+
+export function sumOfMagnitudes(a: usize, count: i32): f64 {
+  const end = bytes(count);
+  let sum = splat(0);
+  let i: usize = 0;
+  for (; i + 16 <= end; i += 16) sum = add(sum, f64x2.abs(v128.load(a + i)));
+  return total(sum) + (i < end ? abs(load<f64>(a + i)) : 0);
+}

@@ -1,5 +1,6 @@
 // Proofs from an iterate: it is projected onto the feasible set with the step's factors, and then checked.
 import type { Steps } from "../../linalg/steps.js";
+import type { Address } from "../../linalg/workspace.js";
 import type { Embedding } from "./embedding.js";
 
 export interface DualBound {
@@ -9,7 +10,7 @@ export interface DualBound {
   readonly probes?: Float64Array;
 }
 
-/** How far Aᵀz may be from c, weighed by x, as a share of the objective's scale. */
+/** How far Aᵀz may be from c, weighed by x, as a share of the objective's scale, and unweighed as a share of its terms. */
 const DUAL_ROUNDING = 1e-10;
 
 /** The dual objective at multipliers inside the cones that satisfy Aᵀz = c to rounding, if such are near. */
@@ -29,12 +30,27 @@ export function* dualBound(embedding: Embedding, scale: number): Steps<DualBound
   operator.applyTransposed(z, f);
   simd.combine(f, 1, f, -1, operator.cost, variableCount);
   const error = simd.absoluteDot(f, point.x, variableCount) / tau;
-  if (!(error <= DUAL_ROUNDING * scale)) return undefined;
+  if (!(error <= DUAL_ROUNDING * scale && isRounding(embedding, f, z))) return undefined;
   return {
     value: operator.costConstant - simd.dot(operator.constants, z, rowCount) - scaling.energy(z, -1) - error,
     dual: operator.slopes(z, "input") ?? new Float64Array(operator.matrix.rows),
     probes: operator.slopes(z, "probe"),
   };
+}
+
+/** Whether a residual of Aᵀz = c is small beside the terms of that equation. This holds even where x is still near 0. */
+function isRounding(
+  { workspace: { simd, f64 }, layout, operator, spreads }: Embedding,
+  residual: Address,
+  z: Address,
+): boolean {
+  let size = simd.sumOfMagnitudes(residual + 8 * spreads.length, layout.variableCount - spreads.length);
+  for (let j = 0; j < spreads.length; j++) size += Math.abs(f64[residual / 8 + j]) / Math.max(1, spreads[j]);
+  return (
+    size <=
+    DUAL_ROUNDING *
+      (simd.sumOfMagnitudes(z, layout.rowCount) + simd.sumOfMagnitudes(operator.cost, layout.variableCount))
+  );
 }
 
 /** The cost at a point that satisfies every row, if one is near. */

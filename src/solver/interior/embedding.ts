@@ -9,6 +9,14 @@ import { Operator } from "./operator.js";
 import { Scaling } from "./scaling.js";
 import { placeStart } from "./start.js";
 
+/** What a program's inputs stand on: M, the size of its columns, and the weights of its rows. */
+export interface Ground {
+  readonly workspace: Workspace;
+  readonly matrix: Matrix;
+  readonly spreads: Float64Array;
+  readonly p?: Float64Array;
+}
+
 interface Direction extends Solution {
   tau: number;
   kappa: number;
@@ -23,6 +31,8 @@ const CAUTION = 0.99;
  * is a row whose multiplier is tied to its slack, z = −H·s.
  */
 export class Embedding {
+  readonly workspace: Workspace;
+  readonly spreads: Float64Array;
   readonly layout: Layout;
   readonly operator: Operator;
   readonly scaling: Scaling;
@@ -52,13 +62,9 @@ export class Embedding {
   private readonly driftBase: Address;
   private readonly spare: Direction;
 
-  constructor(
-    readonly workspace: Workspace,
-    program: Program,
-    matrix: Matrix,
-    side: Side,
-    p?: Float64Array,
-  ) {
+  constructor(program: Program, { workspace, matrix, spreads, p }: Ground, side: Side) {
+    this.workspace = workspace;
+    this.spreads = spreads;
     this.layout = new Layout(program, matrix.cols);
     this.operator = new Operator(workspace, this.layout, matrix);
     this.scaling = new Scaling(workspace, this.layout);

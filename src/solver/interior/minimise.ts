@@ -21,7 +21,11 @@ export const INNER_ACCURACY = 1e-11;
  */
 export function* minimiseProgram(workspace: Workspace, program: Program, rows: number, scale: number): Steps<Minimum> {
   const { top } = workspace;
-  const embedding = new Embedding(workspace, program, new DenseMatrix(workspace, rows, 0), "columns");
+  const embedding = new Embedding(
+    program,
+    { workspace, matrix: new DenseMatrix(workspace, rows, 0), spreads: new Float64Array(0) },
+    "columns",
+  );
   let value = Infinity;
   let bound: DualBound | undefined;
   const ending = yield* iterate(embedding, true, function* () {

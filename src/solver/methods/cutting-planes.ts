@@ -99,7 +99,7 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
   while (!bracket.verdict && idleRounds++ < PATIENCE) {
     workspace.top = top;
     const inequalities = [...program.inequalities, ...oracles.flatMap(({ cuts }) => cuts.map((cut) => cut.row))];
-    const embedding = new Embedding(workspace, { ...program, inequalities }, matrix, side, problem.p);
+    const embedding = new Embedding({ ...program, inequalities }, problem, side);
     const vanishing = new VanishingWeights(problem);
     const ending = yield* solveMaster(search, embedding, vanishing);
     const ray = ending === "ray";

@@ -37,8 +37,8 @@ export const interiorPoint: Method = {
 
 function* closeBracket(search: Search, { program, intercept }: Formulation, side: Side): Steps {
   const { problem, bracket } = search;
-  const { goal, matrix, workspace } = problem;
-  const embedding = new Embedding(workspace, program, matrix, side, problem.p);
+  const { goal, matrix } = problem;
+  const embedding = new Embedding(program, problem, side);
   const vanishing = new VanishingWeights(problem);
   const watched = matrix.entries > WATCHED_ENTRIES && !goal.risk.implicit;
   const current = () => ({ w: embedding.weightsOfPoint(), b: embedding.valueOf(intercept) });

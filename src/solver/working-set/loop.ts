@@ -1,0 +1,102 @@
+// At the optimum only a thin band of rows lies near the kinks of a piecewise-linear risk. The others act through their sums.
+import { plusScaled, scaled } from "../../linalg/arrays.js";
+import { Bracket } from "../bracket.js";
+import { type Method, runMethods, type Start } from "../method.js";
+import type { Point, Problem } from "../problem.js";
+import type { Reading, RowSource, Survey } from "./source.js";
+
+const T = (globalThis as unknown as { TUNE: Record<string, number> }).TUNE ?? {};
+
+/** The rows that a guess from a sample of the given size leaves on an uncertain side of a kink. */
+export const bandAfterSample = (rows: number, cols: number, sampled: number) =>
+  (T.band ?? 1.2) * rows * Math.sqrt((cols + 2) / sampled);
+
+/** Fewer rows than this do not pin down w. */
+export const leastBand = (cols: number) => (T.least ?? 6) * cols + 60;
+
+export interface WorkingSetPlan {
+  readonly bracket: Bracket<Point>;
+  /** A feasible guess. */
+  readonly start?: Start;
+  /** For the sample, which may be large enough for a working set of its own. */
+  readonly sampleMethods: readonly Method[];
+  readonly bandMethods: readonly Method[];
+}
+
+/** Narrows the bracket until it has a verdict, or until the band would hold half of the rows. */
+export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetPlan): Reading<Wait, void> {
+  const { bracket } = plan;
+  const { rows, cols, sampleSize } = source;
+  let size = Math.max(leastBand(cols), bandAfterSample(rows, cols, plan.start ? (T.warm ?? 2) * rows : sampleSize));
+  let guess = plan.start;
+  if (!guess) {
+    // A sample's optimum is itself only about cols/sampleSize from the true one.
+    const tolerance = Math.max(bracket.tolerance, Math.min(0.01, ((T.st ?? 0.3) * (cols + 2)) / sampleSize));
+    const rough = yield* solveApart(yield* source.sample(sampleSize), bracket, tolerance, plan.sampleMethods);
+    if (rough.verdict !== "optimal") return;
+    guess = rough.point as Point;
+  }
+
+  let centre = yield* source.survey(guess, size);
+  bracket.offerPoint(centre.point, centre.objective);
+  while (!bracket.verdict && size < rows / 2) {
+    const folded = yield* centre.fold(size);
+    if (!folded) return;
+    const before = bracket.upper - bracket.lower;
+    const relaxed = yield* solveApart(folded.problem, bracket, bracket.tolerance / 2, plan.bandMethods, centre.point);
+    if (relaxed.proof && relaxed.lower > bracket.lower) bracket.offerBound(relaxed.lower, folded.unfold(relaxed.proof));
+    if (bracket.verdict === "trivial") return;
+
+    let next: Survey<Wait> | undefined;
+    if (relaxed.point && !relaxed.unbounded) {
+      next = yield* source.survey(relaxed.point, size);
+      if (bracket.prefer(next.point, next.objective)) return;
+    }
+    if (T.log)
+      console.log(
+        rows,
+        "band",
+        folded.problem.p.length,
+        "centre",
+        centre.objective,
+        "next",
+        next?.objective,
+        "gap",
+        bracket.gap,
+      );
+    if (next && next.objective < centre.objective) {
+      centre = next;
+      // The distance to the optimum, and so the band, goes with the root of the gap.
+      const enough = Math.max(leastBand(cols), (T.shrink ?? 3) * rows * Math.sqrt(bracket.gap));
+      size = bracket.upper - bracket.lower < before / 4 ? Math.min(size, enough) : 2 * size;
+      continue;
+    }
+    size *= 2;
+    if (!next) continue;
+    // The relaxation overshot. Its direction is still one of descent.
+    const share = Math.min(0.5, (0.5 * (centre.objective - relaxed.upper)) / (next.objective - relaxed.upper));
+    if (!(share > 0)) continue;
+    const nearer = yield* source.survey(between(centre.point, next.point, share), size);
+    bracket.offerPoint(nearer.point, nearer.objective);
+    if (nearer.objective < centre.objective) centre = nearer;
+  }
+}
+
+const between = (from: Point, to: Point, share: number): Point => ({
+  w: plusScaled(scaled(from.w, 1 - share), share, to.w),
+  b: from.b + share * (to.b - from.b),
+});
+
+/** Solves a smaller problem with the same class masses, and so the same baseline. */
+function* solveApart(
+  problem: Problem,
+  outer: Bracket<Point>,
+  tolerance: number,
+  methods: readonly Method[],
+  start?: Start,
+) {
+  const bracket = new Bracket<Point>(outer.baseline, tolerance);
+  bracket.rounding = outer.rounding / 2;
+  for (const _ of runMethods({ problem, bracket, methods, start })) yield undefined;
+  return bracket;
+}

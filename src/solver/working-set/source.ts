@@ -1,0 +1,36 @@
+import type { Proof } from "../bracket.js";
+import type { Point, Problem } from "../problem.js";
+
+/** Work of a source. It yields nothing if the rows are in memory, and otherwise whatever its driver must wait for. */
+export type Reading<Wait, T> = Generator<Wait | undefined, T, void>;
+
+/**
+ * A relaxation in memory. The rows near the risk's kinks stand as they are, and the others are merged into one weighted
+ * mean row for each class and each stretch between kinks. By Jensen's inequality its optimum bounds the true one.
+ */
+export interface Folded {
+  readonly problem: Problem;
+  /** Turns a proof for the folded rows into one for all rows. */
+  unfold(proof: Proof): Proof;
+}
+
+/** What one pass over all rows, at one point, has found. */
+export interface Survey<Wait> {
+  readonly point: Point;
+  /** The exact objective at the point, or +∞ if the pass could not settle it. */
+  readonly objective: number;
+  /** The relaxation around the point that keeps about `size` rows, unless ties at a kink would make it far larger. */
+  fold(size: number): Reading<Wait, Folded | undefined>;
+}
+
+/** Rows, wherever they live. All its problems and points share one set of coordinates. */
+export interface RowSource<Wait> {
+  readonly rows: number;
+  readonly cols: number;
+  /** The number of rows worth sampling for a first guess. */
+  readonly sampleSize: number;
+  /** About `size` rows, weighted so that each class keeps its mass. */
+  sample(size: number): Reading<Wait, Problem>;
+  /** The point is feasible. `size` is the most that `fold` is likely to be asked for. */
+  survey(point: Point, size: number): Reading<Wait, Survey<Wait>>;
+}
