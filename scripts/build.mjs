@@ -3,6 +3,7 @@ import { execSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
 import { buildSchema } from "./build-schema.mjs";
+import { buildStandalone } from "./build-standalone.mjs";
 import { buildWasm } from "./build-wasm.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
@@ -16,6 +17,7 @@ const common = {
 };
 
 await buildWasm();
+await buildStandalone();
 rmSync("dist", { recursive: true, force: true });
 await build({
   ...common,

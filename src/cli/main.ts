@@ -9,6 +9,7 @@ const SUBCOMMANDS: Subcommands = {
   explain: ["show a model's coefficients, or the reasons for each row", () => import("./commands/explain.js")],
   validate: ["cross-validate one model", () => import("./commands/validate.js")],
   path: ["follow a model along one parameter", () => import("./commands/path.js")],
+  export: ["write a model as SQL, JavaScript, ONNX, LIBLINEAR or LIBSVM", () => import("./commands/export.js")],
 };
 
 await run(SUBCOMMANDS);

@@ -2,7 +2,7 @@
 
 export type DecimalMark = "." | ",";
 
-const MISSING = /^(?:na|n\/a|#n\/a|nan|null|\?)$/i;
+export const MISSING_WORDS = ["na", "n/a", "#n/a", "nan", "null", "?"];
 const PLAIN = /^[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+|\d+\.\d+)(?:e[+-]?\d+)?$/i;
 const DECORATED = /^([+-]?)(?:[$€£¥]\s?)?([+-]?)(.+?)\s?([$€£¥%]?)$/;
 const GROUPED = {
@@ -13,7 +13,7 @@ const [MINUS, DOT, ZERO] = [45, 46, 48];
 const LONGEST_NUMBER = 400;
 
 /** Whether a word stands for a missing value in a column of numbers or dates. */
-export const isMissingWord = (word: string) => MISSING.test(word);
+export const isMissingWord = (word: string) => word.length <= 4 && MISSING_WORDS.includes(word.toLowerCase());
 
 /** Digits with a leading zero, which are a code and not an amount. */
 export const isZeroPadded = (word: string) => /^0\d+$/.test(word);

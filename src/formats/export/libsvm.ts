@@ -1,0 +1,106 @@
+// The model files of LIBLINEAR and LIBSVM.
+import type { ModelData } from "../../learn/model-data.js";
+import { preparedColumns } from "../../learn/preparation/preparation.js";
+import { listed } from "../../learn/table/names.js";
+import { classifiersOf, type ExportOptions, linearClassifiers, numericFeatures, refuse, unscaled } from "./parts.js";
+import { denseRows, type KernelScored, type Scored } from "./standalone.js";
+
+/** Both programs give a score of 0 to their second label, and we give it to their first. */
+const TIE_BREAK = 1e-300;
+/** LIBLINEAR's file has a line for every index up to the largest. */
+const LARGEST_INDEX = 2 ** 24;
+
+/** The index of each prepared column. A table's features count from 1, in their order. */
+function indicesOf(model: ModelData, format: string, { without }: ExportOptions): number[] {
+  const filled = numericFeatures(model, format).filter((_, f) => model.training.missing?.[f]);
+  if (filled.length > 0 && !without?.includes("missing"))
+    refuse(
+      format,
+      `the values that replace missing ones in ${listed(filled.map(({ column }) => column))}`,
+      "export it as sql, js or onnx, or add --without missing and fill them in yourself",
+    );
+  return preparedColumns(model.preparation).map(({ name }, j) => (model.preparation.indexed ? Number(name) : j + 1));
+}
+
+/** The classes as integers, with the positive one of two first. */
+function labelsOf({ label: { classes } }: ModelData, format: string, { without }: ExportOptions): number[] {
+  const binary = classes.length === 2;
+  if (without?.includes("labels")) return binary ? [1, -1] : classes.map((_, k) => k + 1);
+  if (!classes.every((label) => typeof label !== "boolean" && (Number(label) | 0) === Number(label)))
+    refuse(
+      format,
+      `the labels ${listed(classes)}, which are not integers`,
+      `add --without labels to number them ${binary ? "-1 and 1" : "from 1"}, in that order`,
+    );
+  return (binary ? classes.toReversed() : classes).map(Number);
+}
+
+export function toLiblinear(model: ModelData, options: ExportOptions): string {
+  const classifiers = linearClassifiers(model, "liblinear").map((one) => unscaled(model, one));
+  const indices = indicesOf(model, "liblinear", options);
+  const labels = labelsOf(model, "liblinear", options);
+  if (model.calibration)
+    refuse("liblinear", "this model's probabilities", "export it as libsvm, or add --without probabilities");
+  const count = indices.at(-1) ?? 0;
+  if (indices[0] === 0) refuse("liblinear", "index 0", "export it as libsvm");
+  if (count > LARGEST_INDEX) refuse("liblinear", `indices as large as ${count}`, "export it as libsvm");
+
+  const weights = new Array<string>(count).fill(classifiers.map(() => 0).join(" "));
+  for (const [j, index] of indices.entries()) weights[index - 1] = classifiers.map(({ w }) => w[j]).join(" ");
+  // We score w·x − b, while LIBLINEAR adds its bias term.
+  const bias = classifiers.map(({ b }) => -b || TIE_BREAK).join(" ");
+  const header = [
+    "solver_type L2R_L2LOSS_SVC",
+    `nr_class ${labels.length}`,
+    `label ${labels.join(" ")}`,
+    `nr_feature ${count}`,
+  ];
+  return `${[...header, "bias 1", "w", ...weights, bias].join("\n")}\n`;
+}
+
+/** Any classifier as a kernel expansion on the original columns. A linear one has w as its only support row. */
+function expansionOf(model: ModelData, classifier: Scored): KernelScored {
+  if (!("kernel" in classifier)) {
+    const { w, b } = unscaled(model, classifier);
+    return { kernel: { type: "linear" }, supportRows: { rows: 1, cols: w.length, values: w }, coefficients: [1], b };
+  }
+  if (preparedColumns(model.preparation).some(({ centre, scale }) => centre !== 0 || scale !== 1))
+    refuse("libsvm", "the scaling of a kernel model's columns", "export it as js or onnx, or train with --scale none");
+  return classifier;
+}
+
+/** LIBSVM lets each pair of classes vote. If i beats j when score i exceeds score j, the highest score wins. */
+export function toLibsvm(model: ModelData, options: ExportOptions): string {
+  const indices = indicesOf(model, "libsvm", options);
+  const labels = labelsOf(model, "libsvm", options);
+  const parts = classifiersOf(model).map((one) => expansionOf(model, one));
+  const { type, ...parameters } = parts[0].kernel;
+  if (parts.some(({ kernel }) => JSON.stringify(kernel) !== JSON.stringify(parts[0].kernel)))
+    refuse("libsvm", "a different kernel for each class", "export it as js or onnx, or train with --gamma");
+  const rho = labels.flatMap((_, i) =>
+    labels.slice(i + 1).map((_, k) => parts[i].b - (parts[i + 1 + k]?.b ?? 0) || -TIE_BREAK),
+  );
+  const vectors = parts.flatMap(({ supportRows, coefficients }, own) =>
+    Array.from(denseRows(supportRows), (row, i) => {
+      const against = labels.slice(1).map((_, other) => (other < own ? -1 : 1) * coefficients[i]);
+      return [...against, ...indices.flatMap((index, j) => (row[j] ? [`${index}:${row[j]}`] : []))].join(" ");
+    }),
+  );
+  const { calibration } = model;
+  const forPairs = (value: number) => rho.map(() => value).join(" ");
+  const lines = [
+    "svm_type c_svc",
+    `kernel_type ${type}`,
+    ...Object.entries(parameters).map(([name, value]) => `${name} ${value}`),
+    `nr_class ${labels.length}`,
+    `total_sv ${vectors.length}`,
+    `rho ${rho.join(" ")}`,
+    `label ${labels.join(" ")}`,
+    ...(calibration
+      ? [`probA ${forPairs(-calibration.slope)}`, `probB ${forPairs(parts.length > 1 ? 0 : -calibration.offset)}`]
+      : []),
+    `nr_sv ${labels.map((_, k) => parts[k]?.supportRows.rows ?? 0).join(" ")}`,
+    "SV",
+  ];
+  return `${[...lines, ...vectors].join("\n")}\n`;
+}

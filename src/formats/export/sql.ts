@@ -1,0 +1,22 @@
+import { InputError } from "../../errors.js";
+import type { ModelData } from "../../learn/model-data.js";
+import { DIALECTS } from "../sql/dialects.js";
+import { predictionQuery } from "../sql/scoring.js";
+import { sqlName, sqlTable } from "../sql/syntax.js";
+import { type ExportOptions, linearClassifiers, refuse } from "./parts.js";
+
+export function checkSqlCarries(model: ModelData): void {
+  linearClassifiers(model, "sql");
+  if (model.preparation.indexed)
+    refuse("sql", "the indices of a LIBSVM file, which are not columns", "export it as liblinear, libsvm, onnx or js");
+}
+
+/** One SELECT, which reads each column whatever its type. */
+export function toSql(model: ModelData, { dialect = "duckdb", table = "data", keep = [] }: ExportOptions): string {
+  checkSqlCarries(model);
+  if (!Object.hasOwn(DIALECTS, dialect))
+    throw new InputError(`the dialect must be ${Object.keys(DIALECTS).join(" or ")}`);
+  // Without its table's name, a missing column could be taken for an alias in the same list.
+  const columnOf = (name: string) => ({ sql: `t.${sqlName(name)}`, type: "text" }) as const;
+  return `${predictionQuery(model, keep, { dialect: DIALECTS[dialect], from: `${sqlTable(table)} AS t`, columnOf })}\n`;
+}

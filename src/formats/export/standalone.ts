@@ -1,0 +1,61 @@
+// The code inside a `js` export. The build bundles it into one text, so it reads rows exactly as the library does.
+import { InputError } from "../../errors.js";
+import { Model } from "../../learn/model.js";
+import type { ModelData } from "../../learn/model-data.js";
+import type { Table } from "../../learn/table/table.js";
+import type { Rows, SparseRows } from "../../linalg/rows.js";
+import { decisionFunction } from "../../solver/score.js";
+
+type Stored = { rows: number; cols: number; values: number[]; indptr?: number[]; indices?: number[] };
+type Kernel =
+  | { type: "linear" }
+  | { type: "rbf"; gamma: number }
+  | { type: "polynomial"; gamma: number; degree: number; coef0: number };
+export type KernelScored = { kernel: Kernel; supportRows: Stored; coefficients: number[]; b: number };
+export type Scored = { w: number[]; b: number } | KernelScored;
+
+/** Each row in turn, in one reused array. */
+export function* denseRows(x: Stored | SparseRows): Generator<Float64Array> {
+  const { rows, cols, values, indptr, indices } = x;
+  const row = new Float64Array(cols);
+  for (let i = 0; i < rows; i++) {
+    if (indptr && indices) {
+      row.fill(0);
+      for (let k = indptr[i]; k < indptr[i + 1]; k++) row[indices[k]] += values[k];
+    } else for (let j = 0; j < cols; j++) row[j] = values[i * cols + j];
+    yield row;
+  }
+}
+
+function kernelAt(kernel: Kernel, x: Float64Array, z: Float64Array): number {
+  let sum = 0;
+  if (kernel.type === "rbf") {
+    for (let j = 0; j < x.length; j++) sum += (x[j] - z[j]) ** 2;
+    return Math.exp(-kernel.gamma * sum);
+  }
+  for (let j = 0; j < x.length; j++) sum += x[j] * z[j];
+  return kernel.type === "linear" ? sum : (kernel.gamma * sum + kernel.coef0) ** kernel.degree;
+}
+
+function scores(classifier: Scored, x: Rows): Float64Array {
+  if (!("kernel" in classifier)) return decisionFunction(classifier, x);
+  const { kernel, supportRows, coefficients, b } = classifier;
+  return Float64Array.from(denseRows(x as SparseRows), (row) => {
+    let [sum, i] = [-b, 0];
+    for (const support of denseRows(supportRows)) sum += coefficients[i++] * kernelAt(kernel, support, row);
+    return sum;
+  });
+}
+
+export const open = (data: ModelData) => new Model(data, (classifier, x) => scores(classifier as Scored, x));
+
+/** Rows such as {3: 0.5, 17: 1}, for a model that was trained on a LIBSVM file. */
+export function indexedTable(rows: readonly Record<number, number>[]): Table {
+  const entries = rows.map((row) => Object.entries(row));
+  const indptr = [0];
+  for (const row of entries) indptr.push(indptr[indptr.length - 1] + row.length);
+  const indices = entries.flat().map(([index]) => Number(index));
+  if (!indices.every(Number.isInteger)) throw new InputError("give each row by its indices, such as {3: 0.5, 17: 1}");
+  const indexed = { rows: rows.length, cols: 0, indptr, indices, values: entries.flat().map(([, value]) => value) };
+  return { source: "the table", rowCount: rows.length, columns: [], indexed };
+}
