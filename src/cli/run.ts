@@ -1,3 +1,5 @@
+import { existsSync, realpathSync } from "node:fs";
+import { dirname } from "node:path";
 import { Command } from "commander";
 import { InputError } from "../errors.js";
 
@@ -13,6 +15,16 @@ Examples:
   risksvm predict model.json applicants.csv --keep id > scored.csv
   risksvm train --help`;
 
+/** Refuses, before any long work, an `--out` that cannot be written or that is one of the inputs. */
+function checkOutput(command: Command): void {
+  const { out } = command.opts();
+  if (typeof out !== "string" || out.includes("://")) return;
+  if (!existsSync(dirname(out))) throw new InputError(`cannot write ${out}: its folder does not exist; make it first`);
+  const input =
+    existsSync(out) && command.args.find((path) => existsSync(path) && realpathSync(path) === realpathSync(out));
+  if (input) throw new InputError(`--out would overwrite the input ${input}; choose another name`);
+}
+
 /** Runs the command line, loading only the subcommand that it calls. */
 export async function run(subcommands: Subcommands): Promise<void> {
   const program = new Command("risksvm")
@@ -20,7 +32,8 @@ export async function run(subcommands: Subcommands): Promise<void> {
     .version(RISKSVM_VERSION)
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the flags and examples.")
-    .addHelpText("after", EXAMPLES);
+    .addHelpText("after", EXAMPLES)
+    .hook("preAction", (_, command) => checkOutput(command));
   const called = process.argv[process.argv[2] === "help" ? 3 : 2];
   for (const [name, [summary, load]] of Object.entries(subcommands)) {
     const command = program.command(name).summary(summary);

@@ -14,7 +14,7 @@ const seeded = { seed: 1 };
 describe("numbers", () => {
   const out = new Float64Array(1);
   const scanned = (text) => {
-    scanNumber(new TextEncoder().encode(`${text}\n`), 0, out, 0);
+    scanNumber(text, 0, 46, out, 0);
     return out[0];
   };
 

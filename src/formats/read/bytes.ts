@@ -83,17 +83,11 @@ export async function* asUtf8(chunks: Chunks, encoding: string): Chunks {
   yield encoder.encode(decoder.decode());
 }
 
-/** Blocks of whole lines, each with its line end, and without a byte-order mark. */
+/** Blocks of whole lines, each with its line end. */
 export async function* lineBlocks(chunks: Chunks, name: string): Chunks {
   let parts: Uint8Array[] = [];
   let length = 0;
-  let first = true;
-  const block = (last: Uint8Array) => {
-    const bytes = joined([...parts, last]);
-    const marked = first && bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf;
-    first = false;
-    return marked ? bytes.subarray(3) : bytes;
-  };
+  const block = (last: Uint8Array) => joined([...parts, last]);
   for await (const chunk of chunks) {
     length += chunk.length;
     // A CR at the very end may be half of a CRLF.
@@ -111,12 +105,13 @@ export async function* lineBlocks(chunks: Chunks, name: string): Chunks {
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** `place` is called only for the message. */
-export function decodeText(bytes: Uint8Array, place: () => string): string {
+/** Text with one kind of line end. Papa Parse would merge the rows that have another. */
+export function textOfLines(bytes: Uint8Array, source: string): string {
   try {
-    return utf8.decode(bytes);
+    const text = utf8.decode(bytes);
+    return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
   } catch {
-    throw notText(place());
+    throw notText(source);
   }
 }
 

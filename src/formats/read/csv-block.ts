@@ -1,9 +1,12 @@
 // One block of a CSV file as typed arrays, which are cheap to send between threads.
 import { describeValue, InputError } from "../../errors.js";
 import type { Job } from "../../learn/pool/job.js";
+import { withRoom } from "../../learn/table/builder.js";
 import { parseNumber } from "../../learn/table/numbers.js";
+import { textOfLines } from "./bytes.js";
 import type { Dialect } from "./csv-dialect.js";
-import { MAX_CELL_LENGTH, type Records, recordsOf, textOfLines } from "./csv-records.js";
+import { eachRecord, MAX_CELL_LENGTH } from "./csv-records.js";
+import { scanNumber } from "./scan-number.js";
 
 export interface Layout extends Dialect {
   readonly source: string;
@@ -15,9 +18,9 @@ export interface Block {
   /** Each row's line, counted from 0 at the start of the block. */
   readonly lines: Int32Array;
   readonly lineCount: number;
-  /** Column by column. NaN where the cell is no number. */
+  /** Row by row. NaN where the cell is no number. */
   readonly numbers: Float64Array;
-  /** Beside `numbers`: 1 + the cell's place in `texts`, or 0. */
+  /** Beside `numbers`: 1 + the cell's place in `texts`, or 0. Empty if there are no texts. */
   readonly codes: Int32Array;
   readonly texts: readonly string[];
   readonly verbatim: readonly string[][];
@@ -29,67 +32,73 @@ function isBlank(cells: readonly string[], from = 0): boolean {
   return true;
 }
 
-/** The records that are rows of the table. Papa Parse is silent on ragged ones. */
-function dataRecords({ cells, lines }: Records, layout: Layout): number[] {
-  const { names, widths, dataLine, model, delimiter, source } = layout;
-  const records: number[] = [];
-  for (let k = 0; k < cells.length; k++) {
-    if (lines[k] < dataLine || isBlank(cells[k])) continue;
-    const width = cells[k].length;
-    if (width !== names.length && !(widths.includes(width) && isBlank(cells[k], names.length))) {
-      const remedy =
-        width < names.length
-          ? "give each row a cell for every column, and remove notes below the table"
-          : `name every column, and put quotes around a cell that holds ${JSON.stringify(delimiter)}`;
-      throw new InputError(
-        `${source}, line ${lines[k]}: the row has ${width} ${width === 1 ? "cell" : "cells"}, ` +
-          `but line ${model.line} has ${names.length} columns; ${remedy}`,
-      );
-    }
-    records.push(k);
-  }
-  return records;
+/** Papa Parse is silent on ragged rows. */
+function checkWidth(cells: readonly string[], line: number, { names, widths, model, delimiter, source }: Layout): void {
+  const width = cells.length;
+  if (width === names.length || (widths.includes(width) && isBlank(cells, names.length))) return;
+  const remedy =
+    width < names.length
+      ? "give each row a cell for every column, and remove notes below the table"
+      : `name every column, and put quotes around a cell that holds ${JSON.stringify(delimiter)}`;
+  throw new InputError(
+    `${source}, line ${line}: the row has ${width} ${width === 1 ? "cell" : "cells"}, ` +
+      `but line ${model.line} has ${names.length} columns; ${remedy}`,
+  );
 }
 
+/** Room for the block at hand, kept from one to the next. */
+let scratch = { numbers: new Float64Array(0), codes: new Int32Array(0) };
+
 export function parseBlock(text: string, layout: Layout, firstLine: number): Block {
-  const { names, marks, source } = layout;
-  const parsed = recordsOf(text, layout.delimiter, source, firstLine);
-  const records = dataRecords(parsed, layout);
-  const count = records.length;
-  const numbers = new Float64Array(count * names.length);
-  const codes = new Int32Array(numbers.length);
+  const { names, source, dataLine } = layout;
+  const width = names.length;
+  const marks = Uint8Array.from(layout.marks, (mark) => mark.charCodeAt(0));
+  // Each cell takes at least one character, its delimiter.
+  scratch = { numbers: withRoom(scratch.numbers, text.length), codes: withRoom(scratch.codes, text.length) };
+  const { numbers, codes } = scratch;
+  const lines: number[] = [];
   const texts: string[] = [];
-  // A column that has had a word is likely to repeat it, so there the look-up comes first.
-  const known: (Map<string, number> | undefined)[] = names.map(() => undefined);
-  for (let i = 0; i < count; i++) {
-    const cells = parsed.cells[records[i]];
-    for (let j = 0, slot = i; j < names.length; j++, slot += count) {
-      const cell = cells[j];
-      let code = i > 0 && codes[slot - 1] ? known[j]?.get(cell) : undefined;
-      const value = code || cell === "" ? Number.NaN : parseNumber(cell, marks[j]);
-      numbers[slot] = Number.isFinite(value) ? value : Number.NaN;
-      if (Number.isFinite(value) || cell === "") continue;
-      code ??= known[j]?.get(cell);
-      if (!code) {
-        if (cell.length > MAX_CELL_LENGTH)
-          throw new InputError(
-            `${source}, line ${parsed.lines[records[i]]}, column ${describeValue(names[j])}: ` +
-              `the cell has over ${MAX_CELL_LENGTH} characters, which is the limit; shorten it`,
-          );
-        code = texts.push(cell);
-        known[j] = (known[j] ?? new Map()).set(cell, code);
-      }
-      codes[slot] = code;
+  const known: Map<string, number>[] = [];
+  const verbatim = layout.verbatim.map((): string[] => []);
+
+  function codeOf(cell: string, column: number, line: number, slot: number): number {
+    const code = known[column]?.get(cell);
+    if (code) return code;
+    if (cell.length > MAX_CELL_LENGTH)
+      throw new InputError(
+        `${source}, line ${line}, column ${describeValue(names[column])}: ` +
+          `the cell has over ${MAX_CELL_LENGTH} characters, which is the limit; shorten it`,
+      );
+    const value = parseNumber(cell.trim(), layout.marks[column]);
+    if (Number.isFinite(value)) {
+      numbers[slot] = value;
+      return 0;
     }
+    known[column] ??= new Map();
+    known[column].set(cell, texts.push(cell));
+    return texts.length;
   }
+
+  const { line, rest } = eachRecord(text, layout, firstLine, (cells, line) => {
+    if (line < dataLine || isBlank(cells)) return;
+    checkWidth(cells, line, layout);
+    for (let j = 0, slot = lines.length * width; j < width; j++, slot++) {
+      const cell = cells[j];
+      if (scanNumber(cell, 0, marks[j], numbers, slot) < cell.length) numbers[slot] = Number.NaN;
+      codes[slot] = Number.isNaN(numbers[slot]) && cell ? codeOf(cell, j, line, slot) : 0;
+    }
+    for (let k = 0; k < verbatim.length; k++) verbatim[k].push(cells[layout.verbatim[k]]);
+    lines.push(line - firstLine);
+  });
+  const size = lines.length * width;
   return {
-    lines: Int32Array.from(records, (k) => parsed.lines[k] - firstLine),
-    lineCount: parsed.lines[parsed.cells.length] - firstLine,
-    numbers,
-    codes,
+    lines: Int32Array.from(lines),
+    lineCount: line - firstLine,
+    numbers: numbers.slice(0, size),
+    codes: codes.slice(0, texts.length ? size : 0),
     texts,
-    verbatim: layout.verbatim.map((j) => records.map((k) => parsed.cells[k][j])),
-    rest: parsed.rest,
+    verbatim,
+    rest,
   };
 }
 

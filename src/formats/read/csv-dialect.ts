@@ -3,8 +3,8 @@ import Papa from "papaparse";
 import { describeValue, InputError } from "../../errors.js";
 import { checkColumnCount } from "../../learn/table/from-values.js";
 import { type DecimalMark, parseNumber } from "../../learn/table/numbers.js";
-import { openQuote, type Records, recordsOf } from "./csv-records.js";
-import { findHeader, HEAD_ROWS, type Header } from "./header.js";
+import { eachRecord, openQuote } from "./csv-records.js";
+import { findHeader, HEAD_ROWS, type Header, type TextRow } from "./header.js";
 import type { NamedOptions } from "./options.js";
 
 export interface Dialect extends Header {
@@ -40,19 +40,32 @@ function findDelimiter(head: string, { delimiter }: NamedOptions): string {
   return present[scores.indexOf(Math.max(...scores))];
 }
 
+/** The first rows that are not blank. */
+function firstRows(head: string, delimiter: string, source: string, count: number): TextRow[] {
+  const rows: TextRow[] = [];
+  const { line, rest } = eachRecord(head, { delimiter, source }, 1, (record, line) => {
+    const cells = record.map((cell) => cell.trim());
+    checkColumnCount(cells.length, source);
+    return !cells.some(Boolean) || rows.push({ line, cells }) < count;
+  });
+  if (rows.length === 0 && rest) throw openQuote(source, line);
+  return rows;
+}
+
 /** A column's cells are looked at until this many have shown its mark. */
 const ENOUGH_EVIDENCE = 20;
 
 /** `lean` is above 0 for a decimal comma and below for a point. `open` is a cell that reads both ways, such as 1,234. */
-function evidenceIn({ cells, lines }: Records, dataLine: number, column: number) {
+function evidenceIn(rows: readonly TextRow[], column: number) {
   let lean = 0;
   let open: { text: string; line: number } | undefined;
-  for (let record = 0; record < cells.length && Math.abs(lean) < ENOUGH_EVIDENCE; record++) {
-    const text = lines[record] < dataLine ? "" : (cells[record][column] ?? "").trim();
+  for (const { cells, line } of rows) {
+    if (Math.abs(lean) >= ENOUGH_EVIDENCE) break;
+    const text = cells[column] ?? "";
     if (!/[.,]/.test(text)) continue;
     const [withPoint, withComma] = [parseNumber(text), parseNumber(text, ",")].map(Number.isFinite);
     lean += +withComma - +withPoint;
-    if (withPoint && withComma) open ??= { text, line: lines[record] };
+    if (withPoint && withComma) open ??= { text, line };
   }
   return { lean, open };
 }
@@ -63,8 +76,8 @@ function findMarks(head: string, header: Header, delimiter: string, options: Nam
   // Between commas, a decimal comma needs quotes.
   const given = options.decimal ?? (delimiter === "," && !head.includes('"') ? "." : undefined);
   if (given) return names.map(() => given);
-  const records = recordsOf(head, delimiter, options.name, 1, 2000);
-  const evidence = names.map((_, column) => evidenceIn(records, dataLine, column));
+  const rows = firstRows(head, delimiter, options.name, 2000).filter(({ line }) => line >= dataLine);
+  const evidence = names.map((_, column) => evidenceIn(rows, column));
   const overall = evidence.reduce((total, { lean }) => total + Math.sign(lean), 0);
   return evidence.map(({ lean, open }, column): DecimalMark => {
     if (lean || overall) return (lean || overall) > 0 ? "," : ".";
@@ -78,13 +91,7 @@ function findMarks(head: string, header: Header, delimiter: string, options: Nam
 
 export function findDialect(head: string, options: NamedOptions): Dialect {
   const delimiter = findDelimiter(head, options);
-  const { cells, lines, rest } = recordsOf(head, delimiter, options.name, 1, 2 * HEAD_ROWS);
-  for (const { length } of cells) checkColumnCount(length, options.name);
-  const rows = cells
-    .map((record, k) => ({ line: lines[k], cells: record.map((cell) => cell.trim()) }))
-    .filter((row) => row.cells.some(Boolean))
-    .slice(0, HEAD_ROWS);
-  if (rows.length === 0 && rest) throw openQuote(options.name, lines[cells.length]);
+  const rows = firstRows(head, delimiter, options.name, HEAD_ROWS);
   const header = findHeader(rows, options);
   const below = rows.filter(({ line }) => line >= header.dataLine).map(({ cells }) => cells.length);
   const { length } = header.names;

@@ -1,7 +1,7 @@
-import type { Chunks } from "./bytes.js";
+import { type Chunks, textOfLines } from "./bytes.js";
 import { type Block, csvJob, type Layout, parseBlock } from "./csv-block.js";
 import { findDialect } from "./csv-dialect.js";
-import { openQuote, textOfLines } from "./csv-records.js";
+import { openQuote } from "./csv-records.js";
 import type { NamedOptions } from "./options.js";
 import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
 
@@ -36,14 +36,16 @@ function append(
   layout: Layout,
   firstLine: number,
 ) {
-  const count = lines.length;
   const first = rows.addRows(lines.map((line) => firstLine + line));
+  const width = rows.columns.length;
   // 1 + the first row of the block that holds each text.
   const seenAt = new Int32Array(texts.length + 1);
   rows.columns.forEach((builder, j) => {
-    builder.numbers.set(numbers.subarray(j * count, (j + 1) * count), first);
-    for (let i = 0; i < count; i++) {
-      const code = codes[j * count + i];
+    const out = builder.numbers;
+    for (let i = 0; i < lines.length; i++) {
+      const value = numbers[i * width + j];
+      out[first + i] = value;
+      const code = Number.isNaN(value) && texts.length > 0 ? codes[i * width + j] : 0;
       if (code === 0) continue;
       if (seenAt[code]) builder.repeat(first + i, first + seenAt[code] - 1);
       else builder.setText(first + i, texts[code - 1]);

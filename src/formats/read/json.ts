@@ -1,6 +1,6 @@
 // JSON Lines, and one JSON array of objects.
 import { InputError } from "../../errors.js";
-import { allBytes, type Chunks, decodeText } from "./bytes.js";
+import { allBytes, type Chunks, textOfLines } from "./bytes.js";
 import type { NamedOptions } from "./options.js";
 import { type Gathered, GatheredRows } from "./rows.js";
 
@@ -42,9 +42,7 @@ export async function* readJsonLines(blocks: Chunks, options: NamedOptions): Asy
   let line = 0;
   for await (const block of blocks) {
     const [objects, lines]: [unknown[], number[]] = [[], []];
-    for (const text of decodeText(block, () => options.name)
-      .split(/\r\n?|\n/)
-      .slice(0, -1)) {
+    for (const text of textOfLines(block, options.name).split("\n").slice(0, -1)) {
       line++;
       if (text.trim() === "") continue;
       objects.push(parse(text, placeOf(line)));
@@ -57,12 +55,7 @@ export async function* readJsonLines(blocks: Chunks, options: NamedOptions): Asy
 
 export async function* readJsonArray(blocks: Chunks, options: NamedOptions): AsyncGenerator<Gathered> {
   const rows = new GatheredRows(options, "row");
-  const objects = [
-    parse(
-      decodeText(await allBytes(blocks), () => options.name),
-      options.name,
-    ),
-  ].flat();
+  const objects = [parse(textOfLines(await allBytes(blocks), options.name), options.name)].flat();
   objectAdder(rows, (row) => `${options.name}, row ${row}`)(
     objects,
     objects.map((_, i) => i + 1),

@@ -2,16 +2,16 @@
 import { describeValue, InputError } from "../../errors.js";
 import { trimmed, withRoom } from "../../learn/table/builder.js";
 import type { Table } from "../../learn/table/table.js";
-import { type Chunks, CR, decodeText, LF } from "./bytes.js";
+import { type Chunks, LF, textOfLines } from "./bytes.js";
 import type { NamedOptions } from "./options.js";
 import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
 import { scanNumber } from "./scan-number.js";
 
-const [SPACE, HASH, ZERO, COLON] = [32, 35, 48, 58];
+const [SPACE, HASH, DOT, ZERO, COLON] = [32, 35, 46, 48, 58];
 const MAX_INDEX = 2 ** 31 - 2;
 
 /** Control characters count as blanks. */
-const endsToken = (byte: number) => byte <= SPACE || byte === HASH;
+const endsToken = (code: number) => code <= SPACE || code === HASH;
 
 class LibsvmRows implements Gathered {
   private readonly labels: GatheredRows;
@@ -28,32 +28,31 @@ class LibsvmRows implements Gathered {
     this.labels.addColumn("label", ".");
   }
 
-  add(bytes: Uint8Array): void {
-    // An entry takes at least four bytes.
-    const room = this.entries + Math.ceil(bytes.length / 4);
+  add(text: string): void {
+    // An entry takes at least four characters.
+    const room = this.entries + Math.ceil(text.length / 4);
     if (room > MAX_CELLS) throw tooLarge(this.options.name);
     this.indices = withRoom(this.indices, room);
     this.values = withRoom(this.values, room);
     const lines: number[] = [];
     const labels: (string | number)[] = [];
-    for (let at = 0; at < bytes.length; at++) {
+    for (let at = 0; at < text.length; at++) {
       this.line++;
-      at = skipBlanks(bytes, at);
-      if (!endsToken(bytes[at])) {
-        let end = scanNumber(bytes, at, this.values, this.entries);
+      at = skipBlanks(text, at);
+      if (!endsToken(text.charCodeAt(at))) {
+        let end = scanNumber(text, at, DOT, this.values, this.entries);
         let label: string | number = this.values[this.entries];
-        if (!endsToken(bytes[end]) || Number.isNaN(label)) {
-          label = this.token(bytes, at);
+        if (!endsToken(text.charCodeAt(end)) || Number.isNaN(label)) {
+          label = text.slice(at, tokenEnd(text, at));
           // A row to score may leave out its label.
           if (label.includes(":")) [label, end] = ["", at];
-          else end = tokenEnd(bytes, at);
+          else end = tokenEnd(text, at);
         }
         lines.push(this.line);
         labels.push(label);
-        at = this.addEntries(bytes, end);
+        at = this.addEntries(text, end);
       }
-      while (bytes[at] !== LF && bytes[at] !== CR) at++;
-      if (bytes[at] === CR && bytes[at + 1] === LF) at++;
+      at = text.indexOf("\n", at);
     }
     const first = this.labels.addRows(lines);
     const [column] = this.labels.columns;
@@ -77,21 +76,21 @@ class LibsvmRows implements Gathered {
   }
 
   /** Reads the rest of a row, and returns where it stops: at a comment or the line's end. */
-  private addEntries(bytes: Uint8Array, from: number): number {
+  private addEntries(text: string, from: number): number {
     const { indices, values } = this;
     let entry = this.entries;
     let previous = -1;
     let sorted = true;
-    let at = skipBlanks(bytes, from);
-    for (; !endsToken(bytes[at]); at = skipBlanks(bytes, at)) {
+    let at = skipBlanks(text, from);
+    for (; !endsToken(text.charCodeAt(at)); at = skipBlanks(text, at)) {
       const start = at;
       let index = 0;
-      for (; (bytes[at] - ZERO) >>> 0 < 10; at++) index = 10 * index + bytes[at] - ZERO;
-      const paired = at > start && bytes[at] === COLON && index <= MAX_INDEX;
-      if (paired) at = scanNumber(bytes, at + 1, values, entry);
-      if (!paired || !endsToken(bytes[at]) || Number.isNaN(values[entry])) {
-        at = tokenEnd(bytes, start);
-        const token = this.token(bytes, start);
+      for (; (text.charCodeAt(at) - ZERO) >>> 0 < 10; at++) index = 10 * index + text.charCodeAt(at) - ZERO;
+      const paired = at > start && text.charCodeAt(at) === COLON && index <= MAX_INDEX;
+      if (paired) at = scanNumber(text, at + 1, DOT, values, entry);
+      if (!paired || !endsToken(text.charCodeAt(at)) || Number.isNaN(values[entry])) {
+        at = tokenEnd(text, start);
+        const token = text.slice(start, at);
         if (token.startsWith("qid:")) continue;
         const value = /^\d+:([-+.\deE]+)$/.exec(token)?.[1];
         values[entry] = Number(value);
@@ -119,31 +118,27 @@ class LibsvmRows implements Gathered {
     });
   }
 
-  private token(bytes: Uint8Array, from: number): string {
-    return decodeText(bytes.subarray(from, tokenEnd(bytes, from)), () => `${this.options.name}, line ${this.line}`);
-  }
-
   private refuse(complaint: string): never {
     throw new InputError(`${this.options.name}, line ${this.line}: ${complaint}; write a row as in "+1 3:0.5 7:2"`);
   }
 }
 
-function skipBlanks(bytes: Uint8Array, from: number): number {
+function skipBlanks(text: string, from: number): number {
   let at = from;
-  while (bytes[at] <= SPACE && bytes[at] !== LF && bytes[at] !== CR) at++;
+  while (text.charCodeAt(at) <= SPACE && text.charCodeAt(at) !== LF) at++;
   return at;
 }
 
-function tokenEnd(bytes: Uint8Array, from: number): number {
+function tokenEnd(text: string, from: number): number {
   let at = from;
-  while (!endsToken(bytes[at])) at++;
+  while (!endsToken(text.charCodeAt(at))) at++;
   return at;
 }
 
 export async function* readLibsvm(blocks: Chunks, options: NamedOptions): AsyncGenerator<Gathered> {
   const rows = new LibsvmRows(options);
   for await (const block of blocks) {
-    rows.add(block);
+    rows.add(textOfLines(block, options.name));
     yield rows;
   }
 }

@@ -1,6 +1,6 @@
-// Decimal text to the nearest double, straight from the bytes of a LIBSVM file.
+// Decimal text to the nearest double. It is quicker than `Number`, and needs no string of its own.
 
-const [PLUS, MINUS, DOT, ZERO, LOWER_E] = [43, 45, 46, 48, 101];
+const [PLUS, MINUS, ZERO, LOWER_E] = [43, 45, 48, 101];
 /** The powers of ten that are exact doubles. */
 const POWERS = Float64Array.from({ length: 23 }, (_, k) => Number(`1e${k}`));
 const SPLITTER = 2 ** 27 + 1;
@@ -24,26 +24,28 @@ function longQuotient(head: number, shift: number, tail: number, divisor: number
   return value === quotient + rest * (1 - 1e-9) ? value : Number.NaN;
 }
 
+const codeAt = (text: string, at: number) => (at < text.length ? text.charCodeAt(at) : 0);
+
 /**
  * Reads a number such as -12.5e3 into `out[slot]`, and returns where it ends. Writes NaN for what the caller must read
- * as text: no number, zero-padded digits, or a number beyond the exact methods here. Some other byte must follow it.
+ * as text: no number, zero-padded digits, or a number beyond the exact methods here.
  */
-export function scanNumber(bytes: Uint8Array, from: number, out: Float64Array, slot: number): number {
+export function scanNumber(text: string, from: number, mark: number, out: Float64Array, slot: number): number {
   let at = from;
-  let byte = bytes[at];
+  let code = codeAt(text, at);
   // Signs come at random, so they are handled without a branch.
-  const negative = +(byte === MINUS);
-  at += negative | +(byte === PLUS);
+  const negative = +(code === MINUS);
+  at += negative | +(code === PLUS);
   const start = at;
   // The first nine significant digits fit an integer; the others go to `tail`.
   let head = 0;
   let tail = 0;
   let tailDigits = 0;
   let point = -1;
-  for (byte = bytes[at]; ; byte = bytes[++at]) {
-    const digit = byte - ZERO;
+  for (code = codeAt(text, at); ; code = codeAt(text, ++at)) {
+    const digit = code - ZERO;
     if (digit >>> 0 > 9) {
-      if (byte !== DOT || point >= 0) break;
+      if (code !== mark || point >= 0) break;
       point = at;
     } else if (head < 1e8) head = (Math.imul(head, 10) + digit) | 0;
     else {
@@ -51,14 +53,14 @@ export function scanNumber(bytes: Uint8Array, from: number, out: Float64Array, s
       tailDigits++;
     }
   }
-  let valid = point < 0 ? at > start && (at === start + 1 || bytes[start] !== ZERO) : at > start + 1;
+  let valid = point < 0 ? at > start && (at === start + 1 || codeAt(text, start) !== ZERO) : at > start + 1;
   let exponent = point < 0 ? 0 : point + 1 - at;
-  if ((byte | 32) === LOWER_E && valid) {
-    const sign = bytes[++at];
+  if ((code | 32) === LOWER_E && valid) {
+    const sign = codeAt(text, ++at);
     if (sign === MINUS || sign === PLUS) at++;
     const first = at;
     let power = 0;
-    for (; (bytes[at] - ZERO) >>> 0 < 10 && power < 1000; at++) power = 10 * power + bytes[at] - ZERO;
+    for (; (codeAt(text, at) - ZERO) >>> 0 < 10 && power < 1000; at++) power = 10 * power + codeAt(text, at) - ZERO;
     exponent += sign === MINUS ? -power : power;
     valid = at > first;
   }

@@ -9,7 +9,6 @@ const GROUPED = {
   ".": /^[1-9]\d{0,2}(?:(?:,\d{2})*(?:,\d{3})+|(?:[\s'’]\d{3})+)(?:\.\d*)?$/,
   ",": /^[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:[\s'’]\d{3})+)(?:,\d*)?$/,
 };
-const [MINUS, DOT, ZERO] = [45, 46, 48];
 const LONGEST_NUMBER = 400;
 
 /** Whether a word stands for a missing value in a column of numbers or dates. */
@@ -18,20 +17,9 @@ export const isMissingWord = (word: string) => word.length <= 4 && MISSING_WORDS
 /** Digits with a leading zero, which are a code and not an amount. */
 export const isZeroPadded = (word: string) => /^0\d+$/.test(word);
 
-/** A quick test for most numbers. `Number` alone would also take "", "007" and "0x10". */
-function plainValue(text: string): number {
-  const at = +(text.charCodeAt(0) === MINUS);
-  const digit = text.charCodeAt(at) - ZERO;
-  const safe = digit > 0 ? digit <= 9 : digit === 0 && (text.length === at + 1 || text.charCodeAt(at + 1) === DOT);
-  return safe ? Number(text) : Number.NaN;
-}
-
 /** The value of a trimmed cell such as 1.5, 1,234.50, $12, 7% or (300), or NaN. */
 export function parseNumber(text: string, mark: DecimalMark = "."): number {
-  if (mark === "." || !text.includes(".")) {
-    const value = plainValue(mark === "." ? text : text.replace(",", "."));
-    if (!Number.isNaN(value)) return value;
-  }
+  if (mark === "." && PLAIN.test(text)) return Number(text);
   if (text.length > LONGEST_NUMBER || !/\d/.test(text)) return Number.NaN;
   const inBrackets = text.startsWith("(") && text.endsWith(")");
   const parts = DECORATED.exec((inBrackets ? `-${text.slice(1, -1)}` : text).replace("−", "-"));
