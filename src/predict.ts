@@ -1,7 +1,8 @@
 // The `risksvm/predict` entry: scores linear models, without the solver.
+
+import { InputError } from "./errors.js";
 import { parseModelData } from "./formats/model-file.js";
-import { Model } from "./learn/model.js";
-import { decisionFunction } from "./solver/score.js";
+import { hasKernel, linearScorer, Model } from "./learn/model.js";
 
 export { InputError } from "./errors.js";
 export type { Label } from "./learn/labels.js";
@@ -10,4 +11,8 @@ export type { ModelData } from "./learn/model-data.js";
 export type { TableLike } from "./learn/table/from-values.js";
 
 /** The linear model in the text of a model file, or in the parsed object. */
-export const loadModel = (json: string | object): Model => new Model(parseModelData(json), decisionFunction);
+export function loadModel(json: string | object): Model {
+  const data = parseModelData(json);
+  if (hasKernel(data)) throw new InputError('this model has a kernel; load it with the loadModel of "risksvm"');
+  return new Model(data, linearScorer);
+}

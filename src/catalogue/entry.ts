@@ -28,7 +28,7 @@ export type Builder<Spell, Made> = Spell & { readonly entry: Entry<Made> };
 
 type Fields<Schemas extends v.ObjectEntries> = v.InferOutput<v.ObjectSchema<Schemas, undefined>>;
 
-type Define<Made> = <
+export type Define<Made> = <
   const Type extends string,
   Schemas extends v.ObjectEntries,
   Args extends unknown[],

@@ -1,5 +1,8 @@
 // The builders that users call, and the types of what they spell.
 export * from "./constraints/index.js";
+export type { CustomKernel } from "./kernels/custom-kernel.js";
+export * from "./kernels/index.js";
+export type { KernelOptions } from "./kernels/kernel.js";
 export type { CustomNorm } from "./norms/custom-norm.js";
 export * from "./norms/index.js";
 export type { CustomRisk } from "./risks/custom-risk.js";

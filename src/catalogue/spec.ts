@@ -1,4 +1,5 @@
 import type * as constraints from "./constraints/index.js";
+import type * as kernels from "./kernels/index.js";
 import type * as norms from "./norms/index.js";
 import type * as risks from "./risks/index.js";
 import type { MaxOfSpec } from "./risks/max-of.js";
@@ -14,6 +15,7 @@ type Nesting = { maxOf: MaxOfSpec; oce: OceSpec; sum: SumSpec; worstCase: WorstC
 export type RiskSpec = ReturnType<(typeof risks)[Exclude<keyof typeof risks, keyof Nesting>]> | Nesting[keyof Nesting];
 export type NormSpec = ReturnType<(typeof norms)[keyof typeof norms]>;
 export type TermSpec = ReturnType<(typeof terms)[keyof typeof terms]>;
+export type KernelSpec = ReturnType<(typeof kernels)[keyof typeof kernels]>;
 export type SetSpec = ReturnType<(typeof sets)[keyof typeof sets]>;
 export type ConstraintSpec = ReturnType<(typeof constraints)[keyof typeof constraints]>;
 
@@ -30,4 +32,6 @@ export interface Spec {
   intercept?: boolean;
   /** Guards against each row moving by up to `size` in the given norm; a list gives each column its own size. The risk must be monotone. */
   noise?: { norm: NormSpec; size: number | ArrayLike<number> };
+  /** Replaces the rows by their images under a kernel. The result then has support rows in place of w. */
+  kernel?: KernelSpec;
 }

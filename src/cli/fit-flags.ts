@@ -1,7 +1,9 @@
 // The flags that all commands that fit share.
 import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
+import { STRATEGIES } from "../catalogue/kernels/kernel.js";
 import type { NormSpec } from "../catalogue/spec.js";
+import { KERNEL_NAMES } from "../learn/kernel-options.js";
 import type { FitOptions } from "../learn/options.js";
 import { PRESET_NAMES } from "../learn/presets.js";
 import {
@@ -65,6 +67,17 @@ const modelOptions = () => [
   new Option("--time-limit <seconds>", "then keep the best model so far").argParser(numberFlag),
 ];
 
+const kernelOptions = () => [
+  new Option("--kernel <name>", "the kernel; the default model is then c-svm").choices(KERNEL_NAMES),
+  new Option("--gamma <number>", "of rbf and polynomial (default: 1/(columns × variance))").argParser(numberFlag),
+  new Option("--degree <number>", "of polynomial (default: 3)").argParser(numberFlag),
+  new Option("--coef0 <number>", "of polynomial (default: 0)").argParser(numberFlag),
+  new Option("--strategy <name>", "what the norm measures (default: representer)").choices(STRATEGIES),
+  new Option("--rank <count>", "keep only this many leading eigenvectors").argParser(numberFlag),
+  new Option("--landmarks <count>", "approximate the kernel from this many rows").argParser(numberFlag),
+  new Option("--cache <MiB>", "memory for kernel values (default: 1024)").argParser(numberFlag),
+];
+
 export type FitFlags = FitOptions & ReadFlags & CostFlags;
 
 /** Adds the fitting and the reading flags. Each fitting flag has the name of its option in the library. */
@@ -74,13 +87,19 @@ export function addFitFlags(command: Command): Command {
   for (const option of guardOptions()) command.addOption(option.helpGroup("Guards:"));
   for (const option of [...costOptions(), ...thresholdOptions()]) command.addOption(option.helpGroup("Decision:"));
   for (const option of foldOptions()) command.addOption(option.helpGroup("Folds:"));
+  for (const option of kernelOptions()) command.addOption(option.helpGroup("Kernel:"));
   return addReadFlags(command);
 }
 
 export function fitOptionsFrom(flags: FitFlags): FitOptions {
-  const names = [...columnOptions(), ...modelOptions(), ...guardOptions(), ...thresholdOptions(), ...foldOptions()].map(
-    (option) => option.attributeName(),
-  );
+  const names = [
+    ...columnOptions(),
+    ...modelOptions(),
+    ...kernelOptions(),
+    ...guardOptions(),
+    ...thresholdOptions(),
+    ...foldOptions(),
+  ].map((option) => option.attributeName());
   // Commander sets `intercept` to true unless it is turned off.
   const given = Object.entries(flags).filter(
     ([name, value]) => names.includes(name) && (name !== "intercept" || !value),

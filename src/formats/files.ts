@@ -1,9 +1,8 @@
 // Files, in Node.
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { InputError } from "../errors.js";
-import { Model } from "../learn/model.js";
+import { hasKernel, linearScorer, Model } from "../learn/model.js";
 import type { Table } from "../learn/table/table.js";
-import { decisionFunction } from "../solver/score.js";
 import { parseModelData } from "./model-file.js";
 import { BLOCK_BYTES, type Chunks } from "./read/bytes.js";
 import type { ReadOptions } from "./read/options.js";
@@ -72,14 +71,11 @@ function explained<T>(path: string, verb: string, action: () => T): T {
   }
 }
 
-export const readModel = async (path: string): Promise<Model> =>
-  new Model(
-    parseModelData(
-      explained(path, "read", () => readFileSync(path, "utf8")),
-      path,
-    ),
-    decisionFunction,
-  );
+export async function readModel(path: string): Promise<Model> {
+  const text = explained(path, "read", () => readFileSync(path, "utf8"));
+  const data = parseModelData(text, path);
+  return new Model(data, hasKernel(data) ? (await import("../solver/score.js")).decisionFunction : linearScorer);
+}
 
 /** Writes all of the file or, if anything fails, leaves what was there. */
 export async function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {

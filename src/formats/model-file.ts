@@ -1,8 +1,9 @@
 // Reads a model file back, and refuses one that is cut off, foreign, newer or inconsistent.
 import * as v from "valibot";
 import { InputError } from "../errors.js";
-import { FORMAT, type ModelData, modelSchema, VERSION } from "../learn/model-data.js";
+import { type Classifier, FORMAT, type ModelData, modelSchema, VERSION } from "../learn/model-data.js";
 import { widthOf } from "../learn/preparation/preparation.js";
+import { shapeOf } from "../linalg/rows.js";
 
 function parseJson(text: string, source: string): unknown {
   try {
@@ -21,6 +22,16 @@ const allFinite = (value: unknown, depth = 0): boolean =>
     ? depth < 200 && (Array.isArray(value) ? value : Object.values(value)).every((part) => allFinite(part, depth + 1))
     : typeof value !== "number" || Number.isFinite(value);
 
+function fits(classifier: Classifier, width: number): boolean {
+  if ("w" in classifier) return classifier.w.length === width;
+  try {
+    const { rows, cols } = shapeOf(classifier.supportRows);
+    return cols === width && rows === classifier.coefficients.length;
+  } catch {
+    return false;
+  }
+}
+
 /** What the schema cannot say. */
 function inconsistency(data: ModelData): string | undefined {
   const { label, preparation, classifiers } = data;
@@ -28,7 +39,7 @@ function inconsistency(data: ModelData): string | undefined {
   const { only, scales } = preparation.indexed ?? {};
   if (classifiers.length !== (label.classes.length === 2 ? 1 : label.classes.length))
     return `it has ${classifiers.length} classifiers for ${label.classes.length} classes`;
-  if ([only, scales, ...classifiers.map(({ w }) => w)].some((list) => list && list.length !== width))
+  if ([only, scales].some((list) => list && list.length !== width) || !classifiers.every((one) => fits(one, width)))
     return `its coefficients do not match its ${width} prepared columns`;
   return allFinite(data) ? undefined : "it holds a number that is not finite";
 }

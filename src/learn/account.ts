@@ -55,6 +55,15 @@ function modelLine({ training, classifiers, preparation }: ModelData): string {
     .join(", ");
 }
 
+function kernelLine({ classifiers }: ModelData): string {
+  const kernels = classifiers.flatMap((classifier) => ("kernel" in classifier ? [classifier] : []));
+  if (kernels.length === 0) return "";
+  const { type, ...parameters } = kernels[0].kernel;
+  const settings = Object.entries(parameters).map(([name, value]) => `${name} = ${short(value)}`);
+  const rows = kernels.reduce((count, { supportRows }) => count + supportRows.rows, 0);
+  return `${[type, ...settings].join(", ")}; the model holds ${counted(rows, "training row")}`;
+}
+
 /** The certificate of all classifiers together: the sums of their objectives and bounds, and the widest gap. */
 export function certificateOf({ classifiers }: ModelData) {
   return {
@@ -79,6 +88,7 @@ export function accountOf(data: ModelData): [heading: string, text: string][] {
     ["Label", `${listed([label.column])}: ${sides}`],
     ...featureLines(data),
     ["Model", modelLine(data)],
+    ["Kernel", kernelLine(data)],
     ["Result", `${status}: objective ${Number(objective.toPrecision(9))}, ${proof}`],
     ...decisionLines(data),
   ];

@@ -1,9 +1,11 @@
 // From solved problems to a Model.
 import type { Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
+import { isSparse } from "../linalg/rows.js";
 import { decisionFunction } from "../solver/score.js";
-import type { Result } from "../solver/types.js";
+import type { AnyResult, KernelResult } from "../solver/types.js";
 import { guardsOf } from "./guards.js";
+import type { KernelData } from "./kernel-data.js";
 import { classNamed, type Labelling } from "./labels.js";
 import { Model } from "./model.js";
 import { type Classifier, FORMAT, type ModelData, VERSION } from "./model-data.js";
@@ -15,7 +17,7 @@ import type { Task } from "./task.js";
 
 export interface Solved {
   readonly spec: Spec;
-  readonly result: Result;
+  readonly result: AnyResult;
 }
 
 /** A fit that ended `trivial`, `unbounded` or `stalled`, or was stopped before it had a model. */
@@ -23,7 +25,7 @@ export class FitError extends InputError {
   override readonly name = "FitError";
 
   constructor(
-    readonly result: Result,
+    readonly result: AnyResult,
     subject = "the fit",
   ) {
     super(`${subject} ended ${result.status}: ${result.reason}`);
@@ -42,11 +44,32 @@ export function recordOf(spec: Spec): Classifier["spec"] {
 // Adding 0 turns −0 into 0, as JSON does, so that a loaded model scores to the same bits.
 const finiteOrNull = (value: number) => (Number.isFinite(value) ? value + 0 : null);
 
+const plainNumbers = (values: ArrayLike<number>) => Array.from(values, (value) => value + 0);
+
+function kernelDataOf({ kernel, supportRows, coefficients, approximation }: KernelResult): KernelData {
+  const { strategy, rank, landmarks, cache, ...formula } = kernel;
+  const { rows, cols, values } = supportRows;
+  return {
+    kernel: formula as KernelData["kernel"],
+    supportRows: {
+      rows,
+      cols,
+      values: plainNumbers(values),
+      ...(isSparse(supportRows) && {
+        indptr: plainNumbers(supportRows.indptr),
+        indices: plainNumbers(supportRows.indices),
+      }),
+    },
+    coefficients: plainNumbers(coefficients),
+    ...(approximation && { approximation }),
+  };
+}
+
 function classifierOf({ spec, result }: Solved, subject?: string): Classifier {
   const { status } = result;
   if (status !== "optimal" && status !== "stopped") throw new FitError(result, subject);
   return {
-    w: Array.from(result.w, (value) => value + 0),
+    ...("w" in result ? { w: plainNumbers(result.w) } : kernelDataOf(result)),
     b: result.b + 0,
     spec: recordOf(spec),
     status,

@@ -1,5 +1,4 @@
 import type { Rows } from "../linalg/rows.js";
-import { solveInSteps } from "../solver/solve.js";
 import type { Progress } from "../solver/types.js";
 import { assemble, type Solved } from "./assemble.js";
 import { calibrated, decisionRuleOf, wantsProbabilities } from "./decision/calibrated.js";
@@ -12,6 +11,7 @@ import { pacer } from "./pool/pace.js";
 import { runJob } from "./pool/run-job.js";
 import { applyInSteps } from "./preparation/apply.js";
 import type { Preparation } from "./preparation/preparation.js";
+import { solveForFit } from "./solve-for-fit.js";
 import { specFor } from "./spec-for.js";
 import type { TableLike } from "./table/from-values.js";
 import { dataFor, defineTaskInSteps, fitPreparationInSteps, type Task } from "./task.js";
@@ -36,7 +36,7 @@ const classSolver = ({ task, preparation, x, deadline }: Shared, onProgress?: (p
     const timeLimit = deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / waiting);
     return {
       spec,
-      result: yield* solveInSteps(data, spec, { tolerance: task.options.tolerance, timeLimit, onProgress }),
+      result: yield* solveForFit(data, spec, { tolerance: task.options.tolerance, timeLimit, onProgress }),
     };
   };
 

@@ -1,6 +1,7 @@
 // The model file: plain JSON with a format version.
 import * as v from "valibot";
 import { calibrationSchema, decisionSchema, explanationSchema, tuningSchema } from "./decision/record.js";
+import { kernelClassifierFields } from "./kernel-data.js";
 import { preparationSchema } from "./preparation/preparation.js";
 
 export const FORMAT = "risksvm-model";
@@ -8,9 +9,7 @@ export const VERSION = 1;
 
 const label = v.union([v.string(), v.number(), v.boolean()]);
 
-const classifierSchema = v.strictObject({
-  /** The score of a prepared row x is w·x − b. */
-  w: v.array(v.number()),
+const classifierFields = {
   b: v.number(),
   /** The problem that was solved, for the record. Lists with an entry for each training row are left out. */
   spec: v.record(v.string(), v.unknown()),
@@ -19,7 +18,12 @@ const classifierSchema = v.strictObject({
   /** null stands for an infinite value, which a stopped fit may have. */
   lowerBound: v.nullable(v.number()),
   gap: v.nullable(v.number()),
-});
+};
+
+/** The score of a prepared row x is w·x − b. */
+const linearSchema = v.strictObject({ w: v.array(v.number()), ...classifierFields });
+const kernelSchema = v.strictObject({ ...kernelClassifierFields, ...classifierFields });
+const classifierSchema = v.lazy((input) => (Object(input).kernel === undefined ? linearSchema : kernelSchema));
 
 export const modelSchema = v.strictObject({
   format: v.literal(FORMAT),

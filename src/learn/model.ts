@@ -1,6 +1,7 @@
 // A trained model. This file and all that it imports are in the small `risksvm/predict` entry: keep the solver out.
 import { InputError } from "../errors.js";
 import type { Rows } from "../linalg/rows.js";
+import { linearScores } from "../solver/linear-score.js";
 import { classOf, probabilitiesOf } from "./decision/probability.js";
 import { type Coefficients, coefficientsOf } from "./explanation/coefficients.js";
 import { type ExplainOptions, explainRows, type RowExplanation } from "./explanation/contributions.js";
@@ -11,6 +12,11 @@ import { type TableLike, toTable } from "./table/from-values.js";
 
 /** The scores of prepared rows under one classifier. */
 export type Scorer = (classifier: Classifier, x: Rows) => Float64Array;
+
+export const hasKernel = ({ classifiers }: ModelData) => classifiers.some((classifier) => "kernel" in classifier);
+
+/** Scores a model that has no kernel, without the WebAssembly that kernels need. */
+export const linearScorer = linearScores as Scorer;
 
 export interface ScoreOptions {
   /** Hears of categories and indices that were unseen in training. */

@@ -5,6 +5,7 @@ import type { NormSpec, Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import type { Progress } from "../solver/types.js";
 import { type DecisionOptions, decisionFields, type FoldOptions, type GuardOptions } from "./decision/options.js";
+import { type KernelChoice, kernelFields, kernelOf } from "./kernel-options.js";
 import type { Label } from "./labels.js";
 import { PRESET_NAMES, PRESETS, type PresetName } from "./presets.js";
 import type { DateOrder } from "./table/dates.js";
@@ -30,10 +31,10 @@ export interface TableOptions {
 }
 
 /** Which problem is solved. */
-export interface ModelOptions {
+export interface ModelOptions extends KernelChoice {
   /** The whole problem, over the prepared columns, in place of a preset. */
   readonly spec?: Spec;
-  /** `squared-svm` by default, or `nu-svm` if `nu` is given. */
+  /** `squared-svm` by default, `c-svm` with a kernel, or `nu-svm` if `nu` is given. */
   readonly preset?: PresetName;
   /** The cost of each row's loss; 1 by default. */
   readonly c?: number;
@@ -96,6 +97,7 @@ const optionsSchema = v.partial(
     c: positive,
     nu: numberThat((nu) => nu > 0 && nu <= 1, "a number above 0 and at most 1"),
     norm: nested,
+    ...kernelFields,
     intercept: flag,
     classWeights: v.custom(isClassWeights, '"balanced", or a number above 0 for each of some classes'),
     tolerance: positive,
@@ -109,11 +111,12 @@ const optionsSchema = v.partial(
 );
 
 export const presetOf = (options: ModelOptions): PresetName =>
-  options.preset ?? (options.nu === undefined ? "squared-svm" : "nu-svm");
+  options.preset ?? (options.nu !== undefined ? "nu-svm" : options.kernel ? "c-svm" : "squared-svm");
 
 /** Refuses what is misspelt, out of range, or would have no effect. */
 export function checkOptions(options: FitOptions): void {
   parseFields(optionsSchema, options, "options");
+  kernelOf(options);
   if (options.spec) {
     const clash = (["preset", "c", "nu", "norm", "intercept"] as const).find((key) => options[key] !== undefined);
     if (clash) throw new InputError(`a spec is the whole model, so ${clash} cannot go with it; give one or the other`);

@@ -3,6 +3,7 @@ import type { Spec } from "../catalogue/spec.js";
 import { sum } from "../linalg/arrays.js";
 import type { Data } from "../solver/types.js";
 import { guarded } from "./guards.js";
+import { kernelOf } from "./kernel-options.js";
 import { type ModelOptions, presetOf } from "./options.js";
 import type { Preparation } from "./preparation/preparation.js";
 import { PRESETS } from "./presets.js";
@@ -10,10 +11,11 @@ import type { Task } from "./task.js";
 
 /** The spec of a preset, or the user's own, where the weights (row times class) add up to `totalWeight`. */
 export function specOf(options: ModelOptions, totalWeight: number): Spec {
-  if (options.spec) return options.spec;
+  const kernel = kernelOf(options);
+  if (options.spec) return { ...options.spec, ...(kernel && { kernel }) };
   const { c = 1, nu = 0.5, norm, intercept } = options;
   const spec: Spec = PRESETS[presetOf(options)].spec({ c, nu, norm, totalWeight });
-  return intercept === false ? { ...spec, intercept } : spec;
+  return { ...spec, ...(intercept === false && { intercept }), ...(kernel && { kernel }) };
 }
 
 /** The problem for `data`, which `dataFor` made from the given rows. For other options, pass `{ ...task, options }`. */

@@ -1,4 +1,7 @@
 import type { Rows } from "../linalg/rows.js";
+import type { KernelResult } from "./kernel/types.js";
+
+export type { Approximation, KernelClassifier, KernelResult } from "./kernel/types.js";
 
 export interface Data {
   readonly x: Rows;
@@ -23,7 +26,7 @@ export interface SolveOptions {
   /** In seconds. When it runs out, the best point so far is returned as `stopped`. */
   readonly timeLimit?: number;
   /** An earlier result on similar data with the same columns. It affects only the speed. */
-  readonly warmStart?: Result;
+  readonly warmStart?: AnyResult;
   readonly onProgress?: (progress: Progress) => void;
   /** Once aborted, the best point so far is returned as `stopped`. */
   readonly signal?: { readonly aborted: boolean };
@@ -62,3 +65,5 @@ export interface Result extends Outcome {
   readonly w: Float64Array;
   readonly b: number;
 }
+
+export type AnyResult = Result | KernelResult;

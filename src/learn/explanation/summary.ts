@@ -3,7 +3,7 @@ import { positiveIndices, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { upperQuantile } from "../../linalg/order.js";
 import { type DenseRows, isSparse, type SparseRows } from "../../linalg/rows.js";
 import { decisionFunction } from "../../solver/score.js";
-import type { Result } from "../../solver/types.js";
+import type { AnyResult } from "../../solver/types.js";
 import { targetsOf } from "../labels.js";
 import type { ModelData } from "../model-data.js";
 import type { Task } from "../task.js";
@@ -39,7 +39,7 @@ export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array)
 }
 
 /** Many rows may share the largest multiplier. Among those, the ones with the largest losses come first. */
-function heaviestRows(task: Task, x: DenseRows | SparseRows, result: Result, target: number) {
+function heaviestRows(task: Task, x: DenseRows | SparseRows, result: AnyResult, target: number) {
   const sizes = result.dual.map(Math.abs);
   const total = sumOfMagnitudes(sizes);
   if (!(total > 0)) return [];
@@ -61,7 +61,7 @@ function heaviestRows(task: Task, x: DenseRows | SparseRows, result: Result, tar
 export function explanationOf(
   task: Task,
   x: DenseRows | SparseRows,
-  results: readonly Result[],
+  results: readonly AnyResult[],
 ): ModelData["explanation"] {
   const heaviest = targetsOf(task.labelling).map((target, k) => heaviestRows(task, x, results[k], target));
   const linear = results.flatMap((result) => ("w" in result ? [result.w] : []));

@@ -2,8 +2,7 @@
 // the one before.
 import { gather } from "../../linalg/arrays.js";
 import { decisionFunction } from "../../solver/score.js";
-import { solveInSteps } from "../../solver/solve.js";
-import type { Result, Status } from "../../solver/types.js";
+import type { AnyResult, Status } from "../../solver/types.js";
 import { spreadOf, standardised } from "../decision/spread.js";
 import { targetsOf } from "../labels.js";
 import { type Criterion, judge } from "../metrics/criteria.js";
@@ -12,6 +11,7 @@ import type { FitOptions } from "../options.js";
 import type { Job, Work } from "../pool/job.js";
 import { runJob } from "../pool/run-job.js";
 import { applyInSteps, applyPreparation } from "../preparation/apply.js";
+import { solveForFit } from "../solve-for-fit.js";
 import { specFor } from "../spec-for.js";
 import { dataFor, fitPreparationInSteps, type Task } from "../task.js";
 import { type Folds, split } from "./folds.js";
@@ -36,7 +36,7 @@ export interface Trial {
   /** Without one: the scores of each held fold. */
   readonly scores?: readonly (readonly Float64Array[])[];
   /** Without held folds: what the solver found for each classifier. */
-  readonly results?: readonly Result[];
+  readonly results?: readonly AnyResult[];
 }
 
 interface Setting {
@@ -50,7 +50,8 @@ interface Setting {
 
 export const isUsable = ({ status }: { status: Status }) => status === "optimal" || status === "stopped";
 
-export const countNonzeros = (result: Result) => result.w.reduce((count, value) => count + +(value !== 0), 0);
+export const countNonzeros = (result: AnyResult) =>
+  ("w" in result ? result.w : result.v).reduce((count, value) => count + +(value !== 0), 0);
 
 /** The truth of some rows, beside their scores. */
 export const outcomesOn = (task: Task, scores: readonly Float64Array[], rows?: Int32Array): Outcomes => ({
@@ -88,18 +89,18 @@ export const chainJob: Job<Setting & { task: Task }, Chain, Trial[]> = {
   open({ task, folds, criterion, standardise, deadline }) {
     let prepared: Split | undefined;
 
-    function* tryPoint(point: FitOptions, part: Split, starts: Result[]): Work<Trial> {
+    function* tryPoint(point: FitOptions, part: Split, starts: AnyResult[]): Work<Trial> {
       const { train, preparation, x, tests, absent } = part;
       if (absent !== undefined)
         return { status: "trivial", reason: `no row of the class ${absent} is left to train on`, nonzeros: 0 };
       const own = withSpecOnRows({ ...task, options: { ...task.options, ...point } }, train);
-      const results: Result[] = [];
+      const results: AnyResult[] = [];
       for (const [k, target] of targetsOf(task.labelling).entries()) {
         const timeLimit = deadline === undefined ? own.options.timeLimit : (deadline - Date.now()) / 1000;
         if (timeLimit !== undefined && timeLimit <= 0) return OUT_OF_TIME;
         const data = dataFor(own, x, target, train);
         const options = { tolerance: own.options.tolerance, timeLimit, warmStart: starts[k] };
-        const result = yield* solveInSteps(data, specFor(own, preparation, data, train), options);
+        const result = yield* solveForFit(data, specFor(own, preparation, data, train), options);
         if (result.status === "stopped" && deadline !== undefined) return OUT_OF_TIME;
         if (!isUsable(result)) return { status: result.status, reason: result.reason, nonzeros: 0 };
         results[k] = starts[k] = result;
@@ -125,7 +126,7 @@ export const chainJob: Job<Setting & { task: Task }, Chain, Trial[]> = {
     return function* ({ held, points }) {
       if (deadline !== undefined && Date.now() >= deadline) return points.map(() => OUT_OF_TIME);
       if (prepared?.key !== held.join()) prepared = yield* prepareSplit(task, folds, held);
-      const starts: Result[] = [];
+      const starts: AnyResult[] = [];
       const trials: Trial[] = [];
       for (const point of points) {
         yield;

@@ -7,12 +7,12 @@
 import { InputError } from "../../errors.js";
 import { largestMagnitude } from "../../linalg/arrays.js";
 import { decisionFunction } from "../../solver/score.js";
-import { solveInSteps } from "../../solver/solve.js";
-import type { Result } from "../../solver/types.js";
+import type { AnyResult } from "../../solver/types.js";
 import type { Job, Work } from "../pool/job.js";
 import { pacer } from "../pool/pace.js";
 import { runJob } from "../pool/run-job.js";
 import { applyPreparation } from "../preparation/apply.js";
+import { solveForFit } from "../solve-for-fit.js";
 import { specFor } from "../spec-for.js";
 import { dataFor, fitPreparation, type Task } from "../task.js";
 import { isUsable } from "./chain.js";
@@ -38,9 +38,9 @@ function omissions(task: Task, target: number) {
     const data = dataFor(own, x, target);
     return { data, spec: specFor(own, preparation, data) };
   };
-  function* without(row?: number, warmStart?: Result, aim = tolerance): Work<{ result: Result; scores: Float64Array }> {
+  function* without(row?: number, warmStart?: AnyResult, aim = tolerance): Work<{ result: AnyResult; scores: Float64Array }> {
     const { data, spec } = problem(row);
-    const result = yield* solveInSteps(data, spec, { tolerance: aim, timeLimit, warmStart });
+    const result = yield* solveForFit(data, spec, { tolerance: aim, timeLimit, warmStart });
     const subject = row === undefined ? "on all rows" : `without row ${row} (counted from 0)`;
     if (!isUsable(result) && !(result.status === "stalled" && result.gap <= tolerance))
       throw new InputError(`the fit ${subject} ended ${result.status}: ${result.reason}`);
@@ -57,7 +57,7 @@ interface Omitted {
   readonly trainingErrors: number;
 }
 
-export const leaveOneOutJob: Job<{ task: Task; target: number; start: Result }, Int32Array, Omitted[]> = {
+export const leaveOneOutJob: Job<{ task: Task; target: number; start: AnyResult }, Int32Array, Omitted[]> = {
   name: "leave-one-out",
   open({ task, target, start }) {
     const { without, isWrong, countErrors } = omissions(task, target);

@@ -1,0 +1,192 @@
+// A tile is a list of rows of eight doubles. So is a strip: eight vectors interleaved, one row for each coordinate.
+// Every inner product is summed in the order of its coordinates, so dense and sparse rows give the same bits.
+import { add, bytes, div, madd, mul, splat, sub, total } from "./lanes";
+import { indexAt } from "./sparse";
+
+function storeEight(row: usize, a: v128, b: v128, c: v128, d: v128): void {
+  v128.store(row, a);
+  v128.store(row, b, 16);
+  v128.store(row, c, 32);
+  v128.store(row, d, 48);
+}
+
+/**
+ * Row i of the tile = (vector ids[i] of a matrix)·strip; with `ids` 0, vector i. Vectors lie `stride` bytes apart and
+ * their entries `step` bytes. The tile needs room for an even number of rows.
+ */
+export function denseTile(
+  tile: usize,
+  matrix: usize,
+  stride: usize,
+  step: usize,
+  ids: usize,
+  count: i32,
+  strip: usize,
+  depth: i32,
+): void {
+  const end = strip + ((<usize>depth) << 6);
+  for (let i = 0; i < count; i += 2, tile += 128) {
+    const next = min(i + 1, count - 1);
+    let upper = matrix + (ids ? indexAt(ids, i) : <usize>i) * stride;
+    let lower = matrix + (ids ? indexAt(ids, next) : <usize>next) * stride;
+    let a0 = splat(0);
+    let a1 = a0;
+    let a2 = a0;
+    let a3 = a0;
+    let b0 = a0;
+    let b1 = a0;
+    let b2 = a0;
+    let b3 = a0;
+    for (let row = strip; row < end; row += 64, upper += step, lower += step) {
+      const a = v128.load64_splat(upper);
+      const b = v128.load64_splat(lower);
+      let pair = v128.load(row);
+      a0 = madd(a0, a, pair);
+      b0 = madd(b0, b, pair);
+      pair = v128.load(row, 16);
+      a1 = madd(a1, a, pair);
+      b1 = madd(b1, b, pair);
+      pair = v128.load(row, 32);
+      a2 = madd(a2, a, pair);
+      b2 = madd(b2, b, pair);
+      pair = v128.load(row, 48);
+      a3 = madd(a3, a, pair);
+      b3 = madd(b3, b, pair);
+    }
+    storeEight(tile, a0, a1, a2, a3);
+    storeEight(tile + 64, b0, b1, b2, b3);
+  }
+}
+
+/** The same for sparse vectors. `extents` holds where each begins and ends; an entry is a double and a strip offset. */
+export function sparseTile(tile: usize, extents: usize, ids: usize, count: i32, strip: usize): void {
+  for (let i = 0; i < count; i++, tile += 64) {
+    const extent = extents + (indexAt(ids, i) << 3);
+    let a0 = splat(0);
+    let a1 = a0;
+    let a2 = a0;
+    let a3 = a0;
+    for (let entry = indexAt(extent, 0), end = indexAt(extent, 1); entry < end; entry += 12) {
+      const value = v128.load64_splat(entry);
+      const row = strip + <usize>load<u32>(entry, 8);
+      a0 = madd(a0, value, v128.load(row));
+      a1 = madd(a1, value, v128.load(row, 16));
+      a2 = madd(a2, value, v128.load(row, 32));
+      a3 = madd(a3, value, v128.load(row, 48));
+    }
+    storeEight(tile, a0, a1, a2, a3);
+  }
+}
+
+/** Copies a vector, whose entries lie `step` bytes apart, into one lane of a strip. */
+export function packLane(lane: usize, vector: usize, step: usize, depth: i32): void {
+  for (let k = 0; k < depth; k++, lane += 64, vector += step) store<f64>(lane, load<f64>(vector));
+}
+
+/** Writes a sparse vector, times 1 or 0, into one lane of a strip. */
+export function scatterLane(lane: usize, extent: usize, factor: f64): void {
+  for (let entry = indexAt(extent, 0), end = indexAt(extent, 1); entry < end; entry += 12)
+    store<f64>(lane + <usize>load<u32>(entry, 8), factor * load<f64>(entry));
+}
+
+/** Copies one lane of a tile into a vector. */
+export function unpackLane(vector: usize, lane: usize, count: i32): void {
+  for (let i = 1; i < count; i += 2, lane += 128, vector += 16)
+    v128.store(vector, v128.load64_lane(lane + 64, v128.load64_zero(lane), 1));
+  if (count & 1) store<f64>(vector, load<f64>(lane));
+}
+
+/** Adds `factor` times the first `width` lanes of a tile to rows that lie `stride` bytes apart. */
+export function addTileToRows(out: usize, stride: usize, tile: usize, count: i32, width: i32, factor: f64): void {
+  const scale = splat(factor);
+  const end = bytes(width);
+  for (let i = 0; i < count; i++, out += stride, tile += 64) {
+    let j: usize = 0;
+    for (; j + 16 <= end; j += 16) v128.store(out + j, madd(v128.load(out + j), scale, v128.load(tile + j)));
+    if (j < end) store<f64>(out + j, load<f64>(out + j) + factor * load<f64>(tile + j));
+  }
+}
+
+/** out += tile·(eight weights) */
+export function addTileProduct(out: usize, tile: usize, count: i32, weights: usize): void {
+  const w0 = v128.load(weights);
+  const w1 = v128.load(weights, 16);
+  const w2 = v128.load(weights, 32);
+  const w3 = v128.load(weights, 48);
+  for (let i = 0; i < count; i++, out += 8, tile += 64) {
+    const left = madd(mul(w0, v128.load(tile)), w1, v128.load(tile, 16));
+    const right = madd(mul(w2, v128.load(tile, 32)), w3, v128.load(tile, 48));
+    store<f64>(out, load<f64>(out) + total(add(left, right)));
+  }
+}
+
+/** Turns each product into twice·product − (sizes[ids[i]] + the size of its lane). */
+export function distanceTile(tile: usize, ids: usize, count: i32, twice: f64, sizes: usize, lanes: usize): void {
+  const scale = splat(twice);
+  const s0 = v128.load(lanes);
+  const s1 = v128.load(lanes, 16);
+  const s2 = v128.load(lanes, 32);
+  const s3 = v128.load(lanes, 48);
+  for (let i = 0; i < count; i++, tile += 64) {
+    const size = v128.load64_splat(sizes + (indexAt(ids, i) << 3));
+    v128.store(tile, sub(mul(scale, v128.load(tile)), add(size, s0)));
+    v128.store(tile, sub(mul(scale, v128.load(tile, 16)), add(size, s1)), 16);
+    v128.store(tile, sub(mul(scale, v128.load(tile, 32)), add(size, s2)), 32);
+    v128.store(tile, sub(mul(scale, v128.load(tile, 48)), add(size, s3)), 48);
+  }
+}
+
+/** Raises 2 to each entry, none far above 0. `constants` holds POWER_CONSTANTS of src/linalg/kernel/shape.ts. */
+export function powerOfTwoTile(tile: usize, count: i32, constants: usize): void {
+  const least = v128.load64_splat(constants);
+  const rounder = v128.load64_splat(constants, 8);
+  const c0 = v128.load64_splat(constants, 16);
+  const c1 = v128.load64_splat(constants, 24);
+  const c2 = v128.load64_splat(constants, 32);
+  const c3 = v128.load64_splat(constants, 40);
+  const c4 = v128.load64_splat(constants, 48);
+  for (const end = tile + ((<usize>count) << 6); tile < end; tile += 16) {
+    const exponent = f64x2.pmax(v128.load(tile), least);
+    const whole = add(exponent, rounder);
+    const r = sub(exponent, sub(whole, rounder));
+    const square = mul(r, r);
+    const even = madd(c0, square, madd(c2, square, c4));
+    const odd = mul(r, madd(c1, square, add(c3, square)));
+    v128.store(tile, mul(div(add(even, odd), sub(even, odd)), i64x2.shl(whole, 52)));
+  }
+}
+
+/** Turns each product into (gamma·product + offset)^degree. */
+export function polynomialTile(tile: usize, count: i32, gamma: f64, offset: f64, degree: i32): void {
+  const scale = splat(gamma);
+  const shift = splat(offset);
+  for (const end = tile + ((<usize>count) << 6); tile < end; tile += 16) {
+    const base = madd(shift, scale, v128.load(tile));
+    let power = base;
+    for (let bit = 30 - clz(degree); bit >= 0; bit--) {
+      power = mul(power, power);
+      if ((degree >> bit) & 1) power = mul(power, base);
+    }
+    v128.store(tile, power);
+  }
+}
+
+/** out += Σ weights[j]·(the vector at columns[j]), over a multiple of four columns of even length. */
+export function addColumns(out: usize, length: i32, columns: usize, weights: usize, count: i32): void {
+  const end = bytes(length);
+  for (let j = 0; j < count; j += 4, weights += 32) {
+    const a = indexAt(columns, j);
+    const b = indexAt(columns, j + 1);
+    const c = indexAt(columns, j + 2);
+    const d = indexAt(columns, j + 3);
+    const wa = v128.load64_splat(weights);
+    const wb = v128.load64_splat(weights, 8);
+    const wc = v128.load64_splat(weights, 16);
+    const wd = v128.load64_splat(weights, 24);
+    for (let i: usize = 0; i < end; i += 16) {
+      const left = madd(mul(wa, v128.load(a + i)), wb, v128.load(b + i));
+      const right = madd(mul(wc, v128.load(c + i)), wd, v128.load(d + i));
+      v128.store(out + i, add(v128.load(out + i), add(left, right)));
+    }
+  }
+}

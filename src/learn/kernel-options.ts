@@ -1,0 +1,65 @@
+// How a fit spells its kernel: by name with loose parameters, as the command does, or whole.
+import * as v from "valibot";
+import { nested } from "../catalogue/entry.js";
+import type { KernelOptions } from "../catalogue/kernels/kernel.js";
+import type { KernelSpec, Spec } from "../catalogue/spec.js";
+import { InputError } from "../errors.js";
+
+export const KERNEL_NAMES = ["linear", "rbf", "polynomial"] as const;
+
+export interface KernelChoice extends KernelOptions {
+  /** Makes `c-svm` the default preset. The model then holds training rows. */
+  readonly kernel?: (typeof KERNEL_NAMES)[number] | KernelSpec;
+  /** By default 1/(columns × variance) of the prepared rows. */
+  readonly gamma?: number;
+  /** Of `polynomial`; 3 and 0 by default. */
+  readonly degree?: number;
+  readonly coef0?: number;
+}
+
+/** Their values are checked with the spec that they end up in. */
+const PARAMETERS = {
+  gamma: nested,
+  degree: nested,
+  coef0: nested,
+  strategy: nested,
+  rank: nested,
+  landmarks: nested,
+  cache: nested,
+};
+
+export const kernelFields = {
+  kernel: v.union(
+    [v.picklist(KERNEL_NAMES), v.looseObject({})],
+    `one of ${KERNEL_NAMES.join(", ")}, or a kernel's spec`,
+  ),
+  ...PARAMETERS,
+};
+
+type Options = KernelChoice & { readonly spec?: Spec };
+
+/** The kernel of a fit, if it has one. */
+export function kernelOf(options: Options): KernelSpec | undefined {
+  const { kernel = options.spec?.kernel } = options;
+  const names = Object.keys(PARAMETERS) as (keyof typeof PARAMETERS)[];
+  const given = names.filter((name) => options[name] !== undefined);
+  if (options.kernel && options.spec?.kernel)
+    throw new InputError("the spec has a kernel, so kernel cannot go with it; give one or the other");
+  if (!kernel) {
+    if (given.length > 0) throw new InputError(`${given[0]} is a setting of a kernel; name one too, such as rbf`);
+    return undefined;
+  }
+  const whole = typeof kernel === "string" ? { type: kernel } : kernel;
+  if (whole.type === "precomputed" || whole.type === "custom")
+    throw new InputError(
+      `a saved model cannot hold a ${whole.type} kernel; use solve and decisionFunction, or one of ${KERNEL_NAMES.join(", ")}`,
+    );
+  const twice = given.find((name) => name in whole);
+  if (twice) throw new InputError(`${twice} is given both in the kernel and beside it; give it in one place`);
+  const unfit = given.find(
+    (name) =>
+      (whole.type !== "polynomial" && /degree|coef0/.test(name)) || (whole.type === "linear" && name === "gamma"),
+  );
+  if (unfit) throw new InputError(`the ${whole.type} kernel has no ${unfit}; leave it out or change the kernel`);
+  return { ...whole, ...Object.fromEntries(given.map((name) => [name, options[name]])) } as KernelSpec;
+}

@@ -1,0 +1,35 @@
+import type { Spec } from "../catalogue/spec.js";
+import { kernelScores } from "../solver/kernel/score.js";
+import { solveInSteps } from "../solver/solve.js";
+import type { AnyResult, Data, Progress, SolveOptions } from "../solver/types.js";
+import { type Ranking, rank } from "./metrics/ranking.js";
+
+/** The cut with the least weight on its wrong side, half-way between two scores. Of equal ones, the nearest to 0. */
+function leastErrorCut({ cuts, truePositives, falsePositives, positives, negatives }: Ranking): number {
+  const rounding = 1e-12 * (positives + negatives);
+  let best = { cut: 0, error: Infinity };
+  for (let k = 0; k + 1 < cuts.length; k++) {
+    const cut = (cuts[k] + cuts[k + 1]) / 2;
+    const error = positives - truePositives[k] + falsePositives[k];
+    const isNearer = error <= best.error + rounding && Math.abs(cut) < Math.abs(best.cut);
+    if (error < best.error - rounding || isNearer) best = { cut, error };
+  }
+  return best.cut;
+}
+
+/**
+ * `solveInSteps`, and then the paper's Remark 2: under the `dual` strategy with a norm other than l2, the classifier is
+ * not the one whose b was optimised, so b is set to make the fewest errors on the training rows.
+ */
+export function* solveForFit(data: Data, spec: Spec, options: SolveOptions): Generator<Progress, AnyResult, void> {
+  const result = (yield* solveInSteps(data, spec, options)) as AnyResult;
+  const isEuclidean = spec.regularizer?.every(({ norm }) => norm.type === "l2") ?? true;
+  if (!("kernel" in result) || result.kernel.strategy !== "dual" || isEuclidean || spec.intercept === false)
+    return result;
+  if (result.support.length === 0) return result;
+  const cut = leastErrorCut(rank({ ...data, scores: kernelScores(result, data.x) }));
+  const notice =
+    "the dual strategy only approximates the classifier that was certified, so its threshold was refitted to make " +
+    "the fewest training errors; the representer strategy is exact";
+  return { ...result, b: result.b + cut, notices: [...result.notices, notice] };
+}

@@ -1,0 +1,130 @@
+import type { Rows } from "../rows.js";
+import type { Steps } from "../steps.js";
+import { type Address, padded, type Workspace } from "../workspace.js";
+import { KernelMatrix, LANES, TILE_ROWS, type Visit } from "./kernel-matrix.js";
+import { centreOf, type Entries, ORIGIN, RowReader, spacedSample, squaredDistance, squaredLength } from "./reader.js";
+import { DenseStore, type RowStore, SparseStore } from "./row-store.js";
+import { FAR, type Formula, isBlurred, POWER_CONSTANTS, rateOf } from "./shape.js";
+
+/** Rows with a smaller share of entries are multiplied faster as sparse ones. */
+const SPARSE_SHARE = 0.55;
+/** The doubles of packed columns, and of rows, that are used together; both then stay in the second-level cache. */
+const [PACKED_DOUBLES, ROW_DOUBLES] = [49_152, 24_576];
+/** The cost of turning a product into a kernel value, in multiplications. */
+const FINISHING_COST = 16;
+
+/** A linear, polynomial or rbf kernel, made by matrix products. */
+export class FormulaMatrix extends KernelMatrix {
+  readonly cost: number;
+  private readonly store: RowStore;
+  private readonly centre: Entries;
+  private readonly rate: number;
+  private readonly sizes: Address;
+  private readonly constants: Address;
+  /** The rows far from the centre, as given. */
+  private readonly farRows = new Map<number, Entries>();
+
+  /** Row r of the matrix is x[kept[r]]. There is room for `spare` more, which `load` fills. */
+  constructor(
+    workspace: Workspace,
+    private readonly formula: Formula,
+    x: Rows,
+    private readonly kept: Int32Array,
+    spare = 0,
+  ) {
+    super(workspace);
+    this.centre = formula.family === "distance" ? centreOf(x, kept) : ORIGIN;
+    this.rate = rateOf(formula);
+    const reader = new RowReader(x, this.centre);
+    const sample = spacedSample(kept, 64);
+    const entries = sample.reduce((sum, i) => sum + reader.read(i).values.length, 0) / Math.max(1, sample.length);
+    const Store = entries < SPARSE_SHARE * reader.cols ? SparseStore : DenseStore;
+    this.cost = FINISHING_COST + Math.min(entries / SPARSE_SHARE, reader.cols);
+    this.constants = workspace.store(POWER_CONSTANTS);
+    this.sizes = workspace.vector(kept.length + spare);
+    this.store = new Store(workspace, kept.length + spare, reader.cols);
+    this.loader(x)(kept, 0);
+  }
+
+  /** A function that makes the listed rows of x the rows `first`, `first` + 1, … of the matrix. */
+  loader(x: Rows): (rows: Int32Array, first: number) => void {
+    const [centred, given] = [new RowReader(x, this.centre), new RowReader(x)];
+    return (rows, first) => {
+      for (let r = 0; r < rows.length; r++) {
+        const row = centred.read(rows[r]);
+        const size = this.rate * squaredLength(row);
+        this.store.put(first + r, row);
+        this.workspace.f64[this.sizes / 8 + first + r] = size;
+        if (size > FAR && this.formula.family === "distance") this.farRows.set(first + r, given.copy(rows[r]));
+        else this.farRows.delete(first + r);
+      }
+    };
+  }
+
+  diagonal(): Float64Array {
+    const { formula } = this;
+    const sizes = this.workspace.read(this.sizes, this.kept.length);
+    if (formula.family === "distance") return sizes.fill(1);
+    return sizes.map((size) => (formula.coef0 + formula.gamma * size) ** formula.degree);
+  }
+
+  *tiles(rows: Int32Array, columns: Int32Array, visit: Visit, lower = false): Steps {
+    const { workspace, store } = this;
+    const depth = Math.max(1, store.depth);
+    const group = Math.min(padded(Math.min(PACKED_DOUBLES / depth, 256), LANES), padded(columns.length, LANES));
+    const chunk = Math.min(TILE_ROWS, padded(ROW_DOUBLES / this.cost, LANES));
+    const ids = workspace.storeIntegers(rows);
+    const tile = workspace.allocate(8 * LANES * TILE_ROWS);
+    const laneSizes = workspace.vector(group);
+    const strips = workspace.vector(group * depth);
+    const laneOf = (j: number) => strips + 8 * ((j - (j % LANES)) * depth + (j % LANES));
+
+    for (let first = 0; first < columns.length; first += group) {
+      const packed = columns.subarray(first, first + group);
+      for (const [j, id] of packed.entries()) {
+        store.pack(id, laneOf(j));
+        workspace.f64[laneSizes / 8 + j] = workspace.f64[this.sizes / 8 + id];
+      }
+      for (let from = lower ? first : 0; from < rows.length; from += chunk) {
+        const count = Math.min(chunk, rows.length - from);
+        for (let j = 0; j < packed.length; j += LANES) {
+          const lanes = Math.min(LANES, packed.length - j);
+          store.multiply(tile, ids + 4 * from, count, laneOf(j));
+          this.finish(tile, ids + 4 * from, count, laneSizes + 8 * j, packed.subarray(j, j + lanes));
+          visit(tile, from, count, first + j, lanes);
+        }
+        if (this.isTired(count * packed.length)) yield;
+      }
+      for (const [j, id] of packed.entries()) store.unpack(id, laneOf(j));
+    }
+    workspace.top = ids;
+  }
+
+  /** Turns a tile of products into kernel values. */
+  private finish(tile: Address, ids: Address, count: number, laneSizes: Address, columns: Int32Array): void {
+    const { formula } = this;
+    const { simd, f64 } = this.workspace;
+    // Whatever a spare lane holds must not overflow, since it is multiplied by 0 later.
+    for (let lane = columns.length; lane < LANES; lane++)
+      for (let i = 0; i < count; i++) f64[tile / 8 + LANES * i + lane] = 0;
+    if (formula.family === "product") {
+      simd.polynomialTile(tile, count, formula.gamma, formula.coef0, formula.degree);
+      return;
+    }
+    simd.distanceTile(tile, ids, count, 2 * this.rate, this.sizes, laneSizes);
+    if (this.farRows.size > 0) this.sharpen(tile, this.workspace.integers(ids, count), columns);
+    simd.powerOfTwoTile(tile, count, this.constants);
+  }
+
+  private sharpen(tile: Address, rows: Int32Array, columns: Int32Array): void {
+    const { f64 } = this.workspace;
+    const sizes = this.sizes / 8;
+    for (const [lane, id] of columns.entries()) {
+      const column = this.farRows.get(id);
+      if (!column) continue;
+      for (let i = 0, at = tile / 8 + lane; i < rows.length; i++, at += LANES)
+        if (isBlurred(f64[at], f64[sizes + rows[i]], f64[sizes + id]))
+          f64[at] = -this.rate * squaredDistance(this.farRows.get(rows[i]) as Entries, column);
+    }
+  }
+}

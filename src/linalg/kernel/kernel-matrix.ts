@@ -1,0 +1,63 @@
+import { type Steps, WORK_PER_STEP } from "../steps.js";
+import { type Address, padded, type Workspace } from "../workspace.js";
+
+/** The columns of a tile; see assembly/kernel-tiles.ts. */
+export const LANES = 8;
+/** The most rows in a tile, which then fills a third of the first-level cache. */
+export const TILE_ROWS = 256;
+
+/** The values between rows[from], …, rows[from + count − 1] and columns[column], …, columns[column + lanes − 1]. */
+export type Visit = (tile: Address, from: number, count: number, column: number, lanes: number) => void;
+
+/** The matrix of k(x_i, x_j), which is never held: its values are made tile by tile, in double precision. */
+export abstract class KernelMatrix {
+  /** About how many multiplications one value takes. */
+  abstract readonly cost: number;
+  private work = 0;
+
+  constructor(readonly workspace: Workspace) {}
+
+  /** k(x_i, x_i) */
+  abstract diagonal(): Float64Array;
+
+  /**
+   * Visits the tiles of a block, each row's from left to right. With `lower`, rows and columns are the same list and
+   * tiles above the diagonal may be left out.
+   */
+  abstract tiles(rows: Int32Array, columns: Int32Array, visit: Visit, lower?: boolean): Steps;
+
+  /** out += K[rows, columns]·weights. The lanes of the first columns are also copied to `keep`. */
+  *addProduct(
+    rows: Int32Array,
+    columns: Int32Array,
+    weights: ArrayLike<number>,
+    out: Address,
+    keep: readonly Address[] = [],
+  ): Steps {
+    const { workspace } = this;
+    const { simd } = workspace;
+    const factors = workspace.vector(padded(columns.length, LANES));
+    workspace.f64.set(weights, factors / 8);
+    yield* this.tiles(rows, columns, (tile, from, count, column) => {
+      simd.addTileProduct(out + 8 * from, tile, count, factors + 8 * column);
+      for (let j = column; j < Math.min(keep.length, column + LANES); j++)
+        simd.unpackLane(keep[j] + 8 * from, tile + 8 * (j - column), count);
+    });
+    workspace.top = factors;
+  }
+
+  /** Adds a block to a row-major matrix whose rows lie `stride` doubles apart. */
+  addBlock(rows: Int32Array, columns: Int32Array, out: Address, stride: number, lower = false): Steps {
+    const visit: Visit = (tile, from, count, column, lanes) =>
+      this.workspace.simd.addTileToRows(out + 8 * (from * stride + column), 8 * stride, tile, count, lanes, 1);
+    return this.tiles(rows, columns, visit, lower);
+  }
+
+  /** Counts values as made, and tells when it is time to pause. */
+  protected isTired(values: number): boolean {
+    this.work += values * this.cost;
+    if (this.work < WORK_PER_STEP) return false;
+    this.work = 0;
+    return true;
+  }
+}

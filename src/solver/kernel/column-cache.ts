@@ -1,0 +1,75 @@
+import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
+import { range } from "../../linalg/kernel/reader.js";
+import type { Steps } from "../../linalg/steps.js";
+import { type Address, padded } from "../../linalg/workspace.js";
+
+/** A value that takes fewer multiplications than this is made again as quickly as fresh memory is touched. */
+const CHEAP = 64;
+
+/** Keeps Σ_j coefficient_j·k(x_j, x_i) for all rows i, in double precision, and the columns likely to be needed again. */
+export class ColumnCache {
+  readonly sums: Address;
+  private readonly all: Int32Array;
+  private readonly columns = new Map<number, Address>();
+  private readonly vacant: Address[] = [];
+
+  constructor(
+    readonly kernel: KernelMatrix,
+    size: number,
+    bytes: number,
+  ) {
+    const { workspace } = kernel;
+    this.all = range(0, size);
+    this.sums = workspace.vector(size);
+    // An odd number of cache lines, so that the columns being written do not evict each other.
+    const stride = 8 * (padded(size, 16) + 8);
+    const slots = Math.min(size, Math.floor(bytes / stride));
+    const start = workspace.allocate(slots * stride);
+    for (let slot = slots - 1; slot >= 0; slot--) this.vacant.push(start + slot * stride);
+  }
+
+  /** Column j, if picking some of its values is quicker than making them. */
+  column(j: number): Address | undefined {
+    return this.kernel.cost < CHEAP ? undefined : this.columns.get(j);
+  }
+
+  /** About how many multiplications it takes to add column j. */
+  costOf(j: number): number {
+    return this.all.length * (this.columns.has(j) ? 6 : this.kernel.cost);
+  }
+
+  /** Raises the coefficient of each listed row by its change. A row that `willMove` again has first claim on the cache. */
+  *add(rows: readonly number[], changes: Float64Array, willMove: (j: number) => boolean): Steps {
+    const { kernel, columns, vacant, all, sums } = this;
+    const [held, moving, resting]: number[][] = [[], [], []];
+    for (const j of rows) (columns.has(j) ? held : willMove(j) ? moving : resting).push(j);
+    this.addHeld(held, changes);
+    for (const [j, column] of columns) {
+      if (kernel.cost >= CHEAP && vacant.length >= moving.length) break;
+      if (willMove(j)) continue;
+      columns.delete(j);
+      vacant.push(column);
+    }
+    const missing = Int32Array.from(moving.concat(resting));
+    const kept = Math.min(vacant.length, kernel.cost < CHEAP ? moving.length : missing.length);
+    const slots = vacant.splice(vacant.length - kept).reverse();
+    for (const [k, slot] of slots.entries()) columns.set(missing[k], slot);
+    yield* kernel.addProduct(
+      all,
+      missing,
+      Float64Array.from(missing, (j) => changes[j]),
+      sums,
+      slots,
+    );
+  }
+
+  private addHeld(rows: readonly number[], changes: Float64Array): void {
+    const { workspace } = this.kernel;
+    const count = padded(rows.length, 4);
+    workspace.scoped(() => {
+      const columns = Array.from({ length: count }, (_, k) => this.columns.get(rows[k] ?? rows[0]) as Address);
+      const weights = workspace.store(rows.map((j) => changes[j]));
+      workspace.simd.addColumns(this.sums, this.all.length, workspace.storeIntegers(columns), weights, count);
+    });
+  }
+}

@@ -1,0 +1,33 @@
+import type { KernelSpec } from "../../catalogue/spec.js";
+import type { DenseRows, SparseRows } from "../../linalg/rows.js";
+import type { Outcome } from "../types.js";
+
+/** The score of a row x is Σ_i coefficients[i]·k(supportRows[i], x) − b. */
+export interface KernelClassifier {
+  /** With its gamma filled in. */
+  readonly kernel: KernelSpec;
+  /** Copies of the training rows that scoring needs. For a precomputed kernel, unit vectors that pick their columns. */
+  readonly supportRows: DenseRows | SparseRows;
+  /** v_i·y_i */
+  readonly coefficients: ArrayLike<number>;
+  readonly b: number;
+}
+
+/** How far the kernel matrix K̃ that the landmarks give lies from the true K. K − K̃ is positive semidefinite. */
+export interface Approximation {
+  readonly landmarks: number;
+  /** trace(K − K̃)/trace(K) */
+  readonly traceError: number;
+  /** The largest entry of K − K̃. */
+  readonly largestError: number;
+}
+
+export interface KernelResult extends Outcome, KernelClassifier {
+  readonly coefficients: Float64Array;
+  /** The input row behind each support row, in increasing order. */
+  readonly support: Int32Array;
+  /** The coefficients without their labels' signs. */
+  readonly v: Float64Array;
+  /** With `landmarks`: the certificate is then for the approximate kernel. */
+  readonly approximation?: Approximation;
+}

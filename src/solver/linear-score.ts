@@ -1,0 +1,43 @@
+import { InputError } from "../errors.js";
+import { checkRow, isNested, isSparse, type Rows, shapeOf } from "../linalg/rows.js";
+
+export interface LinearClassifier {
+  readonly w: ArrayLike<number>;
+  readonly b: number;
+}
+
+/** The score w·x − b of each row. */
+export function linearScores({ w, b }: LinearClassifier, x: Rows): Float64Array {
+  const { rows, cols } = shapeOf(x);
+  if (rows > 0 && cols !== w.length)
+    throw new InputError(`x has ${cols} columns, but the classifier was trained on ${w.length}; give the same columns`);
+  const scores = new Float64Array(rows);
+  for (let i = 0; i < rows; i++) {
+    const product = isSparse(x)
+      ? sparseProduct(w, x.indices, x.values, x.indptr[i], x.indptr[i + 1])
+      : denseProduct(w, isNested(x) ? x[i] : x.values, isNested(x) ? 0 : i * cols);
+    if (!Number.isFinite(product)) checkRow(x, i);
+    scores[i] = product - b;
+  }
+  return scores;
+}
+
+const numeric = (value: unknown) => (typeof value === "number" ? value : Number.NaN);
+
+function denseProduct(w: ArrayLike<number>, values: ArrayLike<number>, from: number): number {
+  let sum = 0;
+  for (let j = 0; j < w.length; j++) sum += w[j] * numeric(values[from + j]);
+  return sum;
+}
+
+function sparseProduct(
+  w: ArrayLike<number>,
+  indices: ArrayLike<number>,
+  values: ArrayLike<number>,
+  from: number,
+  to: number,
+) {
+  let sum = 0;
+  for (let k = from; k < to; k++) sum += w[indices[k]] * numeric(values[k]);
+  return sum;
+}
