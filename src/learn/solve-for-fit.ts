@@ -22,7 +22,7 @@ function leastErrorCut({ cuts, truePositives, falsePositives, positives, negativ
  * not the one whose b was optimised, so b is set to make the fewest errors on the training rows.
  */
 export function* solveForFit(data: Data, spec: Spec, options: SolveOptions): Generator<Progress, AnyResult, void> {
-  const result = (yield* solveInSteps(data, spec, options)) as AnyResult;
+  const result = yield* solveInSteps(data, spec, options);
   const isEuclidean = spec.regularizer?.every(({ norm }) => norm.type === "l2") ?? true;
   if (!("kernel" in result) || result.kernel.strategy !== "dual" || isEuclidean || spec.intercept === false)
     return result;

@@ -1,11 +1,12 @@
 import { compileGoal } from "../catalogue/goal.js";
-import type { Spec } from "../catalogue/spec.js";
+import type { KernelSpec, Spec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { InputError } from "../errors.js";
 import { gather } from "../linalg/arrays.js";
 import { isList } from "../linalg/rows.js";
 import { drain } from "../linalg/steps.js";
 import { Workspace } from "../linalg/workspace.js";
+import { solveWithKernel } from "./kernel/solve.js";
 import type { Method, Start } from "./method.js";
 import { openBracket, optimise } from "./optimise.js";
 import { outcomeOf } from "./outcome.js";
@@ -13,11 +14,13 @@ import { type Posed, poseProblem } from "./problem.js";
 import { isBelowUsefulNu } from "./reasons.js";
 import { readSample } from "./sample.js";
 import { Supervisor } from "./supervisor.js";
-import type { Data, Progress, Result, SolveOptions } from "./types.js";
+import type { AnyResult, Data, KernelResult, Progress, Result, SolveOptions } from "./types.js";
 import { smallestNu } from "./useful-nu.js";
 
 /** Minimises the spec's risk and regularizer on the data, exactly as given. */
-export function solve(data: Data, spec: Spec, options: SolveOptions = {}): Result {
+export function solve(data: Data, spec: Spec & { kernel: KernelSpec }, options?: SolveOptions): KernelResult;
+export function solve(data: Data, spec: Spec, options?: SolveOptions): Result;
+export function solve(data: Data, spec: Spec, options: SolveOptions = {}): AnyResult {
   return drain(solveInSteps(data, spec, options));
 }
 
@@ -27,9 +30,11 @@ export function* solveInSteps(
   spec: Spec,
   options: SolveOptions = {},
   methods?: readonly Method[],
-): Generator<Progress, Result, void> {
+): Generator<Progress, AnyResult, void> {
   const supervisor = new Supervisor(options);
   const sample = readSample(data);
+  if (spec?.kernel !== undefined)
+    return yield* solveWithKernel(data.x, sample, spec, supervisor, options.warmStart, methods);
   const goal = compileGoal(spec, sample, sample.inputColumns);
   const workspace = Workspace.acquire();
   try {
@@ -52,12 +57,12 @@ export function* solveInSteps(
 }
 
 function startFrom(
-  earlier: Result | undefined,
+  earlier: AnyResult | undefined,
   { fromInput }: Posed,
   { inputColumns, inputRows, kept }: Sample,
 ): Start | undefined {
   if (!earlier) return undefined;
-  const { w, b, dual } = earlier;
+  const { w, b, dual } = earlier as Result;
   if (!isList(w) || w.length !== inputColumns)
     throw new InputError(`options.warmStart must be the result of a linear solve on the same ${inputColumns} columns`);
   const point = fromInput({ w, b });

@@ -38,7 +38,11 @@ function omissions(task: Task, target: number) {
     const data = dataFor(own, x, target);
     return { data, spec: specFor(own, preparation, data) };
   };
-  function* without(row?: number, warmStart?: AnyResult, aim = tolerance): Work<{ result: AnyResult; scores: Float64Array }> {
+  function* without(
+    row?: number,
+    warmStart?: AnyResult,
+    aim = tolerance,
+  ): Work<{ result: AnyResult; scores: Float64Array }> {
     const { data, spec } = problem(row);
     const result = yield* solveForFit(data, spec, { tolerance: aim, timeLimit, warmStart });
     const subject = row === undefined ? "on all rows" : `without row ${row} (counted from 0)`;

@@ -1,5 +1,5 @@
 import type { Rows } from "../rows.js";
-import type { Steps } from "../steps.js";
+import { type Steps, WORK_PER_STEP } from "../steps.js";
 import { type Address, padded, type Workspace } from "../workspace.js";
 import { KernelMatrix, LANES, TILE_ROWS, type Visit } from "./kernel-matrix.js";
 import { centreOf, type Entries, ORIGIN, RowReader, spacedSample, squaredDistance, squaredLength } from "./reader.js";
@@ -24,7 +24,7 @@ export class FormulaMatrix extends KernelMatrix {
   /** The rows far from the centre, as given. */
   private readonly farRows = new Map<number, Entries>();
 
-  /** Row r of the matrix is x[kept[r]]. There is room for `spare` more, which `load` fills. */
+  /** Makes room for the kept rows of x and `spare` more, which a `loader` must then fill. */
   constructor(
     workspace: Workspace,
     private readonly formula: Formula,
@@ -43,20 +43,22 @@ export class FormulaMatrix extends KernelMatrix {
     this.constants = workspace.store(POWER_CONSTANTS);
     this.sizes = workspace.vector(kept.length + spare);
     this.store = new Store(workspace, kept.length + spare, reader.cols);
-    this.loader(x)(kept, 0);
   }
 
   /** A function that makes the listed rows of x the rows `first`, `first` + 1, … of the matrix. */
-  loader(x: Rows): (rows: Int32Array, first: number) => void {
+  loader(x: Rows): (rows: Int32Array, first: number) => Steps {
     const [centred, given] = [new RowReader(x, this.centre), new RowReader(x)];
-    return (rows, first) => {
+    const { workspace, store, rate, sizes, farRows, formula } = this;
+    const pause = Math.ceil(WORK_PER_STEP / 50 / this.cost);
+    return function* (rows, first) {
       for (let r = 0; r < rows.length; r++) {
         const row = centred.read(rows[r]);
-        const size = this.rate * squaredLength(row);
-        this.store.put(first + r, row);
-        this.workspace.f64[this.sizes / 8 + first + r] = size;
-        if (size > FAR && this.formula.family === "distance") this.farRows.set(first + r, given.copy(rows[r]));
-        else this.farRows.delete(first + r);
+        const size = rate * squaredLength(row);
+        store.put(first + r, row);
+        workspace.f64[sizes / 8 + first + r] = size;
+        if (size > FAR && formula.family === "distance") farRows.set(first + r, given.copy(rows[r]));
+        else farRows.delete(first + r);
+        if (r % pause === pause - 1) yield;
       }
     };
   }

@@ -20,11 +20,12 @@ export function* kernelSums(
   const workspace = Workspace.acquire();
   try {
     const kernel = new FormulaMatrix(workspace, formula, support, columns, Math.min(BATCH, sums.length));
+    yield* kernel.loader(support)(columns, 0);
     const load = kernel.loader(x);
     const { top } = workspace;
     for (let from = 0; from < sums.length; from += BATCH) {
       const count = Math.min(BATCH, sums.length - from);
-      load(range(from, from + count), columns.length);
+      yield* load(range(from, from + count), columns.length);
       const out = workspace.vector(count);
       yield* kernel.addProduct(range(columns.length, columns.length + count), columns, coefficients, out);
       sums.set(workspace.view(out, count), from);

@@ -20,6 +20,8 @@ export class Decomposition {
   readonly coefficients: Float64Array;
   /** Σ_j coefficients_j·k(x_j, x_i) */
   readonly sums: Float64Array;
+  /** About how many multiplications the rounds have taken. */
+  work = 0;
   private readonly cache: ColumnCache;
   private readonly diagonal: Float64Array;
   /** Ties are broken in a shuffled order, so that sorted data is no slower. */
@@ -49,11 +51,17 @@ export class Decomposition {
   /** `wanted` is the share of the violation that would end the solve. */
   *round(wanted: number): Steps {
     const { state } = this;
+    if (!(state.violation > 0)) return;
     let free = 0;
     for (let i = 0; i < state.u.length; i++) free += +state.isFree(i);
     const rows = chooseRows(state, this.order, Math.max(FRESH_ROWS, FRESH_SHARE * free), this.largestSet);
-    yield* improve(state, this.cache, this.diagonal, rows, wanted);
+    this.work += yield* improve(state, this.cache, this.diagonal, rows, wanted);
     yield* this.update();
+  }
+
+  reweigh(weight: number): void {
+    this.state.weight = weight;
+    this.state.measure(this.sums);
   }
 
   /** ‖Γλ‖₂ */

@@ -13,7 +13,7 @@ const [ENOUGH, FINEST] = [0.1, 1e-4];
 
 /**
  * Improves the listed variables of `state` in place. It goes on to the `wanted` share of the violation as long as that
- * costs less than another round would.
+ * costs less than another round would. Returns about how many multiplications the round takes.
  */
 export function* improve(
   state: DualState,
@@ -21,7 +21,7 @@ export function* improve(
   diagonal: Float64Array,
   chosen: Int32Array,
   wanted: number,
-): Steps {
+): Steps<number> {
   const { workspace } = cache.kernel;
   const { top, simd } = workspace;
   const { shape } = state.loss;
@@ -73,6 +73,7 @@ export function* improve(
   }
   for (const [k, i] of rows.entries()) state.u[i] = workspace.f64[values / 8 + places[k]] / stretch;
   workspace.top = top;
+  return work + updateCost;
 }
 
 /** Changes the sign of one variable. */

@@ -1,0 +1,56 @@
+// Which features a kernel problem needs, and whether they fit in memory.
+import { InputError } from "../../errors.js";
+import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
+import { basisSize } from "../../linalg/kernel/leading.js";
+import type { Steps } from "../../linalg/steps.js";
+import { MEMORY_LIMIT } from "../../linalg/workspace.js";
+import { normsOf } from "../problem.js";
+import { coefficientFeatures, type Features, factorFeatures, leadingFeatures } from "./features.js";
+import type { Setup } from "./setup.js";
+
+export interface Route {
+  /** The most features that there can be. */
+  readonly columns: number;
+  readonly bytes: number;
+  make(kernel: KernelMatrix): Steps<Features>;
+}
+
+/** The features, the square matrices of the eigensolver or of the solve, and the solve's vectors. */
+const bytesFor = (rows: number, columns: number) => 8 * rows * columns + 36 * columns ** 2 + 1000 * rows;
+
+export const isEuclidean = ({ goal }: Setup) => normsOf(goal).every(({ power }) => power === 2);
+
+export function routeOf(setup: Setup, y: Float64Array): Route {
+  const { strategy, rank, landmarks, length, dimension = Infinity } = setup;
+  const rows = y.length;
+  if (strategy === "coefficients")
+    return { columns: rows, bytes: bytesFor(rows, rows), make: (kernel) => coefficientFeatures(kernel, y) };
+
+  const columns = Math.min(rows, landmarks ?? rows, dimension);
+  if (rank !== undefined && landmarks === undefined && 2 * basisSize(rank) <= columns) {
+    const bytes = bytesFor(rows, rank) + 24 * rows * basisSize(rank) + 48 * basisSize(rank) ** 2;
+    const room = (kernel: KernelMatrix) => Math.min(setup.cacheBytes, MEMORY_LIMIT - kernel.workspace.top - bytes);
+    return { columns: rank, bytes, make: (kernel) => leadingFeatures(kernel, rows, rank, room(kernel)) };
+  }
+  // An l2 norm is the same along any axes, so it needs eigenvectors only to drop some.
+  const axes = isEuclidean(setup) && length >= columns ? undefined : length;
+  return { columns, bytes: bytesFor(rows, columns), make: (kernel) => factorFeatures(kernel, columns, axes) };
+}
+
+/** Throws if the route needs more memory than is left beside the `used` bytes. */
+export function checkMemory({ bytes }: Route, { strategy, rank, landmarks }: Setup, rows: number, used: number): void {
+  if (used + bytes <= MEMORY_LIMIT) return;
+  const fitting = [2000, 1000, 500, 200, 100, 50].find((count) => used + bytesFor(rows, count) <= MEMORY_LIMIT);
+  const subject = landmarks
+    ? `${landmarks} landmarks`
+    : rank
+      ? `rank ${rank}`
+      : `the strategy "${strategy ?? "representer"}"`;
+  const change = strategy === "coefficients" ? 'use the strategy "representer" and ' : "";
+  throw new InputError(
+    `${subject} on ${rows} rows would need about ${((used + bytes) / 2 ** 30).toFixed(1)} GiB with this risk and norm, ` +
+      "and a solve is limited to 4 GiB; " +
+      (fitting ? `${change}set landmarks to ${fitting} (--landmarks ${fitting}) to approximate the kernel, or ` : "") +
+      "use hinge, cvar or logistic with one l2 term, which needs only the cache",
+  );
+}

@@ -1,0 +1,88 @@
+// Reads a spec's kernel, refuses what has no meaning with one, and makes its matrix.
+import { Compiler, parseFields, registryOf } from "../../catalogue/compile.js";
+import { compileGoal, type Goal, specSchema } from "../../catalogue/goal.js";
+import * as kernels from "../../catalogue/kernels/index.js";
+import type { Kernel } from "../../catalogue/kernels/kernel.js";
+import type { KernelSpec } from "../../catalogue/spec.js";
+import type { Sample } from "../../catalogue/types.js";
+import { InputError } from "../../errors.js";
+import { FormulaMatrix } from "../../linalg/kernel/formula-matrix.js";
+import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
+import { centreOf, RowReader } from "../../linalg/kernel/reader.js";
+import type { KernelShape } from "../../linalg/kernel/shape.js";
+import type { Rows } from "../../linalg/rows.js";
+import type { Steps } from "../../linalg/steps.js";
+import type { Workspace } from "../../linalg/workspace.js";
+import { functionMatrix, givenMatrix } from "./user-kernel.js";
+
+const KERNELS = registryOf(kernels);
+const DEFAULT_CACHE = 1024;
+
+export interface Setup extends Omit<Kernel, "shape"> {
+  readonly shape: KernelShape;
+  /** The kernel as the user spelt it, with its defaults filled in. */
+  readonly spelt: KernelSpec;
+  readonly goal: Goal;
+  /** The length of w. */
+  readonly length: number;
+  readonly cacheBytes: number;
+}
+
+export function readSetup(spec: unknown, x: Rows, sample: Sample): Setup {
+  const fields = parseFields(specSchema, spec, "spec");
+  const compiler = new Compiler(sample, 0);
+  const kernel = compiler.make(KERNELS, fields.kernel, "kernel");
+  if (kernel.strategy === "coefficients") {
+    const field = (["rank", "landmarks"] as const).find((name) => kernel[name] !== undefined);
+    if (field) compiler.refuse(`kernel.${field}`, 'cannot go with the strategy "coefficients"; use "representer"');
+  } else if (fields.nonnegative || fields.signs)
+    compiler.refuse(
+      fields.signs ? "signs" : "nonnegative",
+      'has no meaning for eigenvectors, whose signs are arbitrary; with a kernel it needs the strategy "coefficients"',
+    );
+  if (fields.noise) compiler.refuse("noise", "moves the columns, which a kernel does not use linearly; leave one out");
+
+  const length = Math.min(sample.y.length, kernel.rank ?? Infinity, kernel.landmarks ?? Infinity);
+  const shape = kernel.shape(() => defaultGamma(x, sample));
+  const given = fields.kernel as KernelSpec;
+  const { family, ...parameters } = shape;
+  return {
+    ...kernel,
+    shape,
+    spelt: given.type === "linear" ? { ...given } : { ...given, ...parameters },
+    goal: compileGoal(spec, sample, length),
+    length,
+    cacheBytes: 2 ** 20 * (kernel.cache ?? DEFAULT_CACHE),
+  };
+}
+
+/** 1/(columns × their mean variance) under the row weights, so that no column's offset changes it. */
+function defaultGamma(x: Rows, { kept, p }: Sample): number {
+  const reader = new RowReader(x, centreOf(x, kept));
+  const means = new Float64Array(reader.cols);
+  let variance = 0;
+  for (let r = 0; r < kept.length; r++) {
+    const { indices, values } = reader.read(kept[r]);
+    let squares = 0;
+    for (let k = 0; k < values.length; k++) {
+      means[indices[k]] += p[r] * values[k];
+      squares += values[k] * values[k];
+    }
+    variance += p[r] * squares;
+  }
+  for (let j = 0; j < means.length; j++) variance -= means[j] * means[j];
+  return variance > 1e-290 ? 1 / variance : 1;
+}
+
+export function* matrixOf(workspace: Workspace, shape: KernelShape, x: Rows, { kept }: Sample): Steps<KernelMatrix> {
+  if (shape.family === "given") return yield* givenMatrix(workspace, x, kept);
+  if (shape.family === "function") return yield* functionMatrix(workspace, x, kept, shape.value);
+  const matrix = new FormulaMatrix(workspace, shape, x, kept);
+  yield* matrix.loader(x)(kept, 0);
+  const row = matrix.diagonal().findIndex((value) => !(Math.abs(value) < 1e100));
+  if (row >= 0)
+    throw new InputError(
+      `the kernel exceeds 1e100 on row ${kept[row]} (counted from 0); scale the columns, or lower gamma or the degree`,
+    );
+  return matrix;
+}
