@@ -28,3 +28,4 @@ export { decisionFunction } from "./solver/score.js";
 export { solve } from "./solver/solve.js";
 export type * from "./solver/types.js";
 export { type NuRange, usefulNu } from "./solver/useful-nu.js";
+export * from "./theory/index.js";

@@ -23,7 +23,7 @@ const TERMS = registryOf(terms);
 const SETS = registryOf(sets);
 const CONSTRAINTS = registryOf(constraints);
 
-const join = (path: string, field: string) => (field ? `${path}.${field}` : path);
+const join = (path: string, field: string) => (path && field ? `${path}.${field}` : path || field);
 
 /** Checks an object against its schema, whose messages complete "must be". */
 export function parseFields<Schema extends v.StrictObjectSchema<v.ObjectEntries, undefined>>(

@@ -64,11 +64,12 @@ export const deviation = (loss: Loss, centre?: Loss["bestShift"]): Risk =>
 /** F(L) = E L + t·D(L), which is monotone up to t = limit(least probability). */
 export function meanPlus(t: number, spread: Risk, probabilities: Float64Array, limit: (q: number) => number): Risk {
   if (t === 0) return expectation(linearLoss());
-  const { subgradient } = spread;
+  const { subgradient, distortion } = spread;
   return {
     traits: { ...spread.traits, monotone: t <= limit(smallest(probabilities)), mass: [1, 1], floor: -Infinity },
     value: (losses, p, evaluate) => dot(losses, p) + t * evaluate(spread, losses, p),
     subgradient: subgradient && ((losses, p) => plusScaled(p, t, subgradient(losses, p))),
+    distortion: distortion && ((mass) => mass + t * distortion(mass)),
     kinks: spread.kinks,
     epigraph: (form, losses, p) => losses.sum(p).plus(spread.epigraph(form, losses, p), t),
   };

@@ -56,6 +56,8 @@ export interface Risk {
   readonly implicit?: boolean;
   value?(losses: Float64Array, p: Float64Array, evaluate: Evaluate): number;
   subgradient?(losses: Float64Array, p: Float64Array): Float64Array;
+  /** For a risk that weighs the losses by their rank alone: its value at a loss of 1 on rows of this mass, and 0 elsewhere. */
+  distortion?(mass: number): number;
   /** The loss values between which the density λ/p of a subgradient is constant, if they are few. */
   kinks?(losses: Float64Array, p: Float64Array): readonly number[];
   epigraph(form: Form, losses: Affine, p: Float64Array): Affine;

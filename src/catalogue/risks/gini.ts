@@ -25,6 +25,7 @@ export const gini = defineRisk({
   make: () => ({
     traits: { ...DEVIATION, homogeneous: true, polyhedral: true },
     value: (losses, p) => byRank(losses, p).value,
+    distortion: (mass) => mass * (1 - mass),
     subgradient: (losses, p) => byRank(losses, p).subgradient,
     epigraph: (form, losses, p) =>
       form.byCuts({ name: "gini", floor: 0, trusted: true, evaluate: (z) => byRank(z, p) }, losses),

@@ -5,6 +5,9 @@ import type { Reproduction } from "../reproduce/reproduction.js";
 
 /** Each is loaded only when it is asked for. */
 const TABLES: Record<string, () => Promise<Reproduction>> = {
+  4: async () => (await import("../reproduce/proximity.js")).table4(),
+  5: async () => (await import("../reproduce/proximity.js")).table5(),
+  6: async () => (await import("../reproduce/proximity.js")).table6(),
   7: async () => (await import("../reproduce/leave-one-out.js")).table7(),
 };
 

@@ -1,0 +1,104 @@
+// Subgradients and conjugates of risks that have no formula for them, from their epigraph forms.
+import { Affine } from "../catalogue/form/affine.js";
+import { Form } from "../catalogue/form/form.js";
+import { toProgram } from "../catalogue/form/program.js";
+import { compileGoal } from "../catalogue/goal.js";
+import { linf } from "../catalogue/norms/index.js";
+import { mean } from "../catalogue/risks/index.js";
+import { ball } from "../catalogue/terms/index.js";
+import type { Risk } from "../catalogue/types.js";
+import { InputError } from "../errors.js";
+import { dot, largestMagnitude, plusScaled, sumOfMagnitudes } from "../linalg/arrays.js";
+import type { DenseRows } from "../linalg/rows.js";
+import { drain, type Steps } from "../linalg/steps.js";
+import { Workspace } from "../linalg/workspace.js";
+import { minimiseProgram } from "../solver/interior/minimise.js";
+import { minimiseEpigraph } from "../solver/objective.js";
+import { openBracket, optimise } from "../solver/optimise.js";
+import { poseProblem } from "../solver/problem.js";
+import { partialSample } from "./inputs.js";
+
+/** Cutting planes in as many dimensions as there are rows soon become slow. */
+const MOST_ROWS_BY_CUTS = 40;
+
+function run<T>(steps: (workspace: Workspace) => Steps<T>): T {
+  const workspace = Workspace.acquire();
+  try {
+    return drain(steps(workspace));
+  } finally {
+    workspace.release();
+  }
+}
+
+/** Whether the risk's form needs cutting planes, and whether it treats some of the rows apart. */
+function shapeOfForm(risk: Risk, p: Float64Array) {
+  const form = new Form();
+  const cost = risk.epigraph(form, Affine.variable({ kind: "input", block: { side: "loss", size: p.length } }), p);
+  const splits = [cost, ...form.inequalities].some(({ terms }) =>
+    [...terms.keys()].some(({ block }) => block?.indices),
+  );
+  return { cuts: form.oracles.length > 0, splits };
+}
+
+/** Has the solver minimise F(centre + d) − tilt·d over the d = directions·w with ‖w‖∞ ≤ radius. */
+function minimiseInBox(
+  risk: Risk,
+  p: Float64Array,
+  centre: Float64Array,
+  tilt: Float64Array,
+  directions: DenseRows,
+  radius: number,
+) {
+  const unknown = { monotone: false, homogeneous: false, distributional: false, floor: -Infinity };
+  const moved: Risk = {
+    traits: { ...risk.traits, ...unknown, mass: [-Infinity, Infinity] },
+    implicit: risk.implicit,
+    value: (d, _, evaluate) => evaluate(risk, plusScaled(centre, 1, d), p) - dot(tilt, d),
+    epigraph: (form, d) => risk.epigraph(form, d.plus(centre), p).minus(d.sum(tilt)),
+  };
+  const sample = { ...partialSample(p.length, { y: p.map(() => -1) }), p };
+  const { cols } = directions;
+  const goal = compileGoal({ risk: mean(), regularizer: [ball(linf(), radius)], intercept: false }, sample, cols);
+  return run(function* (workspace) {
+    const { problem } = poseProblem(workspace, directions, cols, sample, { ...goal, risk: moved });
+    const bracket = yield* openBracket(problem, 1e-9, (b) => ({ w: new Float64Array(cols), b }));
+    yield* optimise(problem, bracket);
+    return bracket;
+  });
+}
+
+export function subgradientByForm(risk: Risk, losses: Float64Array, p: Float64Array): Float64Array {
+  const together = { rows: p.length, cols: 1, values: p.map(() => 1) };
+  // The multipliers of a problem whose losses can hardly move are a subgradient.
+  const proof = shapeOfForm(risk, p).cuts
+    ? minimiseInBox(risk, p, losses, new Float64Array(p.length), together, 1e-10 * (largestMagnitude(losses) || 1))
+        .proof
+    : run((workspace) => minimiseEpigraph(workspace, risk, losses, p)).bound;
+  if (!proof) throw new InputError("arithmetic ran out before a subgradient was found; scale the losses down");
+  return proof.dual;
+}
+
+/** The supremum of λ·L − F(L) over ‖L‖∞ ≤ radius. */
+export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, radius: number): number {
+  const rows = p.length;
+  const { cuts, splits } = shapeOfForm(risk, p);
+  if (cuts && rows > MOST_ROWS_BY_CUTS)
+    throw new InputError(
+      `the conjugate of a custom risk, or of a combination that holds gini, is limited to ${MOST_ROWS_BY_CUTS} rows; ` +
+        "with more, compare the objective with the lowerBound of solve",
+    );
+  // Such forms take only the solver's input as their losses. The others take local variables, which need no matrix.
+  if (cuts || splits) {
+    const indptr = Int32Array.from({ length: rows + 1 }, (_, i) => i);
+    const identity = { rows, cols: rows, indptr, indices: indptr.subarray(0, rows), values: p.map(() => 1) };
+    return -minimiseInBox(risk, p, new Float64Array(rows), dual, identity, radius).lower;
+  }
+  const form = new Form();
+  const losses = form.variable({ side: "loss", size: rows });
+  form.require(losses, -radius);
+  form.require(radius, losses);
+  const program = toProgram(form, risk.epigraph(form, losses, p).minus(losses.sum(dual)));
+  const scale = radius * (sumOfMagnitudes(dual) + 1e-4);
+  const { value, bound } = run((workspace) => minimiseProgram(workspace, program, rows, scale));
+  return -(bound?.value ?? value);
+}

@@ -1,0 +1,83 @@
+// Checks on what the theory's functions are given.
+import { compileGoal } from "../catalogue/goal.js";
+import type { Spec } from "../catalogue/spec.js";
+import type { Sample } from "../catalogue/types.js";
+import { describeValue, InputError } from "../errors.js";
+import { gather, largest, positiveIndices, scaled, sum } from "../linalg/arrays.js";
+import { checkRow, isList } from "../linalg/rows.js";
+import { readSample } from "../solver/sample.js";
+import type { Data } from "../solver/types.js";
+
+/** A copy of a list of finite numbers. `length` comes with what it counts. */
+export function checkedVector(list: ArrayLike<number>, name: string, length?: [count: number, of: string]) {
+  if (!isList(list)) throw new InputError(`${name} is ${describeValue(list)}; give a list of numbers`);
+  if (length ? list.length !== length[0] : list.length === 0)
+    throw new InputError(
+      `${name} has ${list.length} entries; give ${length ? `${length[0]}, one for each ${length[1]}` : "at least one"}`,
+    );
+  for (let k = 0; k < list.length; k++)
+    if (!Number.isFinite(list[k]))
+      throw new InputError(`${name}[${k}] is ${describeValue(list[k])}; give a finite number`);
+  return Float64Array.from(list);
+}
+
+/** λ, with one entry for each input row. */
+export function checkedDual(list: ArrayLike<number>, { inputRows, kept }: Sample): Float64Array {
+  const dual = checkedVector(list, "dual", [inputRows, "row"]);
+  const dropped = dual.slice();
+  for (const row of kept) dropped[row] = 0;
+  const stray = dropped.findIndex((value) => value !== 0);
+  if (stray >= 0) throw new InputError(`dual[${stray}] is ${dual[stray]}, but that row has weight 0; give it 0`);
+  return dual;
+}
+
+export function linearProblem(data: Data, spec: Spec) {
+  const sample = readSample(data);
+  for (const row of sample.kept) checkRow(data.x, row);
+  if (spec && "kernel" in spec && spec.kernel)
+    throw new InputError("spec.kernel is given, but this function is for linear classifiers; leave the kernel out");
+  return { sample, goal: compileGoal(spec, sample, sample.inputColumns) };
+}
+
+function lacking(field: string): never {
+  throw new InputError(`this risk depends on the rows; give their ${field} in the last argument`);
+}
+
+/** Stands for any rows. Its least probability is next to 0, so a trait that holds for it holds for all. */
+export const unknownSample = (): Sample => ({
+  p: Float64Array.of(Number.MIN_VALUE, 1),
+  kept: Int32Array.of(0, 1),
+  get y() {
+    return lacking("labels y");
+  },
+  get inputRows() {
+    return lacking("weights or labels y");
+  },
+  inputColumns: Infinity,
+  column: () => lacking("features x"),
+});
+
+/** As much as is known of `count` rows. */
+export function partialSample(count: number, { x, y, weights }: Partial<Data>): Sample {
+  const masses = weights ? checkedVector(weights, "weights", [count, "row"]) : new Float64Array(count).fill(1);
+  const labels = y && checkedVector(y, "y", [count, "row"]);
+  if (x && labels) return readSample({ x, y: labels, weights });
+  const negative = masses.findIndex((mass) => mass < 0);
+  if (negative >= 0) throw new InputError(`weights[${negative}] is ${masses[negative]}; give a number of at least 0`);
+  const kept = positiveIndices(masses);
+  if (kept.length === 0) throw new InputError("all weights are 0; give some row a weight above 0");
+  const relative = scaled(gather(masses, kept), 1 / largest(masses));
+  const { inputColumns, column } = unknownSample();
+  return {
+    p: scaled(relative, 1 / sum(relative)),
+    kept,
+    get y() {
+      return labels?.every((label) => Math.abs(label) === 1)
+        ? gather(labels, kept)
+        : lacking("labels y, each 1 or -1,");
+    },
+    inputRows: count,
+    inputColumns,
+    column,
+  };
+}

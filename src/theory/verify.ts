@@ -1,0 +1,96 @@
+// The optimality conditions (the paper's Theorem 5), checked at a point from any source.
+import type { Goal } from "../catalogue/goal.js";
+import type { Spec } from "../catalogue/spec.js";
+import { describeValue, InputError } from "../errors.js";
+import { dot, gather, largestMagnitude, sum, sumOfMagnitudes } from "../linalg/arrays.js";
+import { regularizerAt, valueOfRisk } from "../solver/objective.js";
+import { decisionFunction } from "../solver/score.js";
+import type { Data } from "../solver/types.js";
+import { conjugateOfRegularizer, conjugateOfRisk, share } from "./conjugates.js";
+import { checkedDual, checkedVector, linearProblem } from "./inputs.js";
+import { dualImage, sumOfRows } from "./rows.js";
+
+const CONDITIONS = {
+  feasible: "w lies outside its ball or has a wrong sign, or b is not 0 without an intercept",
+  balance: "y·λ is not 0",
+  riskDomain: "λ lies outside the domain of the risk's conjugate",
+  regularizerDomain: "Gλ lies outside the domain of the regularizer's conjugate",
+  riskSubgradient: "λ is not a subgradient of the risk at the losses",
+  regularizerSubgradient: "Gλ is not a subgradient of the regularizer at w",
+};
+
+export type Condition = keyof typeof CONDITIONS;
+
+export interface Candidate {
+  readonly w: ArrayLike<number>;
+  readonly b: number;
+  /** λ, with one entry for each row. */
+  readonly dual: ArrayLike<number>;
+}
+
+export interface Verification {
+  /** Every condition holds to the tolerance. */
+  readonly optimal: boolean;
+  /** +∞ if w is not feasible. */
+  readonly objective: number;
+  /** −γ*(Gλ) − F*(λ), or −∞ if λ is not feasible. */
+  readonly dualObjective: number;
+  readonly gap: number;
+  /** How far each condition is from holding, as a relative number. */
+  readonly residuals: Record<Condition, number>;
+  readonly failures: readonly { readonly condition: Condition; readonly message: string }[];
+}
+
+function infeasibility({ terms, signs, intercept }: Goal, w: Float64Array, b: number): number {
+  const outside = terms.map(({ kind, norm, size }) => (kind === "ball" ? norm.value(w) / size - 1 : 0));
+  const wrong = w.map((value, j) => Math.min(0, value * (signs?.[j] ?? 0)));
+  return Math.max(...outside, share(largestMagnitude(wrong), largestMagnitude(w)), intercept || b === 0 ? 0 : 1);
+}
+
+/** Checks a classifier and its multipliers against the data, whoever computed them. */
+export function verify(data: Data, spec: Spec, candidate: Candidate, { tolerance = 1e-6 } = {}): Verification {
+  const { goal, sample } = linearProblem(data, spec);
+  if (!(tolerance > 0 && tolerance < 1))
+    throw new InputError(`tolerance is ${describeValue(tolerance)}; give a number between 0 and 1`);
+  const { b } = candidate;
+  if (!Number.isFinite(b)) throw new InputError(`b is ${describeValue(b)}; give a finite number`);
+  const w = checkedVector(candidate.w, "w", [sample.inputColumns, "column"]);
+  const everyDual = checkedDual(candidate.dual, sample);
+  const dual = gather(everyDual, sample.kept);
+  const image = dualImage(data, everyDual);
+
+  const rise = goal.noise ? goal.noise.size * goal.noise.norm.value(w) : 0;
+  const losses = gather(decisionFunction({ w, b }, data.x), sample.kept).map((score, i) => rise - sample.y[i] * score);
+  const risk = valueOfRisk(goal.risk, losses, sample.p);
+  const regularizer = regularizerAt(goal, w);
+  const ofRisk = conjugateOfRisk(goal.risk, dual, sample.p, largestMagnitude(losses));
+  const ofRegularizer = conjugateOfRegularizer(spec, goal, image, sum(dual), sumOfRows(data.x, everyDual, Math.abs));
+  const [objective, dualObjective] = [risk + regularizer, -ofRisk.value - ofRegularizer.value];
+
+  // As in `solve`, differences at the level of rounding do not count, and w = 0 is judged to 1e-9.
+  const rounding = largestMagnitude(w) === 0 ? 1e-9 : 1e-14 * largestMagnitude(losses);
+  const size = Math.max(Math.abs(objective), Math.abs(dualObjective), rounding / tolerance);
+  const imbalance = goal.intercept ? dot(dual, sample.y) : 0;
+  // The gap is the sum of the two Fenchel gaps below and b·(y·λ).
+  const residuals = {
+    feasible: infeasibility(goal, w, b),
+    balance: Math.max(share(imbalance, sumOfMagnitudes(dual)), share(b * imbalance, size)),
+    riskDomain: ofRisk.violation,
+    regularizerDomain: ofRegularizer.violation,
+    riskSubgradient: share(risk + ofRisk.value - dot(dual, losses), size),
+    regularizerSubgradient: share(regularizer + rise * sum(dual) + ofRegularizer.value - dot(image, w), size),
+  };
+  const fails = (condition: Condition) => !(residuals[condition] <= tolerance);
+  const failures = (Object.keys(CONDITIONS) as Condition[])
+    .filter(fails)
+    .map((condition) => ({ condition, message: CONDITIONS[condition] }));
+  const dualFails = fails("balance") || fails("riskDomain") || fails("regularizerDomain");
+  return {
+    optimal: failures.length === 0,
+    objective: fails("feasible") ? Infinity : objective,
+    dualObjective: dualFails ? -Infinity : dualObjective,
+    gap: fails("feasible") || dualFails ? Infinity : share(Math.max(0, objective - dualObjective), size),
+    residuals,
+    failures,
+  };
+}
