@@ -26,8 +26,12 @@ export const decomposes = (setup: Setup) =>
   hasClosedDual(setup.goal) &&
   isEuclidean(setup);
 
-/** Runs until there is a verdict, progress ends, or `budget` multiplications are spent. `guess` is an earlier λ. */
-export function* solveByDecomposition(search: KernelSearch, budget: number, guess?: Float64Array): Steps {
+/** Runs until there is a verdict, progress ends, or the multiplications spent make it `giveWay`. `guess` is an earlier λ. */
+export function* solveByDecomposition(
+  search: KernelSearch,
+  giveWay: (work: number) => Steps<unknown>,
+  guess?: Float64Array,
+): Steps {
   const { bracket, kernel, sample, setup } = search;
   const { risk, terms, intercept } = setup.goal;
   const { loss, shifted } = risk.separable as Separable;
@@ -45,10 +49,10 @@ export function* solveByDecomposition(search: KernelSearch, budget: number, gues
   const nextWeight = weightSearch();
   yield* decomposition.start();
 
-  for (let idle = 0; idle < PATIENCE && decomposition.work < budget; idle++) {
+  for (let idle = 0; idle < PATIENCE; idle++) {
     const { upper, lower } = bracket;
     const { gap, ownGap, objective } = certify();
-    if (bracket.verdict) break;
+    if (bracket.verdict || (yield* giveWay(decomposition.work))) break;
     if (upper - bracket.upper + (bracket.lower - lower) > 1e-4 * (bracket.upper - bracket.lower)) idle = 0;
     let wanted = (0.3 * bracket.allowance(objective)) / gap;
     if (!isScaleFree) {

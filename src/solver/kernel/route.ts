@@ -1,5 +1,7 @@
 // Which features a kernel problem needs, and whether they fit in memory.
 import { InputError } from "../../errors.js";
+import { largest } from "../../linalg/arrays.js";
+import { factorKernel } from "../../linalg/kernel/factor.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
 import { basisSize } from "../../linalg/kernel/leading.js";
 import type { Steps } from "../../linalg/steps.js";
@@ -35,6 +37,32 @@ export function routeOf(setup: Setup, y: Float64Array): Route {
   // An l2 norm is the same along any axes, so it needs eigenvectors only to drop some.
   const axes = isEuclidean(setup) && length >= columns ? undefined : length;
   return { columns, bytes: bytesFor(rows, columns), make: (kernel) => factorFeatures(kernel, columns, axes) };
+}
+
+/**
+ * Decomposition is slow on a matrix of low numerical rank, where features are cheap. So each time it has spent what a
+ * solve on twice as many features would cost, this tries whether that many exhaust the kernel, and then gives their route.
+ */
+export function takeover(
+  kernel: KernelMatrix,
+  setup: Setup,
+  y: Float64Array,
+): (work: number) => Steps<Route | undefined> {
+  const { workspace } = kernel;
+  const floor = workspace.top;
+  const whole = routeOf(setup, y);
+  let columns = Math.min(whole.columns, 64);
+  let found: Route | undefined;
+  return function* (work) {
+    for (; !found && work >= 1e8 + 30 * y.length * columns ** 2; columns = Math.min(whole.columns, 2 * columns)) {
+      const route = routeOf({ ...setup, dimension: columns }, y);
+      const { top } = workspace;
+      if ((columns === whole.columns ? floor : top) + route.bytes > MEMORY_LIMIT) break;
+      if (columns === whole.columns || largest((yield* factorKernel(kernel, columns)).residuals) === 0) found = route;
+      workspace.top = top;
+    }
+    return found;
+  };
 }
 
 /** Throws if the route needs more memory than is left beside the `used` bytes. */

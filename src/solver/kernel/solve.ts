@@ -14,7 +14,7 @@ import type { AnyResult, Progress } from "../types.js";
 import { smallestNu } from "../useful-nu.js";
 import { decomposes, solveByDecomposition } from "./by-decomposition.js";
 import { solveOnFeatures } from "./by-features.js";
-import { checkMemory, type Route, routeOf } from "./route.js";
+import { checkMemory, type Route, routeOf, takeover } from "./route.js";
 import type { KernelPoint, KernelSearch } from "./search.js";
 import { matrixOf, readSetup, type Setup } from "./setup.js";
 import type { Approximation, KernelResult } from "./types.js";
@@ -70,7 +70,7 @@ export function* solveWithKernel(
   }
 }
 
-function* search(search: KernelSearch, route: Route, findings: Findings, guess?: Float64Array): Steps {
+function* search(search: KernelSearch, planned: Route, findings: Findings, guess?: Float64Array): Steps {
   const { setup, sample, kernel, bracket } = search;
   const { workspace } = kernel;
   const { top } = workspace;
@@ -86,13 +86,14 @@ function* search(search: KernelSearch, route: Route, findings: Findings, guess?:
   if (floor > -Infinity) bracket.offerBound(floor, { dual: new Float64Array(rows) });
   if (bracket.verdict) return;
 
-  const fits = top + route.bytes <= MEMORY_LIMIT;
-  if (decomposes(setup) && !(fits && route.columns < rows && route.columns <= FEW_FEATURES)) {
-    // The features take over from a decomposition that has stalled, or has spent what they would cost.
-    const budget = fits ? 1e8 + 30 * rows * route.columns ** 2 : Infinity;
-    yield* solveByDecomposition(search, budget, guess?.every(Number.isFinite) ? guess : undefined);
+  let route: Route | undefined = planned;
+  const hasFewFeatures = route.columns < rows && route.columns <= FEW_FEATURES && top + route.bytes <= MEMORY_LIMIT;
+  if (decomposes(setup) && !hasFewFeatures) {
+    const cheaperRoute = takeover(kernel, setup, sample.y);
+    yield* solveByDecomposition(search, cheaperRoute, guess?.every(Number.isFinite) ? guess : undefined);
     workspace.top = top;
-    if (bracket.verdict || !fits) return;
+    route = bracket.verdict ? undefined : yield* cheaperRoute(Infinity);
+    if (!route) return;
   }
 
   checkMemory(route, setup, rows, top);
