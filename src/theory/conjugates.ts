@@ -9,7 +9,7 @@ import { largestMagnitude, scaled, sum, sumOfMagnitudes } from "../linalg/arrays
 import { increasingOrder } from "../linalg/order.js";
 import { confinesWeights } from "../solver/problem.js";
 import { solve } from "../solver/solve.js";
-import { conjugateInBox } from "./inner-solves.js";
+import { conjugateInBox, minimumFrom } from "./inner-solves.js";
 import { withinSigns } from "./rows.js";
 
 export interface Conjugate {
@@ -72,6 +72,7 @@ export function conjugateOfRegularizer(
 ) {
   const { terms, noise, signs } = goal;
   const free = withinSigns(u, signs);
+  if (largestMagnitude(u) === 0) return { value: 0, violation: 0 };
   if (!noise && terms.length === 0)
     return { value: 0, violation: largestMagnitude(free.map((value, j) => share(value, magnitudes[j]))) };
   if (!noise && terms.length === 1 && !terms[0].norm.opaque) {
@@ -92,6 +93,7 @@ export function conjugateOfRegularizer(
     regularizer: [...(spec.regularizer ?? []), ...(bounded ? [] : [ball(linf())])],
     noise: spec.noise && { ...spec.noise, size: timesMass(spec.noise.size) },
   };
-  const gain = -solve({ x: [u, scaled(u, -1)], y: [1, -1] }, inner, { tolerance: 1e-10 }).lowerBound;
+  const { objective, lowerBound } = solve({ x: [u, scaled(u, -1)], y: [1, -1] }, inner, { tolerance: 1e-10 });
+  const gain = -minimumFrom(objective, lowerBound);
   return bounded ? { value: gain, violation: 0 } : { value: 0, violation: share(gain, sumOfMagnitudes(u)) };
 }

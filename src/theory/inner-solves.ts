@@ -21,6 +21,9 @@ import { partialSample } from "./inputs.js";
 /** Cutting planes in as many dimensions as there are rows soon become slow. */
 const MOST_ROWS_BY_CUTS = 40;
 
+/** The minimum of an inner problem. A λ on the edge of its domain leaves it flat, and then no bound may be proved. */
+export const minimumFrom = (upper: number, lower = -Infinity) => (lower > -Infinity ? lower : upper);
+
 function run<T>(steps: (workspace: Workspace) => Steps<T>): T {
   const workspace = Workspace.acquire();
   try {
@@ -91,7 +94,8 @@ export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, 
   if (cuts || splits) {
     const indptr = Int32Array.from({ length: rows + 1 }, (_, i) => i);
     const identity = { rows, cols: rows, indptr, indices: indptr.subarray(0, rows), values: p.map(() => 1) };
-    return -minimiseInBox(risk, p, new Float64Array(rows), dual, identity, radius).lower;
+    const { upper, lower } = minimiseInBox(risk, p, new Float64Array(rows), dual, identity, radius);
+    return -minimumFrom(upper, lower);
   }
   const form = new Form();
   const losses = form.variable({ side: "loss", size: rows });
@@ -100,5 +104,5 @@ export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, 
   const program = toProgram(form, risk.epigraph(form, losses, p).minus(losses.sum(dual)));
   const scale = radius * (sumOfMagnitudes(dual) + 1e-4);
   const { value, bound } = run((workspace) => minimiseProgram(workspace, program, rows, scale));
-  return -(bound?.value ?? value);
+  return -minimumFrom(value, bound?.value);
 }

@@ -129,7 +129,11 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
     }
     const upper = bracket.upper;
     const tidy = madeFeasible(goal, { w: vanishing.zeroed(point.w), b: point.b });
-    if (bracket.prefer(tidy, objectiveAt(problem, tidy))) return;
+    if (bracket.prefer(tidy, objectiveAt(problem, tidy))) {
+      // A value below its planes would close the bracket too, so the last point is checked like the others.
+      for (const [k, planes] of oracles.entries()) planes.cutAt(master.inputs[k]);
+      return;
+    }
     if (!best || bracket.upper < upper) best = master;
     const between = best === master ? master : towards(best, master);
     const before = bracket.upper;

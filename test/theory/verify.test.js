@@ -1,0 +1,74 @@
+import { expect, test } from "vitest";
+import * as r from "../../src/index.js";
+import { close } from "../catalogue/laws.js";
+import { label, small, TIGHT, wdbc, weighted } from "./samples.js";
+
+const unit = [r.ball(r.l2())];
+const problems = [
+  [wdbc, { risk: r.cvar(0.9), regularizer: [r.ball(r.deltoidal(0.8))] }],
+  [wdbc, { risk: r.hinge(569), regularizer: [r.squared(r.l2())] }],
+  [small, { risk: r.logistic() }],
+  [small, { risk: r.hinge(), noise: { norm: r.l2(), size: 0.1 } }],
+  ...[
+    { risk: r.logSumExp(2), regularizer: [r.ball(r.l1())], nonnegative: true },
+    { risk: r.squaredHinge(), regularizer: [r.penalty(r.l1(), 0.05)], intercept: false },
+    { risk: r.leastSquares(), regularizer: [r.penalty(r.l1(), 0.05), r.squared(r.lp(3), 0.1)], signs: [1, -1, 0, 1] },
+    { risk: r.hinge(), regularizer: [r.penalty(r.l1(), 0.02), r.penalty(r.linf(), 0.05)] },
+    { risk: r.cvar(0.4), regularizer: unit, noise: { norm: r.linf(), size: 0.05 } },
+    { risk: r.logistic(), regularizer: unit, noise: { norm: r.l2(), size: [0.1, 0, 0.2, 0.05] } },
+    { risk: r.meanSemiDev(1, 2), regularizer: unit },
+    { risk: r.meanGini(1), regularizer: unit },
+    { risk: r.maxOf([r.hinge(), r.sumExp()]), regularizer: unit },
+    { risk: r.worstCase(r.cvar(0.3), r.divergence("kl", 0.02)), regularizer: unit },
+  ].map((spec) => [weighted, spec]),
+].map(([data, spec]) => ({ data, spec, name: label(spec) }));
+
+test.each(problems)("accepts the optimum, and no other classifier: $name", ({ data, spec }) => {
+  const result = r.solve(data, spec, TIGHT);
+  const verdict = r.verify(data, spec, result);
+  expect(verdict.failures).toEqual([]);
+  close(verdict.objective, result.objective, 1e-8);
+  close(verdict.dualObjective, result.objective, 1e-6);
+
+  const worse = r.verify(data, spec, { ...result, w: result.w.map((value) => 0.9 * value) });
+  expect(worse.optimal).toBe(false);
+  expect(worse.gap).toBeGreaterThan(1e-5);
+  close(worse.dualObjective, result.objective, 1e-6);
+});
+
+test("accepts a trivial optimum", () => {
+  const spec = { risk: r.max(), regularizer: unit };
+  expect(r.verify(small, spec, r.solve(small, spec)).optimal).toBe(true);
+});
+
+// Two rows, at 1 and −1, with the optimum w = 1, b = 0 and λ = (½, ½).
+const pair = { x: [[1], [-1]], y: [1, -1] };
+const optimum = { w: [1], b: 0, dual: [0.5, 0.5] };
+const hardMargin = { risk: r.max(), regularizer: unit };
+
+test.each([
+  [[], hardMargin, {}],
+  [["feasible", "regularizerSubgradient"], hardMargin, { w: [2] }],
+  [["regularizerSubgradient"], hardMargin, { w: [0.5] }],
+  [["riskSubgradient"], hardMargin, { b: 0.1 }],
+  [["balance"], hardMargin, { dual: [0.7, 0.3] }],
+  [["riskDomain"], hardMargin, { dual: [0.6, 0.6] }],
+  [["riskDomain"], { ...hardMargin, risk: r.cvar(0.5) }, { dual: [0.6, 0.6] }],
+  [["regularizerDomain"], { risk: r.hinge(), regularizer: [r.penalty(r.l1(), 0.5)] }, {}],
+  [["regularizerDomain"], { risk: r.hinge() }, {}],
+])("names the conditions that fail: %j", (conditions, spec, change) => {
+  const { failures, optimal, gap } = r.verify(pair, spec, { ...optimum, ...change });
+  const failed = failures.map(({ condition }) => condition);
+  // Outside a domain, the subgradient condition has no meaning, and may fail too.
+  expect(/Domain/.test(conditions) ? failed.slice(0, 1) : failed).toEqual(conditions);
+  expect([optimal, gap < 1e-8]).toEqual(Array(2).fill(conditions.length === 0));
+});
+
+test.each([
+  [{ w: [1, 2] }, /w has 2 entries; give 1/],
+  [{ dual: [1] }, /dual has 1 entries; give 2/],
+  [{ dual: [0.5, Number.NaN] }, /dual\[1\] is NaN/],
+  [{ b: undefined }, /b is undefined/],
+])("refuses %j", (change, message) => {
+  expect(() => r.verify(pair, hardMargin, { ...optimum, ...change })).toThrow(message);
+});
