@@ -207,28 +207,38 @@ export function coneCentre(
   }
 }
 
+/** Whether x + step·dx is inside the cone, or its dual, for the pair at the given addresses. */
+function isInside(x: usize, dx: usize, step: f64, n: usize, last: bool, dual: bool, a: f64): v128 {
+  const x0 = madd(get(x, last), splat(step), get(dx, last));
+  const x1 = madd(get(x + n, last), splat(step), get(dx + n, last));
+  const x2 = madd(get(x + 2 * n, last), splat(step), get(dx + 2 * n, last));
+  const signs = a == 0 && dual ? isPositive(x0) : v128.and(isPositive(x0), isPositive(x1));
+  if (!dual) return v128.and(signs, f64x2.gt(mul(x1, profile(a, div(x0, x1))), x2));
+  const overQ = div(splat(-1), x2);
+  return v128.and(v128.and(signs, isPositive(overQ)), isPositive(dualMargin(a, mul(x0, overQ), mul(x1, overQ))));
+}
+
 /** Shrinks `step` until x + step·dx is inside the cones, or their duals. By convexity one sweep is enough. */
 export function coneStep(x: usize, dx: usize, step: f64, dual: bool, a: f64, count: i32): f64 {
   const n = bytes(count);
   for (let i: usize = 0; i < n; ) {
-    const last = i + 8 == n;
-    const x0 = madd(get(x + i, last), splat(step), get(dx + i, last));
-    const x1 = madd(get(x + n + i, last), splat(step), get(dx + n + i, last));
-    const x2 = madd(get(x + 2 * n + i, last), splat(step), get(dx + 2 * n + i, last));
-    let inside = isPositive(x0);
-    if (a != 0 || !dual) inside = v128.and(inside, isPositive(x1));
-    if (dual) {
-      const overQ = div(splat(-1), x2);
-      inside = v128.and(v128.and(inside, isPositive(overQ)), isPositive(dualMargin(a, mul(x0, overQ), mul(x1, overQ))));
-    } else inside = v128.and(inside, f64x2.gt(mul(x1, profile(a, div(x0, x1))), x2));
-    if (i64x2.all_true(inside)) i += 16;
+    if (i64x2.all_true(isInside(x + i, dx + i, step, n, i + 8 == n, dual, a))) i += 16;
     else if (step > 1e-7) step *= 0.8;
     else return 0;
   }
   return step;
 }
 
-/** Given u and v, sets t = g − 1, and z to the point of the central path at `level`. */
+/** Sets dz to 0 unless z + dz is inside the dual cone. */
+export function coneDropExits(z: usize, dz: usize, a: f64, count: i32): void {
+  const n = bytes(count);
+  for (let i: usize = 0; i < n; i += 16) {
+    const inside = isInside(z + i, dz + i, 1, n, i + 8 == n, true, a);
+    for (let at = dz + i; at < dz + 3 * n; at += n) put(at, v128.and(v128.load(at), inside), i + 8 == n);
+  }
+}
+
+/** Given u and v, sets t = g − v, and z to the point of the central path at `level`. */
 export function coneStart(s: usize, z: usize, weights: usize, level: f64, a: f64, count: i32): void {
   const n = bytes(count);
   for (let i: usize = 0; i < n; i += 16) {
@@ -236,10 +246,10 @@ export function coneStart(s: usize, z: usize, weights: usize, level: f64, a: f64
     const u = get(s + i, last);
     const v = get(s + n + i, last);
     const height = profile(a, div(u, v));
-    const weight = times(get(weights + i, last), level);
-    put(s + 2 * n + i, sub(mul(v, height), splat(1)), last);
-    put(z + i, mul(weight, add(slopeInU(a, v, height, reciprocal(u)), reciprocal(u))), last);
-    put(z + n + i, mul(weight, add(slopeInV(a, height), reciprocal(v))), last);
+    const weight = div(times(get(weights + i, last), level), v);
+    put(s + 2 * n + i, sub(mul(v, height), v), last);
+    put(z + i, mul(weight, add(slopeInU(a, v, height, reciprocal(u)), div(v, u))), last);
+    put(z + n + i, mul(weight, add(slopeInV(a, height), splat(1))), last);
     put(z + 2 * n + i, f64x2.neg(weight), last);
   }
 }

@@ -47,3 +47,12 @@ export function orthantStep(v: usize, dv: usize, limit: f64, count: i32): f64 {
   }
   return step;
 }
+
+/** Sets dz to 0 unless z + dz ≥ 0. */
+export function orthantDropExits(z: usize, dz: usize, count: i32): void {
+  const end = bytes(count);
+  for (let i: usize = 0; i < end; i += 16) {
+    const change = v128.load(dz + i);
+    put(dz + i, v128.and(change, f64x2.ge(v128.load(z + i), f64x2.neg(change))), i + 8 == end);
+  }
+}

@@ -29,11 +29,11 @@ export class SymmetricMatrix {
     for (let i = 0; i < count; i++) f64[this.at(i, i) / 8] += f64[values / 8 + i];
   }
 
-  /** Factors with the least relative ridge, from 1e-15 up, that rounding allows. False if none does. */
-  *factor(largestRidge = 0.5): Steps<boolean> {
+  /** Factors with the least relative ridge that rounding allows. False if none does. */
+  *factor(largestRidge = 0.5, leastRidge = 1e-15): Steps<boolean> {
     const panels = this.stride / 4;
     const chunk = Math.ceil(WORK_PER_STEP / (2 * this.stride ** 2 + 1));
-    for (let ridge = 1e-15; ridge <= largestRidge; ridge *= 10) {
+    for (let ridge = leastRidge; ridge <= largestRidge; ridge *= 10) {
       let definite = true;
       for (let from = 0; definite && from < panels; from += chunk) {
         if (from > 0) yield;

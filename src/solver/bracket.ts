@@ -15,6 +15,7 @@ export interface Proof {
 /** Shares of the baseline's scale: the gain over w = 0 that counts, and the difference that is only rounding. */
 const LEAST_GAIN = 1e-9;
 const ROUNDING = 2e-15;
+const SOLVED_ROUNDING = 1e-12;
 
 /** The best exactly evaluated point and the best proven bound. It alone decides whether a solve has succeeded. */
 export class Bracket<Point> {
@@ -67,6 +68,11 @@ export class Bracket<Point> {
   /** `bound` must be the dual objective at a λ that was checked to be feasible. */
   offerBound(bound: number, proof: Proof): void {
     if (bound > this.lower) [this.lower, this.proof] = [bound, proof];
+  }
+
+  /** Once a method has run out of arithmetic, the rounding of its linear systems counts too. */
+  admitRounding(): void {
+    this.rounding = Math.max(this.rounding, SOLVED_ROUNDING * this.baseline.scale);
   }
 
   private get threshold(): number {

@@ -22,10 +22,10 @@ export function* dualBound(embedding: Embedding, scale: number): Steps<DualBound
   simd.scale(f, -1, embedding.dualResidual, variableCount);
   simd.clear(h, rowCount);
   yield* embedding.newton.solve(f, h, step, 6, point, 1e-14 * scale * tau ** 2);
-  // Where the dual has no interior, as on separable data with no regularizer, only the iterate itself can pass.
-  const share = scaling.longestStep(point.z, step.z, 1, true) === 1 ? 1 : 0;
+  // Rows of negligible weight may be pushed out. They keep their multipliers, and the residual decides if that matters.
   const z = step.z;
-  simd.combine(z, 1 / tau, point.z, share / tau, share ? z : h, rowCount);
+  scaling.dropExits(point.z, z);
+  simd.combine(z, 1 / tau, point.z, 1 / tau, z, rowCount);
 
   operator.applyTransposed(z, f);
   simd.combine(f, 1, f, -1, operator.cost, variableCount);

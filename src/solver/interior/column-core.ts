@@ -13,7 +13,10 @@ export class ColumnCore implements Core {
   private readonly weights: Address;
   private readonly scratch: Address;
 
-  constructor(private readonly system: Elimination) {
+  constructor(
+    private readonly system: Elimination,
+    private readonly ridge?: number,
+  ) {
     const { workspace, layout } = system.operator;
     this.normal = new SymmetricMatrix(workspace, layout.coreSize);
     this.border = new DenseMatrix(workspace, layout.scalarRows.length, layout.coreSize);
@@ -44,7 +47,7 @@ export class ColumnCore implements Core {
         workspace.f64[this.weights / 8 + k] = k < tied.size ? 1 : system.scalarWeight(k);
       yield* border.addColumnGram(this.weights, normal);
     }
-    return yield* normal.factor();
+    return yield* normal.factor(0.5, this.ridge);
   }
 
   solve(dx: Address, multipliers: Address): undefined {

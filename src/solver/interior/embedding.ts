@@ -7,14 +7,20 @@ import { Layout, type PlacedRow } from "./layout.js";
 import { NewtonSystem, type Side, type Solution } from "./newton.js";
 import { Operator } from "./operator.js";
 import { Scaling } from "./scaling.js";
-import { placeStart } from "./start.js";
+import { type Footing, placeStart } from "./start.js";
 
-/** What a program's inputs stand on: M, the size of its columns, and the weights of its rows. */
+/** What a program's inputs stand on: M, and the size of its columns. */
 export interface Ground {
   readonly workspace: Workspace;
   readonly matrix: Matrix;
   readonly spreads: Float64Array;
-  readonly p?: Float64Array;
+}
+
+/** The choices that change the method's path and its rounding, but not its goal. */
+export interface Approach extends Footing {
+  readonly side: Side;
+  /** The least share by which the diagonal of the column side's matrix is raised. */
+  readonly ridge?: number;
 }
 
 interface Direction extends Solution {
@@ -62,13 +68,13 @@ export class Embedding {
   private readonly driftBase: Address;
   private readonly spare: Direction;
 
-  constructor(program: Program, { workspace, matrix, spreads, p }: Ground, side: Side) {
+  constructor(program: Program, { workspace, matrix, spreads }: Ground, approach: Approach) {
     this.workspace = workspace;
     this.spreads = spreads;
     this.layout = new Layout(program, matrix.cols);
     this.operator = new Operator(workspace, this.layout, matrix);
     this.scaling = new Scaling(workspace, this.layout);
-    this.newton = new NewtonSystem(this.operator, this.scaling, side);
+    this.newton = new NewtonSystem(this.operator, this.scaling, approach.side, approach.ridge);
     const direction = () => ({ ...this.newton.newSolution(), tau: 1, kappa: 0 });
     const rows = () => workspace.vector(this.layout.rowCount);
     const variables = () => workspace.vector(this.layout.variableCount);
@@ -81,7 +87,7 @@ export class Embedding {
       rows(),
     ];
     [this.dualResidual, this.expectedResidual, this.f] = [variables(), variables(), variables()];
-    const start = placeStart(this.operator, this.scaling, this.point, this.weights, p);
+    const start = placeStart(this.operator, this.scaling, this.point, this.weights, approach);
     this.tauWeight = start.tauWeight;
     this.totalWeight = start.totalWeight;
     this.point.kappa = start.kappa;

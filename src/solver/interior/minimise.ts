@@ -24,7 +24,7 @@ export function* minimiseProgram(workspace: Workspace, program: Program, rows: n
   const embedding = new Embedding(
     program,
     { workspace, matrix: new DenseMatrix(workspace, rows, 0), spreads: new Float64Array(0) },
-    "columns",
+    { side: "columns", lossUnit: 1 },
   );
   let value = Infinity;
   let bound: DualBound | undefined;

@@ -36,10 +36,11 @@ export class NewtonSystem {
     private readonly operator: Operator,
     private readonly scaling: Scaling,
     side: Side,
+    ridge?: number,
   ) {
     const { workspace, layout } = operator;
     this.system = new Elimination(operator, scaling);
-    this.core = side === "rows" ? new RowCore(this.system) : new ColumnCore(this.system);
+    this.core = side === "rows" ? new RowCore(this.system) : new ColumnCore(this.system, ridge);
     this.correction = this.newSolution();
     this.residual = { f: workspace.vector(layout.variableCount), h: workspace.vector(layout.rowCount) };
     this.multipliers = workspace.vector(layout.scalarRows.length);

@@ -83,6 +83,14 @@ export class Scaling {
     return step;
   }
 
+  /** Sets dz to 0 wherever z + dz would leave the dual cones. */
+  dropExits(z: Address, dz: Address): void {
+    const { simd } = this.workspace;
+    simd.orthantDropExits(z, dz, this.layout.quadraticStart);
+    for (const { offset, exponent, size } of this.cones)
+      simd.coneDropExits(z + 8 * offset, dz + 8 * offset, exponent, size);
+  }
+
   /** a·b over all rows but the quadratics. */
   conicDot(a: Address, b: Address): number {
     const { simd } = this.workspace;

@@ -3,7 +3,13 @@ import type { Solution } from "./newton.js";
 import type { Operator } from "./operator.js";
 import type { Scaling } from "./scaling.js";
 
-const TUNE = (globalThis as unknown as { TUNE: Record<string, number> }).TUNE ?? {};
+/** Where the method starts. */
+export interface Footing {
+  /** The slack of a row on the losses; that of a row on the weights is 1. */
+  readonly lossUnit: number;
+  /** A weight for each loss's barrier, with mean about 1. */
+  readonly emphasis?: Float64Array;
+}
 
 /**
  * Weighs the rows' barriers and places a point on that weighted central path, with x = 0. The few rows beside the
@@ -14,32 +20,36 @@ export function placeStart(
   scaling: Scaling,
   { s, z }: Solution,
   weights: Address,
-  p?: Float64Array,
+  { lossUnit, emphasis }: Footing,
 ) {
   const { workspace, layout, matrix, constants } = operator;
   const { f64, simd } = workspace;
   const light = 1 / matrix.rows;
-  const heavy = light * Math.max(1, Math.sqrt(matrix.rows / Math.max(1, matrix.cols))) * (TUNE.heavy ?? 1);
+  const heavy = light * Math.max(1, Math.sqrt(matrix.rows / Math.max(1, matrix.cols)));
   const weight = workspace.view(weights, layout.rowCount).fill(heavy);
-  for (const { block, rows, cones } of layout.blocks.values())
-    if (block.side === "loss")
-      for (const { offset } of [...rows, ...cones.flatMap((cone) => cone.rows)])
-        weight.fill(light, offset, offset + block.size);
+  const slacks = workspace.view(s, layout.rowCount).fill(1);
+  for (const { expression, offset } of layout.scalarRows)
+    if ([...expression.terms.keys()].some(({ block }) => block?.side === "loss")) slacks[offset] = lossUnit;
+  for (const { block, rows, cones } of layout.blocks.values()) {
+    if (block.side === "weight") continue;
+    for (const { offset } of [...rows, ...cones.flatMap((cone) => cone.rows)]) {
+      slacks.fill(lossUnit, offset, offset + block.size);
+      weight.fill(light, offset, offset + block.size);
+      if (emphasis) for (let i = 0; i < block.size; i++) weight[offset + i] *= emphasis[block.indices?.[i] ?? i];
+    }
+  }
   weight.fill(0, layout.quadraticStart, layout.coneStart);
-  void p;
 
-  const level = TUNE.level ?? 1;
   let totalWeight = heavy;
   for (let i = 0; i < layout.rowCount; i++) {
-    const slack = Math.max(1, Math.abs(f64[constants / 8 + i]));
-    f64[s / 8 + i] = slack;
-    f64[z / 8 + i] = (level * weight[i]) / slack;
+    slacks[i] = Math.max(slacks[i], Math.abs(f64[constants / 8 + i]));
+    f64[z / 8 + i] = (lossUnit * weight[i]) / slacks[i];
     totalWeight += weight[i];
   }
   const [at, quadratics] = [8 * layout.quadraticStart, layout.coneStart - layout.quadraticStart];
   simd.copy(s + at, constants + at, quadratics);
   simd.orthantPull(z + at, 0, z + at, scaling.diagonal + at, s + at, quadratics);
   for (const { offset, size, exponent } of layout.cones)
-    simd.coneStart(s + 8 * offset, z + 8 * offset, weights + 8 * offset, level, exponent, size);
-  return { tauWeight: heavy, totalWeight, kappa: level * heavy };
+    simd.coneStart(s + 8 * offset, z + 8 * offset, weights + 8 * offset, lossUnit, exponent, size);
+  return { tauWeight: heavy, totalWeight, kappa: lossUnit * heavy };
 }

@@ -6,10 +6,9 @@ import { dot, largestMagnitude, plusScaled, scaled, sumOfMagnitudes } from "../.
 import type { Steps } from "../../linalg/steps.js";
 import type { Formulation } from "../formulate.js";
 import { dualBound } from "../interior/bounds.js";
-import { Embedding } from "../interior/embedding.js";
+import { type Approach, Embedding } from "../interior/embedding.js";
 import { iterate } from "../interior/iterate.js";
 import { addCoefficient } from "../interior/layout.js";
-import type { Side } from "../interior/newton.js";
 import { offerPoint, type Search } from "../method.js";
 import { lossesAt, madeFeasible, objectiveAt } from "../objective.js";
 import type { Point, Problem } from "../problem.js";
@@ -87,7 +86,7 @@ function argumentAt(
   return z;
 }
 
-export function* cuttingPlanes(search: Search, { program, intercept }: Formulation, side: Side): Steps {
+export function* cuttingPlanes(search: Search, { program, intercept }: Formulation, approach: Approach): Steps {
   const { problem, bracket } = search;
   const { workspace, matrix, goal } = problem;
   const { top } = workspace;
@@ -99,7 +98,7 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
   while (!bracket.verdict && idleRounds++ < PATIENCE) {
     workspace.top = top;
     const inequalities = [...program.inequalities, ...oracles.flatMap(({ cuts }) => cuts.map((cut) => cut.row))];
-    const embedding = new Embedding({ ...program, inequalities }, problem, side);
+    const embedding = new Embedding({ ...program, inequalities }, problem, approach);
     const vanishing = new VanishingWeights(problem);
     const ending = yield* solveMaster(search, embedding, vanishing);
     const ray = ending === "ray";

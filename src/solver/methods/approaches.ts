@@ -1,0 +1,26 @@
+import { dot } from "../../linalg/arrays.js";
+import type { Approach } from "../interior/embedding.js";
+import { sidesFor } from "../interior/newton.js";
+import { normsOf, type Problem } from "../problem.js";
+
+/**
+ * Ways to run the interior point method, to be tried in turn. The first nearly always succeeds. Which of the others
+ * escapes the rounding that stopped it depends on how the columns' scales, the rows' weights and the solution combine.
+ */
+export function* approachesTo({ matrix, spreads, goal, p }: Problem): Generator<Approach> {
+  const regularized = normsOf(goal).some((norm) => !norm.opaque);
+  const [side, ...otherSides] = sidesFor(matrix, regularized);
+  // The size of a loss when the weights are about 1.
+  const length = Math.max(1, Math.sqrt(dot(spreads, spreads)));
+  const moderate = Math.max(1, length / 100);
+  // Without a regularizer, dependent columns make the matrix singular.
+  const ridge = regularized ? undefined : 1e-13;
+  yield { side, lossUnit: moderate, ridge };
+  const emphasis = p.map((mass) => mass * p.length);
+  for (const each of [...otherSides, side]) {
+    yield { side: each, lossUnit: 10 * length };
+    yield { side: each, lossUnit: 1, emphasis: emphasis.map(Math.sqrt), ridge };
+    yield { side: each, lossUnit: Math.sqrt(length), emphasis, ridge: 1e-11 };
+  }
+  if (side === "columns" && matrix.rows <= 1000) for (const lossUnit of [moderate, 1]) yield { side: "rows", lossUnit };
+}
