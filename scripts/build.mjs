@@ -23,7 +23,6 @@ await build({
   ...common,
   entryPoints: {
     index: "src/index.ts",
-    predict: "src/predict.ts",
     node: "src/node.ts",
     cli: "src/cli/bin.ts",
     main: "src/cli/main.ts",
@@ -36,6 +35,9 @@ await build({
   packages: "external",
   external: ["node:*", "#threads"],
 });
+
+// One small file with no imports, which a page can load as it is.
+await build({ ...common, entryPoints: ["src/predict.ts"], outdir: "dist", splitting: false, minify: true });
 
 // Finding and loading modules is most of a short run, so this bundle takes in the packages that it always needs.
 const TAKEN_IN = ["commander", "papaparse", "valibot"];
@@ -53,7 +55,7 @@ await build({
 const licences = ["commander/LICENSE", "papaparse/LICENSE", "valibot/LICENSE.md"].map((file) =>
   readFileSync(`node_modules/${file}`, "utf8"),
 );
-writeFileSync("dist/quick/LICENSES", TAKEN_IN.map((name, k) => `${name}\n\n${licences[k]}`).join("\n"));
+writeFileSync("dist/LICENSES", TAKEN_IN.map((name, k) => `${name}\n\n${licences[k]}`).join("\n"));
 
 await buildSchema();
 execSync("npx tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });

@@ -12,7 +12,7 @@ import { runJob } from "./pool/run-job.js";
 import { applyInSteps } from "./preparation/apply.js";
 import type { Preparation } from "./preparation/preparation.js";
 import { solveForFit } from "./solve-for-fit.js";
-import { specFor } from "./spec-for.js";
+import { specInSteps } from "./spec-for.js";
 import type { TableLike } from "./table/from-values.js";
 import { dataFor, defineTaskInSteps, fitPreparationInSteps, type Task } from "./task.js";
 import { foldsOf, outOfFold } from "./validation/out-of-fold.js";
@@ -30,7 +30,7 @@ const LEAST_SECONDS = 1e-3;
 const classSolver = ({ task, preparation, x, deadline }: Shared, onProgress?: (progress: Progress) => void) =>
   function* (target: number): Generator<unknown, Solved, void> {
     const data = dataFor(task, x, target);
-    const spec = specFor(task, preparation, data);
+    const spec = yield* specInSteps(task, preparation, data);
     // The classes that have yet to start share the time that is left.
     const waiting = task.labelling.classes.length - target;
     const timeLimit = deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / waiting);

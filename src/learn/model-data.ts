@@ -23,7 +23,7 @@ const classifierFields = {
 /** The score of a prepared row x is w·x − b. */
 const linearSchema = v.strictObject({ w: v.array(v.number()), ...classifierFields });
 const kernelSchema = v.strictObject({ ...kernelClassifierFields, ...classifierFields });
-const classifierSchema = v.lazy((input) => (Object(input).kernel === undefined ? linearSchema : kernelSchema));
+const classifierSchema = v.union([linearSchema, kernelSchema]);
 
 export const modelSchema = v.strictObject({
   format: v.literal(FORMAT),

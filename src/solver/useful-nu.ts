@@ -32,13 +32,15 @@ export function* smallestNu(problem: Problem, sample: Sample, tolerance = 1e-9):
 }
 
 /** The range of ν in which `cvar` gives a classifier. Of the spec, only the signs and the intercept matter. */
-export function usefulNu(data: Data, spec: Partial<Spec> = {}, { tolerance = 1e-9 } = {}): NuRange {
+export const usefulNu = (...args: Parameters<typeof usefulNuInSteps>): NuRange => drain(usefulNuInSteps(...args));
+
+export function* usefulNuInSteps(data: Data, spec: Partial<Spec> = {}, { tolerance = 1e-9 } = {}): Steps<NuRange> {
   const sample = readSample(data);
   const { signs, nonnegative, intercept } = spec;
   const goal = compileGoal({ risk: hinge(1), signs, nonnegative, intercept }, sample, sample.inputColumns);
   const workspace = Workspace.acquire();
   const { problem } = poseProblem(workspace, data.x, sample.inputColumns, sample, goal);
-  const min = drain(smallestNu(problem, sample, tolerance));
+  const min = yield* smallestNu(problem, sample, tolerance);
   workspace.release();
   return { min, max: largestNu(sample, goal) };
 }
