@@ -2,6 +2,7 @@
 import { ball, cvar, cvarNorm, l2 } from "../../catalogue/index.js";
 import { defineTask } from "../../learn/task.js";
 import { leaveOneOut } from "../../learn/validation/leave-one-out.js";
+import { bestAlpha } from "../../theory/norms.js";
 import { aligned } from "../output.js";
 import { type Reproduction, readWdbc } from "./reproduction.js";
 
@@ -24,7 +25,7 @@ export async function table7(): Promise<Reproduction> {
   const { table, data } = await readWdbc();
   const { rows: m, cols: n } = data.x;
   // The l1 norm, the CVaR norm closest to l2, and the linf norm.
-  const alphas = [0, 1 - 1 / Math.sqrt(n), 1 - 1 / n];
+  const alphas = [0, bestAlpha(n), 1 - 1 / n];
   let fits = 0;
   const rows = [];
   for (const [nu, ...printed] of PRINTED) {

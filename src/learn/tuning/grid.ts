@@ -1,6 +1,7 @@
 // The candidates of a search, in families that differ only in C or ν.
 import { cvarNorm, deltoidal, l1, l2, type NormSpec } from "../../catalogue/index.js";
 import { describeValue, InputError } from "../../errors.js";
+import { bestAlpha, bestTau } from "../../theory/norms.js";
 import { checkOptions, type FitOptions, presetOf } from "../options.js";
 import { PRESETS } from "../presets.js";
 import type { Task } from "../task.js";
@@ -29,10 +30,7 @@ const LARGE = 500;
 
 function defaultGrid({ options }: Task, { rows, cols }: Ranges): Block[] {
   if (options.spec) return [{}];
-  const polyhedral = [
-    cvarNorm(rounded(1 - 1 / Math.sqrt(cols), 3)),
-    deltoidal(rounded(1 / (1 + 1 / Math.sqrt(cols)), 3)),
-  ];
+  const polyhedral = [cvarNorm(rounded(bestAlpha(cols), 3)), deltoidal(rounded(bestTau(cols), 3))];
   const smooth = { norm: [l2(), l1()] };
   const tail = { norm: Math.min(rows, cols) > LARGE ? [l2()] : [l2(), l1(), ...polyhedral] };
   if (options.preset) return [PRESETS[options.preset].parameter === "c" ? smooth : tail];

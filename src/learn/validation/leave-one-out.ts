@@ -6,15 +6,17 @@
 // certificate. With j the easiest row of its kind, one fit serves all the rows that are not support rows.
 import { InputError } from "../../errors.js";
 import { largestMagnitude } from "../../linalg/arrays.js";
+import type { DenseRows } from "../../linalg/rows.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
 import type { Job, Work } from "../pool/job.js";
 import { pacer } from "../pool/pace.js";
 import { runJob } from "../pool/run-job.js";
-import { applyPreparation } from "../preparation/apply.js";
+import { applyInSteps } from "../preparation/apply.js";
+import type { Preparation } from "../preparation/preparation.js";
 import { solveForFit } from "../solve-for-fit.js";
 import { specFor } from "../spec-for.js";
-import { dataFor, fitPreparation, type Task } from "../task.js";
+import { dataFor, fitPreparationInSteps, type Task } from "../task.js";
 import { isUsable } from "./chain.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
@@ -27,10 +29,15 @@ const SHARP = 1e-10;
 /** Rows that are sent to a thread together. */
 const BATCH = 16;
 
+interface Prepared {
+  readonly task: Task;
+  readonly preparation: Preparation;
+  readonly x: DenseRows;
+  readonly target: number;
+}
+
 /** The problems for one class against the rest, on columns that are prepared once. */
-function omissions(task: Task, target: number) {
-  const preparation = fitPreparation(task);
-  const x = applyPreparation(preparation, task.table);
+function omissions({ task, preparation, x, target }: Prepared) {
   const weights = task.weights ?? new Float64Array(x.rows).fill(1);
   const { tolerance = 1e-6, timeLimit } = task.options;
   const problem = (row?: number) => {
@@ -52,7 +59,11 @@ function omissions(task: Task, target: number) {
   }
   const isWrong = (scores: Float64Array, row: number) =>
     +(weights[row] > 0 && scores[row] >= 0 !== (task.classes[row] === target));
-  const countErrors = (scores: Float64Array) => scores.reduce((count, _, row) => count + isWrong(scores, row), 0);
+  const countErrors = (scores: Float64Array) => {
+    let count = 0;
+    for (let row = 0; row < scores.length; row++) count += isWrong(scores, row);
+    return count;
+  };
   return { weights, problem, without, isWrong, countErrors };
 }
 
@@ -61,10 +72,10 @@ interface Omitted {
   readonly trainingErrors: number;
 }
 
-export const leaveOneOutJob: Job<{ task: Task; target: number; start: AnyResult }, Int32Array, Omitted[]> = {
+export const leaveOneOutJob: Job<Prepared & { start: AnyResult }, Int32Array, Omitted[]> = {
   name: "leave-one-out",
-  open({ task, target, start }) {
-    const { without, isWrong, countErrors } = omissions(task, target);
+  open({ start, ...prepared }) {
+    const { without, isWrong, countErrors } = omissions(prepared);
     return function* (rows) {
       const omitted: Omitted[] = [];
       for (const row of rows) {
@@ -89,8 +100,11 @@ export interface LeftOut {
 export async function leaveOneOut(task: Task, target: number): Promise<LeftOut> {
   const { threads, signal, onStep } = task.options;
   const paced = pacer(signal);
-  const { weights, problem, without, isWrong, countErrors } = omissions(task, target);
-  const whole = await paced(without());
+  const preparation = await paced(fitPreparationInSteps(task));
+  const prepared = { task: portable(task), preparation, x: await paced(applyInSteps(preparation, task.table)), target };
+  const { weights, problem, without, isWrong, countErrors } = omissions(prepared);
+  // From its own solution, a solve can end on the exact vertex, which is a far better start for the others.
+  const whole = await paced(without(undefined, (await paced(without())).result));
   const found = new Map<number, Omitted>();
   let fits = 1;
 
@@ -124,7 +138,7 @@ export async function leaveOneOut(task: Task, target: number): Promise<LeftOut> 
     rest.slice(k * BATCH, (k + 1) * BATCH),
   );
   const onTask = (done: number, total: number) => onStep?.({ stage: "leaving one out", done, total });
-  const shared = { task: portable(task), target, start: whole.result };
+  const shared = { ...prepared, start: whole.result };
   const omitted = await runJob(leaveOneOutJob, shared, batches, { threads, signal, onTask });
   for (const [k, one] of omitted.flat().entries()) found.set(rest[k], one);
 

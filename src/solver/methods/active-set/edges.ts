@@ -1,0 +1,113 @@
+// The inverse of the active constraints, kept as one direction for each: direction k changes constraint k by 1 and
+// leaves the others alone. A slot without a constraint is free, and its direction leaves all constraints alone.
+import { DenseMatrix } from "../../../linalg/dense.js";
+import type { Address, Workspace } from "../../../linalg/workspace.js";
+
+export const FREE = -1;
+
+export class Edges {
+  /** The constraint in each slot, or FREE. */
+  readonly slots: Int32Array;
+  private readonly directions: DenseMatrix;
+  private readonly products: Address;
+  private readonly scratch: Address;
+  private readonly factor: Float64Array;
+
+  /** `metric` has the squared length of a unit step in each variable, and `units` the first directions' lengths. */
+  constructor(
+    private readonly workspace: Workspace,
+    private readonly metric: Float64Array,
+    units: Float64Array,
+  ) {
+    const size = metric.length;
+    this.slots = new Int32Array(size).fill(FREE);
+    this.directions = DenseMatrix.zeros(workspace, size, size);
+    this.products = workspace.vector(size);
+    this.scratch = workspace.vector(size);
+    this.factor = new Float64Array(size * size);
+    for (let k = 0; k < size; k++) workspace.f64[this.directions.row(k) / 8 + k] = units[k];
+  }
+
+  /** out[k] = direction k · vector */
+  project(vector: Address, out: Address): void {
+    this.directions.multiply(vector, out);
+  }
+
+  /** Puts a constraint with the given row into a free slot, and returns that slot; −1 if the others imply it. */
+  add(constraint: number, row: Address, leastPivot: number): number {
+    const { slots, directions } = this;
+    const { f64, simd } = this.workspace;
+    this.project(row, this.products);
+    const products = this.products / 8;
+    let [slot, pivot] = [-1, leastPivot];
+    for (let k = 0; k < slots.length; k++)
+      if (slots[k] === FREE && Math.abs(f64[products + k]) > pivot) {
+        slot = k;
+        pivot = Math.abs(f64[products + k]);
+      }
+    if (slot < 0) return slot;
+    simd.scale(directions.row(slot), 1 / f64[products + slot], directions.row(slot), directions.stride);
+    for (let k = 0; k < slots.length; k++)
+      if (k !== slot && f64[products + k] !== 0) this.lean(k, -f64[products + k], slot);
+    slots[slot] = constraint;
+    return slot;
+  }
+
+  /** direction k += factor · direction `other` */
+  lean(k: number, factor: number, other: number): void {
+    const { directions } = this;
+    this.workspace.simd.combine(
+      directions.row(k),
+      1,
+      directions.row(k),
+      factor,
+      directions.row(other),
+      directions.stride,
+    );
+  }
+
+  length(k: number): number {
+    const { metric } = this;
+    const { f64 } = this.workspace;
+    let total = 0;
+    for (let j = 0, at = this.directions.row(k) / 8; j < metric.length; j++) total += metric[j] * f64[at + j] ** 2;
+    return Math.sqrt(total);
+  }
+
+  /** Frees a slot, and gives its direction the length of the others, so that pivots stay comparable. */
+  release(slot: number): void {
+    const row = this.directions.row(slot);
+    this.workspace.simd.scale(row, 1 / this.length(slot), row, this.directions.stride);
+    this.slots[slot] = FREE;
+  }
+
+  /** Newton's step along the free directions, with the metric as the Hessian. `slopes` is the projected gradient. */
+  descend(slopes: Address, out: Address): void {
+    const { slots, directions, metric, factor } = this;
+    const { f64, simd } = this.workspace;
+    const size = slots.length;
+    const free: number[] = [];
+    for (let k = 0; k < size; k++) if (slots[k] === FREE) free.push(k);
+    const steps = free.map((k) => -f64[slopes / 8 + k]);
+    // Cholesky's factor of the reduced Hessian, row by row, with the forward solve along the way.
+    for (let i = 0; i < free.length; i++) {
+      for (let j = 0, at = directions.row(free[i]) / 8; j < size; j++)
+        f64[this.scratch / 8 + j] = metric[j] * f64[at + j];
+      this.project(this.scratch, this.products);
+      for (let j = 0; j <= i; j++) {
+        const entry = f64[this.products / 8 + free[j]];
+        let rest = entry;
+        for (let k = 0; k < j; k++) rest -= factor[i * size + k] * factor[j * size + k];
+        factor[i * size + j] = j < i ? rest / factor[j * size + j] : Math.sqrt(Math.max(rest, 1e-14 * entry));
+        if (j < i) steps[i] -= factor[i * size + j] * steps[j];
+      }
+      steps[i] /= factor[i * size + i];
+    }
+    simd.clear(out, directions.stride);
+    for (let i = free.length - 1; i >= 0; i--) {
+      steps[i] /= factor[i * size + i];
+      for (let j = 0; j < i; j++) steps[j] -= factor[i * size + j] * steps[i];
+      simd.combine(out, 1, out, steps[i], directions.row(free[i]), directions.stride);
+    }
+  }
+}
