@@ -71,8 +71,8 @@ export class Bracket<Point> {
   }
 
   /** Once a method has run out of arithmetic, the rounding of its linear systems counts too. */
-  admitRounding(): void {
-    this.rounding = Math.max(this.rounding, SOLVED_ROUNDING * this.baseline.scale);
+  admitRounding(share = SOLVED_ROUNDING): void {
+    this.rounding = Math.max(this.rounding, share * this.baseline.scale);
   }
 
   private get threshold(): number {

@@ -2,6 +2,8 @@ import { largest, largestMagnitude, scaled } from "../../linalg/arrays.js";
 import { minimiseOnLine } from "../../linalg/line-search.js";
 import { type Builder, defineRisk, nested } from "../entry.js";
 import { certaintyEquivalent, isTranslationInvariant } from "../families.js";
+import { Affine } from "../form/affine.js";
+import { Form } from "../form/form.js";
 import type { RiskSpec } from "../spec.js";
 import type { Risk } from "../types.js";
 
@@ -27,13 +29,15 @@ export const oce: Builder<(of: RiskSpec) => OceSpec, Risk> = defineRisk({
       return { traits, bottomless, value: () => -Infinity, epigraph: (form) => form.variable() };
     }
     if (risk.separable) return certaintyEquivalent(risk.separable.loss);
+    const search: Risk["value"] = (losses, p, evaluate) => {
+      const objective = (c: number) => c + evaluate(risk, scaled(losses, 1, -c), p);
+      return minimiseOnLine(objective, largest(losses), 1 + largestMagnitude(losses)).value;
+    };
     return {
       traits,
       implicit: risk.implicit,
-      value(losses, p, evaluate) {
-        const objective = (c: number) => c + evaluate(risk, scaled(losses, 1, -c), p);
-        return minimiseOnLine(objective, largest(losses), 1 + largestMagnitude(losses)).value;
-      },
+      // One inner solve finds c along with the rest, unless a part needs cutting planes.
+      value: risk.implicit && !needsCuts(risk, context.sample.p) ? undefined : search,
       epigraph(form, losses, p) {
         const shift = form.variable();
         return shift.plus(risk.epigraph(form, losses.minus(shift), p));
@@ -41,3 +45,9 @@ export const oce: Builder<(of: RiskSpec) => OceSpec, Risk> = defineRisk({
     };
   },
 });
+
+function needsCuts(risk: Risk, p: Float64Array): boolean {
+  const form = new Form();
+  risk.epigraph(form, Affine.variable({ kind: "input", block: { side: "loss", size: p.length } }), p);
+  return form.oracles.length > 0;
+}

@@ -13,11 +13,12 @@ export interface WorstCaseSpec {
 
 /** The risk under one scenario, with variables only for the rows that can occur in it. */
 function underScenario(risk: Risk, probabilities: Float64Array): Risk {
-  const rows = positiveIndices(probabilities);
+  // A risk that tells the rows apart must see them all.
+  const rows = positiveIndices(risk.traits.distributional ? probabilities : probabilities.map(() => 1));
   const p = gather(probabilities, rows);
   return {
     traits: { ...risk.traits, distributional: false },
-    bottomless: risk.bottomless,
+    implicit: risk.implicit,
     value: (losses, _, evaluate) => evaluate(risk, gather(losses, rows), p),
     epigraph(form, losses) {
       const own = losses.restrictTo(rows);
@@ -28,14 +29,11 @@ function underScenario(risk: Risk, probabilities: Float64Array): Risk {
 
 export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Risk {
   if (risk.bottomless) return risk;
-  if (set.members && risk.traits.distributional)
-    return maximum(set.members.map((member) => underScenario(risk, member)));
+  if (set.members) return maximum(set.members.map((member) => underScenario(risk, member)));
   if (!risk.separable)
     return context.refuse(
       "of",
-      set.members
-        ? "must not tell the rows apart itself; take the worst case of a risk that holds no scenarios, scales or constraints"
-        : "must be an expectation, cvar, logSumExp, meanVariance or the oce of an expectation; other risks can be taken over scenarios",
+      "must be an expectation, cvar, logSumExp, meanVariance or the oce of an expectation; other risks can be taken over scenarios",
     );
   const { loss, shifted } = risk.separable;
   return {

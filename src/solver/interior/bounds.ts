@@ -21,7 +21,7 @@ export function* dualBound(embedding: Embedding, scale: number): Steps<DualBound
   const { tau } = point;
   simd.scale(f, -1, embedding.dualResidual, variableCount);
   simd.clear(h, rowCount);
-  yield* embedding.newton.solve(f, h, step, 6, point, 1e-14 * scale * tau ** 2);
+  yield* embedding.newton.solve(f, h, step, 10, point, 1e-14 * scale * tau ** 2);
   // Rows of negligible weight may be pushed out. They keep their multipliers, and the residual decides if that matters.
   const z = step.z;
   scaling.dropExits(point.z, z);

@@ -94,7 +94,8 @@ export class Embedding {
   }
 
   get gapEstimate(): number {
-    return this.complementarity / this.point.tau ** 2;
+    const { tau, kappa } = this.point;
+    return Math.max(this.complementarity / tau ** 2, kappa / tau);
   }
 
   /** The cost at x/τ, which is not quite feasible. */
@@ -156,7 +157,7 @@ export class Embedding {
 
     // Solves are refined only once the residual shows that they have become inexact.
     simd.combine(expectedResidual, 1, expectedResidual, -1, dualResidual, variableCount);
-    if (simd.absoluteDot(expectedResidual, x, variableCount) > 1e-3 * this.complementarity) this.refinements = 3;
+    if (simd.absoluteDot(expectedResidual, x, variableCount) > 1e-3 * this.complementarity) this.refinements = 6;
     scaling.update(s, z);
     return Number.isFinite(this.complementarity) && (yield* this.newton.factor());
   }
@@ -197,10 +198,7 @@ export class Embedding {
   }
 
   private moveAlong(target: Direction, length: number, by: Direction): void {
-    const { simd } = this.workspace;
-    simd.combine(target.x, 1, target.x, length, by.x, this.layout.variableCount);
-    simd.combine(target.s, 1, target.s, length, by.s, this.layout.rowCount);
-    simd.combine(target.z, 1, target.z, length, by.z, this.layout.rowCount);
+    this.newton.combine(target, 1, target, length, by);
     target.tau += length * by.tau;
     target.kappa += length * by.kappa;
   }

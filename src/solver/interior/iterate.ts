@@ -18,7 +18,8 @@ export function* iterate(embedding: Embedding, mayBeUnbounded: boolean, inspect:
     if (!factored) break;
     const request = yield* inspect();
     if (request === "stop") return "stopped";
-    if ((yield* embedding.advance(request === "centre", mayBeUnbounded)) === 0) break;
+    // Centring freezes τ, so it alternates with normal steps.
+    if ((yield* embedding.advance(request === "centre" && count % 3 > 0, mayBeUnbounded)) === 0) break;
     const total = embedding.complementarity + embedding.point.tau * embedding.point.kappa;
     if (total < record / 2) [record, idleSteps] = [total, 0];
     else idleSteps++;

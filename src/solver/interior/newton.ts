@@ -29,6 +29,8 @@ export class NewtonSystem {
   private readonly system: Elimination;
   private readonly core: Core;
   private readonly correction: Solution;
+  private readonly search: Solution;
+  private readonly trial: Solution;
   private readonly residual: { readonly f: Address; readonly h: Address };
   private readonly multipliers: Address;
 
@@ -41,7 +43,7 @@ export class NewtonSystem {
     const { workspace, layout } = operator;
     this.system = new Elimination(operator, scaling);
     this.core = side === "rows" ? new RowCore(this.system) : new ColumnCore(this.system, ridge);
-    this.correction = this.newSolution();
+    [this.correction, this.search, this.trial] = [this.newSolution(), this.newSolution(), this.newSolution()];
     this.residual = { f: workspace.vector(layout.variableCount), h: workspace.vector(layout.rowCount) };
     this.multipliers = workspace.vector(layout.scalarRows.length);
   }
@@ -60,29 +62,59 @@ export class NewtonSystem {
     return this.core.factor();
   }
 
-  /** Refines up to `rounds` times, while the residual, weighed by the point's magnitudes, is above `goal` and falling. */
+  /**
+   * Refines up to `rounds` times, while the residual, weighed by the point's magnitudes, is above `goal`. The refinement
+   * is by conjugate gradients, since the factors miss the few directions whose curvature is lost beside a far larger one.
+   */
   *solve(f: Address, h: Address, out: Solution, rounds: number, point: Solution, goal: number): Steps {
-    const { operator, correction, residual } = this;
-    const { workspace, layout } = operator;
-    const { simd } = workspace;
-    const [start, count] = [8 * layout.scalarStart, layout.scalarRows.length];
+    const { correction, search, trial, residual } = this;
+    const { variableCount, rowCount } = this.operator.layout;
+    const { simd } = this.operator.workspace;
     yield* this.solveOnce(f, h, out);
-    for (let round = 0, last = Infinity; round < rounds; round++) {
-      operator.applyTransposed(out.z, residual.f);
-      simd.combine(residual.f, 1, f, -1, residual.f, layout.variableCount);
-      // Only on the scalar rows is dz not h − H·A·dx by construction.
-      simd.combine(residual.h + start, 1, h + start, -1, out.z + start, count);
-      simd.orthantPull(residual.h + start, 1, residual.h + start, this.scaling.diagonal + start, out.s + start, count);
-      const size =
-        simd.absoluteDot(residual.f, point.x, layout.variableCount) +
-        simd.absoluteDot(residual.h + start, point.s + start, count);
-      if (size <= goal || !(size < last / 2)) return;
-      last = size;
+    if (rounds === 0) return;
+    let least = this.measure(f, h, out, point);
+    if (!(least > goal)) return;
+    this.combine(trial, 0, out, 1, out);
+    for (let round = 0, setbacks = 0, energy = 0; round < rounds && least > goal && setbacks < 2; round++) {
+      // The first round is plain, which settles the scalar rows.
+      if (round > 0) simd.clear(residual.h, rowCount);
       yield* this.solveOnce(residual.f, residual.h, correction);
-      simd.combine(out.x, 1, out.x, 1, correction.x, layout.variableCount);
-      simd.combine(out.z, 1, out.z, 1, correction.z, layout.rowCount);
-      simd.combine(out.s, 1, out.s, 1, correction.s, layout.rowCount);
+      const previous = energy;
+      energy = simd.dot(residual.f, correction.x, variableCount);
+      this.combine(search, round > 1 ? energy / previous : 0, round > 1 ? search : correction, 1, correction);
+      const length = round > 0 ? energy / simd.dot(search.s, search.z, rowCount) : 1;
+      if (!(length > 0 && length < Infinity)) return;
+      this.combine(trial, 1, trial, length, search);
+      const size = this.measure(f, h, trial, point);
+      setbacks = size < least / 2 ? 0 : setbacks + 1;
+      if (!(size < least)) continue;
+      least = size;
+      this.combine(out, 0, trial, 1, trial);
     }
+  }
+
+  /** out = α·a + β·b */
+  combine(out: Solution, alpha: number, a: Solution, beta: number, b: Solution): void {
+    const { workspace, layout } = this.operator;
+    workspace.simd.combine(out.x, alpha, a.x, beta, b.x, layout.variableCount);
+    workspace.simd.combine(out.z, alpha, a.z, beta, b.z, layout.rowCount);
+    workspace.simd.combine(out.s, alpha, a.s, beta, b.s, layout.rowCount);
+  }
+
+  /** Sets `residual` for a solution, and returns its size. */
+  private measure(f: Address, h: Address, { z, s }: Solution, point: Solution): number {
+    const { operator, residual } = this;
+    const { simd } = operator.workspace;
+    const { variableCount, scalarStart, scalarRows } = operator.layout;
+    const [at, count] = [8 * scalarStart, scalarRows.length];
+    operator.applyTransposed(z, residual.f);
+    simd.combine(residual.f, 1, f, -1, residual.f, variableCount);
+    // Only on the scalar rows is dz not h − H·A·dx by construction.
+    simd.combine(residual.h + at, 1, h + at, -1, z + at, count);
+    simd.orthantPull(residual.h + at, 1, residual.h + at, this.scaling.diagonal + at, s + at, count);
+    return (
+      simd.absoluteDot(residual.f, point.x, variableCount) + simd.absoluteDot(residual.h + at, point.s + at, count)
+    );
   }
 
   private *solveOnce(f: Address, h: Address, { x, z, s }: Solution): Steps {

@@ -12,6 +12,7 @@ import { addCoefficient } from "../interior/layout.js";
 import { offerPoint, type Search } from "../method.js";
 import { lossesAt, madeFeasible, objectiveAt } from "../objective.js";
 import type { Point, Problem } from "../problem.js";
+import { stretch } from "./stretch.js";
 import { VanishingWeights } from "./vanishing-weights.js";
 
 /** Cuts are made this far from the best point towards the master's, which keeps the master from swinging about. */
@@ -93,7 +94,7 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
   const oracles = program.oracles.map((use) => new Planes(use));
   for (const planes of oracles) planes.cutAt(new Float64Array(planes.use.argument.block?.size ?? 1));
   let best: Trial | undefined;
-  let [record, idleRounds, farness] = [Infinity, 0, 1];
+  let [record, idleRounds, farness, rays] = [Infinity, 0, 1, 0];
 
   while (!bracket.verdict && idleRounds++ < PATIENCE) {
     workspace.top = top;
@@ -104,7 +105,7 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
     const ray = ending === "ray";
     const point = { w: embedding.weightsOfPoint(), b: embedding.valueOf(intercept) };
     const master = { point, inputs: oracles.map(({ use }) => argumentAt(problem, embedding, use.argument, ray)) };
-    if (!master.inputs.every((z) => z.every(Number.isFinite))) return;
+    if (!master.inputs.every((z) => z.every(Number.isFinite)) || stretch(search, point)) return;
 
     if (ray) {
       // Cut ever farther along the ray, until it is cut off or the true objective is seen to fall along it without end.
@@ -118,7 +119,8 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
           farness = Math.min(1e12, 10 * farness);
       }
       if (farness >= 1e9) bracket.unbounded = fallen(farness) - fallen(farness / 10) < -1e-9 * farness;
-      idleRounds -= 0.9;
+      // Each weight may take a cut or two to confine.
+      if (++rays <= 4 * matrix.cols) idleRounds = 0;
       continue;
     }
 

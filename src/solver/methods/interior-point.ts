@@ -1,14 +1,15 @@
-import { largest, largestMagnitude, scaled } from "../../linalg/arrays.js";
 import type { Steps } from "../../linalg/steps.js";
 import { type Formulation, formulate } from "../formulate.js";
 import { dualBound } from "../interior/bounds.js";
 import { type Approach, Embedding } from "../interior/embedding.js";
 import { iterate, type Request } from "../interior/iterate.js";
+import { INNER_ACCURACY } from "../interior/minimise.js";
 import { type Method, offerPoint, type Search } from "../method.js";
-import { lossesAt, madeFeasible, objectiveAt } from "../objective.js";
-import { confinesWeights, type Point, type Problem } from "../problem.js";
+import { madeFeasible, objectiveAt } from "../objective.js";
+import { confinesWeights } from "../problem.js";
 import { approachesTo } from "./approaches.js";
 import { cuttingPlanes } from "./cutting-planes.js";
+import { stretch } from "./stretch.js";
 import { VanishingWeights } from "./vanishing-weights.js";
 
 /** Past this many entries a solve is long enough to be watched or stopped, so each iterate is evaluated. */
@@ -29,7 +30,7 @@ export const interiorPoint: Method = {
       yield* (formulation.program.oracles.length > 0 ? cuttingPlanes : closeBracket)(search, formulation, approach);
       workspace.top = top;
       if (search.bracket.verdict) return;
-      search.bracket.admitRounding();
+      search.bracket.admitRounding(goal.risk.implicit ? 3 * INNER_ACCURACY : undefined);
       if (search.bracket.verdict) return;
     }
   },
@@ -42,7 +43,6 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
   const vanishing = new VanishingWeights(problem);
   const watched = matrix.entries > WATCHED_ENTRIES && !goal.risk.implicit;
   const current = () => ({ w: embedding.weightsOfPoint(), b: embedding.valueOf(intercept) });
-  const loose = !confinesWeights(goal);
   let tidyingSteps = 0;
 
   function* inspect(): Steps<Request> {
@@ -57,7 +57,7 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
           .map((v) => v.toExponential(8))
           .join(" "),
       );
-    if (loose && !goal.risk.implicit && stretch(search, point)) return "stop";
+    if (stretch(search, point)) return "stop";
     // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
     if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate))) {
       if (watched) offerPoint(search, point);
@@ -73,38 +73,10 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
       if (!bracket.verdict && vanishing.found) offerPoint(search, point);
       if (bracket.verdict && ++tidyingSteps > TIDYING_STEPS) return "stop";
     }
-    return !bound && gapEstimate < allowance ? "centre" : "advance";
+    return !bound && gapEstimate < Math.min(allowance, 1e-6 * Math.abs(costEstimate)) ? "centre" : "advance";
   }
 
-  const ending = yield* iterate(embedding, matrix.cols === 0 || loose, inspect);
+  const ending = yield* iterate(embedding, matrix.cols === 0 || !confinesWeights(goal), inspect);
   if (ending === "ray") bracket.unbounded = true;
   else if (!bracket.verdict) offerPoint(search, current());
 }
-
-/** An objective this many times the baseline's scale below 0 cannot be told from −∞. */
-const BOTTOM = 1e14;
-
-/** Where nothing confines w, one point can settle the solve: by falling without end, or by scaling up to a loss of 0. */
-function stretch(search: Search, point: Point): boolean {
-  const { problem, bracket } = search;
-  const { risk, terms } = problem.goal;
-  const { homogeneous, floor } = risk.traits;
-  if (floor > -Infinity && terms.length > 0) return false;
-  const feasible = madeFeasible(problem.goal, point);
-  const losses = lossesAt(problem, feasible);
-  if (floor > -Infinity) {
-    const margin = -largest(losses);
-    if (margin > 1e-9 * largestMagnitude(losses))
-      for (let factor = 1 / margin; factor < 1e6 / margin && !bracket.verdict; factor *= 2)
-        offerPoint(search, { w: scaled(feasible.w, factor), b: feasible.b * factor });
-    return bracket.verdict !== undefined;
-  }
-  const fall = -objectiveAt(problem, feasible, losses);
-  bracket.unbounded = homogeneous
-    ? fall > 1e-7 * sizeOfTerms(problem, feasible)
-    : fall > BOTTOM * bracket.baseline.scale;
-  return bracket.unbounded;
-}
-
-const sizeOfTerms = ({ spreads }: Problem, { w, b }: Point) =>
-  w.reduce((total, value, j) => total + Math.abs(value) * spreads[j], Math.abs(b));
