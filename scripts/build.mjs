@@ -2,6 +2,7 @@
 import { execSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
+import { buildPlayground } from "./build-playground.mjs";
 import { buildSchema } from "./build-schema.mjs";
 import { buildStandalone } from "./build-standalone.mjs";
 import { buildWasm } from "./build-wasm.mjs";
@@ -57,5 +58,6 @@ const licences = ["commander/LICENSE", "papaparse/LICENSE", "valibot/LICENSE.md"
 );
 writeFileSync("dist/LICENSES", TAKEN_IN.map((name, k) => `${name}\n\n${licences[k]}`).join("\n"));
 
+await buildPlayground(common);
 await buildSchema();
 execSync("npx tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });

@@ -24,6 +24,7 @@ export { type TuneOptions, tune } from "./learn/tuning/tune.js";
 export { type Path, type PathOptions, type PathPoint, path } from "./learn/validation/path.js";
 export { type Validation, validate } from "./learn/validation/validate.js";
 export type { DenseRows, Rows, SparseRows } from "./linalg/rows.js";
+export { pathReport, report } from "./report/index.js";
 export { decisionFunction } from "./solver/score.js";
 export { solve } from "./solver/solve.js";
 export type * from "./solver/types.js";

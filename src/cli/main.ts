@@ -10,6 +10,8 @@ const SUBCOMMANDS: Subcommands = {
   validate: ["cross-validate one model", () => import("./commands/validate.js")],
   path: ["follow a model along one parameter", () => import("./commands/path.js")],
   export: ["write a model as SQL, JavaScript, ONNX, LIBLINEAR or LIBSVM", () => import("./commands/export.js")],
+  report: ["draw a saved model's results as an HTML page", () => import("./commands/report.js")],
+  playground: ["explore and train in the browser", () => import("./commands/playground.js")],
 };
 
 await run(SUBCOMMANDS);

@@ -4,13 +4,16 @@ import { CRITERIA } from "../../learn/metrics/criteria.js";
 import { figure, headingOf, significant } from "../../learn/metrics/wording.js";
 import { showSteps } from "../../learn/progress.js";
 import { type Path, type PathOptions, path } from "../../learn/validation/path.js";
+import { pathReport } from "../../report/index.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { listFlag, numberFlag, readOptionsFrom, withExamples } from "../flags.js";
 import { aligned, notice, printJson } from "../output.js";
 import { withProgress } from "../progress.js";
+import { pageWriter } from "../save-page.js";
 
 interface Flags extends FitFlags, Pick<PathOptions, "vary" | "values" | "count" | "metric"> {
   readonly json?: boolean;
+  readonly out?: string;
 }
 
 const pathText = ({ vary, metric, folds, points }: Path) =>
@@ -28,11 +31,14 @@ const pathText = ({ vary, metric, folds, points }: Path) =>
 
 async function run(file: string, flags: Flags): Promise<void> {
   const { vary, values, count, metric } = flags;
+  const write = flags.out === undefined ? undefined : pageWriter(flags.out, [file]);
   const table = await readTable(file, readOptionsFrom(flags));
   const options = { ...fitOptionsFrom(flags), vary, values, count, metric } as PathOptions;
   const result = await withProgress((bar) => path(table, { ...options, onStep: showSteps(bar) }));
   const failed = result.points.find(({ reason }) => reason);
   if (failed) notice(`at ${result.vary} = ${failed.value} the fit ended ${failed.status}: ${failed.reason}`);
+  await write?.(await pathReport(result));
+  if (flags.out === "-") return;
   if (!flags.json) return console.log(pathText(result));
   const points = result.points.map(({ classifiers, ...point }) => ({
     ...point,
@@ -49,11 +55,12 @@ export function define(command: Command): void {
     .option("--values <numbers>", "the values, between commas", (text) => listFlag(text).map(numberFlag))
     .option("--count <count>", "or this many values that suit the data (default: 20)", numberFlag)
     .addOption(new Option("--metric <name>", "what the folds judge by (default: auc)").choices(CRITERIA))
+    .option("-o, --out <file>", "also draw the coefficients and the score, as an HTML file")
     .option("--json", "print the path, with its coefficients, as one JSON object")
     .action(run);
   withExamples(
     addFitFlags(command),
-    "risksvm path loans.csv --label outcome --preset logistic --norm l1",
+    "risksvm path loans.csv --label outcome --preset logistic --norm l1 --out path.html",
     "risksvm path loans.csv --label outcome --nu 0.5 --vary alpha --values 0,0.5,0.8,0.95",
   );
 }

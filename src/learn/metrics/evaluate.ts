@@ -50,12 +50,19 @@ export function outcomesOf(model: Model, table: Table, options: EvaluateOptions 
   return { scores: model.scores(table, options), truth, weights };
 }
 
-/** How well a model does on labelled rows. Row weights count; class weights never do. */
-export function evaluate(model: Model, rows: TableLike, options: EvaluateOptions = {}): Evaluation {
+export function checkEvaluateOptions(model: Model, options: EvaluateOptions): void {
   parseFields(optionsSchema, options, "options");
   checkRule({ costs: options.costs }, model.classes.length);
+}
+
+/** How well a model does on labelled rows. Row weights count; class weights never do. */
+export function evaluate(model: Model, rows: TableLike, options: EvaluateOptions = {}): Evaluation {
+  checkEvaluateOptions(model, options);
   const table = toTable(rows);
-  const outcomes = outcomesOf(model, table, options);
+  return evaluationOf(model, table, outcomesOf(model, table, options), options);
+}
+
+export function evaluationOf(model: Model, table: Table, outcomes: Outcomes, options: EvaluateOptions): Evaluation {
   const use = { calibration: model.data.calibration, costs: options.costs ?? model.data.decision?.costs };
   const overall = { classes: model.classes, ...measure(outcomes, use) };
   if (options.by === undefined) return overall;

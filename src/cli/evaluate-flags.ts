@@ -1,0 +1,27 @@
+// The arguments and flags of the commands that judge a saved model on labelled rows.
+import type { Command } from "commander";
+import { readModel, readTable } from "../formats/files.js";
+import type { EvaluateOptions } from "../learn/metrics/evaluate.js";
+import { type CostFlags, costOptions, costsFrom } from "./decision-flags.js";
+import { addReadFlags, type ReadFlags, readOptionsFrom } from "./flags.js";
+import { notice } from "./output.js";
+
+export interface EvaluateFlags extends ReadFlags, CostFlags, Pick<EvaluateOptions, "label" | "weights" | "by"> {}
+
+export function addEvaluateFlags(command: Command): Command {
+  command
+    .argument("<model>", "a file that train or tune wrote")
+    .argument("<data>", "rows with their true classes; - for standard input")
+    .option("--label <column>", "the column of true classes (default: as in training)")
+    .option("--weights <column>", "a column of row weights (default: as in training, if it is there)")
+    .option("--by <column>", "also measure each group of this column");
+  for (const option of costOptions()) command.addOption(option);
+  return addReadFlags(command);
+}
+
+/** The model, the rows and the options, as `evaluate` and `report` take them. */
+export async function evaluateInputs(modelPath: string, path: string, flags: EvaluateFlags) {
+  const { label, weights, by } = flags;
+  const options: EvaluateOptions = { label, weights, by, costs: costsFrom(flags), onNotice: notice };
+  return [await readModel(modelPath), await readTable(path, readOptionsFrom(flags)), options] as const;
+}

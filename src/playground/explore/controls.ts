@@ -1,0 +1,48 @@
+// The selects and sliders, kept in step with the settings.
+import { html } from "../../report/html.js";
+import { number } from "../../report/words.js";
+import { byId, fillChoices } from "../dom.js";
+import { CHOICE_NAMES, CHOICES, type Settings, SLIDER_NAMES, SLIDERS, type Slider, slidersOf } from "./settings.js";
+
+/** A logarithmic slider has this many steps to a factor of ten. */
+const STEPS = 20;
+
+const positionOf = ({ step }: Slider, value: number) => (step ? value : Math.round(STEPS * Math.log10(value)));
+
+const valueAt = ({ step, from, to }: Slider, position: number) =>
+  step ? position : Math.max(from, Math.min(to, Number((10 ** (position / STEPS)).toPrecision(2))));
+
+/** Returns what shows settings in the controls. */
+export function attachControls(onChange: (change: Partial<Settings>) => void): (settings: Settings) => void {
+  for (const name of CHOICE_NAMES) {
+    const select = byId<HTMLSelectElement>(name);
+    fillChoices(
+      select,
+      Object.entries(CHOICES[name]).map(([key, [text]]) => [key, text]),
+    );
+    select.addEventListener("change", () => onChange({ [name]: select.value }));
+  }
+  for (const name of SLIDER_NAMES) {
+    const slider: Slider = SLIDERS[name];
+    const [min, max] = [slider.from, slider.to].map((value) => positionOf(slider, value));
+    byId(`${name}-field`).insertAdjacentHTML(
+      "afterbegin",
+      html`<label for="${name}">${slider.name}</label><span id="${name}-value" aria-hidden="true"></span>
+        <input id="${name}" type="range" min="${min}" max="${max}" step="${slider.step ?? 1}">`.markup,
+    );
+    const input = byId<HTMLInputElement>(name);
+    input.addEventListener("input", () => onChange({ [name]: valueAt(slider, input.valueAsNumber) }));
+  }
+  return (settings) => {
+    const used = slidersOf(settings);
+    for (const name of CHOICE_NAMES) byId<HTMLSelectElement>(name).value = settings[name];
+    for (const name of SLIDER_NAMES) {
+      const [input, text] = [byId<HTMLInputElement>(name), number(settings[name])];
+      byId(`${name}-field`).hidden = !used.includes(name);
+      byId(`${name}-value`).textContent = text;
+      input.ariaValueText = text;
+      if (valueAt(SLIDERS[name], input.valueAsNumber) !== settings[name])
+        input.valueAsNumber = positionOf(SLIDERS[name], settings[name]);
+    }
+  };
+}

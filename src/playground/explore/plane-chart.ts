@@ -1,0 +1,173 @@
+// The points, the boundary and the hulls. Vega-Lite has no contours, so this is plain Vega.
+import type { Axis, Data, Mark, Spec } from "vega";
+import { colourOf, INK, MUTED, PAGE } from "../../report/charts/look.js";
+import { GRID } from "./grid.js";
+import { AT, constants, liveView } from "./live-view.js";
+import { EXTENT, type Place, type Point } from "./points.js";
+import type { Scene } from "./scene.js";
+
+const contours = (name: string, levels: string): Data => ({
+  name,
+  source: "grid",
+  transform: [
+    {
+      type: "isocontour",
+      thresholds: { signal: levels },
+      scale: { signal: "cell" },
+      // A value belongs to the middle of its cell.
+      translate: { signal: `[-${GRID.border + 0.5} * cell, -${GRID.border + 0.5} * cell]` },
+    },
+  ],
+});
+
+const contourMark = (data: string, look: Record<string, unknown>, zindex: number): Mark => ({
+  type: "path",
+  name: `${data}Path`,
+  from: { data },
+  zindex,
+  encode: { enter: constants(look) },
+  transform: [{ type: "geopath", field: "datum.contour" }],
+});
+
+const hullMark = (series: number): Mark => ({
+  type: "line",
+  name: `hull${series}Path`,
+  from: { data: `hull${series}` },
+  zindex: 2,
+  encode: {
+    enter: constants({
+      interpolate: "linear-closed",
+      stroke: colourOf(series),
+      strokeWidth: 1.5,
+      strokeJoin: "round",
+      fill: colourOf(series),
+      fillOpacity: 0.16,
+    }),
+    update: AT,
+  },
+});
+
+const axis = (scale: "x" | "y"): Axis => ({
+  scale,
+  orient: scale === "x" ? "bottom" : "left",
+  values: Array.from({ length: 2 * EXTENT[scale] - 1 }, (_, k) => k + 1 - EXTENT[scale]),
+  format: "d",
+  grid: true,
+  gridColor: INK,
+  gridOpacity: 0.06,
+  labelPadding: scale === "x" ? -17 : -19,
+  labelFontSize: 11,
+  zindex: 1,
+});
+
+const SPEC: Spec = {
+  padding: 0,
+  signals: [
+    { name: "cell", update: `width * ${GRID.step / (2 * EXTENT.x)}` },
+    { name: "zoom", update: "clamp(width / 700, 0.45, 1.1)" },
+    { name: "marginLevels", value: [] },
+  ],
+  data: [
+    ...["grid", "points", "hull0", "hull1", "nearest", "cursor"].map((name) => ({ name })),
+    contours("boundary", "[0]"),
+    contours("margins", "marginLevels"),
+  ],
+  scales: [
+    { name: "x", domain: [-EXTENT.x, EXTENT.x], range: "width" },
+    { name: "y", domain: [-EXTENT.y, EXTENT.y], range: "height" },
+  ],
+  axes: [axis("x"), axis("y")],
+  marks: [
+    {
+      type: "rect",
+      from: { data: "grid" },
+      encode: {
+        update: { width: { signal: "width" }, height: { signal: "height" }, fill: { value: "var(--side-1)" } },
+      },
+    },
+    contourMark("boundary", { fill: "var(--side-0)", stroke: INK, strokeWidth: 2, strokeJoin: "round" }, 0),
+    contourMark("margins", { stroke: MUTED, strokeWidth: 1, strokeDash: [5, 4] }, 2),
+    hullMark(0),
+    hullMark(1),
+    {
+      type: "symbol",
+      name: "pointMarks",
+      from: { data: "points" },
+      zindex: 2,
+      encode: {
+        enter: {
+          shape: { field: "shape" },
+          fill: { field: "fill" },
+          stroke: { field: "stroke" },
+          ...constants({ fillOpacity: 0.85, strokeWidth: 1.1 }),
+        },
+        update: { ...AT, size: { signal: "zoom * datum.size" } },
+      },
+    },
+    {
+      type: "line",
+      from: { data: "nearest" },
+      zindex: 2,
+      encode: { enter: constants({ stroke: INK, strokeWidth: 2 }), update: AT },
+    },
+    {
+      type: "symbol",
+      name: "nearestMarks",
+      from: { data: "nearest" },
+      zindex: 2,
+      encode: {
+        enter: constants({ shape: "diamond", fill: INK, stroke: PAGE, strokeWidth: 1.5 }),
+        update: { ...AT, size: { signal: "zoom * 220" } },
+      },
+    },
+    {
+      type: "symbol",
+      from: { data: "cursor" },
+      zindex: 2,
+      encode: {
+        enter: constants({ shape: "M-1 0H-.3M1 0H.3M0-1V-.3M0 1V.3", size: 1100, stroke: INK, strokeWidth: 2 }),
+        update: AT,
+      },
+    },
+  ],
+};
+
+/** The area of a point that carries an even share of the weight, and of one that carries none. */
+const [EVEN_SIZE, IDLE_SIZE] = [50, 34];
+
+export function planeChart(container: HTMLElement) {
+  const view = liveView(container, SPEC);
+  const pointData = (points: readonly Point[], weights?: ArrayLike<number>) =>
+    points.map(({ x, y, label }, i) => {
+      const [colour, weight] = [colourOf(label > 0 ? 0 : 1), Math.abs(weights?.[i] ?? 0)];
+      const size = weight ? Math.max(14, Math.min(1500, EVEN_SIZE * weight)) : IDLE_SIZE;
+      const shape = label > 0 ? "circle" : "square";
+      // A square of the same size is as wide as the circle, and so looks larger.
+      return {
+        x,
+        y,
+        shape,
+        size: label > 0 ? size : 0.8 * size,
+        fill: weight ? colour : "none",
+        stroke: weight ? PAGE : colour,
+      };
+    });
+  const copies = (places: readonly Place[] = []) => places.map((place) => ({ ...place }));
+  return {
+    /** `weights` sizes the points; those of weight 0 are hollow. */
+    showPoints: (points: readonly Point[], weights?: ArrayLike<number>) =>
+      view.data("points", pointData(points, weights)),
+    showCursor: (cursor?: Place) => view.data("cursor", copies(cursor && [cursor])),
+    showScene({ classification, hulls }: Scene) {
+      const { scores, margins = [], support = [], nearest } = classification ?? {};
+      const reach = Math.max(0, ...support.map((i) => margins[i]));
+      view
+        .signal("marginLevels", reach > 0 && support.length < margins.length ? [-reach, reach] : [])
+        .data("grid", scores ? [{ width: GRID.width, height: GRID.height, values: scores }] : [])
+        .data("hull0", copies(hulls?.[0]))
+        .data("hull1", copies(hulls?.[1]))
+        .data("nearest", copies(nearest));
+    },
+    draw: () => view.runAsync(),
+  };
+}

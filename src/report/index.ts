@@ -1,0 +1,19 @@
+// The chart library is large, so it is loaded when the first page is made.
+import { describeValue, InputError } from "../errors.js";
+import type { EvaluateOptions } from "../learn/metrics/evaluate.js";
+import type { Model } from "../learn/model.js";
+import type { TableLike } from "../learn/table/from-values.js";
+import type { Path } from "../learn/validation/path.js";
+
+/** A model's report on labelled rows, as one HTML page that needs no network and no script. */
+export async function report(model: Model, rows: TableLike, options: EvaluateOptions = {}): Promise<string> {
+  if (typeof model?.scores !== "function")
+    throw new InputError(`the model is ${describeValue(model)}; give what fit, tune or loadModel returned`);
+  return (await import("./model-page.js")).modelPage(model, rows, options);
+}
+
+/** The coefficients and the validation score along a path, as one such page. */
+export async function pathReport(path: Path): Promise<string> {
+  if (!Array.isArray(path?.points)) throw new InputError(`the path is ${describeValue(path)}; give what path returned`);
+  return (await import("./path-page.js")).pathPage(path);
+}

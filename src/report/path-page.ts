@@ -1,0 +1,106 @@
+import { counted } from "../learn/account.js";
+import { directionOf } from "../learn/metrics/criteria.js";
+import { figure, headingOf } from "../learn/metrics/wording.js";
+import { listed } from "../learn/table/names.js";
+import type { Path, PathPoint } from "../learn/validation/path.js";
+import type { Axis } from "./charts/draw.js";
+import { lineChart } from "./charts/lines.js";
+import { MOST_SERIES } from "./charts/look.js";
+import { parameterAxis, validationChart } from "./charts/validation.js";
+import { html } from "./html.js";
+import { callout, page, panel, section, table } from "./page.js";
+import { count, number, symbolOf } from "./words.js";
+
+const MOST_COLUMNS = 40;
+
+async function scorePanel({ points, metric, folds }: Path, x: Axis, best?: PathPoint) {
+  if (!best) return undefined;
+  const line = points.map(({ value, score = Number.NaN, standardError }) => ({
+    x: value,
+    y: score,
+    error: standardError || 0,
+  }));
+  const marker = { x: best.value, y: Number(best.score), name: "Best" };
+  return panel(
+    "Validation score",
+    `The mean over ${folds} folds, with one standard error around it.`,
+    await validationChart(x, metric, { series: [{ points: line }], marker }),
+  );
+}
+
+async function coefficientPanel({ points, columns, classes }: Path, x: Axis, k: number) {
+  const weights = points.map(({ classifiers }) => classifiers?.[k].w);
+  const sizeOf = (j: number) => weights.reduce((total, w) => total + Math.abs(w?.[j] ?? 0), 0);
+  const used = columns.map(({ name }, j) => ({ name, j, size: sizeOf(j) })).filter(({ size }) => size > 0);
+  if (used.length === 0) return undefined;
+  const series = used
+    .sort((a, b) => b.size - a.size)
+    .slice(0, MOST_COLUMNS)
+    .map(({ name, j }) => ({
+      name,
+      points: points.map(({ value }, at) => ({ x: value, y: weights[at]?.[j] ?? Number.NaN })),
+    }));
+  const scope = series.length < used.length ? ` These are the ${series.length} largest of ${count(used.length)}.` : "";
+  return panel(
+    `Coefficients${classes.length > 1 ? `: ${listed([classes[k]])}` : ""}`,
+    `Of the prepared columns. Above 0 speaks for ${listed([classes[k]])}.${scope}`,
+    await lineChart({ x, y: { title: "Coefficient", zero: true }, series, dots: weights.filter(Boolean).length === 1 }),
+  );
+}
+
+function fitsPanel({ points, vary, metric, folds }: Path) {
+  const rows = points.map(({ value, status, objective, gap, nonzeros, score, standardError }) => [
+    number(value, 6),
+    status,
+    ...(folds ? [figure(score), figure(standardError)] : []),
+    nonzeros === undefined ? "-" : count(nonzeros),
+    objective === undefined ? "-" : number(objective, 7),
+    gap === undefined ? "-" : number(gap, 2),
+  ]);
+  const headings = [
+    symbolOf(vary),
+    "Status",
+    ...(folds ? [headingOf(metric), "±"] : []),
+    "Coefficients",
+    "Objective",
+    "Gap",
+  ];
+  return panel(
+    "Fits on all rows",
+    "The gap is how far each objective may lie above the optimum.",
+    table(headings, rows),
+    {
+      wide: true,
+    },
+  );
+}
+
+export async function pathPage(given: Path): Promise<string> {
+  const path = { ...given, points: given.points.toSorted((a, b) => a.value - b.value) };
+  const { points, metric } = path;
+  const name = symbolOf(path.vary);
+  const x = parameterAxis(
+    path.vary,
+    points.map(({ value }) => value),
+  );
+  const best = points
+    .filter(({ score }) => Number.isFinite(score))
+    .sort((a, b) => directionOf(metric) * (Number(b.score) - Number(a.score)))
+    .at(0);
+  const failed = points.find(({ reason }) => reason);
+  const opening = [
+    html`<p class="lead">One model at ${counted(points.length, "value")} of ${name}. ${
+      best &&
+      `The best score, ${headingOf(metric)} ${figure(best.score)}, is at ${name} = ${number(best.value, 6)}. As the best of many, it is a little too good.`
+    }</p>`,
+    failed &&
+      callout(`At ${name} = ${number(failed.value, 6)} the fit ended ${failed.status}: ${failed.reason}.`, {
+        warning: true,
+      }),
+  ];
+  const coefficients = path.classes.slice(0, MOST_SERIES).map((_, k) => coefficientPanel(path, x, k));
+  return page(`Path along ${name}`, opening, [
+    section("Along the path", await Promise.all([...coefficients, scorePanel(path, x, best)])),
+    section("Each value", [fitsPanel(path)]),
+  ]);
+}

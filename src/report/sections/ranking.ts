@@ -1,0 +1,55 @@
+// How well the scores order the rows.
+import { classOfClassifier } from "../../learn/explanation/coefficients.js";
+import { type OperatingPoint, operatingPoints } from "../../learn/metrics/curves.js";
+import { oneAgainstRest } from "../../learn/metrics/measure.js";
+import { rank } from "../../learn/metrics/ranking.js";
+import { figure } from "../../learn/metrics/wording.js";
+import { lineChart, type Point } from "../charts/lines.js";
+import { callout, panel, section } from "../page.js";
+import type { Subject } from "../subject.js";
+
+export const shareAxis = (title: string) => ({ title, domain: [0, 1] as const, format: ".0%" });
+
+export const DIAGONAL = [0, 1].map((x) => ({ x, y: x }));
+
+export async function ranking({ model, outcomes, evaluation, shown }: Subject) {
+  const scored = oneAgainstRest(outcomes);
+  const rankings = shown.map((k) => ({ k, ...rank(scored[k]) })).filter((one) => one.positives && one.negatives);
+  if (rankings.length === 0)
+    return section("Ranking", [callout("These rows are all of one class, so there is no ranking to judge.")]);
+
+  const many = scored.length > 1;
+  const series = (at: (point: OperatingPoint) => Point, start: Point[] = []) =>
+    rankings.map((one) => ({
+      name: many ? String(classOfClassifier(model.data, one.k)) : undefined,
+      points: [...start, ...operatingPoints(one).map(at)],
+    }));
+  const { auc, averagePrecision, recall = 0, precision = Number.NaN, rate = 0, confusion } = evaluation;
+  const [[rejections, falseAlarms]] = confusion;
+  const inUse = (x: number, y: number) =>
+    many || Number.isNaN(y) ? undefined : { x, y, name: "The model's threshold" };
+  const scope = many ? ", as a mean over the classes, each against the rest" : "";
+
+  const roc = await lineChart({
+    x: shareAxis("False alarm rate"),
+    y: shareAxis("Recall"),
+    series: series((point) => ({ x: point.falseAlarmRate, y: point.recall }), [DIAGONAL[0]]),
+    reference: { name: "Guessing", points: DIAGONAL },
+    marker: inUse(falseAlarms / (rejections + falseAlarms), recall),
+  });
+  const precisions = await lineChart({
+    x: shareAxis("Recall"),
+    y: shareAxis("Precision"),
+    series: series((point) => ({ x: point.recall, y: point.precision })),
+    reference: many ? undefined : { name: "Guessing", points: [0, 1].map((x) => ({ x, y: rate })) },
+    marker: inUse(recall, precision),
+  });
+  return section("Ranking", [
+    panel("ROC curve", `Cases caught against false alarms. The AUC is ${figure(auc, 3)}${scope}.`, roc),
+    panel(
+      "Precision and recall",
+      `How many alarms are right as more cases are caught. The average precision is ${figure(averagePrecision, 3)}${scope}.`,
+      precisions,
+    ),
+  ]);
+}

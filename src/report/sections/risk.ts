@@ -1,0 +1,73 @@
+// The rows that the risk attends to.
+import { compileGoal } from "../../catalogue/goal.js";
+import { hinge } from "../../catalogue/risks/hinge.js";
+import type { Spec } from "../../catalogue/spec.js";
+import { classOfClassifier } from "../../learn/explanation/coefficients.js";
+import { targetsOf } from "../../learn/labels.js";
+import type { Classifier } from "../../learn/model-data.js";
+import { listed } from "../../learn/table/names.js";
+import { scaled, sum } from "../../linalg/arrays.js";
+import { unknownSample } from "../../theory/inputs.js";
+import { marginChart } from "../charts/histogram.js";
+import { marginsOf } from "../margins.js";
+import { panel, section, table } from "../page.js";
+import type { Subject } from "../subject.js";
+import { number, percent } from "../words.js";
+
+const ofClass = ({ model }: Subject, k: number) =>
+  model.classes.length > 2 ? `: ${listed([classOfClassifier(model.data, k)])}` : "";
+
+/** The rows' probabilities as the risk saw them: with the class weights. */
+function probabilities({ model, outcomes: { truth, weights } }: Subject, target: number): Float64Array {
+  const { classWeights } = model.data.training;
+  const masses = weights?.slice() ?? new Float64Array(truth.length).fill(1);
+  const sides = [0, 0];
+  for (const [i, own] of truth.entries()) sides[+(own === target)] += masses[i];
+  if (classWeights)
+    for (const [i, own] of truth.entries())
+      masses[i] *= classWeights === "balanced" ? 1 / (sides[+(own === target)] || 1) : classWeights[own];
+  return scaled(masses, 1 / sum(masses));
+}
+
+/** What a guard against noise adds to every loss. */
+function liftOf(classifier: Classifier): number {
+  if (!("w" in classifier && classifier.spec.noise)) return 0;
+  const { w, spec } = classifier;
+  const { noise } = compileGoal({ risk: hinge(1), noise: spec.noise }, unknownSample(), w.length);
+  return noise ? noise.size * noise.norm.value(Float64Array.from(w)) : 0;
+}
+
+async function margins(subject: Subject, k: number) {
+  const { label, classifiers, decision, training } = subject.model.data;
+  const { scores, truth } = subject.outcomes;
+  const [target, shift] = [targetsOf(label)[k], decision?.shifts[k] ?? 0];
+  const risk = classifiers[k].spec.risk as Spec["risk"];
+  const values = scores[k].map((score, i) => (truth[i] === target ? 1 : -1) * (score + shift));
+  const { bins, tail } = marginsOf(values, probabilities(subject, target), risk, liftOf(classifiers[k]));
+  const caption = [
+    `Below 0, a row is on the wrong side of the fitted boundary${shift ? ", before the threshold moved it" : ""}.`,
+    tail &&
+      `The risk${risk.type === "worstCase" ? ", without its guard," : ""} puts ` +
+        `${tail.attention > 0.9995 ? "all" : percent(tail.attention, 0)} of its weight on ${percent(tail.rows, 0)} of the rows` +
+        `${training.classWeights ? ", counted with the class weights" : ""}.`,
+  ];
+  return panel(`Margins${ofClass(subject, k)}`, caption.filter(Boolean).join(" "), await marginChart(bins, !!tail));
+}
+
+function heaviest(subject: Subject, k: number) {
+  const rows = subject.model.data.explanation?.heaviestRows[k];
+  if (!rows?.length) return undefined;
+  return panel(
+    `Rows that weigh most${ofClass(subject, k)}`,
+    "The training rows with the largest shares of the dual solution, counted from 0. Check their labels first.",
+    table(
+      ["Training row", "Share"],
+      rows.map(({ row, share }) => [row, `${number(100 * share)}%`]),
+    ),
+  );
+}
+
+export async function risk(subject: Subject) {
+  const panels = await Promise.all(subject.shown.map(async (k) => [await margins(subject, k), heaviest(subject, k)]));
+  return section("What the risk attends to", panels.flat());
+}

@@ -1,0 +1,17 @@
+import type { Evaluation } from "../learn/metrics/evaluate.js";
+import type { Costs, Outcomes } from "../learn/metrics/measure.js";
+import type { Model } from "../learn/model.js";
+import type { Table } from "../learn/table/table.js";
+
+/** What each section of a report draws on. */
+export interface Subject {
+  readonly model: Model;
+  readonly table: Table;
+  readonly outcomes: Outcomes;
+  readonly evaluation: Evaluation;
+  readonly costs?: Costs;
+  /** The column of `evaluation.groups`. */
+  readonly by?: string;
+  /** The classifiers that get charts of their own: those of the most common classes. */
+  readonly shown: readonly number[];
+}

@@ -1,0 +1,28 @@
+// Numbers and names, as a page spells them.
+
+export const percent = (share: number, digits = 1) =>
+  Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : "-";
+
+/** With a true minus sign, and an exponent only for the very small and the very large. */
+export function number(value: number, digits = 3): string {
+  const size = Math.abs(value);
+  const text =
+    size !== 0 && (size < 1e-4 || size >= 1e9)
+      ? value.toExponential(digits - 1)
+      : value.toLocaleString("en", { maximumSignificantDigits: digits });
+  return text.replaceAll("-", "−");
+}
+
+export const count = (value: number) => value.toLocaleString("en", { maximumFractionDigits: 1 });
+
+/** Cut in the middle, since long names tend to differ at their ends. */
+export function shortened(name: unknown, most = 24): string {
+  const letters = [...String(name)];
+  if (letters.length <= most) return letters.join("");
+  const head = Math.ceil((most - 1) / 2);
+  return `${letters.slice(0, head).join("")}…${letters.slice(head + 1 - most).join("")}`;
+}
+
+const SYMBOLS = new Map(Object.entries({ c: "C", nu: "ν", alpha: "α", tau: "τ" }));
+
+export const symbolOf = (parameter: string) => SYMBOLS.get(parameter) ?? parameter;
