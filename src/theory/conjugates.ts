@@ -7,6 +7,7 @@ import { ball } from "../catalogue/terms/index.js";
 import type { Risk } from "../catalogue/types.js";
 import { largestMagnitude, scaled, sum, sumOfMagnitudes } from "../linalg/arrays.js";
 import { increasingOrder } from "../linalg/order.js";
+import { INNER_ACCURACY } from "../solver/interior/minimise.js";
 import { confinesWeights } from "../solver/problem.js";
 import { solve } from "../solver/solve.js";
 import { conjugateInBox, minimumFrom } from "./inner-solves.js";
@@ -17,6 +18,8 @@ export interface Conjugate {
   readonly value: number;
   /** The relative distance to that point. */
   readonly violation: number;
+  /** What an inner solve leaves uncertain in the value. */
+  readonly error?: number;
 }
 
 export const share = (part: number, whole: number) => (part === 0 ? 0 : Math.abs(part) / whole);
@@ -34,7 +37,8 @@ export function conjugateOfRisk(risk: Risk, dual: Float64Array, p: Float64Array,
     const near = conjugateInBox(risk, dual, p, radius);
     const growth = conjugateInBox(risk, dual, p, 2 * radius) - near;
     const violation = share(growth / radius, size);
-    if (violation <= 1e-7 || round === 3) return { value: near - growth, violation };
+    if (violation <= 1e-7 || round === 3)
+      return { value: near - growth, violation, error: 4 * INNER_ACCURACY * radius * size };
   }
 }
 

@@ -90,11 +90,16 @@ export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, 
       `the conjugate of a custom risk, or of a combination that holds gini, is limited to ${MOST_ROWS_BY_CUTS} rows; ` +
         "with more, compare the objective with the lowerBound of solve",
     );
+  const scale = radius * (sumOfMagnitudes(dual) + 1e-4);
   // Such forms take only the solver's input as their losses. The others take local variables, which need no matrix.
   if (cuts || splits) {
     const indptr = Int32Array.from({ length: rows + 1 }, (_, i) => i);
     const identity = { rows, cols: rows, indptr, indices: indptr.subarray(0, rows), values: p.map(() => 1) };
     const { upper, lower } = minimiseInBox(risk, p, new Float64Array(rows), dual, identity, radius);
+    if (upper - minimumFrom(upper, lower) > 1e-7 * scale)
+      throw new InputError(
+        "the inner solve for this risk's conjugate did not settle; scale the columns, or use fewer rows",
+      );
     return -minimumFrom(upper, lower);
   }
   const form = new Form();
@@ -102,7 +107,6 @@ export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, 
   form.require(losses, -radius);
   form.require(radius, losses);
   const program = toProgram(form, risk.epigraph(form, losses, p).minus(losses.sum(dual)));
-  const scale = radius * (sumOfMagnitudes(dual) + 1e-4);
   const { value, bound } = run((workspace) => minimiseProgram(workspace, program, rows, scale));
   return -minimumFrom(value, bound?.value);
 }

@@ -69,7 +69,7 @@ export function verify(data: Data, spec: Spec, candidate: Candidate, { tolerance
 
   // As in `solve`, differences at the level of rounding do not count, and w = 0 is judged to 1e-9.
   const rounding = largestMagnitude(w) === 0 ? 1e-9 : 1e-14 * largestMagnitude(losses);
-  const size = Math.max(Math.abs(objective), Math.abs(dualObjective), rounding / tolerance);
+  const size = Math.max(Math.abs(objective), Math.abs(dualObjective), (rounding + (ofRisk.error ?? 0)) / tolerance);
   const imbalance = goal.intercept ? dot(dual, sample.y) : 0;
   // The gap is the sum of the two Fenchel gaps below and b·(y·λ).
   const residuals = {

@@ -109,3 +109,29 @@ describe.each(DUAL_PAIRS)("Theorem 7, with rows that move in $type", (norm, dual
     expect(noisy.notices.join()).toMatch(/noise/);
   });
 });
+
+test("Theorem 6: moving one misclassified row as far as allowed adds the penalty", () => {
+  const [size, m] = [2, small.y.length];
+  const { w, b, objective } = optimum({ risk: r.hinge(m), regularizer: [r.penalty(r.l2(), size)] }, small);
+  const lossesOf = (x) => r.decisionFunction({ w, b }, x).map((score, i) => -small.y[i] * score);
+  const moved = (i) => small.x[i].map((value, j) => value - (small.y[i] * size * w[j]) / Math.hypot(...w));
+  const attacks = small.x.map((_, i) => r.riskValue(r.hinge(m), lossesOf(small.x.with(i, moved(i)))));
+  close(Math.max(...attacks), objective, 1e-9);
+});
+
+test("a subgradient passes through combinations with gini and custom risks, and skips rows of weight 0", () => {
+  const exponential = r.customRisk({
+    value: (L, p) => dot(L.map(Math.exp), p),
+    subgradient: (L, p) => L.map((z, i) => p[i] * Math.exp(z)),
+  });
+  const halves = [r.mean(), r.gini()].map((risk) => ({ weight: 1, risk }));
+  const [losses, rows] = [[3, 1, 9, 0, -2], { weights: [1, 2, 0, 3, 4] }];
+  for (const [composite, plain] of [
+    [r.sum(halves), r.meanGini(1)],
+    [r.oce(exponential), r.logSumExp(1)],
+  ]) {
+    const expected = r.riskSubgradient(plain, losses, rows);
+    expect(expected[2]).toBe(0);
+    for (const [i, value] of r.riskSubgradient(composite, losses, rows).entries()) close(value, expected[i], 1e-4);
+  }
+});

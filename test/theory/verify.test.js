@@ -36,6 +36,15 @@ test.each(problems)("accepts the optimum, and no other classifier: $name", ({ da
   close(worse.dualObjective, result.objective, 1e-6);
 });
 
+test("takes meanGini on many rows, but refuses a combination with gini there", () => {
+  const spec = { risk: r.meanGini(1), regularizer: unit };
+  const data = { x: wdbc.x.map((row) => [row[0], row[1]]), y: wdbc.y };
+  const result = r.solve(data, spec, TIGHT);
+  expect(r.verify(data, spec, result).failures).toEqual([]);
+  expect(r.verify(data, { ...spec, risk: r.meanGini(0.99) }, result).failures[0].condition).toBe("riskDomain");
+  expect(() => r.verify(data, { ...spec, risk: r.maxOf([spec.risk, r.mean()]) }, result)).toThrow(/limited to 40 rows/);
+});
+
 test("accepts a trivial optimum", () => {
   const spec = { risk: r.max(), regularizer: unit };
   expect(r.verify(small, spec, r.solve(small, spec)).optimal).toBe(true);
