@@ -10,7 +10,7 @@ import { increasingOrder } from "../linalg/order.js";
 import { INNER_ACCURACY } from "../solver/interior/minimise.js";
 import { confinesWeights } from "../solver/problem.js";
 import { solve } from "../solver/solve.js";
-import { conjugateInBox, minimumFrom } from "./inner-solves.js";
+import { conjugateInBox } from "./inner-solves.js";
 import { withinSigns } from "./rows.js";
 
 export interface Conjugate {
@@ -97,7 +97,6 @@ export function conjugateOfRegularizer(
     regularizer: [...(spec.regularizer ?? []), ...(bounded ? [] : [ball(linf())])],
     noise: spec.noise && { ...spec.noise, size: timesMass(spec.noise.size) },
   };
-  const { objective, lowerBound } = solve({ x: [u, scaled(u, -1)], y: [1, -1] }, inner, { tolerance: 1e-10 });
-  const gain = -minimumFrom(objective, lowerBound);
+  const gain = -solve({ x: [u, scaled(u, -1)], y: [1, -1] }, inner, { tolerance: 1e-10 }).objective;
   return bounded ? { value: gain, violation: 0 } : { value: 0, violation: share(gain, sumOfMagnitudes(u)) };
 }

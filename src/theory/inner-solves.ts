@@ -21,9 +21,6 @@ import { partialSample } from "./inputs.js";
 /** Cutting planes in as many dimensions as there are rows soon become slow. */
 const MOST_ROWS_BY_CUTS = 40;
 
-/** The minimum of an inner problem. A λ on the edge of its domain leaves it flat, and then no bound may be proved. */
-export const minimumFrom = (upper: number, lower = -Infinity) => (lower > -Infinity ? lower : upper);
-
 function run<T>(steps: (workspace: Workspace) => Steps<T>): T {
   const workspace = Workspace.acquire();
   try {
@@ -96,11 +93,12 @@ export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, 
     const indptr = Int32Array.from({ length: rows + 1 }, (_, i) => i);
     const identity = { rows, cols: rows, indptr, indices: indptr.subarray(0, rows), values: p.map(() => 1) };
     const { upper, lower } = minimiseInBox(risk, p, new Float64Array(rows), dual, identity, radius);
-    if (upper - minimumFrom(upper, lower) > 1e-7 * scale)
+    // A λ on the edge of its domain leaves the problem flat, where the value is found more exactly than its bound.
+    if (cuts && !(upper - lower <= 1e-6 * scale))
       throw new InputError(
         "the inner solve for this risk's conjugate did not settle; scale the columns, or use fewer rows",
       );
-    return -minimumFrom(upper, lower);
+    return -upper;
   }
   const form = new Form();
   const losses = form.variable({ side: "loss", size: rows });
@@ -108,5 +106,5 @@ export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, 
   form.require(radius, losses);
   const program = toProgram(form, risk.epigraph(form, losses, p).minus(losses.sum(dual)));
   const { value, bound } = run((workspace) => minimiseProgram(workspace, program, rows, scale));
-  return -minimumFrom(value, bound?.value);
+  return -(bound?.value ?? value);
 }

@@ -91,7 +91,7 @@ export const table5 = () =>
   panelTable(
     "5",
     "Table 5. The ratios that Theorems 8 and 9 bound.",
-    "A marked cell is off in its last digit, as a looser solver tolerance would leave it on these unscaled columns.",
+    "The marked cells differ in the last digit only. Standardised columns would match none of the cells.",
   );
 
 export const table6 = () =>
