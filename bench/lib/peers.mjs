@@ -29,6 +29,7 @@ function installedPython() {
 export class Peers {
   reused = 0;
   #digests = new WeakMap();
+  #answers = new Map();
   #server;
 
   constructor(bench) {
@@ -54,12 +55,13 @@ export class Peers {
     const request = { adapter, spec, setting, cpu: Boolean(this.bench.cpu) };
     const key = digest(this.#digestOf(data), JSON.stringify(request), readFileSync(here(`../peers/${adapter}.py`)));
     const file = this.bench.cache && join(this.bench.cache, `${key}.json`);
-    const kept = file && existsSync(file) && JSON.parse(readFileSync(file, "utf8"));
+    const kept = this.#answers.get(key) ?? (file && existsSync(file) && JSON.parse(readFileSync(file, "utf8")));
     if (kept && !(kept.capped && kept.seconds < cap)) {
-      this.reused++;
+      if (!this.#answers.has(key)) this.reused++;
       return kept;
     }
     const answer = await this.#ask(data, { ...request, cap });
+    this.#answers.set(key, answer);
     if (file) {
       mkdirSync(this.bench.cache, { recursive: true });
       writeFileSync(file, JSON.stringify(answer));

@@ -5,7 +5,7 @@ export const dot = (a, b) => total(Array.from(a, (value, i) => value * b[i]));
 const plus = (z) => Math.max(z, 0);
 
 /** The minimum of a convex function on an interval, by ternary search. */
-export function least(f, from, to) {
+function least(f, from, to) {
   let [low, high] = [from, to];
   for (let step = 0; step < 75; step++) {
     const [a, b] = [0.6 * low + 0.4 * high, 0.4 * low + 0.6 * high];
