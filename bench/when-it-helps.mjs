@@ -1,7 +1,7 @@
 // When do the paper's ideas beat a tuned C-SVM or logistic regression on held-out rows? Prints Markdown tables.
 // Usage: node bench/when-it-helps.mjs FOLDER, where FOLDER holds the files named in lib/trials.mjs.
 import { program } from "commander";
-import { fit, path } from "../dist/index.js";
+import { fit, path, tune } from "../dist/index.js";
 import { printRow } from "./lib/markdown.mjs";
 import { DATA_SETS, drawSplit, readRows, TRIALS } from "./lib/trials.mjs";
 
@@ -12,11 +12,20 @@ program
   .parse();
 const { repeats, only } = program.opts();
 
-/** Tunes C or ν by the AUC of three folds. A guard keeps the tuned value, and so differs in nothing else. */
+/** Tunes C or ν by the AUC of five folds. A guard keeps the tuned value, and so differs in nothing else. */
 async function tuned(train, options) {
-  const { vary, points } = await path(train, { ...options, count: 5, folds: 3, tolerance: 1e-4, threads: 1 });
+  const { vary, points } = await path(train, { ...options, count: 5, folds: 5 });
   const best = points.filter(({ score }) => score >= 0).sort((a, b) => b.score - a.score)[0];
   return { ...options, [vary]: best.value };
+}
+
+/** `settings` remembers what was tuned on these rows. A guard that leaves no model is an error. */
+async function train(rows, options, more, settings) {
+  const fixed = { label: "label", tolerance: 1e-4, threads: 1 };
+  if (!options) return tune(rows, fixed);
+  const key = JSON.stringify(options);
+  if (!settings.has(key)) settings.set(key, await tuned(rows, { ...options, ...fixed }));
+  return fit(rows, { ...settings.get(key), ...more });
 }
 
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
@@ -39,10 +48,7 @@ for (const trial of TRIALS.filter(({ name }) => name.includes(only))) {
       const split = trial.split(drawSplit(set, seed));
       const settings = new Map();
       for (const [name, options, guards] of trial.methods(split)) {
-        const key = JSON.stringify(options);
-        if (!settings.has(key)) settings.set(key, await tuned(split.train, { label: "label", ...options }));
-        const more = { ...guards, ...trial.options, tolerance: 1e-4, threads: 1 };
-        const model = await fit(split.train, { ...settings.get(key), ...more });
+        const model = await train(split.train, options, { ...guards, ...trial.options }, settings);
         if (!results.has(name))
           results.set(
             name,

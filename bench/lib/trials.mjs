@@ -78,7 +78,7 @@ function withNoise(split) {
   const sizes = numeric.filter((_, j) => j % 2 === 0).map((column) => [column, 2 * deviation(train, column)]);
   const blur = (row, [column, size]) => [column, Number(row[column]) + size * (2 * random.uniform() - 1)];
   const noisy = (row) => ({ ...row, ...Object.fromEntries(sizes.map((pair) => blur(row, pair))) });
-  return { ...split, sizes, test: split.test.map(noisy) };
+  return { ...split, sizes, clean: split.test, test: split.test.map(noisy) };
 }
 
 function withFlips(split) {
@@ -98,6 +98,7 @@ const AUC = {
   of: (model, { test }) => 100 * evaluate(model, test).auc,
   digits: 2,
 };
+const CLEAN_AUC = { ...AUC, name: "AUC without the noise", of: (model, { clean }) => AUC.of(model, { test: clean }) };
 const ERRORS = { name: "errors in percent", of: (model, { test }) => 100 - 100 * evaluate(model, test).accuracy };
 const WORST_ERRORS = {
   name: "errors of the worst group in percent",
@@ -126,7 +127,7 @@ const MARGIN_TAIL = {
   name: "mean of the worst tenth of the margin losses, in deviations of the scores",
   digits: 3,
   of(model, { test }) {
-    const scores = model.score(test).map((score) => score + model.data.decision.shifts[0]);
+    const scores = model.score(test);
     const spread = deviation(
       Array.from(scores, (score) => ({ score })),
       "score",
@@ -142,7 +143,7 @@ const BASELINES = [
   ["logistic", logistic],
   ["c-svm", { preset: "c-svm" }],
 ];
-const SHIFTS = [0.02, 0.2].map((shift) => [`logistic, shift ${shift}`, logistic, { shift }]);
+const SHIFTS = [0.02, 0.1].map((shift) => [`logistic, shift ${shift}`, logistic, { shift }]);
 const CALIBRATED = { costs: { missed: 1, falseAlarm: 1 }, folds: 3 };
 
 function norms({ train }) {
@@ -156,12 +157,12 @@ function norms({ train }) {
   ];
 }
 
-/** A method is [name, the options that are tuned, guards]. The first is the one that the others are measured from. */
+/** A method is [name, the options that are tuned, guards], or the name alone for the default search. The first is the one that the others are measured from. */
 export const TRIALS = [
   {
     name: "Data as it is",
     split: (split) => split,
-    methods: (split) => [...BASELINES, ["squared-svm", {}], ...norms(split)],
+    methods: (split) => [...BASELINES, ["squared-svm", {}], ...norms(split), ["tune"]],
     measures: [AUC],
   },
   {
@@ -189,13 +190,13 @@ export const TRIALS = [
     split: withNoise,
     methods: ({ sizes }) => [
       ...BASELINES,
-      ...[0.05, 0.25, 1].map((share) => [
+      ...[0.02, 0.1].map((share) => [
         `logistic, noise at ${share} of its size`,
         logistic,
         { noise: Object.fromEntries(sizes.map(([column, size]) => [column, share * size])) },
       ]),
     ],
-    measures: [AUC],
+    measures: [AUC, CLEAN_AUC],
   },
   {
     name: "15% of the training labels flipped",
@@ -206,7 +207,7 @@ export const TRIALS = [
   {
     name: "60 useless columns",
     split: withJunk,
-    methods: (split) => [...BASELINES, ...norms(split)],
+    methods: (split) => [...BASELINES, ...norms(split), ["tune"]],
     measures: [AUC, COEFFICIENTS],
   },
 ];

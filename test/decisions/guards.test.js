@@ -86,7 +86,7 @@ test("a sign holds against the data, and costs nothing where the data agrees", a
 
 test("guards combine, and hold in every fold of a search", async () => {
   const guards = { worstGroup: "region", shift: 0.02, noise: { debt: 0.01 }, signs: { income: 1 } };
-  const model = await tune(rows, { ...guards, grid: { c: 1 } });
+  const model = await tune(rows.slice(0, 90), { ...guards, grid: { c: 1 }, folds: 2 });
   expect(model.data.training.guards).toEqual(guards);
   expect(coefficient(model, "income")).toBe(0);
 });

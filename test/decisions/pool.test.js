@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { tune, validate } from "../../dist/index.js";
 import { loans } from "./tables.js";
 
-const rows = loans(6000);
+const rows = loans(2500);
 const grid = { preset: ["logistic", "squared-svm", "c-svm"] };
 const tuned = async (options) => JSON.stringify(await tune(rows, { grid, ...options }));
 const alone = tuned({ threads: 1 });

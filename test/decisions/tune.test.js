@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { evaluate, fit, l1, loadModel, tune } from "../../dist/index.js";
+import { evaluate, fit, l1, loadModel, tune, validate } from "../../dist/index.js";
 import { choose } from "../../src/learn/tuning/choose.js";
 import { randomNumbers } from "./random.js";
 import { fixture, loans, mean } from "./tables.js";
@@ -131,6 +131,25 @@ test("a tie goes to the simpler candidate, and a NaN never wins", () => {
   expect(choose([contender(9, 0, 0.803, 0.895, 0.85), best])).toBe(0);
   expect(choose([contender(1, 1, 1, 1, Number.NaN), best])).toBe(1);
   expect(choose([contender(1, 1, Number.NaN, Number.NaN), { nonzeros: 0, family: 0 }])).toBe(-1);
+});
+
+test("with a kernel, its width and C are searched", async () => {
+  const ring = loans(150).map(({ debt, age }) => ({ debt, age, far: Math.hypot(10 * debt - 4, age / 10 - 4) > 1.2 }));
+  const { tuning } = (await tune(ring, { kernel: "rbf", folds: 2 })).data;
+  expect(new Set(tuning.candidates.map(({ options }) => options.gamma)).size).toBe(3);
+  expect(tuning.score).toBeGreaterThan(0.95);
+});
+
+test("a candidate that has a model in every fold, but none on all rows, gives way", async () => {
+  // Each half of the rows parts, and the whole does not.
+  const rows = loans(24).map(({ income, debt, age }, i) => ({ income, debt, age, part: i % 2, y: +(i % 4 < 2) }));
+  const wide = rows.map((row, i) => ({
+    ...Object.fromEntries([1, 2, 3, 4, 5].map((k) => [k, Math.sin(k * i * i)])),
+    ...row,
+  }));
+  const options = { label: "y", group: "part", folds: 2 };
+  expect((await validate(wide, { ...options, nu: 0.01 })).rows).toBe(24);
+  await expect(tune(wide, { ...options, grid: { nu: 0.01 } })).rejects.toThrow(/no candidate.*ended trivial/);
 });
 
 test("a fixed option narrows the search", async () => {

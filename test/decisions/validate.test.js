@@ -37,6 +37,7 @@ describe("leave-one-out equals the brute-force loop", () => {
     ["cvar", { spec: { risk: cvar(0.55), regularizer } }, true],
     ["cvar, where b is not unique", { spec: { risk: cvar(1 - 26 / 60), regularizer } }, true],
     ["cvar under the CVaR norm", { nu: 0.45, norm: cvarNorm(0.5) }, true],
+    ["the kernel SVM", { kernel: "rbf", gamma: 0.2 }, true],
     ["logistic, where every row counts", { preset: "logistic" }, false],
     ["a risk that is not monotone", { spec: { risk: meanStdDev(0.9), regularizer } }, false],
   ])("%s", async (_, model, saves) => {

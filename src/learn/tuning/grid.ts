@@ -1,14 +1,16 @@
 // The candidates of a search, in families that differ only in C or ν.
-import { cvarNorm, deltoidal, l1, l2, type NormSpec } from "../../catalogue/index.js";
+import { cvarNorm, deltoidal, l1, l2 } from "../../catalogue/index.js";
 import { describeValue, InputError } from "../../errors.js";
+import type { Steps } from "../../linalg/steps.js";
 import { bestAlpha, bestTau } from "../../theory/norms.js";
+import { kernelOf } from "../kernel-options.js";
 import { checkOptions, type FitOptions, presetOf } from "../options.js";
 import { PRESETS } from "../presets.js";
 import type { Task } from "../task.js";
 import { Ranges, rounded } from "./ranges.js";
 
 /** The options that a grid may vary. */
-const AXES = ["preset", "norm", "classWeights", "spec", "shift", "c", "nu"] as const;
+const AXES = ["preset", "norm", "classWeights", "spec", "shift", "gamma", "degree", "c", "nu"] as const;
 type Axis = (typeof AXES)[number];
 
 /** Every combination of the values is tried. A C or ν that is left out gets values that suit the data. */
@@ -23,13 +25,17 @@ export interface Family {
 }
 
 const MAX_CANDIDATES = 10_000;
-const C_COUNT = 6;
-const NU_COUNT = 3;
+const COUNTS = { c: 6, nu: 3 };
 /** Past this many rows and columns both, a polyhedral norm under cvar costs more than all the other fits together. */
 const LARGE = 500;
 
-function defaultGrid({ options }: Task, { rows, cols }: Ranges): Block[] {
+function defaultGrid({ options }: Task, { rows, cols, variance }: Ranges): Block[] {
   if (options.spec) return [{}];
+  const kernel = kernelOf(options);
+  if (kernel) {
+    const widths = [0.25, 1, 4].map((factor) => rounded(factor / variance, 2));
+    return [kernel.type === "rbf" && kernel.gamma === undefined ? { gamma: widths } : {}];
+  }
   const polyhedral = [cvarNorm(rounded(bestAlpha(cols), 3)), deltoidal(rounded(bestTau(cols), 3))];
   const smooth = { norm: [l2(), l1()] };
   const tail = { norm: Math.min(rows, cols) > LARGE ? [l2()] : [l2(), l1(), ...polyhedral] };
@@ -53,14 +59,14 @@ function checkBlock(block: Block, fixed: FitOptions): void {
   }
 }
 
-const normName = ({ type, ...parameters }: NormSpec) =>
+const normName = ({ type, ...parameters }: { type?: string }) =>
   [type, ...Object.values(parameters).filter(Number.isFinite)].join(":");
 
 function nameOf(options: FitOptions): string {
-  const { spec, norm, classWeights, shift } = options;
-  const terms = spec?.regularizer?.map((term) => `${term.type} ${normName(term.norm)}`) ?? [];
+  const { spec, norm, classWeights, shift, gamma, degree } = options;
+  const terms = [spec?.regularizer ?? []].flat().map((term) => `${term?.type} ${normName({ ...term?.norm })}`);
   return [
-    spec ? [normName(spec.risk as NormSpec), ...terms].join(" + ") : presetOf(options),
+    spec ? [normName({ ...spec.risk }), ...terms].join(" + ") : presetOf(options),
     norm && normName(norm),
     classWeights &&
       (classWeights === "balanced"
@@ -68,50 +74,57 @@ function nameOf(options: FitOptions): string {
         : Object.entries(classWeights)
             .map((pair) => pair.join("="))
             .join(" ")),
-    shift && `shift ${shift}`,
+    ...Object.entries({ shift, gamma, degree }).map(([name, value]) => value && `${name} ${value}`),
   ]
     .filter(Boolean)
     .join(", ");
 }
 
-/** An option that the task fixes is not searched. */
-export function familiesOf(task: Task, grid?: Grid): Family[] {
-  const fixed = task.options;
-  const ranges = new Ranges(task);
-  const blocks = grid === undefined ? defaultGrid(task, ranges) : listOf(grid);
-  if (blocks.length === 0) throw new InputError("the grid is empty; give at least one point");
-  if (grid !== undefined) for (const block of blocks) checkBlock(block, fixed);
-  const sizeOf = (block: Block) =>
-    Object.values(block).reduce((size: number, values) => size * listOf(values).length, 1);
-  if (blocks.reduce((total, block) => total + sizeOf(block), 0) > MAX_CANDIDATES)
-    throw new InputError(`the grid has more than ${MAX_CANDIDATES} points; give fewer values`);
-
-  return blocks.flatMap((block) => {
-    let stems: FitOptions[] = [{}];
-    for (const axis of AXES) {
-      const values = fixed[axis] ?? block[axis];
-      if (values !== undefined && axis !== "c" && axis !== "nu")
-        stems = stems.flatMap((stem) => listOf<unknown>(values).map((value) => ({ ...stem, [axis]: value })));
+/** The families of one block of a grid. */
+function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges): Steps<Family[]> {
+  const { c = block.c, nu = block.nu, ...others } = fixed;
+  const given = { c, nu };
+  let stems: FitOptions[] = [{}];
+  for (const axis of AXES) {
+    const values = fixed[axis] ?? block[axis];
+    if (values !== undefined && axis !== "c" && axis !== "nu")
+      stems = stems.flatMap((stem) => listOf<unknown>(values).map((value) => ({ ...stem, [axis]: value })));
+  }
+  const families: Family[] = [];
+  for (const stem of stems) {
+    const base = stem.spec ? stem : { ...stem, preset: presetOf({ ...others, ...stem, nu: listOf(nu)[0] }) };
+    const whole = { ...others, ...base };
+    checkOptions(whole);
+    if (base.spec) {
+      families.push({ name: nameOf(base), points: [base] });
+      continue;
     }
-    const given = { c: fixed.c ?? block.c, nu: fixed.nu ?? block.nu };
-    const families = stems.map((stem): Family => {
-      const preset = stem.preset ?? (given.nu === undefined ? undefined : "nu-svm");
-      const base = stem.spec ? stem : { ...stem, preset: presetOf({ preset }) };
-      const { c, nu, ...others } = fixed;
-      checkOptions({ ...others, ...base });
-      if (base.spec) return { name: nameOf(base), points: [base] };
-      const { parameter } = PRESETS[presetOf(base)];
-      const values =
-        given[parameter] ?? ranges[parameter]({ ...others, ...base }, parameter === "c" ? C_COUNT : NU_COUNT);
-      const points = [...new Set(listOf(values))]
-        .sort((a, b) => (parameter === "c" ? 1 : -1) * (Number(a) - Number(b)))
-        .map((value) => ({ ...base, [parameter]: value }));
-      for (const point of points) checkOptions({ ...others, ...point });
-      return { name: nameOf(base), parameter, points };
-    });
-    for (const parameter of ["c", "nu"] as const)
-      if (given[parameter] !== undefined && !families.some((family) => family.parameter === parameter))
-        throw new InputError(`the grid gives ${parameter} to models that do not take it; leave it out`);
-    return families;
-  });
+    const { parameter } = PRESETS[presetOf(base)];
+    const values = given[parameter] ?? (yield* ranges.values(whole, COUNTS[parameter]));
+    const points = [...new Set(listOf(values))]
+      .sort((a, b) => (parameter === "c" ? 1 : -1) * (Number(a) - Number(b)))
+      .map((value) => ({ ...base, [parameter]: value }));
+    for (const point of points) checkOptions({ ...others, ...point });
+    families.push({ name: nameOf(base), parameter, points });
+  }
+  for (const parameter of ["c", "nu"] as const)
+    if (given[parameter] !== undefined && !families.some((family) => family.parameter === parameter))
+      throw new InputError(`the grid gives ${parameter} to models that do not take it; leave it out`);
+  return families;
+}
+
+const sizeOf = (block: Block) => Object.values(block).reduce((size: number, values) => size * listOf(values).length, 1);
+
+/** An option that the task fixes is not searched. */
+export function* familiesOf(task: Task, grid?: Grid): Steps<Family[]> {
+  const given = grid === undefined ? undefined : listOf(grid);
+  if (given?.length === 0) throw new InputError("the grid is empty; give at least one point");
+  for (const block of given ?? []) checkBlock(block, task.options);
+  if (given && given.reduce((total, block) => total + sizeOf(block), 0) > MAX_CANDIDATES)
+    throw new InputError(`the grid has more than ${MAX_CANDIDATES} points; give fewer values`);
+  const ranges = yield* Ranges.of(task);
+  const families: Family[] = [];
+  for (const block of given ?? defaultGrid(task, ranges))
+    families.push(...(yield* familiesIn(block, task.options, ranges)));
+  return families;
 }

@@ -1,13 +1,19 @@
 // The values of C and ν that are worth trying on given data.
 import type { NormSpec } from "../../catalogue/spec.js";
 import { dot, sum } from "../../linalg/arrays.js";
-import { usefulNu } from "../../solver/useful-nu.js";
+import type { DenseRows, SparseRows } from "../../linalg/rows.js";
+import type { Steps } from "../../linalg/steps.js";
+import { readSample } from "../../solver/sample.js";
+import { largestNu, type NuRange, usefulNuInSteps } from "../../solver/useful-nu.js";
 import { columnMoments } from "../explanation/summary.js";
+import { kernelOf } from "../kernel-options.js";
 import { targetsOf } from "../labels.js";
 import { type FitOptions, presetOf } from "../options.js";
-import { applyPreparation } from "../preparation/apply.js";
+import { applyInSteps } from "../preparation/apply.js";
+import type { Preparation } from "../preparation/preparation.js";
+import { PRESETS } from "../presets.js";
 import { specFor } from "../spec-for.js";
-import { dataFor, fitPreparation, type Task } from "../task.js";
+import { dataFor, fitPreparationInSteps, type Task } from "../task.js";
 
 export const rounded = (value: number, digits: number) => Number(value.toPrecision(digits));
 
@@ -20,26 +26,38 @@ const STEEPNESS: Record<string, number> = { "squared-svm": 4, "c-svm": 2, "ls-sv
 export class Ranges {
   readonly rows: number;
   readonly cols: number;
-  private readonly preparation;
-  private readonly x;
-  private readonly moments;
-  private readonly nuRanges = new Map<string, { min: number; max: number }>();
+  /** The sum of the columns' variances, which is half the mean squared distance between two rows. */
+  readonly variance: number;
+  private readonly nuRanges = new Map<string, NuRange>();
 
-  constructor(private readonly task: Task) {
-    this.preparation = fitPreparation(task);
-    this.x = applyPreparation(this.preparation, task.table);
-    this.moments = columnMoments(this.x, task.weights);
-    ({ rows: this.rows, cols: this.cols } = this.x);
+  static *of(task: Task): Steps<Ranges> {
+    const preparation = yield* fitPreparationInSteps(task);
+    return new Ranges(task, preparation, yield* applyInSteps(preparation, task.table));
+  }
+
+  private constructor(
+    private readonly task: Task,
+    private readonly preparation: Preparation,
+    private readonly x: DenseRows | SparseRows,
+  ) {
+    const { deviations } = columnMoments(x, task.weights);
+    this.variance = dot(deviations, deviations) || 1;
+    ({ rows: this.rows, cols: this.cols } = x);
+  }
+
+  /** Evenly spaced values of the preset's own parameter, from the most regularised model to the least. */
+  *values(options: FitOptions, count: number): Steps<number[]> {
+    return PRESETS[presetOf(options)].parameter === "c" ? this.c(options, count) : yield* this.nu(options, count);
   }
 
   /** From a C that barely lets w leave 0, to one that barely holds it back. */
-  c(options: FitOptions, count: number): number[] {
+  private c(options: FitOptions, count: number): number[] {
     const preset = presetOf(options);
     const { weights } = this.task;
     const meanWeight = weights ? sum(weights) / weights.filter((weight) => weight > 0).length : 1;
     // A kernel's rows have a length of about 1, whatever the columns.
-    const hasKernel = "kernel" in options && options.kernel !== undefined;
-    const variance = hasKernel ? 1 : dot(this.moments.deviations, this.moments.deviations) || 1;
+    const hasKernel = (kernelOf(options)?.type ?? "linear") !== "linear";
+    const variance = hasKernel ? 1 : this.variance;
     const norm: NormSpec = options.norm ?? { type: "l2" };
     const unit = 1 / (STEEPNESS[preset] ?? 1);
     let [from, to] = [(0.03 * unit) / (meanWeight * variance), (1000 * unit) / (meanWeight * variance)];
@@ -52,21 +70,26 @@ export class Ranges {
   }
 
   /** Evenly spaced inside the useful range that all classes share, from its most regularised end. */
-  nu(options: FitOptions, count: number): number[] {
+  private *nu(options: FitOptions, count: number): Steps<number[]> {
     const key = JSON.stringify([presetOf(options), options.classWeights]);
-    const { min, max } = this.nuRanges.get(key) ?? this.usefulRange(options);
+    const { min, max } = this.nuRanges.get(key) ?? (yield* this.usefulRange(options));
     this.nuRanges.set(key, { min, max });
     const step = (max - min) / (count + 0.5);
     const digits = Math.max(2, Math.ceil(Math.log10(max / Math.abs(step || 1))) + 1);
     return Array.from({ length: count }, (_, k) => rounded(max - (k + 1) * step, Math.min(15, digits)));
   }
 
-  private usefulRange(options: FitOptions) {
+  private *usefulRange(options: FitOptions): Steps<NuRange> {
     const own = { ...this.task, options: { ...this.task.options, ...options, nu: 0.5 } };
-    const ranges = targetsOf(own.labelling).map((target) => {
+    const ranges: NuRange[] = [];
+    for (const target of targetsOf(own.labelling)) {
       const data = dataFor(own, this.x, target);
-      return usefulNu(data, specFor(own, this.preparation, data), { tolerance: 1e-3 });
-    });
+      const spec = specFor(own, this.preparation, data);
+      // With more dimensions than rows the classes part, and proving that would cost more than the search.
+      if (this.cols >= this.rows || (spec.kernel && spec.kernel.type !== "linear"))
+        ranges.push({ min: 0, max: largestNu(readSample(data), { intercept: spec.intercept ?? true }) });
+      else ranges.push(yield* usefulNuInSteps(data, spec, { tolerance: 1e-2 }));
+    }
     const max = Math.min(...ranges.map((range) => range.max));
     return { min: Math.min(max, Math.max(...ranges.map((range) => range.min))), max };
   }

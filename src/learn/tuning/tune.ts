@@ -1,5 +1,5 @@
 import { InputError } from "../../errors.js";
-import { recordOf } from "../assemble.js";
+import { FitError, recordOf } from "../assemble.js";
 import { calibrated, decisionRuleOf } from "../decision/calibrated.js";
 import type { Candidate, Tuning } from "../decision/record.js";
 import { fitTask } from "../fit.js";
@@ -56,20 +56,46 @@ function noWinner(search: Search, entrants: readonly Entrant[]): InputError {
   return new InputError(`no candidate of ${entrants.length} gave a model in every fold. For one, ${cause}`);
 }
 
+/** The winner. One that has no model on all rows is marked so in `entrants`, and the next in line takes its place. */
+async function firstToRefit(
+  search: Search,
+  entrants: Entrant[],
+  refit: (point: FitOptions) => unknown,
+): Promise<number> {
+  for (;;) {
+    const chosen = winnerOf(search, entrants);
+    if (chosen < 0) throw noWinner(search, entrants);
+    try {
+      await refit(entrants[chosen].point);
+      return chosen;
+    } catch (error) {
+      if (!(error instanceof FitError) || error.result.status === "stopped") throw error;
+      const { status, reason } = error.result;
+      entrants[chosen] = {
+        ...entrants[chosen],
+        trials: entrants[chosen].trials.map(() => ({ status, reason, nonzeros: 0 })),
+      };
+    }
+  }
+}
+
 /** Cross-validates the candidates. Returns the record, and the task with the winner's options. */
-export async function searchTask(task: Task, { grid, metric = "auc" }: TuneOptions, deadline?: number) {
+export async function searchTask(
+  task: Task,
+  { grid, metric = "auc" }: TuneOptions,
+  { deadline, refit }: { deadline?: number; refit?: (winner: Task) => Promise<unknown> } = {},
+) {
   checkCriterion(metric, task.options.costs);
   const folds = foldsOf(task);
   const tolerance = Math.max(SEARCH_TOLERANCE, task.options.tolerance ?? 0);
-  const families = familiesOf(task, grid);
+  const families = await pacer(task.options.signal)(familiesOf(task, grid));
   const search = { task: withOptions(task, { tolerance }), folds, families, criterion: metric, deadline };
   const entrants = await compete(
     search,
     eachFold(folds).map((fold) => [fold]),
     "searching",
   );
-  const chosen = winnerOf(search, entrants);
-  if (chosen < 0) throw noWinner(search, entrants);
+  const chosen = await firstToRefit(search, entrants, (point) => refit?.(withOptions(task, point)));
 
   const { score, standardError } = await unflatteredScore(search, entrants);
   const { seed = DEFAULT_SEED, group, time } = task.options;
@@ -96,9 +122,12 @@ export async function tune(table: TableLike, options: TuneOptions = {}): Promise
   const rule = decisionRuleOf(task);
   const { timeLimit } = options;
   const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
-  const { tuning, folds, winner, tolerance } = await searchTask(task, { grid, metric }, deadline);
-  const held = await outOfFold(withOptions(winner, { tolerance }), folds, "calibrating");
-  const left = timeLimit && Math.max(timeLimit - (Date.now() - start) / 1000, (1 - SEARCH_SHARE) * timeLimit);
-  const fitted = await fitTask(withOptions(winner, { timeLimit: left }));
+  const timeLeft = () => timeLimit && Math.max(timeLimit - (Date.now() - start) / 1000, (1 - SEARCH_SHARE) * timeLimit);
+  let fitted!: Awaited<ReturnType<typeof fitTask>>;
+  const refit = async (candidate: Task) => {
+    fitted = await fitTask(withOptions(candidate, { timeLimit: timeLeft() }));
+  };
+  const { tuning, folds, winner, tolerance } = await searchTask(task, { grid, metric }, { deadline, refit });
+  const held = await outOfFold(withOptions(winner, { tolerance, timeLimit: timeLeft() }), folds, "calibrating");
   return calibrated(winner, fitted, held.outcomes, rule).with({ tuning });
 }

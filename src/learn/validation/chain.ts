@@ -12,7 +12,7 @@ import type { Job, Work } from "../pool/job.js";
 import { runJob } from "../pool/run-job.js";
 import { applyInSteps, applyPreparation } from "../preparation/apply.js";
 import { solveForFit } from "../solve-for-fit.js";
-import { specFor } from "../spec-for.js";
+import { specInSteps } from "../spec-for.js";
 import { dataFor, fitPreparationInSteps, type Task } from "../task.js";
 import { type Folds, split } from "./folds.js";
 import { portable } from "./portable.js";
@@ -100,7 +100,7 @@ export const chainJob: Job<Setting & { task: Task }, Chain, Trial[]> = {
         if (timeLimit !== undefined && timeLimit <= 0) return OUT_OF_TIME;
         const data = dataFor(own, x, target, train);
         const options = { tolerance: own.options.tolerance, timeLimit, warmStart: starts[k] };
-        const result = yield* solveForFit(data, specFor(own, preparation, data, train), options);
+        const result = yield* solveForFit(data, yield* specInSteps(own, preparation, data, train), options);
         if (result.status === "stopped" && deadline !== undefined) return OUT_OF_TIME;
         if (!isUsable(result)) return { status: result.status, reason: result.reason, nonzeros: 0 };
         results[k] = starts[k] = result;

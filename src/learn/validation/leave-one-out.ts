@@ -4,6 +4,7 @@
 // Swapping the two rows leaves λ feasible with the same dual value, if the risk depends only on the distribution of the
 // losses, and cannot raise the objective, if the risk is monotone. So that fit is also the fit without i, by the same
 // certificate. With j the easiest row of its kind, one fit serves all the rows that are not support rows.
+import type { Spec } from "../../catalogue/spec.js";
 import { InputError } from "../../errors.js";
 import { largestMagnitude } from "../../linalg/arrays.js";
 import type { DenseRows } from "../../linalg/rows.js";
@@ -49,13 +50,13 @@ function omissions({ task, preparation, x, target }: Prepared) {
     row?: number,
     warmStart?: AnyResult,
     aim = tolerance,
-  ): Work<{ result: AnyResult; scores: Float64Array }> {
+  ): Work<{ spec: Spec; result: AnyResult; scores: Float64Array }> {
     const { data, spec } = problem(row);
     const result = yield* solveForFit(data, spec, { tolerance: aim, timeLimit, warmStart });
     const subject = row === undefined ? "on all rows" : `without row ${row} (counted from 0)`;
     if (!isUsable(result) && !(result.status === "stalled" && result.gap <= tolerance))
       throw new InputError(`the fit ${subject} ended ${result.status}: ${result.reason}`);
-    return { result, scores: decisionFunction(result, x) };
+    return { spec, result, scores: decisionFunction(result, x) };
   }
   const isWrong = (scores: Float64Array, row: number) =>
     +(weights[row] > 0 && scores[row] >= 0 !== (task.classes[row] === target));
@@ -88,6 +89,19 @@ export const leaveOneOutJob: Job<Prepared & { start: AnyResult }, Int32Array, Om
   },
 };
 
+/** A ν or a kernel width that comes from the data is found once, as the columns are prepared once. */
+function withDefaultsOf(task: Task, spec: Spec, result: AnyResult): Task {
+  const { options } = task;
+  let { risk } = spec;
+  while (risk.type === "worstCase") risk = risk.of;
+  const nu = !options.spec && options.nu === undefined && risk.type === "cvar" ? { nu: 1 - risk.alpha } : {};
+  const found = "kernel" in result && "gamma" in result.kernel && !(spec.kernel && "gamma" in spec.kernel);
+  return {
+    ...task,
+    options: { ...options, ...nu, ...(found && { gamma: (result.kernel as { gamma: number }).gamma }) },
+  };
+}
+
 export interface LeftOut {
   /** Each row's score under the fit without it. */
   readonly scores: Float64Array;
@@ -101,10 +115,12 @@ export async function leaveOneOut(task: Task, target: number): Promise<LeftOut> 
   const { threads, signal, onStep } = task.options;
   const paced = pacer(signal);
   const preparation = await paced(fitPreparationInSteps(task));
-  const prepared = { task: portable(task), preparation, x: await paced(applyInSteps(preparation, task.table)), target };
+  const columns = { preparation, x: await paced(applyInSteps(preparation, task.table)), target };
+  const first = await paced(omissions({ ...columns, task }).without());
+  const prepared = { ...columns, task: portable(withDefaultsOf(task, first.spec, first.result)) };
   const { weights, problem, without, isWrong, countErrors } = omissions(prepared);
   // From its own solution, a solve can end on the exact vertex, which is a far better start for the others.
-  const whole = await paced(without(undefined, (await paced(without())).result));
+  const whole = await paced(without(undefined, first.result));
   const found = new Map<number, Omitted>();
   let fits = 1;
 

@@ -4,9 +4,10 @@ import { type Label, targetsOf } from "../labels.js";
 import { type Criterion, checkCriterion } from "../metrics/criteria.js";
 import { meanOfDefined } from "../metrics/measure.js";
 import { checkOptions, type FitOptions } from "../options.js";
+import { pacer } from "../pool/pace.js";
 import { preparedColumns } from "../preparation/preparation.js";
 import type { TableLike } from "../table/from-values.js";
-import { defineTask, fitPreparation } from "../task.js";
+import { defineTaskInSteps, fitPreparation } from "../task.js";
 import { standardError } from "../tuning/choose.js";
 import { runChains } from "./chain.js";
 import { eachFold, foldsOf } from "./out-of-fold.js";
@@ -49,8 +50,9 @@ export interface Path {
 export async function path(table: TableLike, options: PathOptions = {}): Promise<Path> {
   const { vary, values, count, metric = "auc", folds: foldCount, ...fitOptions } = options;
   checkCriterion(metric, options.costs);
-  const task = defineTask(table, { ...fitOptions, folds: foldCount || undefined });
-  const variation = variationOf(task, { vary, values, count });
+  const paced = pacer(options.signal);
+  const task = await paced(defineTaskInSteps(table, { ...fitOptions, folds: foldCount || undefined }));
+  const variation = await paced(variationOf(task, { vary, values, count }));
   const points = variation.values.map(variation.at);
   for (const point of points) checkOptions({ ...task.options, ...point });
 

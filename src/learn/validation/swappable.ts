@@ -8,7 +8,10 @@ import type { Data } from "../../solver/types.js";
  * monotone risk that depends only on the distribution of the losses, and columns that do not depend on the rows.
  */
 export function canSwapRows({ data, spec }: { data: Data; spec: Spec }): boolean {
-  if ("kernel" in spec && spec.kernel) return false;
+  const { kernel, regularizer = [] } = spec;
+  // The usual kernel SVM lives in a fixed feature space. Every other kernel model builds its columns from the rows.
+  if (kernel && (kernel.rank || kernel.landmarks || kernel.strategy === "coefficients")) return false;
+  if (kernel && (regularizer.length !== 1 || regularizer[0].norm.type !== "l2")) return false;
   const sample = readSample(data);
   const { monotone, distributional } = compileGoal(spec, sample, sample.inputColumns).risk.traits;
   return monotone && distributional;

@@ -2,7 +2,8 @@
 import { cvarNorm, deltoidal, lp } from "../../catalogue/index.js";
 import { describeValue, InputError } from "../../errors.js";
 import { isList } from "../../linalg/rows.js";
-import { type FitOptions, presetOf } from "../options.js";
+import type { Steps } from "../../linalg/steps.js";
+import { checkOptions, type FitOptions, presetOf } from "../options.js";
 import { PRESETS } from "../presets.js";
 import type { Task } from "../task.js";
 import { geometric, Ranges, rounded } from "../tuning/ranges.js";
@@ -56,10 +57,10 @@ function leverOf(options: FitOptions, name: string | undefined): { at(value: num
   return { at: (value) => ({ norm: norm ? { ...norm, [String(name)]: value } : usual(value) }) };
 }
 
-function usualValues(task: Task, name: string, count: number, point: FitOptions, now?: number): number[] {
+function* usualValues(task: Task, name: string, count: number, point: FitOptions, now?: number): Steps<number[]> {
   const field = name.split(".").at(-1);
   if (now === undefined && (field === "c" || field === "nu"))
-    return new Ranges(task)[field]({ ...task.options, ...point }, count);
+    return yield* (yield* Ranges.of(task)).values({ ...task.options, ...point }, count);
   const steps = Array.from({ length: count }, (_, k) => k);
   if (field === "alpha") return steps.map((k) => rounded(k / count, 4));
   if (field === "tau") return steps.map((k) => rounded(k / Math.max(1, count - 1), 4));
@@ -67,7 +68,7 @@ function usualValues(task: Task, name: string, count: number, point: FitOptions,
   return geometric(from, to, count).map((value) => rounded(value, 3));
 }
 
-export function variationOf(task: Task, { vary, values, count = 20 }: Variation) {
+export function* variationOf(task: Task, { vary, values, count = 20 }: Variation) {
   const { options } = task;
   const name = vary ?? (options.spec ? undefined : PRESETS[presetOf(options)].parameter);
   const { at, now } = leverOf(options, name);
@@ -76,6 +77,7 @@ export function variationOf(task: Task, { vary, values, count = 20 }: Variation)
   const length = values?.length ?? count;
   if (!(Number.isInteger(length) && length >= 1 && length <= MAX_POINTS))
     throw new InputError(`a path has from 1 to ${MAX_POINTS} values, not ${describeValue(length)}`);
-  const chosen = values ?? usualValues(task, String(name), count, at(0.5), now);
+  checkOptions({ ...options, ...at(0.5) });
+  const chosen = values ?? (yield* usualValues(task, String(name), count, at(0.5), now));
   return { name: String(name), values: Array.from(chosen), at };
 }
