@@ -5,7 +5,16 @@ import { existsSync } from "node:fs";
 const root = new URL("..", import.meta.url);
 const run = (command) => execSync(command, { cwd: root, stdio: ["ignore", 2, 2] });
 
-// The flags undo what `npm install --global git+URL` hands down to this script.
+// npm builds a git dependency in a temporary clone. Under --global it also links that clone over the install that is
+// under way, which no script can repair.
+if (process.env.npm_config_global === "true" && process.env._PACOTE_NO_PREPARE_) {
+  console.error(
+    'npm cannot install this globally from git in one step. Run: npm install --global "$(npm pack git+URL)"',
+  );
+  process.exit(1);
+}
+
+// The flags undo what `npm install --global FOLDER` hands down to this script.
 if (!existsSync(new URL("node_modules/assemblyscript", root)))
   run("npm ci --ignore-scripts --include=dev --global=false --no-audit --no-fund");
 run("node scripts/build.mjs");
