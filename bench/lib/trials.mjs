@@ -175,7 +175,14 @@ export const TRIALS = [
   {
     name: "Groups",
     split: withGroups,
-    methods: () => [...BASELINES, ["logistic, worst group", logistic, { worstGroup: "band" }]],
+    methods: () => [
+      ...BASELINES,
+      ...[1, 0.5].map((share) => [
+        `logistic, worst group at a share of ${share}`,
+        logistic,
+        { worstGroup: "band", worstGroupShare: share },
+      ]),
+    ],
     options: CALIBRATED,
     measures: [WORST_ERRORS, ERRORS],
   },

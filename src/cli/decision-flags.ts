@@ -53,6 +53,7 @@ function signsFlag(text: string, earlier?: Record<string, number>) {
 
 export const guardOptions = () => [
   new Option("--worst-group <column>", "minimise the risk of the worst-off group"),
+  new Option("--worst-group-share <share>", "its part in the risk, beside all rows (default: 1)").argParser(numberFlag),
   new Option("--shift <size>", "guard against a shift in the population, such as 0.05").argParser(numberFlag),
   new Option("--divergence <name>", "how a shift is measured (default: kl)").choices(DIVERGENCES),
   new Option("--means <bounds>", "what a shift respects, such as bad:income=900..1200").argParser(meansFlag),

@@ -27,8 +27,11 @@ export class FitError extends InputError {
   constructor(
     readonly result: AnyResult,
     subject = "the fit",
+    guarded = false,
   ) {
-    super(`${subject} ended ${result.status}: ${result.reason}`);
+    const weaker =
+      guarded && result.status === "trivial" ? ". The guards may be too strong for these rows: weaken them first" : "";
+    super(`${subject} ended ${result.status}: ${result.reason}${weaker}`);
   }
 }
 
@@ -65,9 +68,9 @@ function kernelDataOf({ kernel, supportRows, coefficients, approximation }: Kern
   };
 }
 
-function classifierOf({ spec, result }: Solved, subject?: string): Classifier {
+function classifierOf({ spec, result }: Solved, subject: string | undefined, guarded: boolean): Classifier {
   const { status } = result;
-  if (status !== "optimal" && status !== "stopped") throw new FitError(result, subject);
+  if (status !== "optimal" && status !== "stopped") throw new FitError(result, subject, guarded);
   return {
     ...("w" in result ? { w: plainNumbers(result.w) } : kernelDataOf(result)),
     b: result.b + 0,
@@ -106,7 +109,7 @@ export function modelFrom(
 ): Model {
   const subject = (k: number) =>
     solved.length > 1 ? `the fit of ${JSON.stringify(classes[k])} against the rest` : undefined;
-  const classifiers = solved.map((one, k) => classifierOf(one, subject(k)));
+  const classifiers = solved.map((one, k) => classifierOf(one, subject(k), training.guards !== undefined));
   const label = { column, classes: [...classes] };
   return new Model({ format: FORMAT, version: VERSION, label, preparation, classifiers, training }, decisionFunction);
 }

@@ -13,16 +13,11 @@ import type { Task } from "./task.js";
 /** Each group is a distribution over all rows, with variables of its own. */
 const MAX_GROUPS = 100;
 
+const NAMES = ["worstGroup", "worstGroupShare", "shift", "divergence", "means", "noise", "signs"] as const;
+
 /** The guards among the options, for the record. */
-export function guardsOf({
-  worstGroup,
-  shift,
-  divergence,
-  means,
-  noise,
-  signs,
-}: GuardOptions): GuardOptions | undefined {
-  const given = Object.entries({ worstGroup, shift, divergence, means, noise, signs }).filter(([, value]) => value);
+export function guardsOf(options: GuardOptions): GuardOptions | undefined {
+  const given = NAMES.filter((name) => options[name]).map((name) => [name, options[name]]);
   return given.length > 0 ? structuredClone(Object.fromEntries(given)) : undefined;
 }
 
@@ -70,6 +65,8 @@ function checkGuards({ options, labelling }: Task, spec: Spec): void {
   const { worstGroup, shift, means, signs } = options;
   if (shift === undefined && (means || options.divergence))
     throw new InputError(`${means ? "means" : "divergence"} describes a shift; give its size too, such as shift 0.05`);
+  if (options.worstGroupShare !== undefined && worstGroup === undefined)
+    throw new InputError("worstGroupShare needs groups; name their column in worstGroup");
   if (means && worstGroup !== undefined)
     throw new InputError("bounds on means hold for all rows, not within each group; leave out means or worstGroup");
   if ((means || signs) && labelling.classes.length > 2)
@@ -84,7 +81,7 @@ function checkGuards({ options, labelling }: Task, spec: Spec): void {
 /** The spec with the guards of the task's options. `data` holds the given rows, or all. */
 export function guarded(spec: Spec, task: Task, preparation: Preparation, data: Data, rows?: Int32Array): Spec {
   checkGuards(task, spec);
-  const { worstGroup, shift, noise, signs } = task.options;
+  const { worstGroup, worstGroupShare: share = 1, shift, noise, signs } = task.options;
   const byColumn = (values: Readonly<Record<string, number>>, guard: string, inUnits: boolean) => {
     const list = new Array<number>(widthOf(preparation)).fill(0);
     for (const [name, value] of Object.entries(values)) {
@@ -96,7 +93,14 @@ export function guarded(spec: Spec, task: Task, preparation: Preparation, data: 
   let { risk } = spec;
   if (shift !== undefined)
     risk = worstCase(risk, divergence(task.options.divergence ?? "kl", shift, meanConstraints(task, preparation)));
-  if (worstGroup !== undefined) risk = worstCase(risk, groupScenarios(task, worstGroup, data, rows));
+  if (worstGroup !== undefined) {
+    const worst = worstCase(risk, groupScenarios(task, worstGroup, data, rows));
+    const terms = [
+      { weight: share, risk: worst },
+      { weight: 1 - share, risk },
+    ];
+    risk = share === 1 ? worst : { type: "sum", terms };
+  }
   return {
     ...spec,
     risk,

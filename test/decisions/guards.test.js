@@ -31,6 +31,9 @@ test("the worst group's risk falls", async () => {
   const [plain, guarded] = [await fit(mixed), await fit(mixed, { worstGroup: "region" })];
   expect(worst(guarded)).toBeLessThan(0.97 * worst(plain));
   expect(objectiveAt(guarded, worst(guarded)) / objectiveOf(guarded)).toBeCloseTo(1, 6);
+
+  const half = await fit(mixed, { worstGroup: "region", worstGroupShare: 0.5 });
+  expect(objectiveAt(half, (worst(half) + mean(losses(half, mixed))) / 2) / objectiveOf(half)).toBeCloseTo(1, 6);
 });
 
 /** The largest mean of the values after moving a share of the rows, which is a total variation of twice that. */
@@ -97,6 +100,8 @@ test.each([
   [{ signs: { region: 1 } }, /holds categories/],
   [{ signs: { income: "+" } }, /1 or -1/],
   [{ worstGroup: "age" }, /300 groups/],
+  [{ shift: 3 }, /trivial.*guards may be too strong/],
+  [{ worstGroupShare: 0.5 }, /needs groups/],
   [{ shift: 0 }, /above 0/],
   [{ means: [{ class: "bad", column: "age", max: 50 }] }, /give its size/],
   [{ shift: 0.1, means: [{ class: "bda", column: "age", max: 50 }] }, /not a class/],

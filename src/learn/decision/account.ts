@@ -8,13 +8,22 @@ export const thresholdOf = ({ offset }: { offset: number }) => 1 / (1 + Math.exp
 
 const short = (value: number) => String(Number(value.toPrecision(4)));
 
-function guardLine({ worstGroup, shift, divergence = "kl", means, noise, signs }: GuardOptions): string {
+function guardLine({
+  worstGroup,
+  worstGroupShare,
+  shift,
+  divergence = "kl",
+  means,
+  noise,
+  signs,
+}: GuardOptions): string {
   const each = (values: Readonly<Record<string, number>>, spell: (value: number) => string) =>
     Object.entries(values)
       .map(([column, value]) => `${listed([column])} ${spell(value)}`)
       .join(", ");
   return [
-    worstGroup !== undefined && `the worst group of ${listed([worstGroup])}`,
+    worstGroup !== undefined &&
+      `the worst group of ${listed([worstGroup])}${worstGroupShare ? `, at a share of ${worstGroupShare}` : ""}`,
     shift &&
       `a shift of ${shift} (${divergence})${means ? `, with bounds on ${listed(means.map(({ column }) => column))}` : ""}`,
     noise && `noise of ${each(noise, (size) => `±${size}`)}`,

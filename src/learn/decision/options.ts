@@ -1,6 +1,6 @@
 // The options for validating, deciding and guarding, with their schemas.
 import * as v from "valibot";
-import { callable, finite, nested, nonnegative, positive } from "../../catalogue/entry.js";
+import { callable, finite, nested, nonnegative, numberThat, positive } from "../../catalogue/entry.js";
 import type { Label } from "../labels.js";
 import type { DecisionRule } from "./threshold.js";
 
@@ -41,6 +41,8 @@ export interface MeanBound {
 export interface GuardOptions {
   /** Minimises the risk of the worst-off group of this column. */
   readonly worstGroup?: string;
+  /** Minimises this share of the worst group's risk, plus the rest of the overall risk; 1 by default. */
+  readonly worstGroupShare?: number;
   /** Minimises the risk under the worst reweighting of the rows within this divergence. */
   readonly shift?: number;
   /** How a shift is measured; `kl` by default. */
@@ -75,6 +77,7 @@ export const decisionFields = {
   targetRecall: nested,
   targetPrecision: nested,
   worstGroup: name,
+  worstGroupShare: numberThat((share) => share > 0 && share <= 1, "a number above 0 and at most 1"),
   shift: positive,
   divergence: v.picklist(DIVERGENCES, `one of ${DIVERGENCES.join(", ")}`),
   means: v.array(

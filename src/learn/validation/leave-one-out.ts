@@ -93,7 +93,8 @@ export const leaveOneOutJob: Job<Prepared & { start: AnyResult }, Int32Array, Om
 function withDefaultsOf(task: Task, spec: Spec, result: AnyResult): Task {
   const { options } = task;
   let { risk } = spec;
-  while (risk.type === "worstCase") risk = risk.of;
+  while (!options.spec && (risk.type === "worstCase" || risk.type === "sum"))
+    risk = risk.type === "sum" ? risk.terms[0].risk : risk.of;
   const nu = !options.spec && options.nu === undefined && risk.type === "cvar" ? { nu: 1 - risk.alpha } : {};
   const found = "kernel" in result && "gamma" in result.kernel && !(spec.kernel && "gamma" in spec.kernel);
   return {
