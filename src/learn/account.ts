@@ -64,6 +64,13 @@ function kernelLine({ classifiers }: ModelData): string {
   return `${[type, ...settings].join(", ")}; the model holds ${counted(rows, "training row")}`;
 }
 
+function engineLine({ training: { engine, rows }, tuning }: ModelData): string {
+  if (!engine) return "";
+  const cost = `${counted(engine.scans, "scan")} of ${counted(rows, "row")}, ${counted(engine.rowsFetched, "row")} fetched`;
+  if (engine.sampleRows === undefined) return cost;
+  return `${cost}; ${tuning ? "chosen and " : ""}calibrated on a sample of ${counted(engine.sampleRows, "row")}, and fitted on all`;
+}
+
 /** The certificate of all classifiers together: the sums of their objectives and bounds, and the widest gap. */
 export function certificateOf({ classifiers }: ModelData) {
   return {
@@ -89,6 +96,7 @@ export function accountOf(data: ModelData): [heading: string, text: string][] {
     ...featureLines(data),
     ["Model", modelLine(data)],
     ["Kernel", kernelLine(data)],
+    ["Engine", engineLine(data)],
     ["Result", `${status}: objective ${Number(objective.toPrecision(9))}, ${proof}`],
     ...decisionLines(data),
   ];

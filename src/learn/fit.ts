@@ -1,7 +1,7 @@
 import type { Rows } from "../linalg/rows.js";
 import type { Progress } from "../solver/types.js";
 import { assemble, type Solved } from "./assemble.js";
-import { calibrated, decisionRuleOf, wantsProbabilities } from "./decision/calibrated.js";
+import { calibrated, decisionRuleOf, type Fitted, wantsProbabilities } from "./decision/calibrated.js";
 import { explanationOf } from "./explanation/summary.js";
 import { targetsOf } from "./labels.js";
 import type { Model } from "./model.js";
@@ -76,8 +76,13 @@ export async function fitTask(task: Task) {
 /** Trains a classifier on rows as users have them: named columns, text labels, categories and missing cells. */
 export async function fit(table: TableLike, options: FitOptions = {}): Promise<Model> {
   const task = await pacer(options?.signal)(defineTaskInSteps(table, options));
-  if (!wantsProbabilities(options)) return (await fitTask(task)).model;
+  return fitAndCalibrate(task, fitTask);
+}
+
+/** `fitAll` fits on the task's rows, or on more. Probabilities, if the options ask for them, come from the task's. */
+export async function fitAndCalibrate(task: Task, fitAll: (task: Task) => Promise<Fitted>): Promise<Model> {
+  if (!wantsProbabilities(task.options)) return (await fitAll(task)).model;
   const [rule, folds] = [decisionRuleOf(task), foldsOf(task)];
-  const fitted = await fitTask(task);
+  const fitted = await fitAll(task);
   return calibrated(task, fitted, (await outOfFold(task, folds, "calibrating")).outcomes, rule);
 }

@@ -36,14 +36,18 @@ function numericColumn(preparation: Preparation, name: string, guard: string) {
   return { index, ...columns[index] };
 }
 
+export function checkGroupCount(column: string, count: number): void {
+  if (count > MAX_GROUPS)
+    throw new InputError(
+      `column ${describeValue(column)} has ${count} groups, and the worst of at most ${MAX_GROUPS} can be ` +
+        "guarded; merge the small ones, or put numbers into bands",
+    );
+}
+
 /** One distribution for each group: the weights of its own rows. */
 function groupScenarios({ table }: Task, column: string, data: Data, rows?: Int32Array) {
   const { levels, codes } = categoriesOf(table, column);
-  if (levels.length > MAX_GROUPS)
-    throw new InputError(
-      `column ${describeValue(column)} has ${levels.length} groups, and the worst of at most ${MAX_GROUPS} can be ` +
-        "guarded; merge the small ones, or put numbers into bands",
-    );
+  checkGroupCount(column, levels.length);
   const members = levels.map(() => new Float64Array(data.y.length));
   for (let i = 0; i < data.y.length; i++) members[codes[rows ? rows[i] : i]][i] = data.weights?.[i] ?? 1;
   return scenarios(members.filter((own) => sum(own) > 0).map((own) => scaled(own, 1 / sum(own))));

@@ -49,6 +49,10 @@ export const modelSchema = v.strictObject({
     c: v.optional(v.number()),
     /** The guards, as the options gave them. */
     guards: v.optional(v.record(v.string(), v.unknown())),
+    /** For a fit in an engine: what it cost, and the rows that tuning or calibration was done on. */
+    engine: v.optional(
+      v.strictObject({ scans: v.number(), rowsFetched: v.number(), sampleRows: v.optional(v.number()) }),
+    ),
     ignored: v.array(v.strictObject({ column: v.string(), reason: v.string() })),
   }),
 });

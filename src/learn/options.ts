@@ -50,6 +50,9 @@ export interface ModelOptions extends KernelChoice {
 export interface FitProgress extends Progress {
   readonly classifiersDone?: number;
   readonly classifiers?: number;
+  /** For a table in an engine. */
+  readonly scans?: number;
+  readonly rowsFetched?: number;
 }
 
 export interface RunOptions {

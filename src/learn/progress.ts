@@ -10,9 +10,10 @@ export interface ProgressBar {
 /** An `onProgress` that fills the bar as the gap gains digits. */
 export const showGap =
   (bar: ProgressBar, tolerance = 1e-6) =>
-  ({ gap, classifiersDone = 0, classifiers = 1 }: FitProgress) => {
+  ({ gap, classifiersDone = 0, classifiers = 1, scans, rowsFetched }: FitProgress) => {
     const share = gap < 1 ? Math.min(1, Math.log(gap) / Math.log(tolerance)) : 0;
-    const state = Number.isFinite(gap) ? `gap ${gap.toExponential(1)}` : "no bound yet";
+    const usage = scans === undefined ? "" : `scan ${scans}, ${rowsFetched?.toLocaleString("en")} rows fetched, `;
+    const state = usage + (Number.isFinite(gap) ? `gap ${gap.toExponential(1)}` : "no bound yet");
     if (classifiers === 1) bar.update(share, state);
     else bar.update(classifiersDone / classifiers, `${classifiersDone} of ${classifiers} classes, ${state}`);
   };

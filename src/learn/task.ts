@@ -13,7 +13,7 @@ import { type ColumnPlan, type ColumnSummary, preparationFrom, type Scaling } fr
 import { summarise } from "./preparation/summarise.js";
 import { numbersOf } from "./table/cells.js";
 import { type TableLike, toTable } from "./table/from-values.js";
-import { cellError, columnOf, type Table } from "./table/table.js";
+import { type Column, cellError, columnOf, type Table } from "./table/table.js";
 
 /** A table, with the part that each column plays. */
 export interface Task {
@@ -37,13 +37,8 @@ export function rowWeights(table: Table, name: string): Float64Array {
   throw cellError(table, columnOf(table, name), bad, `the weight is ${found}; give a number of at least 0`);
 }
 
-/** Checks the options, and chooses the label, the weights and the features. */
-export const defineTask = (input: TableLike, options: FitOptions = {}) => drain(defineTaskInSteps(input, options));
-
-export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps<Task> {
-  checkOptions(options);
-  const table = toTable(input);
-  if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to learn from`);
+/** The label and the possible features, by their names alone. `kind` is set where the options give it. */
+export function chooseColumns(table: Table, options: FitOptions) {
   const named = (names: readonly (string | undefined)[] = []) =>
     new Set(names.flatMap((name) => (name === undefined ? [] : [columnOf(table, name)])));
   const [categorical, numeric] = [named(options.categorical), named(options.numeric)];
@@ -57,25 +52,38 @@ export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps
     throw new InputError(
       `column ${describeValue(label.name)} is the label, so it cannot be ignored or be the weights, group or time`,
     );
+  const kindOf = (column: Column): ColumnPlan["kind"] | undefined =>
+    categorical.has(column) ? "category" : numeric.has(column) ? "number" : undefined;
+  const features = table.columns.filter((column) => column !== label && !unused.has(column));
+  return { label, features: features.map((column) => ({ column, kind: kindOf(column) })) };
+}
 
+export function noFeatures(source: string, ignored: readonly Ignored[]): InputError {
+  const reasons = ignored.slice(0, 5).map(({ column, reason }) => `; ${describeValue(column)} is ${reason}`);
+  const remedy = reasons.length ? ". Name a column in --numeric or --categorical to use it all the same" : "";
+  return new InputError(`${source} has no feature to learn from beside the label${reasons.join("")}${remedy}`);
+}
+
+/** Checks the options, and chooses the label, the weights and the features. */
+export const defineTask = (input: TableLike, options: FitOptions = {}) => drain(defineTaskInSteps(input, options));
+
+export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps<Task> {
+  checkOptions(options);
+  const table = toTable(input);
+  if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to learn from`);
+  const { label, features } = chooseColumns(table, options);
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);
   const labelling = findLabelling(table, label.name, weights, options.positive);
   for (const notice of labelNotices(label, labelling)) options.onNotice?.(notice);
   const plans: ColumnPlan[] = [];
   const ignored: Ignored[] = [];
-  for (const column of table.columns) {
-    if (column === label || unused.has(column)) continue;
-    const kind = categorical.has(column) ? "category" : numeric.has(column) ? "number" : undefined;
+  for (const { column, kind } of features) {
     const plan = kind ? ({ column: column.name, kind } as const) : planColumn(table, column, options.dateOrder);
     if ("reason" in plan) ignored.push(plan);
     else plans.push(plan);
     yield;
   }
-  if (table.indexed ? table.indexed.values.length === 0 : plans.length === 0) {
-    const reasons = ignored.slice(0, 5).map(({ column, reason }) => `; ${describeValue(column)} is ${reason}`);
-    const remedy = reasons.length ? ". Name a column in --numeric or --categorical to use it all the same" : "";
-    throw new InputError(`${table.source} has no feature to learn from beside the label${reasons.join("")}${remedy}`);
-  }
+  if (table.indexed ? table.indexed.values.length === 0 : plans.length === 0) throw noFeatures(table.source, ignored);
   return { table, options, labelling, classes: classCodes(table, labelling, weights), weights, plans, ignored };
 }
 

@@ -12,7 +12,7 @@ export interface WorstCaseSpec {
 }
 
 /** The risk under one scenario, with variables only for the rows that can occur in it. */
-function underScenario(risk: Risk, probabilities: Float64Array): Risk {
+export function underScenario(risk: Risk, probabilities: Float64Array): Risk {
   // A risk that tells the rows apart must see them all.
   const rows = positiveIndices(risk.traits.distributional ? probabilities : probabilities.map(() => 1));
   const p = gather(probabilities, rows);

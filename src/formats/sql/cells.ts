@@ -5,7 +5,7 @@ import type { Dialect } from "./dialects.js";
 import { sqlArray, sqlDouble, sqlText } from "./syntax.js";
 
 /** What is known of a column's type. Any type can be read as `text`, but more slowly. */
-export type CellType = "integer" | "float" | "date" | "timestamp" | "text";
+export type CellType = "integer" | "float" | "date" | "timestamp" | "boolean" | "text";
 
 const BLANKS = "' ' || chr(9) || chr(10) || chr(13) || chr(160)";
 
@@ -19,9 +19,8 @@ export function numberOf(cell: string, type: CellType): string {
   const value = `CAST(${cell} AS DOUBLE)`;
   if (type === "integer") return value;
   // NaN is the only value that is not at most infinity.
-  return type === "float"
-    ? `CASE WHEN ${value} <= CAST('Infinity' AS DOUBLE) THEN ${value} END`
-    : unlessMissing(cell, value);
+  const isNumber = `TRY_CAST(${cell} AS DOUBLE) <= CAST('Infinity' AS DOUBLE)`;
+  return `CASE WHEN ${isNumber} THEN ${value}${type === "float" ? "" : ` ELSE ${unlessMissing(cell, value)}`} END`;
 }
 
 function formatsFor(order: DateOrder): string[] {

@@ -9,18 +9,27 @@ export interface Dialect {
   seconds(timestamp: string, zoned: boolean): string;
   /** The timestamp in a text, by the first format that fits. A text that fits none fails the query. */
   timestampIn(text: string, formats: readonly string[]): string;
-  /** A repeatable number in [0, 1) that depends on all of the values, which are numbers. */
-  uniform(values: readonly string[]): string;
+  /** A BIGINT below 2⁵³ that depends on a double and on some texts, none of them NULL. */
+  hash(number: string, texts: readonly string[]): string;
+  /** An aggregate: JSON that gives each value its count. */
+  counts(value: string): string;
+  /** A query with a row (j, v, weight) for each of the values, j counting from 0, of each row. */
+  unpivot(values: readonly string[], from: string): string;
   readonly zonedType: string;
   readonly plainType: string;
 }
+
+const placesOf = (values: readonly string[]) => sqlArray(values.map((_, j) => String(j)));
 
 const duckdb: Dialect = {
   normalised: (text) => `nfc_normalize(${text})`,
   matches: (text, pattern) => `regexp_matches(${text}, ${sqlText(pattern)})`,
   seconds: (timestamp) => `epoch(${timestamp})`,
   timestampIn: (text, formats) => `strptime(${text}, ${sqlArray(formats.map(sqlText))})`,
-  uniform: (values) => `(CAST(hash(hash(${values.join(", ")})) >> 11 AS BIGINT) * ${(2 ** -53).toExponential()})`,
+  hash: (number, texts) => `CAST(hash(${[number, ...texts].join(", ")}) >> 11 AS BIGINT)`,
+  counts: (value) => `CAST(to_json(histogram(${value})) AS VARCHAR)`,
+  unpivot: (values, from) =>
+    `SELECT unnest(${placesOf(values)}) AS j, unnest(${sqlArray(values)}) AS v, weight FROM ${from}`,
   zonedType: "TIMESTAMPTZ",
   plainType: "TIMESTAMP",
 };
@@ -37,13 +46,13 @@ const trino: Dialect = {
     );
     return `coalesce(${tries.map((one) => `try(${one})`).join(", ")}, ${tries[0]})`;
   },
-  uniform(values) {
-    const bytes = balanced(
-      values.map((value) => `to_ieee754_64(${value})`),
-      " || ",
-    );
-    return `(bitwise_right_shift(from_big_endian_64(xxhash64(${bytes})), 11) * ${(2 ** -53).toExponential()})`;
+  hash(number, texts) {
+    const bytes = balanced([`to_ieee754_64(${number})`, ...texts.map((text) => `xxhash64(to_utf8(${text}))`)], " || ");
+    return `bitwise_right_shift(from_big_endian_64(xxhash64(${bytes})), 11)`;
   },
+  counts: (value) => `json_format(CAST(histogram(${value}) AS JSON))`,
+  unpivot: (values, from) =>
+    `SELECT j, v, weight FROM ${from} CROSS JOIN UNNEST(${placesOf(values)}, ${sqlArray(values)}) AS u(j, v)`,
   zonedType: "TIMESTAMP(6) WITH TIME ZONE",
   plainType: "TIMESTAMP(6)",
 };

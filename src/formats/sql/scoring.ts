@@ -3,7 +3,7 @@ import type { ModelData } from "../../learn/model-data.js";
 import { type Feature, featureWidth } from "../../learn/preparation/preparation.js";
 import { type CellType, daysOf, keyOf, levelOf, numberOf } from "./cells.js";
 import type { Dialect } from "./dialects.js";
-import { balanced, sqlArray, sqlDouble, sqlName, sqlValue } from "./syntax.js";
+import { balanced, lookUp, select, sqlDouble, sqlName, sqlValue } from "./syntax.js";
 
 export interface Linear {
   readonly w: ArrayLike<number>;
@@ -40,15 +40,13 @@ export function scoreOf(features: readonly Feature[], { w, b }: Linear, operator
   const terms = features.flatMap((feature, f) => {
     const own = Array.from({ length: featureWidth(feature) }, () => w[j++]);
     if (!own.some(Boolean)) return [];
-    if (feature.kind === "category") return [`(${sqlArray([0, ...own].map(sqlDouble))})[${featureName(f)} + 1]`];
+    if (feature.kind === "category") return [lookUp([0, ...own].map(sqlDouble), featureName(f))];
     return centredTerms(feature, featureName(f)).map(
       (term, k) => `${sqlDouble(own[k] / (k ? 1 : feature.scale))} * ${term}`,
     );
   });
   return `${balanced(terms, operator)} - ${sqlDouble(b)}`;
 }
-
-export const select = (list: readonly string[], from: string) => `SELECT\n  ${list.join(",\n  ")}\nFROM ${from}`;
 
 export interface Scoring {
   readonly dialect: Dialect;

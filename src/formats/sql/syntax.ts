@@ -17,6 +17,15 @@ export const sqlValue = (value: string | number | boolean) =>
 
 export const sqlArray = (entries: readonly string[]) => `ARRAY[${entries.join(", ")}]`;
 
+/** The entry at a place that counts from 0. */
+export function lookUp(entries: readonly string[], place: string): string {
+  if (entries.every((entry) => entry === entries[0])) return entries[0];
+  if (entries.length > 4) return `(${sqlArray(entries)})[${place} + 1]`;
+  return `CASE ${place} ${entries.map((entry, k) => `WHEN ${k} THEN ${entry}`).join(" ")} END`;
+}
+
+export const select = (list: readonly string[], from: string) => `SELECT\n  ${list.join(",\n  ")}\nFROM ${from}`;
+
 /** Joins by an operator in balanced parentheses, since a long flat chain overflows a parser's stack. */
 export function balanced(terms: readonly string[], operator = " + "): string {
   if (terms.length <= 8) return `(${terms.join(operator) || "0e0"})`;

@@ -10,7 +10,7 @@ import { classFactors, type Task } from "../task.js";
 import { spreadOf } from "./spread.js";
 import { checkRule, type DecisionRule, decide } from "./threshold.js";
 
-interface Fitted {
+export interface Fitted {
   readonly model: Model;
   readonly x: Rows;
   readonly solved: readonly Solved[];

@@ -1,6 +1,6 @@
 import { InputError } from "../../errors.js";
 import { FitError, recordOf } from "../assemble.js";
-import { calibrated, decisionRuleOf } from "../decision/calibrated.js";
+import { calibrated, decisionRuleOf, type Fitted } from "../decision/calibrated.js";
 import type { Candidate, Tuning } from "../decision/record.js";
 import { fitTask } from "../fit.js";
 import { type Criterion, checkCriterion } from "../metrics/criteria.js";
@@ -80,7 +80,7 @@ async function firstToRefit(
 }
 
 /** Cross-validates the candidates. Returns the record, and the task with the winner's options. */
-export async function searchTask(
+async function searchTask(
   task: Task,
   { grid, metric = "auc" }: TuneOptions,
   { deadline, refit }: { deadline?: number; refit?: (winner: Task) => Promise<unknown> } = {},
@@ -118,14 +118,24 @@ export async function tune(table: TableLike, options: TuneOptions = {}): Promise
   const start = Date.now();
   const { grid, metric, ...fitOptions } = options;
   const task = await pacer(options.signal)(defineTaskInSteps(table, fitOptions));
+  return tuneTask(task, { grid, metric }, start, fitTask);
+}
+
+/** `fitAll` fits the winner, on the task's rows or on more. `start` is when the time limit began, by `Date.now`. */
+export async function tuneTask(
+  task: Task,
+  { grid, metric }: TuneOptions,
+  start: number,
+  fitAll: (winner: Task) => Promise<Fitted>,
+): Promise<Model> {
   // The class weights of a candidate are a means to a good ranking; only the user's say which errors matter.
   const rule = decisionRuleOf(task);
-  const { timeLimit } = options;
+  const { timeLimit } = task.options;
   const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
   const timeLeft = () => timeLimit && Math.max(timeLimit - (Date.now() - start) / 1000, (1 - SEARCH_SHARE) * timeLimit);
-  let fitted!: Awaited<ReturnType<typeof fitTask>>;
+  let fitted!: Fitted;
   const refit = async (candidate: Task) => {
-    fitted = await fitTask(withOptions(candidate, { timeLimit: timeLeft() }));
+    fitted = await fitAll(withOptions(candidate, { timeLimit: timeLeft() }));
   };
   const { tuning, folds, winner, tolerance } = await searchTask(task, { grid, metric }, { deadline, refit });
   const held = await outOfFold(withOptions(winner, { tolerance, timeLimit: timeLeft() }), folds, "calibrating");

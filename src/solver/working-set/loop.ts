@@ -14,6 +14,9 @@ export const bandAfterSample = (rows: number, cols: number, sampled: number) =>
 /** Fewer rows than this do not pin down w. */
 export const leastBand = (cols: number) => (T.least ?? 6) * cols + 60;
 
+/** A few rows prove little unless the point is much nearer the optimum than the tolerance asks. */
+const FINE = 1e-4;
+
 export interface WorkingSetPlan {
   readonly bracket: Bracket<Point>;
   /** A feasible guess. */
@@ -45,11 +48,15 @@ export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetP
     const before = bracket.upper - bracket.lower;
     const relaxed = yield* solveApart(folded.problem, bracket, bracket.tolerance / 2, plan.bandMethods, centre.point);
     if (relaxed.proof && relaxed.lower > bracket.lower) bracket.offerBound(relaxed.lower, folded.unfold(relaxed.proof));
-    if (bracket.verdict === "trivial") return;
+    if (bracket.verdict === "trivial" || (bracket.verdict && folded.estimate)) return;
+    if (relaxed.point) folded.missed?.(relaxed.point);
+    const proposed = folded.estimate
+      ? yield* solveApart(folded.estimate, bracket, FINE * bracket.tolerance, plan.bandMethods, centre.point)
+      : relaxed;
 
     let next: Survey<Wait> | undefined;
-    if (relaxed.point && !relaxed.unbounded) {
-      next = yield* source.survey(relaxed.point, size);
+    if (proposed.point && !proposed.unbounded && proposed.verdict !== "trivial") {
+      next = yield* source.survey(proposed.point, size);
       if (bracket.prefer(next.point, next.objective)) return;
     }
     if (T.log)
@@ -64,7 +71,9 @@ export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetP
         "gap",
         bracket.gap,
       );
-    if (next && next.objective < centre.objective) {
+    // Close to the optimum, an estimate gains more in the next bound than rounding lets the objective show.
+    const slack = folded.estimate ? FINE * bracket.allowance(centre.objective) : 0;
+    if (next && next.objective < centre.objective + slack) {
       centre = next;
       // The distance to the optimum, and so the band, goes with the root of the gap.
       const enough = Math.max(leastBand(cols), (T.shrink ?? 3) * rows * Math.sqrt(bracket.gap));
@@ -74,7 +83,7 @@ export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetP
     size *= 2;
     if (!next) continue;
     // The relaxation overshot. Its direction is still one of descent.
-    const share = Math.min(0.5, (0.5 * (centre.objective - relaxed.upper)) / (next.objective - relaxed.upper));
+    const share = Math.min(0.5, (0.5 * (centre.objective - proposed.upper)) / (next.objective - proposed.upper));
     if (!(share > 0)) continue;
     const nearer = yield* source.survey(between(centre.point, next.point, share), size);
     bracket.offerPoint(nearer.point, nearer.objective);

@@ -12,6 +12,10 @@ export interface Folded {
   readonly problem: Problem;
   /** Turns a proof for the folded rows into one for all rows. */
   unfold(proof: Proof): Proof;
+  /** From a source whose passes are dear: a stand-in for all rows. It bounds nothing, but gives a better next point. */
+  readonly estimate?: Problem;
+  /** Hears the relaxation's optimum, if that did not end the solve. */
+  missed?(point: Point): void;
 }
 
 /** What one pass over all rows, at one point, has found. */

@@ -1,0 +1,39 @@
+import { InputError } from "../../errors.js";
+import type { Dialect } from "../../formats/sql/dialects.js";
+
+export type Row = readonly (number | string | boolean | null)[];
+
+/** A connection, and the one table that it was opened for. */
+export interface Engine {
+  readonly dialect: Dialect;
+  /** The table, as it stands after FROM. */
+  readonly from: string;
+  /** The name of each column, and its type in the engine's words. */
+  describe(signal?: AbortSignal): Promise<readonly Row[]>;
+  /** The result in pages. It throws rather than end early, and an abort cancels the query in the engine. */
+  pages(sql: string, signal?: AbortSignal): AsyncIterable<readonly Row[]>;
+  /** Stores a query's result under a name that is not yet taken, and gives the number of rows. */
+  store(sql: string, name: string, signal?: AbortSignal): Promise<number>;
+  close(): void;
+}
+
+/** A failure that is not the query's fault, such as a lost worker. The same query may well succeed. */
+export class PassingError extends InputError {}
+
+export async function collect(pages: AsyncIterable<readonly Row[]>): Promise<Row[]> {
+  const rows: Row[] = [];
+  for await (const page of pages) for (const row of page) rows.push(row);
+  return rows;
+}
+
+/** Loads an optional package, or says how to install it. */
+export async function optional<T>(name: string, load: () => Promise<T>): Promise<T> {
+  try {
+    return await load();
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw new InputError(
+      `this engine needs an optional package; run: npm install ${name} (with --global, if risksvm was installed so)`,
+    );
+  }
+}

@@ -1,0 +1,101 @@
+// Training where the rows live.
+
+import { counted } from "../learn/account.js";
+import { modelFrom, recordedOptions, type Solved } from "../learn/assemble.js";
+import { type Fitted, wantsProbabilities } from "../learn/decision/calibrated.js";
+import { fitAndCalibrate } from "../learn/fit.js";
+import { targetsOf } from "../learn/labels.js";
+import type { Model } from "../learn/model.js";
+import type { FitOptions } from "../learn/options.js";
+import { applyPreparation } from "../learn/preparation/apply.js";
+import { preparedColumns } from "../learn/preparation/preparation.js";
+import { scalingOf, type Task } from "../learn/task.js";
+import { type TuneOptions, tuneTask } from "../learn/tuning/tune.js";
+import { type Prepared, prepare } from "./prepare/prepare.js";
+import { type EngineSource, withTable } from "./remote-table.js";
+import { Reporter } from "./reporter.js";
+import { type Found, merged, Passes } from "./solve/passes.js";
+import { drawSample } from "./solve/sql-source.js";
+import { byClass, solveClass } from "./solve-class.js";
+import { checkSupported } from "./supported.js";
+
+/** The rows that tuning and calibration are done on. */
+const JUDGING_ROWS = 20_000;
+
+/** The means and deviations of the prepared columns, from the profile. */
+function explanationOf({ profile, preparation }: Prepared, drawn: readonly Found[], passes: Passes) {
+  const { x } = merged(drawn);
+  const [own, model] = [passes.columns, preparedColumns(preparation)];
+  const means = Array.from(x, (mean, j) => mean + (own[j].centre - model[j].centre) / model[j].scale + 0);
+  const numbers = new Map(profile.features.map((one) => [one.column, one]));
+  const deviations = model.map(({ kind, column, scale }, j) => {
+    const found = numbers.get(column);
+    if (kind === "level" || kind === "indicator" || !found || found.kind === "category")
+      return Math.sqrt(Math.max(0, means[j] * (1 - means[j])));
+    return Math.sqrt((found.variance * found.present) / (found.present + found.missing)) / scale;
+  });
+  return { means, deviations, heaviestRows: targetsOf(profile.labelling).map(() => []) };
+}
+
+/** Fits the options of `task`, which holds a sample, on all rows. */
+async function fitAllRows(prepared: Prepared, task: Task, reporter: Reporter): Promise<Fitted> {
+  const { table, profile, preparation, rows } = prepared;
+  const { options, labelling } = task;
+  const passes = new Passes(prepared, scalingOf(options).centre);
+  const drawn = await drawSample(passes);
+  const solved: Solved[] = [];
+  reporter.classifiers = targetsOf(labelling).length;
+  for (const target of targetsOf(labelling)) {
+    solved.push(await solveClass(passes, drawn, task, target, reporter));
+    reporter.classifiersDone++;
+  }
+  for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) options.onNotice?.(notice);
+  const missing = profile.features.map((one) => ("missingRows" in one ? one.missingRows : 0));
+  const judged = wantsProbabilities(options) && task.table.rowCount < rows;
+  const model = modelFrom(labelling, preparation, solved, {
+    rows,
+    classRows: byClass(prepared, profile.counts),
+    ...(missing.some(Boolean) && { missing }),
+    ...recordedOptions(options, labelling),
+    engine: { scans: table.scans, rowsFetched: table.rowsFetched, ...(judged && { sampleRows: task.table.rowCount }) },
+    ignored: [...task.ignored],
+  });
+  return {
+    model: model.with({ explanation: explanationOf(prepared, drawn, passes) }),
+    x: applyPreparation(preparation, task.table),
+    solved,
+  };
+}
+
+/** `fit`, for a table that stays in DuckDB or Trino. Any probabilities are learned on a sample. */
+export async function fitInEngine(source: EngineSource, options: FitOptions = {}): Promise<Model> {
+  checkSupported(options);
+  return withTable(source, options, async (table) => {
+    const reporter = new Reporter(table, options);
+    const prepared = await prepare(table, options, wantsProbabilities(options) ? JUDGING_ROWS : 0);
+    return fitAndCalibrate(prepared.task, (task) => fitAllRows(prepared, task, reporter));
+  });
+}
+
+/** `tune`, for a table that stays in DuckDB or Trino. It chooses on a sample, and refits the winner on all rows. */
+export async function tuneInEngine(
+  source: EngineSource,
+  { grid, metric, ...options }: TuneOptions = {},
+): Promise<Model> {
+  const start = Date.now();
+  checkSupported(options);
+  for (const block of [grid ?? []].flat()) {
+    if (block?.shift !== undefined) checkSupported({ shift: 1 });
+    for (const spec of [block?.spec ?? []].flat()) checkSupported({ spec });
+  }
+  return withTable(source, options, async (table) => {
+    const reporter = new Reporter(table, options);
+    const prepared = await prepare(table, { ...options, calibrate: true }, JUDGING_ROWS);
+    const { rowCount } = prepared.task.table;
+    if (rowCount < prepared.rows)
+      options.onNotice?.(
+        `the candidates are compared on a sample of ${counted(rowCount, "row")}; the winner is fitted on all`,
+      );
+    return tuneTask(prepared.task, { grid, metric }, start, (winner) => fitAllRows(prepared, winner, reporter));
+  });
+}

@@ -1,0 +1,121 @@
+// From a table in an engine to its preparation, by the rules for a table in memory.
+import { describeValue, InputError } from "../../errors.js";
+import { checkGroupCount } from "../../learn/guards.js";
+import { classCodes, findLabelling, MAX_CLASSES } from "../../learn/labels.js";
+import type { FitOptions } from "../../learn/options.js";
+import { valuesOf } from "../../learn/preparation/apply.js";
+import { type Ignored, planColumn } from "../../learn/preparation/plan.js";
+import { type Preparation, widthOf } from "../../learn/preparation/preparation.js";
+import { type ColumnPlan, preparationFrom } from "../../learn/preparation/summaries.js";
+import { summarise } from "../../learn/preparation/summarise.js";
+import { categoriesOf, numbersOf } from "../../learn/table/cells.js";
+import { type Column, columnOf } from "../../learn/table/table.js";
+import { chooseColumns, noFeatures, scalingOf, type Task } from "../../learn/task.js";
+import { positiveIndices } from "../../linalg/arrays.js";
+import type { RemoteTable } from "../remote-table.js";
+import { bracketOf, mediansOf } from "./medians.js";
+import { asRowNumbers, type Preview, previewOf } from "./preview.js";
+import { type Profile, profileOf } from "./profile.js";
+import { type Roles, readRows } from "./reading.js";
+
+export interface Prepared {
+  readonly table: RemoteTable;
+  readonly roles: Roles;
+  readonly profile: Profile;
+  readonly preparation: Preparation;
+  /** The task on a uniform sample, with the classes of the whole table. */
+  readonly task: Task;
+  readonly rows: number;
+}
+
+/** Each scan adds up every prepared column, and the solver holds dense rows. */
+const MAX_WIDTH = 1000;
+
+function checkWidth(preparation: Preparation): void {
+  if (widthOf(preparation) <= MAX_WIDTH) return;
+  const [widest] = preparation.features
+    .flatMap((one) => (one.kind === "category" ? [one] : []))
+    .sort((a, b) => b.levels.length - a.levels.length);
+  throw new InputError(
+    `the features make at least ${widthOf(preparation)} columns, and the limit in an engine is ${MAX_WIDTH}; leave some out with --ignore` +
+      (widest ? `, or group the ${widest.levels.length} levels of ${describeValue(widest.column)}` : ""),
+  );
+}
+
+function planOf(
+  table: RemoteTable,
+  { sample, rows }: Preview,
+  column: Column,
+  options: FitOptions,
+): ColumnPlan | Ignored {
+  const plan = planColumn(sample, column, options.dateOrder);
+  if (sample.rowCount === rows) return plan;
+  if ("kind" in plan) return (plan.kind === "number" && asRowNumbers(column, rows)) || plan;
+  if (plan.reason !== "empty") return plan;
+  // The rows outside the sample may have values.
+  const { type } = table.column(column.name);
+  const kind =
+    type === "integer" || type === "float" ? "number" : type === "date" || type === "timestamp" ? "date" : undefined;
+  return kind
+    ? { column: column.name, kind }
+    : { column: column.name, reason: `empty in a sample of ${sample.rowCount} rows` };
+}
+
+/** `leastSample` is the size of sample that the caller needs for itself. */
+export async function prepare(table: RemoteTable, options: FitOptions, leastSample?: number): Promise<Prepared> {
+  const { label, features } = chooseColumns(table.header, options);
+  const { worstGroup, weights: weightColumn } = options;
+  const needed = [worstGroup, weightColumn, options.group, options.time].flatMap((name) =>
+    name === undefined ? [] : [columnOf(table.header, name)],
+  );
+  const unread = options.ignore?.filter((name) => !needed.includes(columnOf(table.header, name)));
+  const preview = await previewOf(table, unread, leastSample);
+  const { sample, rows } = preview;
+  // Refuses a label of amounts before a scan would return a row for each.
+  if (categoriesOf(sample, label.name).levels.length > Math.min(MAX_CLASSES, Math.max(20, sample.rowCount / 2)))
+    findLabelling(sample, label.name);
+  if (worstGroup !== undefined) checkGroupCount(worstGroup, categoriesOf(sample, worstGroup).levels.length);
+
+  const planned = features.map(({ column: { name }, kind }) =>
+    kind ? { column: name, kind } : planOf(table, preview, columnOf(sample, name), options),
+  );
+  const plans = planned.filter((plan) => "kind" in plan);
+  const ignored = planned.filter((plan) => "reason" in plan);
+  if (plans.length === 0) throw noFeatures(table.name, ignored);
+  const weights = weightColumn === undefined ? undefined : numbersOf(sample, weightColumn);
+  const kept = positiveIndices(weights ?? new Float64Array(sample.rowCount).fill(1));
+  const rough = plans.map((plan) => summarise(sample, plan, kept, weights));
+  checkWidth({
+    features: rough.map((one) =>
+      one.kind === "category" ? { ...one, levels: [...one.levels] } : { ...one, fill: 0, centre: 0, scale: 1 },
+    ),
+  });
+
+  const roles = { label: label.name, weights: weightColumn, group: worstGroup, rough };
+  const profile = await profileOf(table, roles, options.positive);
+  if (worstGroup !== undefined) checkGroupCount(worstGroup, profile.groups);
+  // A median matters to the fit only where values are missing.
+  const brackets = profile.features.flatMap((one, f) =>
+    one.kind !== "category" && one.missing > 0 && one.present > 0 && sample.rowCount < rows
+      ? [bracketOf(f, valuesOf(sample, one), weights)]
+      : [],
+  );
+  const medians = await mediansOf(table, readRows(table, roles), brackets);
+  const summaries = profile.features.map((one, f) =>
+    one.kind === "category" ? one : { ...one, median: medians.get(f) ?? one.median },
+  );
+  const preparation = preparationFrom(summaries, scalingOf(options));
+  checkWidth(preparation);
+
+  const { labelling } = profile;
+  const task = {
+    table: sample,
+    options,
+    labelling,
+    classes: classCodes(sample, labelling, weights),
+    weights,
+    plans,
+    ignored,
+  };
+  return { table, roles, profile, preparation, task, rows };
+}

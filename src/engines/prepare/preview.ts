@@ -1,0 +1,72 @@
+// A uniform sample of a table as it is stored. It decides what each column is, and serves for tuning.
+import { describeValue, InputError } from "../../errors.js";
+import { select, sqlDouble } from "../../formats/sql/syntax.js";
+import { type Ignored, idReason } from "../../learn/preparation/plan.js";
+import { tableOfColumns } from "../../learn/table/from-values.js";
+import { isMissingWord } from "../../learn/table/numbers.js";
+import { type Column, columnOf, type Table } from "../../learn/table/table.js";
+import type { Row } from "../clients/engine.js";
+import type { RemoteTable } from "../remote-table.js";
+
+export interface Preview {
+  readonly sample: Table;
+  /** Of the whole table. */
+  readonly rows: number;
+}
+
+const FEWEST_ROWS = 5000;
+const MOST_CELLS = 5e6;
+
+/** Whether the cells are numbers such as 1,5. A comma before three digits could separate thousands, and proves nothing. */
+function hasDecimalCommas(cells: Row): boolean {
+  const words = cells.filter(
+    (cell) => typeof cell === "string" && cell.trim() && !isMissingWord(cell.trim()),
+  ) as string[];
+  return (
+    words.every((word) => /^\s*[+-]?\d+(,\d+)?(e[+-]?\d+)?\s*$/i.test(word)) &&
+    words.some((word) => word.includes(",") && !/^\s*[+-]?[1-9]\d{0,2},\d{3}\s*$/.test(word))
+  );
+}
+
+/** The named columns of the rows that `rest` picks. Notes which of them have decimal commas. */
+export async function fetchColumns(table: RemoteTable, names: readonly string[], rest: string): Promise<Table> {
+  const list = names
+    .map(table.column)
+    .map(({ sql, type }) =>
+      type === "boolean" ? sql : `CAST(${sql} AS ${type === "integer" || type === "float" ? "DOUBLE" : "VARCHAR"})`,
+    );
+  const rows = await table.scan(`${select(list, table.from)} ${rest}`);
+  const columns = names.map((name, j) => {
+    const cells = rows.map((row) => row[j]);
+    if (!hasDecimalCommas(cells)) return [name, cells] as const;
+    table.withCommas.add(columnOf(table.header, name).name);
+    return [name, cells.map((cell) => (typeof cell === "string" ? cell.replace(",", ".") : cell))] as const;
+  });
+  return tableOfColumns(columns, { source: `a sample of ${table.name}` });
+}
+
+export async function previewOf(table: RemoteTable, ignore: readonly string[] = [], least = 0): Promise<Preview> {
+  const ignored = new Set(ignore.map((name) => columnOf(table.header, name)));
+  const names = table.header.columns.filter((column) => !ignored.has(column)).map(({ name }) => name);
+  if (names.length === 0) throw new InputError(`every column of ${table.name} is ignored`);
+  names.forEach(table.column);
+  const rows = Number((await table.scan(`SELECT count(*) FROM ${table.from}`))[0][0]);
+  if (rows === 0) throw new InputError(`${table.name} has no rows to learn from`);
+  const size = Math.max(least, FEWEST_ROWS, Math.min(5 * Math.sqrt(rows), MOST_CELLS / names.length));
+  const sample = await fetchColumns(table, names, size < rows ? `WHERE random() < ${sqlDouble(size / rows)}` : "");
+  return { sample, rows };
+}
+
+/** Row numbers are no longer consecutive in a sample, but are still distinct, and span about as many as there are rows. */
+export function asRowNumbers({ name, numbers }: Column, rows: number): Ignored | undefined {
+  if (!numbers.every(Number.isInteger) || new Set(numbers).size < numbers.length) return undefined;
+  const sorted = numbers.toSorted();
+  const range = sorted[sorted.length - 1] - sorted[0];
+  const reason = range > 0.9 * rows && idReason({ kind: "integers", filled: rows, distinct: rows, range });
+  return reason ? { column: name, reason } : undefined;
+}
+
+export const changedRows = (table: RemoteTable) =>
+  new InputError(
+    `the rows of ${describeValue(table.name)} changed between two scans; train on a copy or a snapshot that stays fixed`,
+  );

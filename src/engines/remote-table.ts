@@ -1,0 +1,130 @@
+// A table that stays in its engine.
+import { setTimeout } from "node:timers/promises";
+import { describeValue, InputError } from "../errors.js";
+import type { CellType } from "../formats/sql/cells.js";
+import type { SqlColumn } from "../formats/sql/scoring.js";
+import { sqlName } from "../formats/sql/syntax.js";
+import { tableOfColumns } from "../learn/table/from-values.js";
+import { columnOf, findColumn, type Table } from "../learn/table/table.js";
+import { type FileOptions, openDuckdb } from "./clients/duckdb.js";
+import { collect, type Engine, PassingError, type Row } from "./clients/engine.js";
+import { openTrino } from "./clients/trino.js";
+
+export interface EngineSource extends FileOptions {
+  /** For DuckDB a CSV or Parquet file, or a pattern of them. For Trino a table, as catalog.schema.table. */
+  readonly table: string;
+  /** "duckdb" (the default), "trino://user@host:8080" or "trino+https://user@host:8443". */
+  readonly engine?: string;
+}
+
+/** What the work has cost the engine so far. */
+export interface Usage {
+  readonly scans: number;
+  readonly rowsFetched: number;
+}
+
+interface Watch {
+  readonly signal?: AbortSignal;
+  readonly threads?: number;
+  readonly onNotice?: (notice: string) => void;
+}
+
+const TYPES: [RegExp, CellType][] = [
+  [/^(u?(tiny|small|big|huge)int|u?integer|decimal)/, "integer"],
+  [/^(float|real|double)$/, "float"],
+  [/^date$/, "date"],
+  [/^timestamp(_\w+|\(\d+\))?$/, "timestamp"],
+  [/^boolean$/, "boolean"],
+  [/^(varchar|char|enum|uuid|time)/, "text"],
+];
+
+/** A cluster takes some seconds to notice that a worker is gone. */
+const RETRY_SECONDS = [1, 10];
+
+export class RemoteTable implements Usage {
+  scans = 0;
+  rowsFetched = 0;
+  /** Hears of each change in the two. */
+  onUsage?: () => void;
+  /** The columns' names, with no rows. */
+  readonly header: Table;
+  private readonly types: Map<string, string>;
+  /** The columns of text whose numbers have decimal commas. */
+  readonly withCommas = new Set<string>();
+
+  constructor(
+    readonly engine: Engine,
+    readonly name: string,
+    described: readonly Row[],
+    readonly watch: Watch,
+  ) {
+    this.types = new Map(described.map(([column, type]) => [String(column), String(type).toLowerCase()]));
+    this.header = tableOfColumns(
+      [...this.types.keys()].map((column) => [column, []]),
+      { source: name },
+    );
+  }
+
+  get from(): string {
+    return `${this.engine.from} AS t`;
+  }
+
+  has(name: string): boolean {
+    return findColumn(this.header, name) !== undefined;
+  }
+
+  /** A column of any type, to pass through. */
+  anyColumn(name: string): string {
+    return `t.${sqlName(columnOf(this.header, name).name)}`;
+  }
+
+  /** A column that can be read. Names match as they do in memory. */
+  readonly column = (name: string): SqlColumn => {
+    const own = columnOf(this.header, name).name;
+    const spelt = this.types.get(own) as string;
+    const type = spelt.endsWith("]") ? undefined : TYPES.find(([pattern]) => pattern.test(spelt))?.[1];
+    if (!type)
+      throw new InputError(
+        `column ${describeValue(own)} of ${this.name} has the type ${spelt}, which is no number, date or text; ` +
+          "leave it out with --ignore",
+      );
+    const sql = this.anyColumn(own);
+    return { type, sql: this.withCommas.has(own) ? `replace(${sql}, ',', '.')` : sql };
+  };
+
+  /** One pass over the table. It is repeated whole if the cluster, and not the query, is at fault. */
+  async scan(sql: string): Promise<Row[]> {
+    const { signal } = this.watch;
+    for (let attempt = 0; ; attempt++) {
+      this.scans++;
+      this.onUsage?.();
+      try {
+        const rows = await collect(this.engine.pages(sql, signal));
+        this.rowsFetched += rows.length;
+        this.onUsage?.();
+        return rows;
+      } catch (error) {
+        if (!(error instanceof PassingError) || attempt === RETRY_SECONDS.length) throw error;
+        this.watch.onNotice?.(`a scan failed and is repeated (${error.message})`);
+        await setTimeout(1000 * RETRY_SECONDS[attempt], undefined, { signal }).catch(() => signal?.throwIfAborted());
+      }
+    }
+  }
+}
+
+/** Connects, does the work and disconnects. */
+export async function withTable<T>(source: EngineSource, watch: Watch, work: (table: RemoteTable) => Promise<T>) {
+  if (typeof source?.table !== "string")
+    throw new InputError('name the rows as { table: "loans/*.parquet" }, with an engine if it is not DuckDB');
+  const { table, engine: address = "duckdb", ...files } = source;
+  if (address !== "duckdb" && !/^trino\b/.test(address))
+    throw new InputError("the engine must be duckdb, trino://user@host:port or trino+https://user@host:port");
+  const engine = await (address === "duckdb"
+    ? openDuckdb(table, { ...files, threads: watch.threads })
+    : openTrino(address, table));
+  try {
+    return await work(new RemoteTable(engine, table, await engine.describe(watch.signal), watch));
+  } finally {
+    engine.close();
+  }
+}

@@ -1,0 +1,65 @@
+// Drives one classifier's solve: computes between scans without blocking, and waits for each scan.
+import type { Solved } from "../learn/assemble.js";
+import { pacer } from "../learn/pool/pace.js";
+import { specInSteps } from "../learn/spec-for.js";
+import { classFactors, type Task } from "../learn/task.js";
+import { Workspace } from "../linalg/workspace.js";
+import type { Prepared } from "./prepare/prepare.js";
+import type { Reporter } from "./reporter.js";
+import { type Found, type Passes, standIn } from "./solve/passes.js";
+import { Posing } from "./solve/posing.js";
+import { bracketFor, closeInEngine, resultOf } from "./solve/solve.js";
+import { goalOf } from "./supported.js";
+
+/** Adds up the strata of each class. */
+export const byClass = ({ profile }: Prepared, values: Float64Array) =>
+  profile.labelling.classes.map((_, k, { length }) =>
+    values.reduce((total, value, s) => total + (s % length === k ? value : 0), 0),
+  );
+
+export async function solveClass(
+  passes: Passes,
+  drawn: readonly Found[],
+  task: Task,
+  target: number,
+  reporter: Reporter,
+): Promise<Solved> {
+  const { prepared } = passes;
+  const { options, labelling } = task;
+  const factors = classFactors(options, labelling, target, byClass(prepared, prepared.profile.weights));
+  const paced = pacer(options.signal);
+  // The stand-in has the weight of all rows, so a C means the same on it, and it has about the same useful range of ν.
+  const parts = standIn(drawn, ({ stratum }) => stratum);
+  const data = {
+    x: parts.map(({ x }) => x),
+    y: parts.map(({ stratum }) => (stratum % factors.length === target ? 1 : -1)),
+    weights: parts.map(({ stratum, weight }) => weight * factors[stratum % factors.length]),
+  };
+  const spec = await paced(
+    specInSteps({ ...task, options: { ...options, worstGroup: undefined } }, prepared.preparation, data),
+  );
+
+  const workspace = Workspace.acquire();
+  try {
+    const posing = new Posing(passes, workspace, goalOf(spec, passes.cols), target, factors);
+    const bracket = bracketFor(posing, options.tolerance ?? 1e-6);
+    reporter.bracket = bracket;
+    const steps = closeInEngine(posing, drawn, bracket);
+    let stopped = false;
+    // Runs up to the next scan. A time limit waits for a first model, and never abandons a scan.
+    function* untilScan() {
+      for (let step = steps.next(); !step.done; step = steps.next()) {
+        if (step.value) return { scan: step.value };
+        stopped = reporter.isLate && bracket.upper < bracket.baseline.value;
+        if (stopped) break;
+        yield reporter.report();
+      }
+      return undefined;
+    }
+    for (let next = await paced(untilScan()); next; next = await paced(untilScan())) await next.scan;
+    reporter.report();
+    return { spec, result: resultOf(posing, bracket, stopped) };
+  } finally {
+    workspace.release();
+  }
+}

@@ -1,0 +1,121 @@
+// Piecewise-linear risks. Rows near the kink are fetched, farther ones ever more rarely, and the rest come back as means.
+import { sqlDouble } from "../../formats/sql/syntax.js";
+import { dot, scaled, sum } from "../../linalg/arrays.js";
+import { centreIntercept } from "../../solver/intercept.js";
+import { valueOfRisk } from "../../solver/objective.js";
+import type { Point } from "../../solver/problem.js";
+import { type Found, type Part, standIn } from "./passes.js";
+import type { Posing, Sighting, Surveyor } from "./posing.js";
+
+/** Shell k holds the rows that are kept with the chance 2⁻ᵏ. */
+const SHELLS = 48;
+/** Shares of the typical distance from the kink: what is no distance at all, and what counts as a tie. */
+const [NEAREST, TIED] = [1e-6, 1e-3];
+/** Tied rows are cut into this many slices along each of the last few directions that a relaxation exploited. */
+const [SLICES, DIRECTIONS] = [12, 2];
+
+export class KinkedSurveyor implements Surveyor {
+  private directions: Point[] = [];
+  /** The best picture so far of the rows near the kink. */
+  private latest: readonly Part[];
+
+  constructor(
+    private readonly posing: Posing,
+    private readonly sample: readonly Found[],
+    first: readonly Part[],
+  ) {
+    this.latest = first;
+  }
+
+  missed(direction: Point): void {
+    this.directions = [direction, ...this.directions].slice(0, DIRECTIONS);
+  }
+
+  async survey(point: Point, size: number): Promise<Sighting> {
+    const { posing, sample } = this;
+    const kinks = posing.byGroup(this.latest).map((own) => {
+      const found = posing.goal.risk.kinks?.(posing.lossesOf(own, point), Float64Array.from(own, posing.massOf));
+      return found?.[0] ?? 0;
+    });
+    const distances = posing
+      .lossesOf(sample, point)
+      .map((loss, i) => Math.abs(loss - kinks[posing.groupOf(sample[i])]));
+    const typical = Math.max(sum(distances) / distances.length, 1e-3 * Math.abs(kinks[0])) || 1;
+    const edge = edgeFor(
+      sample,
+      distances.map((distance) => Math.max(distance, NEAREST * typical)),
+      size,
+    );
+    const tied = sample.filter((_, i) => distances[i] < TIED * typical);
+    const crowded = tied.length > 3 * posing.passes.cols + 0.01 * sample.length && edge < TIED * typical;
+
+    const remoteness = `greatest(abs(z), ${sqlDouble(NEAREST * typical)}) / (${sqlDouble(edge)} * importance)`;
+    const family = "2 * shell + CASE WHEN z > 0 THEN 1 ELSE 0 END";
+    const found = await posing.passes.run({
+      steps: {
+        z: posing.lossSql(point, kinks),
+        shell: `greatest(0e0, least(${SHELLS - 1}e0, ceil(log2(${remoteness}))))`,
+      },
+      chance: "power(5e-1, shell)",
+      cell: crowded
+        ? `${family} + CASE WHEN abs(z) < ${sqlDouble(TIED * typical)} THEN ${2 * SHELLS} * (${this.slice(tied)}) ELSE 0 END`
+        : family,
+      totals: ["min(z)", "max(z)", "sum(weight * z)"],
+    });
+    const estimate = standIn(found, ({ stratum, cell }) => stratum * 2 * SHELLS + (cell % (2 * SHELLS)));
+    this.latest = estimate;
+
+    // Each cell's losses are spread to its two ends, which by convexity is exact unless the kink lies between them.
+    const ends = found.flatMap(({ stratum, weight, totals: [low, high, total] }) => {
+      const kink = kinks[posing.groupOf({ stratum })];
+      const upper = high > low ? Math.max(0, Math.min(weight, (total - weight * low) / (high - low))) : 0;
+      return [
+        { stratum, weight: weight - upper, loss: low + kink },
+        { stratum, weight: upper, loss: high + kink },
+      ].filter((end) => end.weight > 0);
+    });
+    const [labelled, losses] = [posing.labelled(ends), Float64Array.from(ends, ({ loss }) => loss)];
+    const risk = valueOfRisk(labelled.goal.risk, losses, labelled.p, posing.workspace);
+    return {
+      risk,
+      pose: () => ({ problem: posing.pose(found), estimate: posing.pose(estimate) }),
+      slack: () => centreIntercept(labelled, losses, risk)?.shift ?? 0,
+    };
+  }
+
+  /**
+   * When distinct rows tie at the kink, too many to fetch, their one mean would leave the dual no room to move. So they are
+   * cut along the directions that relaxations exploited, and along one feature that each row picks for itself.
+   */
+  private slice(tied: readonly Found[]): string {
+    const { passes } = this.posing;
+    const pick = `id % ${passes.halves.length}`;
+    const along = this.directions.map(({ w }, k) => {
+      const scores = Float64Array.from(tied, ({ x }) => dot(w, x));
+      const mean = sum(scores) / scores.length;
+      const width = Math.sqrt(sum(scores.map((score) => (score - mean) ** 2)) / scores.length) * (5 / SLICES) || 1;
+      const place = passes.score({ w: scaled(w, 1 / width), b: mean / width - SLICES / 2 });
+      return `${SLICES ** k} * greatest(0e0, least(${SLICES - 1}e0, floor(${place})))`;
+    });
+    const half = `CASE ${pick} ${passes.halves.map((sql, f) => `WHEN ${f} THEN ${sql}`).join(" ")} END`;
+    return [...along, `${SLICES ** DIRECTIONS}e0 * (${pick} + ${passes.halves.length} * ${half})`].join(" + ");
+  }
+}
+
+/** The distance within which a row of importance 1 is sure to be kept, if about `size` distinct rows are. */
+function edgeFor(sample: readonly Found[], distances: Float64Array, size: number): number {
+  const fetched = (edge: number) =>
+    sample.reduce((total, { rows, chance, importance }, i) => {
+      // A shell's chance is on average 0.72 of the ratio that places a row in it.
+      const copies = (rows / chance) * Math.min(1, (0.72 * edge * importance) / distances[i]);
+      // A row that the sample met twice has many copies, which come back as one.
+      return total + (rows > 1 ? Math.min(1, copies) : copies);
+    }, 0);
+  let [low, high] = [-100, 40];
+  while (high - low > 0.1) {
+    const middle = (low + high) / 2;
+    if (fetched(2 ** middle) > size) high = middle;
+    else low = middle;
+  }
+  return 2 ** low;
+}
