@@ -21,7 +21,11 @@ def fit(X, y, spec, setting, timed):
     else:
         SVC = svm.SVC
     model = SVC(C=spec["risk"]["t"] / len(y), gamma=spec["kernel"]["gamma"], **options)
-    timed(lambda: model.fit(X, y))
+    if setting.get("scoring"):
+        model.fit(X, y)
+        timed(lambda: model.decision_function(X))
+    else:
+        timed(lambda: model.fit(X, y))
     w = np.zeros(len(y))
     w[model.support_] = model.dual_coef_[0]
     return {"w": w, "b": -model.intercept_[0]}

@@ -61,7 +61,7 @@ function kernelLine({ classifiers }: ModelData): string {
   const { type, ...parameters } = kernels[0].kernel;
   const settings = Object.entries(parameters).map(([name, value]) => `${name} = ${short(value)}`);
   const rows = kernels.reduce((count, { supportRows }) => count + supportRows.rows, 0);
-  return `${[type, ...settings].join(", ")}; the model holds ${counted(rows, "training row")}`;
+  return `${[type, ...settings].join(", ")}; ${counted(rows, "support row")}`;
 }
 
 function engineLine({ training: { engine, rows }, tuning }: ModelData): string {

@@ -1,5 +1,6 @@
 import type { Rows } from "../linalg/rows.js";
 import type { Progress } from "../solver/types.js";
+import { counted } from "./account.js";
 import { assemble, type Solved } from "./assemble.js";
 import { calibrated, decisionRuleOf, type Fitted, wantsProbabilities } from "./decision/calibrated.js";
 import { explanationOf } from "./explanation/summary.js";
@@ -69,6 +70,11 @@ export async function fitTask(task: Task) {
   );
   for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) onNotice?.(notice);
   const model = assemble(task, preparation, solved);
+  const held = new Set(solved.flatMap(({ result }) => ("support" in result ? [...result.support] : []))).size;
+  if (held > 0)
+    onNotice?.(
+      `the model holds ${counted(held, "training row")}, which its kernel needs; share it as you would the data`,
+    );
   const results = solved.map(({ result }) => result);
   return { model: model.with({ explanation: explanationOf(task, x, results) }), x, solved };
 }

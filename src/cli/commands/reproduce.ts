@@ -9,6 +9,7 @@ const TABLES: Record<string, () => Promise<Reproduction>> = {
   5: async () => (await import("../reproduce/proximity.js")).table5(),
   6: async () => (await import("../reproduce/proximity.js")).table6(),
   7: async () => (await import("../reproduce/leave-one-out.js")).table7(),
+  kernels: async () => (await import("../reproduce/kernels.js")).kernelFigures(),
 };
 
 async function reproduce(name: string | undefined, flags: { json?: boolean }): Promise<void> {

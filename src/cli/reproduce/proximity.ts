@@ -43,12 +43,23 @@ const CAPTIONS: Record<Panel, string> = {
   "6b": "the cosine between the norm's λ and that of l2",
 };
 
+/** The paper's six, each as close to l2 as it can be in d dimensions. */
+export function polyhedralNorms(d: number): NormSpec[] {
+  const [alpha, tau] = [bestAlpha(d), bestTau(d)];
+  return [l1(), linf(), cvarNorm(alpha), dualCvar(alpha), deltoidal(tau), dualDeltoidal(tau)];
+}
+
 /** Every panel's value for each norm, at one ν. The norms come in pairs, each followed by its dual. */
-function compareAt(nu: number, data: Data, norms: readonly NormSpec[]): Record<Panel, number>[] {
+export function compareAt(
+  nu: number,
+  data: Data,
+  norms: readonly NormSpec[],
+  tolerance = 1e-10,
+): Record<Panel, number>[] {
   const fitted = (norm: NormSpec) => {
     const spec = { risk: cvar(1 - nu), regularizer: [ball(norm)] };
     // On these unscaled columns, w settles to four digits only at a very small gap.
-    const result = solve(data, spec, { tolerance: 1e-10 });
+    const result = solve(data, spec, { tolerance });
     if (!(result.gap <= 1e-7)) throw new Error(`the ${norm.type} problem at ν = ${nu} ended as ${result.status}`);
     return { ...result, bounds: proximityBounds(data, spec, result) };
   };
@@ -68,8 +79,7 @@ function compareAt(nu: number, data: Data, norms: readonly NormSpec[]): Record<P
 
 async function panelTable(number: string, title: string, note: string): Promise<Reproduction> {
   const { data } = await readWdbc();
-  const [alpha, tau] = [bestAlpha(data.x.cols), bestTau(data.x.cols)];
-  const norms = [l1(), linf(), cvarNorm(alpha), dualCvar(alpha), deltoidal(tau), dualDeltoidal(tau)];
+  const norms = polyhedralNorms(data.x.cols);
   const byNu = Array.from({ length: 14 }, (_, k) => compareAt((k + 1) / 20, data, norms));
   const [rows, columns] = [["max", "median", "min"], norms.map(({ type }) => type)];
   const constants = norms.map((norm) => proximity(norm, data.x.cols).ratio);

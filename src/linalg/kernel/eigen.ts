@@ -74,12 +74,14 @@ function* tridiagonalise(workspace: Workspace, matrix: Block) {
 /** Turns `diagonal` into the eigenvalues of the tridiagonal matrix, and returns the rotations that did so. */
 function* diagonalise(workspace: Workspace, diagonal: Float64Array, beside: Float64Array): Steps<Sweep[]> {
   const sweeps: Sweep[] = [];
+  // Anything smaller would be lost in the rounding of a shift, and so could never be rotated away.
   const negligible =
-    (Number.EPSILON / 4) * diagonal.reduce((top, entry, i) => Math.max(top, Math.abs(entry) + Math.abs(beside[i])), 0);
-  for (let first = 0; first < diagonal.length; ) {
+    Number.EPSILON * diagonal.reduce((top, entry, i) => Math.max(top, Math.abs(entry) + Math.abs(beside[i])), 0);
+  for (let [first, tries] = [0, 0]; first < diagonal.length; tries++) {
     let last = first;
-    while (Math.abs(beside[last]) > negligible) last++;
-    if (last === first) first++;
+    // Two or three tries are usual. Should rounding make them cycle, the bar is lowered until they end.
+    while (Math.abs(beside[last]) > negligible * 2 ** Math.max(0, tries - 30)) last++;
+    if (last === first) [first, tries] = [first + 1, 0];
     else {
       const rotations = workspace.allocate(16 * (last - first));
       sweep(diagonal, beside, first, last, workspace.view(rotations, 2 * (last - first)));

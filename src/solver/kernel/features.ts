@@ -33,7 +33,7 @@ const SLICE = 1024;
 const countKept = (values: Float64Array, rank: number) =>
   values.subarray(0, rank).filter((value) => value > NEGLIGIBLE * values[0]).length;
 
-const readRows = (workspace: Workspace, matrix: Block) =>
+export const readRows = (workspace: Workspace, matrix: Block) =>
   Array.from({ length: matrix.rows }, (_, i) => workspace.read(matrix.at(i), matrix.cols));
 
 function combination(vectors: readonly Float64Array[], weights: Float64Array, length: number): Float64Array {
