@@ -36,6 +36,7 @@ export function denseAddTransposed(out: usize, matrix: usize, rows: i32, stride:
     const u1 = v128.load64_splat(u + bytes(i), 8);
     const u2 = v128.load64_splat(u + bytes(i), 16);
     const u3 = v128.load64_splat(u + bytes(i), 24);
+    if (!v128.any_true(v128.or(v128.or(u0, u1), v128.or(u2, u3)))) continue;
     const row1 = matrix + width;
     const row2 = row1 + width;
     const row3 = row2 + width;

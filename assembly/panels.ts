@@ -40,13 +40,19 @@ function addTileRow(row: usize, factor: v128, left: v128, right: v128): void {
   v128.store(row, madd(v128.load(row, 16), factor, right), 16);
 }
 
-/** Packs the columns of `depth` rows, each row times the root of its weight. `stride` is even. */
-export function packColumns(panels: usize, matrix: usize, stride: i32, depth: i32, weights: usize): void {
+/**
+ * Packs the columns of the next `depth` rows whose weight is not 0, each row times the root of its weight. `stride` is
+ * even. Returns how many rows it has passed.
+ */
+export function packColumns(panels: usize, matrix: usize, stride: i32, depth: i32, weights: usize): i32 {
   const width = bytes(stride);
   const panelSize = (<usize>depth) << 5;
-  for (let k = 0; k < depth; k++, matrix += width) {
-    const root = splat(sqrt(load<f64>(weights + bytes(k))));
-    let target = panels + ((<usize>k) << 5);
+  let i = 0;
+  for (let k = 0; k < depth; i++, matrix += width) {
+    const weight = load<f64>(weights + bytes(i));
+    if (weight == 0) continue;
+    const root = splat(sqrt(weight));
+    let target = panels + ((<usize>k++) << 5);
     let j: usize = 0;
     for (; j + 32 <= width; j += 32, target += panelSize) {
       v128.store(target, mul(root, v128.load(matrix + j)));
@@ -57,6 +63,7 @@ export function packColumns(panels: usize, matrix: usize, stride: i32, depth: i3
       v128.store(target, splat(0), 16);
     }
   }
+  return i;
 }
 
 /** Packs the first `depth` entries of each row, entry k times scales[k]. With `scales` 0, nothing is scaled. */

@@ -1,32 +1,59 @@
 // Compressed rows: `starts` and `indices` hold 32-bit integers, and the indices of a row increase.
-import { bytes } from "./lanes";
+import { add, bytes, madd, mul, splat, total } from "./lanes";
 
 export function indexAt(list: usize, position: usize): usize {
   return <usize>load<u32>(list + (position << 2));
 }
 
+/** The entries of v in the columns of two neighbouring entries. */
+function gatherPair(v: usize, index: usize): v128 {
+  const lower = v128.load64_zero(v + ((<usize>load<u32>(index)) << 3));
+  return v128.load64_lane(v + ((<usize>load<u32>(index, 4)) << 3), lower, 1);
+}
+
+/** The product of v with entries `from` to `to` − 1. */
+export function sparseDot(v: usize, indices: usize, values: usize, from: usize, to: usize): f64 {
+  let index = indices + (from << 2);
+  let value = values + (from << 3);
+  const end = indices + (to << 2);
+  let even = splat(0);
+  let odd = even;
+  for (; index + 16 <= end; index += 16, value += 32) {
+    even = madd(even, v128.load(value), gatherPair(v, index));
+    odd = madd(odd, v128.load(value, 16), gatherPair(v, index + 8));
+  }
+  let sum = total(add(even, odd));
+  for (; index < end; index += 4, value += 8) sum += load<f64>(value) * load<f64>(v + ((<usize>load<u32>(index)) << 3));
+  return sum;
+}
+
 /** out = A·v */
 export function sparseMultiply(out: usize, starts: usize, indices: usize, values: usize, rows: i32, v: usize): void {
-  let k = indexAt(starts, 0);
-  for (let i = 0; i < rows; i++) {
-    const end = indexAt(starts, i + 1);
-    let even: f64 = 0;
-    let odd: f64 = 0;
-    for (; k + 2 <= end; k += 2) {
-      even += load<f64>(values + (k << 3)) * load<f64>(v + (indexAt(indices, k) << 3));
-      odd += load<f64>(values + (k << 3), 8) * load<f64>(v + (indexAt(indices, k + 1) << 3));
-    }
-    if (k < end) even += load<f64>(values + (k << 3)) * load<f64>(v + (indexAt(indices, k++) << 3));
-    store<f64>(out + bytes(i), even + odd);
-  }
+  for (let i = 0; i < rows; i++)
+    store<f64>(out + bytes(i), inline.always(sparseDot(v, indices, values, indexAt(starts, i), indexAt(starts, i + 1))));
 }
 
 /** out += factor · (entries `from` to `to` − 1, scattered to their columns) */
 export function sparseAddRow(out: usize, factor: f64, indices: usize, values: usize, from: usize, to: usize): void {
-  for (let k = from; k < to; k++) {
-    const target = out + (indexAt(indices, k) << 3);
-    store<f64>(target, load<f64>(target) + factor * load<f64>(values + (k << 3)));
+  let index = indices + (from << 2);
+  let value = values + (from << 3);
+  const end = indices + (to << 2);
+  for (; index + 16 <= end; index += 16, value += 32) {
+    addPair(out, index, mul(splat(factor), v128.load(value)));
+    addPair(out, index + 8, mul(splat(factor), v128.load(value, 16)));
   }
+  for (; index < end; index += 4, value += 8) {
+    const target = out + ((<usize>load<u32>(index)) << 3);
+    store<f64>(target, load<f64>(target) + factor * load<f64>(value));
+  }
+}
+
+function addPair(out: usize, index: usize, pair: v128): void {
+  const lower = out + ((<usize>load<u32>(index)) << 3);
+  const upper = out + ((<usize>load<u32>(index, 4)) << 3);
+  const sum = add(pair, v128.load64_lane(upper, v128.load64_zero(lower), 1));
+  v128.store64_lane(lower, sum, 0);
+  v128.store64_lane(upper, sum, 1);
 }
 
 /** out += Aᵀ·u */
@@ -40,7 +67,7 @@ export function sparseAddTransposed(
 ): void {
   for (let i = 0; i < rows; i++) {
     const factor = load<f64>(u + bytes(i));
-    if (factor != 0) sparseAddRow(out, factor, indices, values, indexAt(starts, i), indexAt(starts, i + 1));
+    if (factor != 0) inline.always(sparseAddRow(out, factor, indices, values, indexAt(starts, i), indexAt(starts, i + 1)));
   }
 }
 
@@ -56,10 +83,11 @@ export function sparseAddGram(
 ): void {
   for (let i = 0; i < rows; i++) {
     const weight = load<f64>(weights + bytes(i));
+    if (weight == 0) continue;
     const from = indexAt(starts, i);
     for (let k = from, end = indexAt(starts, i + 1); k < end; k++) {
       const row = out + indexAt(indices, k) * bytes(stride);
-      sparseAddRow(row, weight * load<f64>(values + (k << 3)), indices, values, from, k + 1);
+      inline.always(sparseAddRow(row, weight * load<f64>(values + (k << 3)), indices, values, from, k + 1));
     }
   }
 }

@@ -42,9 +42,11 @@ export class DenseMatrix implements Matrix {
   }
 
   addColumnGram(weights: Address, out: SymmetricMatrix): Steps {
-    return this.addGram(out, this.cols, this.rows, (panels, from, depth) =>
-      this.workspace.simd.packColumns(panels, this.row(from), this.stride, depth, weights + 8 * from),
-    );
+    const { simd } = this.workspace;
+    let next = 0;
+    return this.addGram(out, this.cols, simd.countNonzeros(weights, this.rows), (panels, _, depth) => {
+      next += simd.packColumns(panels, this.row(next), this.stride, depth, weights + 8 * next);
+    });
   }
 
   addRowGram(weights: Address, out: SymmetricMatrix): Steps {
@@ -77,6 +79,20 @@ export class DenseMatrix implements Matrix {
       ),
     );
     return folded;
+  }
+
+  select(columns: Int32Array): DenseMatrix {
+    const selected = DenseMatrix.zeros(this.workspace, this.rows, columns.length);
+    const { f64 } = this.workspace;
+    for (let i = 0; i < this.rows; i++) {
+      const [source, target] = [this.row(i) / 8, selected.row(i) / 8];
+      for (let k = 0; k < columns.length; k++) f64[target + k] = f64[source + columns[k]];
+    }
+    return selected;
+  }
+
+  layout() {
+    return [0, this.stride, this.address] as const;
   }
 
   /** Adds the inner products of `count` vectors of the given length, which `pack` delivers slice by slice. */

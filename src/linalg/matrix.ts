@@ -26,4 +26,8 @@ export interface Matrix {
   /** out[i] = Σ_j weights[j]·A[i, j]² */
   rowSquares(weights: Address, out: Address): void;
   fold(folding: Folding): Matrix;
+  /** A copy of the given columns, which increase. */
+  select(columns: Int32Array): Matrix;
+  /** The addresses of the starts, indices and values, for loops that visit single rows. Dense: 0, stride, values. */
+  layout(): readonly [Address, number, Address];
 }

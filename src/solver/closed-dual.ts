@@ -1,18 +1,48 @@
 // The lower bound for methods that yield only λ: the closed-form conjugates, at a λ that is first made feasible.
 import type { Goal } from "../catalogue/goal.js";
-import type { Risk } from "../catalogue/types.js";
+import type { Risk, Term } from "../catalogue/types.js";
 import { scaled } from "../linalg/arrays.js";
 import type { Search } from "./method.js";
 import type { Problem } from "./problem.js";
 
-type Separable = NonNullable<Risk["separable"]>;
+export type Separable = NonNullable<Risk["separable"]>;
 
-/** Whether `offerDual` can bound this goal: a separable risk with one term. */
-export function hasClosedDual({ risk, terms, noise }: Goal): boolean {
-  if (!risk.separable || noise || terms.some(({ norm }) => norm.opaque)) return false;
-  if (terms.length !== 1) return false;
+/** A regularizer of the form lasso·‖w‖₁ + main(w). */
+export interface Split {
+  readonly lasso: number;
+  readonly main?: Term;
+}
+
+/** Undefined unless there is a term, and all but one at most are `l1` penalties. */
+export function splitTerms({ terms, noise }: Goal): Split | undefined {
+  const others = terms.filter(({ kind, norm }) => kind !== "penalty" || norm.power !== 1);
+  if (noise || terms.length === 0 || others.length > 1 || others[0]?.norm.opaque) return undefined;
+  return { lasso: terms.reduce((total, term) => total + (term === others[0] ? 0 : term.size), 0), main: others[0] };
+}
+
+/** Whether `offerDual` can bound this goal. */
+export function hasClosedDual(goal: Goal): boolean {
+  const [{ separable }, split] = [goal.risk, splitTerms(goal)];
+  if (!separable || !split) return false;
   // A penalty's limit on Gλ is met by shrinking λ, which must then be free to shrink.
-  return terms[0].kind !== "penalty" || (!risk.separable.shifted && risk.separable.loss.slopes[0] <= 0);
+  return (split.main?.kind ?? "penalty") !== "penalty" || (!separable.shifted && separable.loss.slopes[0] <= 0);
+}
+
+/** γ*(share·Gλ), with a share of 1 unless a penalty makes that infinite. The goal's terms must split. */
+export function conjugateOfTerms(goal: Goal, pull: Float64Array): { value: number; share: number } {
+  const { signs } = goal;
+  const { lasso, main } = splitTerms(goal) as Split;
+  // A pull against a column's sign is absorbed by that constraint, and the first `lasso` of any pull by that penalty.
+  const absorbed = main ? lasso : 0;
+  let rest = pull;
+  if (signs || absorbed) {
+    rest = new Float64Array(pull.length);
+    for (let j = 0; j < pull.length; j++)
+      if (!signs || signs[j] * pull[j] >= 0) rest[j] = Math.max(0, Math.abs(pull[j]) - absorbed);
+  }
+  const length = (main ?? goal.terms[0]).norm.dual().value(rest);
+  if (main && main.kind !== "penalty") return { value: main.conjugate(length), share: 1 };
+  return { value: 0, share: Math.min(1, (main?.size ?? lasso) / length) };
 }
 
 /**
@@ -26,35 +56,44 @@ export function feasibleDual(
 ): Float64Array | undefined {
   const [low, high] = loss.slopes;
   const dual = new Float64Array(guess.length);
-  const sums = [0, 0];
-  for (let i = 0; i < dual.length; i++) {
-    dual[i] = Math.max(low * p[i], Math.min(high * p[i], guess[i]));
-    sums[y[i] > 0 ? 0 : 1] += dual[i];
-  }
+  for (let i = 0; i < dual.length; i++) dual[i] = Math.max(low * p[i], Math.min(high * p[i], guess[i]));
   if (!goal.intercept && !shifted) return dual;
-  const total = sums[0] + sums[1];
-  const targets = goal.intercept ? sums.map(() => (shifted ? 1 : total) / 2) : sums.map((sum) => sum + (1 - total) / 2);
 
-  for (const [k, label] of [1, -1].entries()) {
-    let missing = targets[k] - sums[k];
-    // Rows strictly inside their range go first: at the optimum, moving them costs nothing to first order.
-    for (const inner of [true, false]) {
-      if (Math.abs(missing) <= 1e-15 * Math.abs(targets[k])) break;
-      const roomOf = (i: number) => {
-        const [down, up] = [dual[i] - low * p[i], high * p[i] - dual[i]];
-        const room = inner ? Math.min(down, up) : missing > 0 ? up : down;
-        return y[i] !== label ? 0 : room < Infinity ? room : p[i] * (1 + Math.abs(missing) / p[i]);
-      };
-      let room = 0;
-      for (let i = 0; i < dual.length; i++) room += roomOf(i);
-      if (room === 0) continue;
-      const share = Math.sign(missing) * Math.min(1, Math.abs(missing) / room);
-      for (let i = 0; i < dual.length; i++) dual[i] += share * roomOf(i);
-      missing -= share * room;
+  // Without an intercept, all rows are one group.
+  const split = +goal.intercept;
+  const rooms = new Float64Array(dual.length);
+  // Rows strictly inside their range go first: at the optimum, moving them costs nothing to first order.
+  for (let round = 0; round < 5; round++) {
+    const [sums, sizes, totals] = [new Float64Array(2), new Float64Array(2), new Float64Array(2)];
+    for (let i = 0; i < dual.length; i++) {
+      const group = split & +(y[i] < 0);
+      const room = Math.min(dual[i] - low * p[i], high * p[i] - dual[i]);
+      rooms[i] = room < Infinity ? Math.max(room, 0) : p[i];
+      sums[group] += dual[i];
+      sizes[group] += Math.abs(dual[i]);
+      totals[group] += rooms[i];
     }
-    if (!(Math.abs(missing) <= 1e-13 * Math.abs(targets[k]))) return undefined;
+    const byRoom = round === 0 && totals[0] + totals[1] > 0;
+    const balanced = byRoom ? (sums[0] * totals[1] + sums[1] * totals[0]) / (totals[0] + totals[1]) : Math.min(...sums);
+    const missing = sums.map((sum, group) => (group > split ? 0 : (shifted ? 1 / (1 + split) : balanced) - sum));
+    // This is the rounding of the sums themselves.
+    const rounding = 2e-16 * (4 + Math.sqrt(dual.length)) * (sizes[0] + sizes[1]);
+    if (round > 0 && Math.abs(missing[0]) + Math.abs(missing[1]) <= rounding) return dual;
+
+    if (round > 0) {
+      totals.fill(0);
+      for (let i = 0; i < dual.length; i++) {
+        const group = split & +(y[i] < 0);
+        const room = missing[group] > 0 ? high * p[i] - dual[i] : dual[i] - low * p[i];
+        rooms[i] = room < Infinity ? Math.max(room, 0) : p[i];
+        totals[group] += rooms[i];
+      }
+    }
+    const shares = missing.map((amount, group) => (totals[group] > 0 ? amount / totals[group] : 0));
+    for (let i = 0; i < dual.length; i++)
+      dual[i] = Math.max(low * p[i], Math.min(high * p[i], dual[i] + shares[split & +(y[i] < 0)] * rooms[i]));
   }
-  return dual;
+  return undefined;
 }
 
 /** F*(λ), for a feasible λ. */
@@ -76,14 +115,10 @@ export function pullOf({ workspace, matrix }: Problem, dual: Float64Array): Floa
 
 /** Makes λ feasible and offers its dual objective, for a goal that `hasClosedDual`. */
 export function offerDual({ problem, bracket }: Search, guess: Float64Array): void {
-  const { risk, terms, signs } = problem.goal;
-  const separable = risk.separable as Separable;
-  let dual = feasibleDual(separable, problem, guess);
-  if (!dual) return;
-  const pull = pullOf(problem, dual);
-  const [term] = terms;
-  // A pull against a column's sign is absorbed by that constraint.
-  let length = term.norm.dual().value(signs ? pull.map((value, j) => (signs[j] * value < 0 ? 0 : value)) : pull);
-  if (term.kind === "penalty" && length > term.size) [dual, length] = [scaled(dual, term.size / length), term.size];
-  bracket.offerBound(-term.conjugate(length) - conjugateOfRisk(separable, dual, problem.p), { dual });
+  const separable = problem.goal.risk.separable as Separable;
+  const feasible = feasibleDual(separable, problem, guess);
+  if (!feasible) return;
+  const { value, share } = conjugateOfTerms(problem.goal, pullOf(problem, feasible));
+  const dual = share === 1 ? feasible : scaled(feasible, share);
+  bracket.offerBound(-value - conjugateOfRisk(separable, dual, problem.p), { dual });
 }

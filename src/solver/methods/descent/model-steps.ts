@@ -1,0 +1,109 @@
+import type { Risk } from "../../../catalogue/types.js";
+import { dot, plusScaled, scaled } from "../../../linalg/arrays.js";
+import { DenseMatrix } from "../../../linalg/dense.js";
+import type { Steps } from "../../../linalg/steps.js";
+import { SymmetricMatrix } from "../../../linalg/symmetric.js";
+import { Bracket } from "../../bracket.js";
+import { runMethods } from "../../method.js";
+import { regularizerAt } from "../../objective.js";
+import type { Point } from "../../problem.js";
+import { interiorPoint } from "../interior-point.js";
+import { factoringWork, SLOW } from "../patience.js";
+import type { Move, Stepper } from "./descend.js";
+import { Hessian } from "./hessian.js";
+import type { Position } from "./position.js";
+
+/** A ridge, as a share of a column's typical curvature, that keeps the model bounded along collinear columns. */
+const RIDGE = 1e-9;
+
+/** ‖L + shifts‖²/2 */
+const halfSquare = (shifts: Float64Array): Risk => ({
+  traits: {
+    monotone: false,
+    homogeneous: false,
+    polyhedral: false,
+    distributional: false,
+    mass: [-Infinity, Infinity],
+    floor: 0,
+  },
+  value(losses) {
+    const residuals = plusScaled(losses, 1, shifts);
+    return dot(residuals, residuals) / 2;
+  },
+  epigraph: (form, losses) => form.square(losses.plus(shifts)).sum(0.5),
+});
+
+/**
+ * Proximal Newton steps under any regularizer. The risk's quadratic model is a least-squares problem with as many rows
+ * as columns, which the general method solves.
+ */
+export class ModelSteps implements Stepper {
+  private readonly hessian: Hessian;
+
+  constructor(private readonly position: Position) {
+    this.hessian = new Hessian(position);
+  }
+
+  *step(): Steps<Move> {
+    const { position, hessian } = this;
+    const { problem, size } = position;
+    const { workspace, matrix, goal } = problem;
+    const { cols } = matrix;
+    const { top } = workspace;
+    const { w } = position.point;
+    const full = new SymmetricMatrix(workspace, size);
+    hessian.update();
+    yield* hessian.form(full);
+    const gradient = workspace.read(position.gradient, size);
+    const rowOf = (k: number) => workspace.view(full.at(k, 0), k + 1);
+    // Eliminates c and b.
+    for (let k = size - 1; k >= cols; k--) {
+      const pivot = rowOf(k);
+      for (let j = 0; j < k; j++) {
+        workspace.simd.combine(full.at(j, 0), 1, full.at(j, 0), -pivot[j] / pivot[k], full.at(k, 0), j + 1);
+        gradient[j] -= (pivot[j] / pivot[k]) * gradient[k];
+      }
+    }
+    const target = (yield* this.minimiseModel(full, gradient.subarray(0, cols), w)) ?? w;
+    const direction = workspace.view(position.direction, size).fill(0);
+    direction.set(plusScaled(target, -1, w));
+    for (let k = cols; k < size; k++) direction[k] = -(gradient[k] + dot(rowOf(k), direction)) / rowOf(k)[k];
+    workspace.top = top;
+
+    const { step, promise } = position.advance(regularizerAt(goal, target) - regularizerAt(goal, w), 0, 1);
+    hessian.review(promise);
+    const work = factoringWork(problem, hessian.sampledRows) + 10 * cols ** 3;
+    return { promise, partial: step < 1 && promise > 0, entries: 2 * matrix.entries + work / SLOW };
+  }
+
+  /** With H = L·Lᵀ, the model at u is ‖Lᵀu + L⁻¹(g − H·w)‖²/2 and a constant. */
+  private *minimiseModel(full: SymmetricMatrix, gradient: Float64Array, w: Float64Array): Steps<Float64Array | undefined> {
+    const { workspace, goal, spreads } = this.position.problem;
+    const n = w.length;
+    const [reduced, matrix] = [new SymmetricMatrix(workspace, n), DenseMatrix.zeros(workspace, n, n)];
+    const [image, start] = [workspace.vector(n), workspace.store(w)];
+    const { f64 } = workspace;
+    const roots = new Float64Array(n);
+    reduced.clear();
+    for (let j = 0; j < n; j++) {
+      f64[full.at(j, j) / 8] += RIDGE * this.hessian.total * (spreads[j] ** 2 || 1);
+      roots[j] = Math.sqrt(f64[full.at(j, j) / 8] / n);
+      for (let k = 0; k <= j; k++)
+        f64[reduced.at(j, k) / 8] = f64[matrix.row(j) / 8 + k] = f64[matrix.row(k) / 8 + j] = f64[full.at(j, k) / 8];
+    }
+    if (!(yield* reduced.factor())) return undefined;
+    matrix.multiply(start, image);
+    workspace.view(image, n).set(plusScaled(gradient, -1, workspace.view(image, n)));
+    reduced.solveLower(image);
+    reduced.solveLowerRows(matrix.address, matrix.stride);
+
+    const shifts = workspace.read(image, n);
+    const ones = new Float64Array(n).fill(1);
+    const model = { ...goal, risk: halfSquare(shifts), intercept: false };
+    const problem = { workspace, matrix, y: ones, p: scaled(ones, 1 / n), goal: model, spreads: roots };
+    const bracket = new Bracket<Point>({ value: Infinity, b: 0, scale: dot(shifts, shifts) }, 1e-11);
+    bracket.rounding = 1e-12 * bracket.baseline.scale;
+    yield* runMethods({ problem, bracket, methods: [interiorPoint] });
+    return bracket.point?.w;
+  }
+}

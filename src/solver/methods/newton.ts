@@ -1,0 +1,46 @@
+// Newton's method for separable risks, with a kind of step for each kind of regularizer.
+import type { Goal } from "../../catalogue/goal.js";
+import { SparseMatrix } from "../../linalg/sparse.js";
+import { hasClosedDual, splitTerms } from "../closed-dual.js";
+import type { Method } from "../method.js";
+import { descend } from "./descent/descend.js";
+import { LassoSteps } from "./descent/lasso-steps.js";
+import { ModelSteps } from "./descent/model-steps.js";
+import { RidgeSteps } from "./descent/ridge-steps.js";
+
+/** Whether the loss has a range of slopes to work with, and the goal a closed dual. */
+export function isDescendable(goal: Goal): boolean {
+  const slopes = goal.risk.separable?.loss.slopes;
+  return slopes !== undefined && slopes[0] < slopes[1] && hasClosedDual(goal);
+}
+
+/** A ball or a square of the Euclidean norm, and nothing else. */
+export const isEuclidean = ({ terms, signs }: Goal) =>
+  !signs && terms.length === 1 && terms[0].norm.power === 2 && terms[0].kind !== "penalty";
+
+const isSmooth = (goal: Goal) => isDescendable(goal) && !goal.risk.traits.polyhedral;
+
+export const newton: Method = {
+  name: "Newton",
+  accepts: ({ goal }) => isDescendable(goal) && isEuclidean(goal),
+  suits: ({ goal, matrix }) => isSmooth(goal) || matrix instanceof SparseMatrix || Math.min(matrix.rows, matrix.cols) > 100,
+  run: (search) => descend(search, RidgeSteps),
+};
+
+export const proximalNewton: Method = {
+  name: "proximal Newton",
+  accepts: ({ goal }) => isSmooth(goal),
+  suits: ({ matrix: { rows, cols } }) => rows >= 1000 && rows >= 10 * cols && cols <= 2000,
+  run: (search) => descend(search, ModelSteps),
+};
+
+export const primalCoordinates: Method = {
+  name: "primal coordinate descent",
+  accepts({ goal, matrix }) {
+    if (!(matrix instanceof SparseMatrix) || !isSmooth(goal) || goal.risk.separable?.shifted) return false;
+    const main = splitTerms(goal)?.main;
+    return !main || (main.kind === "squared" && main.norm.power === 2);
+  },
+  suits: ({ matrix }) => matrix.cols > 200,
+  run: (search) => descend(search, LassoSteps),
+};
