@@ -168,3 +168,13 @@ export function addNormalProduct(out: usize, matrix: usize, rows: i32, weights: 
     store<f64>(image + (i << 3), force);
   }
 }
+
+/** out += Σ_k u[k]·(row list[k]) */
+export function addListedRows(out: usize, matrix: usize, list: usize, count: i32, u: usize): void {
+  for (let k: usize = 0; k < <usize>count; k++) if (at(u, k) != 0) addRow(out, at(u, k), matrix, indexAt(list, k));
+}
+
+/** out[k] = (row list[k])·v */
+export function multiplyListed(out: usize, matrix: usize, list: usize, count: i32, v: usize): void {
+  for (let k: usize = 0; k < <usize>count; k++) store<f64>(out + (k << 3), rowDot(matrix, indexAt(list, k), v));
+}

@@ -70,6 +70,8 @@ export interface Norm {
   readonly key?: string;
   /** The norm is (Σ|x|^power)^(1/power). */
   readonly power?: number;
+  /** The norm is Σ rankWeight(k)·(the magnitude of rank k), where the largest has rank 0. The weights never rise. */
+  readonly rankWeight?: (rank: number) => number;
   /** Nothing is known but values and subgradients; it may depend on the entries' signs and order. */
   readonly opaque?: boolean;
   /** The best constants with low·‖x‖₂ ≤ ‖x‖ ≤ high·‖x‖₂. */

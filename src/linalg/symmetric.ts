@@ -45,6 +45,14 @@ export class SymmetricMatrix {
     return false;
   }
 
+  /** Writes row i of L, up to its diagonal. */
+  readFactorRow(i: number, out: Float64Array): void {
+    const panel = i >> 2;
+    const first = this.lower / 8 + 8 * panel * (panel + 1) + (i & 3);
+    for (let k = 0; k <= i; k++) out[k] = this.workspace.f64[first + 4 * k];
+    out[i] = 1 / out[i];
+  }
+
   /** x ← L⁻¹x */
   solveLower(x: Address): void {
     this.workspace.simd.solveLower(this.lower, this.size, x);

@@ -16,6 +16,7 @@ export const deltoidal = defineNorm({
     return {
       key: `deltoidal ${tau}`,
       polyhedral: true,
+      rankWeight: (rank) => (rank === 0 ? 1 : 1 - tau),
       proximity: () => [
         Math.min(ratioAt(below), ratioAt(Math.min(d, below + 1))),
         Math.sqrt((d - 1) * (1 - tau) ** 2 + 1),

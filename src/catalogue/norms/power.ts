@@ -9,6 +9,7 @@ export function powerNorm(power: number, d: number): Norm {
     key: `power ${power.toPrecision(12)}`,
     power,
     polyhedral: power === 1 || power === Infinity,
+    rankWeight: power === 1 ? () => 1 : power === Infinity ? (rank) => +(rank === 0) : undefined,
     proximity: () => [Math.min(1, flat), Math.max(1, flat)],
     dual: () => powerNorm(1 / (1 - 1 / power), d),
     value(x) {

@@ -5,6 +5,8 @@ import { hasClosedDual, splitTerms } from "../closed-dual.js";
 import type { Method } from "../method.js";
 import { descend } from "./descent/descend.js";
 import { LassoSteps } from "./descent/lasso-steps.js";
+import { GradientSteps } from "./descent/gradient-steps.js";
+import { hasProximalMap } from "./descent/proximal-map.js";
 import { ModelSteps } from "./descent/model-steps.js";
 import { RidgeSteps } from "./descent/ridge-steps.js";
 
@@ -43,4 +45,11 @@ export const primalCoordinates: Method = {
   },
   suits: ({ matrix }) => matrix.cols > 200,
   run: (search) => descend(search, LassoSteps),
+};
+
+export const acceleratedGradient: Method = {
+  name: "accelerated gradient",
+  accepts: ({ goal }) => isDescendable(goal) && goal.terms.every(({ norm }) => hasProximalMap(norm)),
+  suits: ({ matrix: { rows, cols } }) => Math.min(rows, cols) > 100 && cols > 300,
+  run: (search) => descend(search, GradientSteps),
 };

@@ -3,7 +3,7 @@ import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
 import type { Address } from "../../../linalg/workspace.js";
 import { type Split, splitTerms } from "../../closed-dual.js";
 import { SLOW } from "../patience.js";
-import type { Move, Stepper } from "./descend.js";
+import type { Move, Stepper } from "./stepper.js";
 import type { Position } from "./position.js";
 
 const MOST_SWEEPS = 100;

@@ -9,7 +9,7 @@ import { regularizerAt } from "../../objective.js";
 import type { Point } from "../../problem.js";
 import { interiorPoint } from "../interior-point.js";
 import { factoringWork, SLOW } from "../patience.js";
-import type { Move, Stepper } from "./descend.js";
+import type { Move, Stepper } from "./stepper.js";
 import { Hessian } from "./hessian.js";
 import type { Position } from "./position.js";
 

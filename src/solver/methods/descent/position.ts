@@ -1,7 +1,8 @@
 import type { Loss } from "../../../catalogue/types.js";
-import { dot } from "../../../linalg/arrays.js";
+import { dot, scaled } from "../../../linalg/arrays.js";
 import type { Address } from "../../../linalg/workspace.js";
-import type { Separable } from "../../closed-dual.js";
+import { conjugateOfTerms, type Separable } from "../../closed-dual.js";
+import { madeFeasible, regularizerAt } from "../../objective.js";
 import type { Point, Problem } from "../../problem.js";
 
 /** The loss as assembly/losses.ts reads it. */
@@ -102,6 +103,16 @@ export class Position {
     return sum / (2 * workspace.f64[this.loss / 8 + 1]);
   }
 
+  /** γ(w) + γ*(Gλ) − w·Gλ, which is the duality gap if b and c are at their best, and γ(w). */
+  termGap(): { gap: number; regularizer: number } {
+    const { workspace, goal, matrix } = this.problem;
+    const { w } = madeFeasible(goal, this.point);
+    const pull = scaled(workspace.view(this.gradient, matrix.cols), -1);
+    const { value, share } = conjugateOfTerms(goal, pull);
+    const regularizer = regularizerAt(goal, w);
+    return { gap: Math.abs(regularizer + value - share * dot(w, pull)), regularizer };
+  }
+
   /** E(v(z) + v*(s) − s·z) for the piecewise-linear v itself, at the smoothed slopes s. */
   lossGap(): number {
     const { workspace, p } = this.problem;
@@ -149,6 +160,12 @@ export class Position {
     simd.combine(losses, 1, losses, step, image, matrix.rows);
     this.updateGradient();
     return { step, promise };
+  }
+
+  /** Call it after writing to x. */
+  refresh(): void {
+    this.multiply(this.x, this.rows.losses);
+    this.differentiate();
   }
 
   /** out = the losses less c, at the given x. */

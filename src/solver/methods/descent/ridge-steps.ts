@@ -3,7 +3,7 @@ import type { Steps } from "../../../linalg/steps.js";
 import { SymmetricMatrix } from "../../../linalg/symmetric.js";
 import type { Address } from "../../../linalg/workspace.js";
 import { factoringWork, SLOW } from "../patience.js";
-import type { Move, Stepper } from "./descend.js";
+import type { Move, Stepper } from "./stepper.js";
 import { Hessian } from "./hessian.js";
 import type { Position } from "./position.js";
 

@@ -1,0 +1,55 @@
+import { dot, scaled } from "../../../linalg/arrays.js";
+import { feasibleDual, pullOf, type Separable } from "../../closed-dual.js";
+import type { Search } from "../../method.js";
+import { lossesAt } from "../../objective.js";
+import type { Point, Problem } from "../../problem.js";
+import type { Position } from "./position.js";
+import type { Move } from "./stepper.js";
+
+/** Chooses the centre and the stiffness with which a piecewise-linear loss is smoothed. */
+export class Smoothing {
+  /** As last estimated. */
+  gap = Infinity;
+  private stiffness: number;
+  private steps = 0;
+
+  constructor(
+    { problem, start }: Search,
+    private readonly position: Position,
+  ) {
+    const { goal, p } = problem;
+    const separable = goal.risk.separable as Separable;
+    const { slopes, kinks } = separable.loss;
+    const guess = start?.dual ?? (separable.shifted ? p : new Float64Array(p.length));
+    const dual = feasibleDual(separable, problem, guess) ?? guess;
+    const width = Math.abs(kinks?.[0] ?? 0) || typicalLoss(problem, start ?? bestResponse(problem, p));
+    this.stiffness = ((start?.dual ? 0.05 : 2) * width) / (slopes[1] - slopes[0]);
+    position.smoothAround(dual, this.stiffness);
+  }
+
+  /** Whether further steps would change λ by little, compared with how far it has come from the centre. */
+  hasSettled({ promise }: Move): boolean {
+    this.steps++;
+    return promise <= this.position.proximalTerm();
+  }
+
+  renew(gap: number): void {
+    const { position } = this;
+    const { workspace, p } = position.problem;
+    this.stiffness /= this.steps <= 2 ? 4 : this.steps <= 5 ? 2 : 1;
+    [this.gap, this.steps] = [gap, 0];
+    position.smoothAround(workspace.view(position.dual, p.length), this.stiffness);
+  }
+}
+
+/** Roughly the w that answers a λ. */
+function bestResponse(problem: Problem, dual: Float64Array): Point {
+  const pull = pullOf(problem, dual);
+  const [{ kind, norm, size }] = problem.goal.terms;
+  return { w: scaled(pull, kind === "ball" ? size / (norm.value(pull) || 1) : 1 / size), b: 0 };
+}
+
+function typicalLoss(problem: Problem, point: Point): number {
+  const losses = lossesAt(problem, point);
+  return Math.sqrt(dot(losses, losses) / losses.length) || 1;
+}

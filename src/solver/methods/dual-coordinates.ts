@@ -1,0 +1,80 @@
+import { SparseMatrix } from "../../linalg/sparse.js";
+import { type Steps, WORK_PER_STEP } from "../../linalg/steps.js";
+import { offerDual } from "../closed-dual.js";
+import { type Method, offerPoint, type Search } from "../method.js";
+import { DualPoint } from "./dual/dual-point.js";
+import { solveFreeRows } from "./dual/free-rows.js";
+import { isDescendable, isEuclidean } from "./newton.js";
+import { Patience, SLOW } from "./patience.js";
+
+const T = (globalThis as any).TUNE ?? {};
+/** Rows that were set aside are looked at again when the others' gap has fallen by this factor. */
+const RECALL = T.recall ?? 100;
+/** Sweeps between two looks at the rate of convergence. */
+const SPAN = T.span ?? 6;
+
+/**
+ * For losses of the quadratic family under the Euclidean norm, on data with many columns: raises the dual objective one
+ * row at a time, sets aside the rows that rest at a bound, and turns to conjugate gradients when that is slow.
+ */
+export const dualCoordinates: Method = {
+  name: "dual coordinate descent",
+  accepts: ({ goal }) =>
+    isDescendable(goal) && isEuclidean(goal) && goal.risk.separable?.loss.shape.family === "quadratic",
+  suits: ({ matrix }) => matrix instanceof SparseMatrix && matrix.cols > 1000,
+  run: ascend,
+};
+
+function* ascend(search: Search): Steps {
+  const { problem, bracket } = search;
+  const { workspace, matrix } = problem;
+  const { simd } = workspace;
+  const state = new DualPoint(search);
+  const { layout, squares, dual, w, offsets } = state;
+  const { shift, stiffness, centre } = state.shape;
+  const [low, high] = state.separable.loss.slopes;
+  const [y, p, out] = [workspace.store(problem.y), workspace.store(problem.p), workspace.vector(2)];
+  const everyRow = new Int32Array(matrix.rows).map((_, i) => i);
+  const list = workspace.storeIntegers(everyRow);
+  const patience = new Patience(problem, 30);
+  let [count, margin, recalledGap, spanGap, allowance, unreported] = [matrix.rows, Infinity, Infinity, Infinity, 0, 0];
+
+  for (let sweep = 1; !bracket.verdict; sweep++) {
+    const whole = count === matrix.rows;
+    let entries = (2 * count * matrix.entries) / matrix.rows;
+    const [own, other] = state.responses;
+    simd.shuffle(list, count, sweep);
+    // biome-ignore format: one call
+    count = simd.sweepDual(out, layout, list, count, y, p, squares, dual, w, state.weight, low, high, shift, stiffness, centre, offsets, own, other, margin);
+    const [violation, gap] = workspace.view(out, 2);
+    margin = (T.margin ?? 0.5) * violation;
+    state.renew();
+    if (whole || sweep % SPAN === 0) allowance = bracket.allowance(Math.min(state.value + gap, bracket.upper));
+    if (whole) recalledGap = gap;
+    if (T.log) console.log(sweep, count, violation, gap / allowance, bracket.gap, performance.now().toFixed(1));
+
+    let spent = false;
+    if (sweep % SPAN === 0) {
+      if (gap > spanGap / (T.slow ?? 4) && gap > allowance) {
+        const rounds = yield* solveFreeRows(state, workspace.integers(list, count), T.red ?? 0.03, 200);
+        entries *= 1 + rounds;
+        if (T.log) console.log("cg", rounds);
+      }
+      spanGap = gap;
+      spent = patience.isSpent(gap, SPAN * entries);
+    }
+    unreported += entries;
+    const due = gap <= allowance;
+    if (due || spent || unreported > 5 * WORK_PER_STEP) {
+      unreported = 0;
+      offerDual(search, workspace.read(dual, matrix.rows));
+      offerPoint(search, state.point);
+    }
+    if (spent) return;
+    if (due || gap < recalledGap / RECALL) {
+      workspace.integers(list, matrix.rows).set(everyRow);
+      count = matrix.rows;
+    }
+    if (sweep % Math.ceil(WORK_PER_STEP / (10 * SLOW * matrix.entries)) === 0) yield;
+  }
+}
