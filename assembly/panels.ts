@@ -52,7 +52,8 @@ export function packColumns(panels: usize, matrix: usize, stride: i32, depth: i3
     const weight = load<f64>(weights + bytes(i));
     if (weight == 0) continue;
     const root = splat(sqrt(weight));
-    let target = panels + ((<usize>k++) << 5);
+    let target = panels + ((<usize>k) << 5);
+    k++;
     let j: usize = 0;
     for (; j + 32 <= width; j += 32, target += panelSize) {
       v128.store(target, mul(root, v128.load(matrix + j)));

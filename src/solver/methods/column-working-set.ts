@@ -7,10 +7,11 @@ import type { Problem } from "../problem.js";
 import { classMasses } from "../sample.js";
 import { solveReduced } from "./reduced.js";
 
-const T = (globalThis as any).TUNE ?? {};
-const FIRST_SIZE = T.first ?? 48;
+const FIRST_SIZE = 48;
+/** The columns taken for each one that is in use. */
+const GROWTH = 2;
 /** The accuracy of the smaller problems while columns are still coming in. */
-const ROUGH = T.rough ?? 1e-2;
+const ROUGH = 1e-2;
 
 /**
  * For many columns under an `l1` term, with any risk: solves on a few columns, and brings in those that the solution's
@@ -38,7 +39,7 @@ function* generateColumns(search: Search): Steps {
 
   for (; !bracket.verdict; size = Math.ceil(1.15 * size)) {
     const used = start ? positiveIndices(start.w.map(Math.abs)) : [];
-    size = Math.max(size, Math.ceil((T.grow ?? 2) * used.length));
+    size = Math.max(size, Math.ceil(GROWTH * used.length));
     if (size > matrix.cols / 2 + 1) return;
     for (const j of used) pulls[j] = Number.MAX_VALUE;
     const columns = strongest(pulls, size);
@@ -66,7 +67,6 @@ function* generateColumns(search: Search): Steps {
     // If the term absorbs the pull on every other column, the smaller problem's proof holds as it stands.
     if (missing === 0) bracket.offerBound(solved.lower, proof);
     else if (hasClosedDual(goal)) offerDual(search, proof.dual);
-    if (T.log) console.log(size, used.length, missing, tolerance, bracket.gap, performance.now().toFixed(1));
     if (missing === 0 && tolerance === 0) return;
     if (missing < size / 4) tolerance = 0;
   }

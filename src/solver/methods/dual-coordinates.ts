@@ -7,11 +7,15 @@ import { solveFreeRows } from "./dual/free-rows.js";
 import { isDescendable, isEuclidean } from "./newton.js";
 import { Patience, SLOW } from "./patience.js";
 
-const T = (globalThis as any).TUNE ?? {};
 /** Rows that were set aside are looked at again when the others' gap has fallen by this factor. */
-const RECALL = T.recall ?? 100;
+const RECALL = 100;
 /** Sweeps between two looks at the rate of convergence. */
-const SPAN = T.span ?? 6;
+const SPAN = 6;
+/** If the gap falls by less than this factor in a span, conjugate gradients shrink the residual by REDUCTION. */
+const BRISK = 4;
+const REDUCTION = 0.03;
+/** A row is set aside when its loss holds it at a bound by this share of the largest violation. */
+const MARGIN = 0.5;
 
 /**
  * For losses of the quadratic family under the Euclidean norm, on data with many columns: raises the dual objective one
@@ -47,18 +51,16 @@ function* ascend(search: Search): Steps {
     // biome-ignore format: one call
     count = simd.sweepDual(out, layout, list, count, y, p, squares, dual, w, state.weight, low, high, shift, stiffness, centre, offsets, own, other, margin);
     const [violation, gap] = workspace.view(out, 2);
-    margin = (T.margin ?? 0.5) * violation;
+    margin = MARGIN * violation;
     state.renew();
     if (whole || sweep % SPAN === 0) allowance = bracket.allowance(Math.min(state.value + gap, bracket.upper));
     if (whole) recalledGap = gap;
-    if (T.log) console.log(sweep, count, violation, gap / allowance, bracket.gap, performance.now().toFixed(1));
 
     let spent = false;
     if (sweep % SPAN === 0) {
-      if (gap > spanGap / (T.slow ?? 4) && gap > allowance) {
-        const rounds = yield* solveFreeRows(state, workspace.integers(list, count), T.red ?? 0.03, 200);
+      if (gap > spanGap / BRISK && gap > allowance) {
+        const rounds = yield* solveFreeRows(state, workspace.integers(list, count), REDUCTION, 200);
         entries *= 1 + rounds;
-        if (T.log) console.log("cg", rounds);
       }
       spanGap = gap;
       spent = patience.isSpent(gap, SPAN * entries);

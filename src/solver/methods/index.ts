@@ -1,7 +1,22 @@
 import type { Method } from "../method.js";
 import { activeSet } from "./active-set/index.js";
+import { columnWorkingSet } from "./column-working-set.js";
+import { dualCoordinates } from "./dual-coordinates.js";
 import { interiorPoint } from "./interior-point.js";
+import { acceleratedGradient, newton, primalCoordinates, proximalNewton } from "./newton.js";
+import { rowSpace } from "./row-space.js";
 import { rowWorkingSet } from "./row-working-set.js";
 
 /** In order of preference. The last takes everything, and takes over from one that stalls. */
-export const METHODS: readonly Method[] = [activeSet, rowWorkingSet, interiorPoint];
+export const METHODS: readonly Method[] = [
+  activeSet,
+  dualCoordinates,
+  primalCoordinates,
+  columnWorkingSet,
+  rowSpace,
+  rowWorkingSet,
+  newton,
+  proximalNewton,
+  acceleratedGradient,
+  interiorPoint,
+];

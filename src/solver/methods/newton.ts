@@ -50,6 +50,6 @@ export const primalCoordinates: Method = {
 export const acceleratedGradient: Method = {
   name: "accelerated gradient",
   accepts: ({ goal }) => isDescendable(goal) && goal.terms.every(({ norm }) => hasProximalMap(norm)),
-  suits: ({ matrix: { rows, cols } }) => Math.min(rows, cols) > 100 && cols > 300,
+  suits: ({ matrix: { rows, cols } }) => Math.min(rows, cols) > 500,
   run: (search) => descend(search, GradientSteps),
 };
