@@ -80,7 +80,7 @@ export function sweepDual(
     largest = max(largest, abs(rise));
     gap += rise * (stiffness > 0 && abs(rise * mass) < abs(room) * stiffness ? (rise * mass) / (2 * stiffness) : room);
     const free = old + rise / (at(squares, i) * compliance + stiffness / mass + own);
-    const next = free < low * mass ? low * mass : free > high * mass ? high * mass : free;
+    const next = max(low * mass, min(free, high * mass));
     store<f64>(dual + (i << 3), next);
     addRow(w, (old - next) * compliance, matrix, i);
     store<f64>(offsets + side, load<f64>(offsets + side) - own * (next - old));
@@ -120,7 +120,8 @@ export function sweepPrimal(
     const old = at(target, j);
     const slope = at(gradient, j) + rowDot(columns, j, forces) + at(links, j) * at(intercept, 0);
     const pull = at(diagonal, j) * old - slope;
-    const next = abs(pull) <= lasso || at(signs, j) * pull < 0 ? 0 : (pull - copysign(lasso, pull)) / (at(diagonal, j) + ridge);
+    const next =
+      abs(pull) <= lasso || at(signs, j) * pull < 0 ? 0 : (pull - copysign(lasso, pull)) / (at(diagonal, j) + ridge);
     const move = next - old;
     if (move == 0) continue;
     store<f64>(target + (j << 3), next);

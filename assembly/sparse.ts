@@ -30,7 +30,10 @@ export function sparseDot(v: usize, indices: usize, values: usize, from: usize, 
 /** out = A·v */
 export function sparseMultiply(out: usize, starts: usize, indices: usize, values: usize, rows: i32, v: usize): void {
   for (let i = 0; i < rows; i++)
-    store<f64>(out + bytes(i), inline.always(sparseDot(v, indices, values, indexAt(starts, i), indexAt(starts, i + 1))));
+    store<f64>(
+      out + bytes(i),
+      inline.always(sparseDot(v, indices, values, indexAt(starts, i), indexAt(starts, i + 1))),
+    );
 }
 
 /** out += factor · (entries `from` to `to` − 1, scattered to their columns) */
@@ -67,7 +70,8 @@ export function sparseAddTransposed(
 ): void {
   for (let i = 0; i < rows; i++) {
     const factor = load<f64>(u + bytes(i));
-    if (factor != 0) inline.always(sparseAddRow(out, factor, indices, values, indexAt(starts, i), indexAt(starts, i + 1)));
+    if (factor != 0)
+      inline.always(sparseAddRow(out, factor, indices, values, indexAt(starts, i), indexAt(starts, i + 1)));
   }
 }
 

@@ -51,7 +51,13 @@ function* generateColumns(search: Search): Steps {
       goal: { ...goal, signs: goal.signs && gather(goal.signs, columns) },
     };
     const guess = start?.w.some(Boolean) ? { ...start, w: gather(start.w, columns) } : undefined;
-    const solved = yield* solveReduced(search, columnWorkingSet, reduced, Math.max(tolerance, bracket.tolerance / 2), guess);
+    const solved = yield* solveReduced(
+      search,
+      columnWorkingSet,
+      reduced,
+      Math.max(tolerance, bracket.tolerance / 2),
+      guess,
+    );
     workspace.top = top;
     const { point, proof } = solved;
     bracket.unbounded ||= solved.unbounded;

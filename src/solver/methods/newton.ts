@@ -4,10 +4,10 @@ import { SparseMatrix } from "../../linalg/sparse.js";
 import { hasClosedDual, splitTerms } from "../closed-dual.js";
 import type { Method } from "../method.js";
 import { descend } from "./descent/descend.js";
-import { LassoSteps } from "./descent/lasso-steps.js";
 import { GradientSteps } from "./descent/gradient-steps.js";
-import { hasProximalMap } from "./descent/proximal-map.js";
+import { LassoSteps } from "./descent/lasso-steps.js";
 import { ModelSteps } from "./descent/model-steps.js";
+import { hasProximalMap } from "./descent/proximal-map.js";
 import { RidgeSteps } from "./descent/ridge-steps.js";
 
 /** Whether the loss has a range of slopes to work with, and the goal a closed dual. */
@@ -25,7 +25,8 @@ const isSmooth = (goal: Goal) => isDescendable(goal) && !goal.risk.traits.polyhe
 export const newton: Method = {
   name: "Newton",
   accepts: ({ goal }) => isDescendable(goal) && isEuclidean(goal),
-  suits: ({ goal, matrix }) => isSmooth(goal) || matrix instanceof SparseMatrix || Math.min(matrix.rows, matrix.cols) > 100,
+  suits: ({ goal, matrix }) =>
+    isSmooth(goal) || matrix instanceof SparseMatrix || Math.min(matrix.rows, matrix.cols) > 100,
   run: (search) => descend(search, RidgeSteps),
 };
 

@@ -15,7 +15,10 @@ export function* coldStart(problem: Problem, b: number, Stepper: StepperClass): 
     return { w: new Float64Array(matrix.cols), b };
   const { top } = workspace;
   // One row from each run of ten, at places that follow no period.
-  const kept = Int32Array.from({ length: count }, (_, k) => THINNING * k + Math.floor(THINNING * ((k * Math.SQRT2) % 1)));
+  const kept = Int32Array.from(
+    { length: count },
+    (_, k) => THINNING * k + Math.floor(THINNING * ((k * Math.SQRT2) % 1)),
+  );
   const groups = new Int32Array(matrix.rows).fill(-1);
   for (let k = 0; k < count; k++) groups[kept[k]] = k;
   const masses = gather(problem.p, kept);
@@ -39,4 +42,3 @@ export function* coldStart(problem: Problem, b: number, Stepper: StepperClass): 
   // A sample that does not settle may be separable, or lack a class.
   return settled ? point : start;
 }
-

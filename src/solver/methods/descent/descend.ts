@@ -40,4 +40,3 @@ export function* descend(search: Search, Stepper: StepperClass): Steps {
     yield;
   }
 }
-

@@ -26,7 +26,9 @@ export class GradientSteps implements Stepper {
     const { lasso, main } = splitTerms(goal) as Split;
     const map = main ? proximalMap(main, matrix.cols) : (x: Float64Array) => x;
     const soften = (x: Float64Array, step: number) =>
-      x.map((value, j) => (signs && signs[j] * value < 0 ? 0 : Math.sign(value) * Math.max(0, Math.abs(value) - step * lasso)));
+      x.map((value, j) =>
+        signs && signs[j] * value < 0 ? 0 : Math.sign(value) * Math.max(0, Math.abs(value) - step * lasso),
+      );
     this.shrink = (x, step) => map(signs || lasso ? soften(x, step) : x, step);
     this.offsetScale = this.largestVariance();
     this.last = workspace.read(position.x, position.size);
@@ -42,7 +44,10 @@ export class GradientSteps implements Stepper {
     if (this.ahead) this.jumpTo(this.ahead);
 
     for (let round = 1; round <= ROUNDS_PER_STEP; round++) {
-      const [here, gradient] = [workspace.read(position.x, position.size), workspace.read(position.gradient, position.size)];
+      const [here, gradient] = [
+        workspace.read(position.x, position.size),
+        workspace.read(position.gradient, position.size),
+      ];
       const next = plusScaled(here, -1 / this.curvature, gradient);
       next.set(this.shrink(next.subarray(0, cols), 1 / this.curvature));
       for (let j = cols; j < next.length; j++) next[j] = here[j] - (offsetScale * gradient[j]) / this.curvature;

@@ -81,7 +81,8 @@ export class Hessian implements PositiveOperator {
   prepareProducts(): void {
     const { workspace, spreads } = this.position.problem;
     const jacobi = workspace.view(this.jacobi, this.size).fill(1 / (DIAGONAL_SHARE * this.total));
-    for (let j = 0; j < spreads.length; j++) jacobi[j] = 1 / (this.ridge + DIAGONAL_SHARE * this.total * spreads[j] ** 2);
+    for (let j = 0; j < spreads.length; j++)
+      jacobi[j] = 1 / (this.ridge + DIAGONAL_SHARE * this.total * spreads[j] ** 2);
   }
 
   apply(v: Address, out: Address): void {

@@ -3,8 +3,8 @@ import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
 import type { Address } from "../../../linalg/workspace.js";
 import { type Split, splitTerms } from "../../closed-dual.js";
 import { SLOW } from "../patience.js";
-import type { Move, Stepper } from "./stepper.js";
 import type { Position } from "./position.js";
+import type { Move, Stepper } from "./stepper.js";
 
 const MOST_SWEEPS = 100;
 /** A step ends once a sweep gains this share of what the first one did. */
@@ -18,7 +18,10 @@ export class LassoSteps implements Stepper {
   private readonly columns: SparseMatrix;
   private readonly layout: Address;
   private readonly list: Address;
-  private readonly vectors: Record<"slopes" | "diagonal" | "links" | "signs" | "target" | "forces" | "intercept", Address>;
+  private readonly vectors: Record<
+    "slopes" | "diagonal" | "links" | "signs" | "target" | "forces" | "intercept",
+    Address
+  >;
   private readonly lasso: number;
   private readonly ridge: number;
   private sweeps = 0;

@@ -9,9 +9,9 @@ import { regularizerAt } from "../../objective.js";
 import type { Point } from "../../problem.js";
 import { interiorPoint } from "../interior-point.js";
 import { factoringWork, SLOW } from "../patience.js";
-import type { Move, Stepper } from "./stepper.js";
 import { Hessian } from "./hessian.js";
 import type { Position } from "./position.js";
+import type { Move, Stepper } from "./stepper.js";
 
 /** A ridge, as a share of a column's typical curvature, that keeps the model bounded along collinear columns. */
 const RIDGE = 1e-9;
@@ -77,7 +77,11 @@ export class ModelSteps implements Stepper {
   }
 
   /** With H = L·Lᵀ, the model at u is ‖Lᵀu + L⁻¹(g − H·w)‖²/2 and a constant. */
-  private *minimiseModel(full: SymmetricMatrix, gradient: Float64Array, w: Float64Array): Steps<Float64Array | undefined> {
+  private *minimiseModel(
+    full: SymmetricMatrix,
+    gradient: Float64Array,
+    w: Float64Array,
+  ): Steps<Float64Array | undefined> {
     const { workspace, goal, spreads } = this.position.problem;
     const n = w.length;
     const [reduced, matrix] = [new SymmetricMatrix(workspace, n), DenseMatrix.zeros(workspace, n, n)];

@@ -6,11 +6,17 @@ import { increasingOrder } from "../../../linalg/order.js";
 export const hasProximalMap = (norm: Norm) => Boolean(norm.power === 2 || norm.rankWeight || norm.dual().rankWeight);
 
 /** The w that minimises step·term(w) + ‖w − x‖²/2. */
-export function proximalMap({ kind, norm, size }: Term, length: number): (x: Float64Array, step: number) => Float64Array {
+export function proximalMap(
+  { kind, norm, size }: Term,
+  length: number,
+): (x: Float64Array, step: number) => Float64Array {
   if (norm.power === 2)
     return (x, step) => {
       const reach = (kind === "ball" ? size : step * size) / norm.value(x);
-      return scaled(x, kind === "squared" ? 1 / (1 + step * size) : kind === "ball" ? Math.min(1, reach) : Math.max(0, 1 - reach));
+      return scaled(
+        x,
+        kind === "squared" ? 1 / (1 + step * size) : kind === "ball" ? Math.min(1, reach) : Math.max(0, 1 - reach),
+      );
     };
 
   const direct = norm.rankWeight !== undefined;
@@ -29,7 +35,8 @@ export function proximalMap({ kind, norm, size }: Term, length: number): (x: Flo
     else pools.shrink(sorted, scale);
     const shrunk = pools.result();
     const w = new Float64Array(length);
-    for (let k = 0; k < length; k++) w[order[k]] = Math.sign(x[order[k]]) * (direct ? shrunk[k] : sorted[k] - shrunk[k]);
+    for (let k = 0; k < length; k++)
+      w[order[k]] = Math.sign(x[order[k]]) * (direct ? shrunk[k] : sorted[k] - shrunk[k]);
     return w;
   };
 }

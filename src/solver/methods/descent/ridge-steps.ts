@@ -3,9 +3,9 @@ import type { Steps } from "../../../linalg/steps.js";
 import { SymmetricMatrix } from "../../../linalg/symmetric.js";
 import type { Address } from "../../../linalg/workspace.js";
 import { factoringWork, SLOW } from "../patience.js";
-import type { Move, Stepper } from "./stepper.js";
 import { Hessian } from "./hessian.js";
 import type { Position } from "./position.js";
+import type { Move, Stepper } from "./stepper.js";
 
 const MOST_FACTORED = 3000;
 const MOST_PRODUCTS = 500;
@@ -77,7 +77,8 @@ export class RidgeSteps implements Stepper {
   private iterate(): (right: Address) => Steps {
     const { hessian, reduction } = this;
     hessian.prepareProducts();
-    return (right) => conjugateGradients(this.position.problem.workspace, hessian, right, right, reduction, MOST_PRODUCTS);
+    return (right) =>
+      conjugateGradients(this.position.problem.workspace, hessian, right, right, reduction, MOST_PRODUCTS);
   }
 
   /** Changes the ridge, and the direction with it, so that the step ends on the sphere: 1/‖w‖ is nearly linear in it. */

@@ -15,4 +15,3 @@ export interface Stepper {
 }
 
 export type StepperClass = new (position: Position) => Stepper;
-

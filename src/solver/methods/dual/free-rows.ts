@@ -23,7 +23,11 @@ export function* solveFreeRows(state: DualPoint, rows: Int32Array, reduction: nu
     (square, k) => 1 / (square / weight + stiffness / p[k] + own),
   );
   const list = workspace.storeIntegers(free);
-  const [directionAt, productAt, change] = [workspace.vector(count), workspace.vector(count), workspace.vector(matrix.cols)];
+  const [directionAt, productAt, change] = [
+    workspace.vector(count),
+    workspace.vector(count),
+    workspace.vector(matrix.cols),
+  ];
   const [direction, product] = [workspace.view(directionAt, count), workspace.view(productAt, count)];
   const offsets = workspace.view(state.offsets, 2);
   simd.multiplyListed(productAt, layout, list, count, state.w);
