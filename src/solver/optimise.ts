@@ -2,8 +2,10 @@
 import { Affine } from "../catalogue/form/affine.js";
 import { Form } from "../catalogue/form/form.js";
 import { toProgram } from "../catalogue/form/program.js";
+import type { Goal } from "../catalogue/goal.js";
 import { InputError } from "../errors.js";
 import type { Steps } from "../linalg/steps.js";
+import type { Workspace } from "../linalg/workspace.js";
 import { findBaseline } from "./baseline.js";
 import { Bracket } from "./bracket.js";
 import { centreIntercept } from "./intercept.js";
@@ -15,10 +17,8 @@ import type { Point, Problem } from "./problem.js";
 
 type Labelled = Parameters<typeof findBaseline>[0];
 
-/** Refuses empty uncertainty sets, finds the baseline, and returns a bracket that holds it as its first point. */
-export function* openBracket<P>(problem: Labelled, tolerance: number, pointWith: (b: number) => P): Steps<Bracket<P>> {
-  const { workspace, goal, p } = problem;
-  for (const { set, path } of goal.doubtfulSets) {
+export function* refuseEmptySets(workspace: Workspace, sets: Goal["doubtfulSets"], p: Float64Array): Steps {
+  for (const { set, path } of sets) {
     // σ(0) is 0, or −∞ if the set is empty.
     const form = new Form();
     const zeros = new Affine(new Map(), 0, { side: "loss", size: p.length });
@@ -28,6 +28,11 @@ export function* openBracket<P>(problem: Labelled, tolerance: number, pointWith:
         `${path} is empty: no distribution in it meets its constraints; widen their bounds, or the set`,
       );
   }
+}
+
+/** Refuses empty uncertainty sets, finds the baseline, and returns a bracket that holds it as its first point. */
+export function* openBracket<P>(problem: Labelled, tolerance: number, pointWith: (b: number) => P): Steps<Bracket<P>> {
+  yield* refuseEmptySets(problem.workspace, problem.goal.doubtfulSets, problem.p);
   const baseline = yield* findBaseline(problem);
   const bracket = new Bracket<P>(baseline, tolerance);
   bracket.unbounded = baseline.value === -Infinity;

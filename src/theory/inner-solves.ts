@@ -10,25 +10,14 @@ import type { Risk } from "../catalogue/types.js";
 import { InputError } from "../errors.js";
 import { dot, largestMagnitude, plusScaled, sumOfMagnitudes } from "../linalg/arrays.js";
 import type { DenseRows } from "../linalg/rows.js";
-import { drain, type Steps } from "../linalg/steps.js";
-import { Workspace } from "../linalg/workspace.js";
 import { minimiseProgram } from "../solver/interior/minimise.js";
 import { minimiseEpigraph } from "../solver/objective.js";
 import { openBracket, optimise } from "../solver/optimise.js";
 import { poseProblem } from "../solver/problem.js";
-import { partialSample } from "./inputs.js";
+import { inWorkspace, partialSample } from "./inputs.js";
 
 /** Cutting planes in as many dimensions as there are rows soon become slow. */
 const MOST_ROWS_BY_CUTS = 40;
-
-function run<T>(steps: (workspace: Workspace) => Steps<T>): T {
-  const workspace = Workspace.acquire();
-  try {
-    return drain(steps(workspace));
-  } finally {
-    workspace.release();
-  }
-}
 
 /** Whether the risk's form needs cutting planes, and whether it treats some of the rows apart. */
 function shapeOfForm(risk: Risk, p: Float64Array) {
@@ -59,7 +48,7 @@ function minimiseInBox(
   const sample = { ...partialSample(p.length, { y: p.map(() => -1) }), p };
   const { cols } = directions;
   const goal = compileGoal({ risk: mean(), regularizer: [ball(linf(), radius)], intercept: false }, sample, cols);
-  return run(function* (workspace) {
+  return inWorkspace(function* (workspace) {
     const { problem } = poseProblem(workspace, directions, cols, sample, { ...goal, risk: moved });
     const bracket = yield* openBracket(problem, 1e-9, (b) => ({ w: new Float64Array(cols), b }));
     yield* optimise(problem, bracket);
@@ -73,7 +62,7 @@ export function subgradientByForm(risk: Risk, losses: Float64Array, p: Float64Ar
   const proof = shapeOfForm(risk, p).cuts
     ? minimiseInBox(risk, p, losses, new Float64Array(p.length), together, 1e-10 * (largestMagnitude(losses) || 1))
         .proof
-    : run((workspace) => minimiseEpigraph(workspace, risk, losses, p)).bound;
+    : inWorkspace((workspace) => minimiseEpigraph(workspace, risk, losses, p)).bound;
   if (!proof) throw new InputError("arithmetic ran out before a subgradient was found; scale the losses down");
   return proof.dual;
 }
@@ -105,6 +94,6 @@ export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, 
   form.require(losses, -radius);
   form.require(radius, losses);
   const program = toProgram(form, risk.epigraph(form, losses, p).minus(losses.sum(dual)));
-  const { value, bound } = run((workspace) => minimiseProgram(workspace, program, rows, scale));
+  const { value, bound } = inWorkspace((workspace) => minimiseProgram(workspace, program, rows, scale));
   return -(bound?.value ?? value);
 }

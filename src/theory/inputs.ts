@@ -5,6 +5,9 @@ import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
 import { gather, largest, positiveIndices, scaled, sum } from "../linalg/arrays.js";
 import { checkRow, isList } from "../linalg/rows.js";
+import { drain, type Steps } from "../linalg/steps.js";
+import { Workspace } from "../linalg/workspace.js";
+import { refuseEmptySets } from "../solver/optimise.js";
 import { readSample } from "../solver/sample.js";
 import type { Data } from "../solver/types.js";
 
@@ -31,12 +34,23 @@ export function checkedDual(list: ArrayLike<number>, { inputRows, kept }: Sample
   return dual;
 }
 
+export function inWorkspace<T>(steps: (workspace: Workspace) => Steps<T>): T {
+  const workspace = Workspace.acquire();
+  try {
+    return drain(steps(workspace));
+  } finally {
+    workspace.release();
+  }
+}
+
 export function linearProblem(data: Data, spec: Spec) {
   const sample = readSample(data);
   for (const row of sample.kept) checkRow(data.x, row);
   if (spec && "kernel" in spec && spec.kernel)
     throw new InputError("spec.kernel is given, but this function is for linear classifiers; leave the kernel out");
-  return { sample, goal: compileGoal(spec, sample, sample.inputColumns) };
+  const goal = compileGoal(spec, sample, sample.inputColumns);
+  inWorkspace((workspace) => refuseEmptySets(workspace, goal.doubtfulSets, sample.p));
+  return { sample, goal };
 }
 
 function lacking(field: string): never {
@@ -58,7 +72,12 @@ export const unknownSample = (): Sample => ({
 });
 
 /** As much as is known of `count` rows. */
-export function partialSample(count: number, { x, y, weights }: Partial<Data>): Sample {
+export function partialSample(count: number, rows: Partial<Data>): Sample {
+  const { x, y, weights, ...others } = rows;
+  if (!x && Object.keys(others).length > 0)
+    throw new InputError(
+      "the last argument has an unknown field; give { weights, y, x }, or those of them that you have",
+    );
   const masses = weights ? checkedVector(weights, "weights", [count, "row"]) : new Float64Array(count).fill(1);
   const labels = y && checkedVector(y, "y", [count, "row"]);
   if (x && labels) return readSample({ x, y: labels, weights });

@@ -3,6 +3,7 @@ import type { Affine, Coefficient, Variable } from "../catalogue/form/affine.js"
 import type { Goal } from "../catalogue/goal.js";
 import type { Spec } from "../catalogue/spec.js";
 import { describeValue, InputError } from "../errors.js";
+import { isNested } from "../linalg/rows.js";
 import { formulate } from "../solver/formulate.js";
 import type { Data } from "../solver/types.js";
 import { linearProblem } from "./inputs.js";
@@ -13,6 +14,9 @@ const LEGENDS = {
   primal: ["risksvm, primal. The score of a row x is w.x - b.", "z<i> is the loss of row i without the intercept."],
   dual: ["risksvm, dual. lambda<i> is the multiplier of row i.", "Each constraint is named after its primal variable."],
 };
+
+/** Each coefficient takes about 30 characters, and a string holds at most 2²⁹. */
+const MOST_ENTRIES = 5e6;
 
 const at = (coefficient: Coefficient, i: number) => (typeof coefficient === "number" ? coefficient : coefficient[i]);
 
@@ -29,6 +33,11 @@ function checkPolyhedral({ risk, terms, noise }: Goal): void {
 function primalOf(data: Data, spec: Spec): LinearProgram {
   const { goal, sample } = linearProblem(data, spec);
   checkPolyhedral(goal);
+  const entries = isNested(data.x) ? data.x.length * sample.inputColumns : data.x.values.length;
+  if (entries > MOST_ENTRIES)
+    throw new InputError(
+      `x has ${entries} entries, but a program's text is limited to ${MOST_ENTRIES}; use fewer rows`,
+    );
   const { program, intercept } = formulate(goal, sample.y, sample.p, sample.inputColumns);
   if (program.oracles.length > 0)
     throw new InputError("spec.risk holds gini, whose linear program has a variable for each pair of rows; use solve");

@@ -6,10 +6,11 @@ import type { Sample } from "../catalogue/types.js";
 import { InputError } from "../errors.js";
 import { gather, scatter } from "../linalg/arrays.js";
 import { valueOfRisk } from "../solver/objective.js";
+import { refuseEmptySets } from "../solver/optimise.js";
 import type { Data } from "../solver/types.js";
 import { conjugateOfRisk } from "./conjugates.js";
 import { subgradientByForm } from "./inner-solves.js";
-import { checkedDual, checkedVector, partialSample, unknownSample } from "./inputs.js";
+import { checkedDual, checkedVector, inWorkspace, partialSample, unknownSample } from "./inputs.js";
 
 export interface Traits {
   readonly monotone: boolean;
@@ -23,7 +24,12 @@ export interface Traits {
 /** How far outside its domain a conjugate still counts as finite. */
 const DOMAIN_TOLERANCE = 1e-6;
 
-const compiled = (risk: RiskSpec, sample: Sample) => new Compiler(sample, 0, "").risk(risk, "risk");
+function compiled(spec: RiskSpec, sample: Sample) {
+  const compiler = new Compiler(sample, 0, "");
+  const risk = compiler.risk(spec, "risk");
+  inWorkspace((workspace) => refuseEmptySets(workspace, compiler.tally.doubtfulSets, sample.p));
+  return risk;
+}
 
 /** The risk, and a vector with one entry for each row, both without the rows of weight 0. */
 function onRows(spec: RiskSpec, list: ArrayLike<number>, name: string, rows: Partial<Data>) {

@@ -52,7 +52,7 @@ export function verify(data: Data, spec: Spec, candidate: Candidate, { tolerance
   const { goal, sample } = linearProblem(data, spec);
   if (!(tolerance > 0 && tolerance < 1))
     throw new InputError(`tolerance is ${describeValue(tolerance)}; give a number between 0 and 1`);
-  const { b } = candidate;
+  const b = candidate?.b;
   if (!Number.isFinite(b)) throw new InputError(`b is ${describeValue(b)}; give a finite number`);
   const w = checkedVector(candidate.w, "w", [sample.inputColumns, "column"]);
   const everyDual = checkedDual(candidate.dual, sample);

@@ -89,6 +89,9 @@ test.each([
   [() => r.riskValue(r.cvar(0.5), [1, 2], { weights: [1, -1] }), /weights\[1\] is -1/],
   [() => r.riskValue(r.envelope(r.simplex([r.classRatio({ max: 1 })])), [1, 2]), /labels y/],
   [() => r.riskTraits(over(r.scenarios([p]))), /depends on the rows/],
+  [() => r.riskValue(r.cvar(0.5), [1, 2], { weight: [1, 3] }), /unknown field/],
+  [() => r.riskValue(over(r.divergence("kl", 0.01, [r.classRatio({ min: 5 })])), p, data), /risk\.over is empty/],
+  [() => r.verify(data, { risk: r.hinge() }), /b is undefined/],
   [() => r.normValue(r.lp(0.5), [1]), /^norm\.p is 0\.5/],
   [() => r.bestTau(2.5), /whole number/],
 ])("the theory's functions check their input: %#", (call, message) => {
