@@ -15,8 +15,9 @@ const LEGENDS = {
   dual: ["risksvm, dual. lambda<i> is the multiplier of row i.", "Each constraint is named after its primal variable."],
 };
 
-/** Each coefficient takes about 30 characters, and a string holds at most 2²⁹. */
-const MOST_ENTRIES = 5e6;
+/** The text and its parts are held in memory, at about 500 bytes an entry. */
+const MOST_ENTRIES = 1e6;
+const MOST_ROWS = 1e5;
 
 const at = (coefficient: Coefficient, i: number) => (typeof coefficient === "number" ? coefficient : coefficient[i]);
 
@@ -34,9 +35,9 @@ function primalOf(data: Data, spec: Spec): LinearProgram {
   const { goal, sample } = linearProblem(data, spec);
   checkPolyhedral(goal);
   const entries = isNested(data.x) ? data.x.length * sample.inputColumns : data.x.values.length;
-  if (entries > MOST_ENTRIES)
+  if (entries > MOST_ENTRIES || sample.kept.length > MOST_ROWS)
     throw new InputError(
-      `x has ${entries} entries, but a program's text is limited to ${MOST_ENTRIES}; use fewer rows`,
+      `a program's text is limited to ${MOST_ROWS} rows and ${MOST_ENTRIES} entries of x; give fewer rows`,
     );
   const { program, intercept } = formulate(goal, sample.y, sample.p, sample.inputColumns);
   if (program.oracles.length > 0)

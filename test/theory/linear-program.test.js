@@ -58,3 +58,8 @@ test.each([
 ])("refuses %j", (spec, message) => {
   expect(() => r.linearProgram(small, spec, "primal")).toThrow(message);
 });
+
+test("refuses data past its limit", () => {
+  const x = { rows: 2, cols: 600_000, values: new Float64Array(1_200_000) };
+  expect(() => r.linearProgram({ x, y: [1, -1] }, { risk: r.hinge() })).toThrow(/limited to/);
+});
