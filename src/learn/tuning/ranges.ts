@@ -45,7 +45,7 @@ export class Ranges {
     ({ rows: this.rows, cols: this.cols } = x);
   }
 
-  /** Evenly spaced values of the preset's own parameter, from the most regularised model to the least. */
+  /** Values of the preset's own parameter, from the most regularised model to the least. */
   *values(options: FitOptions, count: number): Steps<number[]> {
     return PRESETS[presetOf(options)].parameter === "c" ? this.c(options, count) : yield* this.nu(options, count);
   }
@@ -69,14 +69,16 @@ export class Ranges {
     return geometric(from, to, count).map((c) => rounded(c, 2));
   }
 
-  /** Evenly spaced inside the useful range that all classes share, from its most regularised end. */
+  /** Inside the useful range that all classes share, from its most regularised end. */
   private *nu(options: FitOptions, count: number): Steps<number[]> {
     const key = JSON.stringify([presetOf(options), options.classWeights]);
     const { min, max } = this.nuRanges.get(key) ?? (yield* this.usefulRange(options));
     this.nuRanges.set(key, { min, max });
-    const step = (max - min) / (count + 0.5);
-    const digits = Math.max(2, Math.ceil(Math.log10(max / Math.abs(step || 1))) + 1);
-    return Array.from({ length: count }, (_, k) => rounded(max - (k + 1) * step, Math.min(15, digits)));
+    // The best ν tends to lie just above the low end, but a fold's own low end may lie a little higher than this one.
+    const shareAt = (k: number) => 0.06 + 0.9 * (k / count) ** 2;
+    const finest = (max - min) * Math.min(shareAt(0), shareAt(1) - shareAt(0));
+    const digits = Math.min(15, Math.max(2, Math.ceil(Math.log10(max / (finest || 1)) + 0.5)));
+    return Array.from({ length: count }, (_, k) => rounded(min + (max - min) * shareAt(count - 1 - k), digits));
   }
 
   private *usefulRange(options: FitOptions): Steps<NuRange> {
