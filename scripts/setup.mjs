@@ -9,7 +9,7 @@ const run = (command) => execSync(command, { cwd: root, stdio: ["ignore", 2, 2] 
 // under way, which no script can repair.
 if (process.env.npm_config_global === "true" && process.env._PACOTE_NO_PREPARE_) {
   console.error(
-    'npm cannot install this globally from git in one step. Run: npm install --global "$(npm pack git+URL)"',
+    "npm cannot install this globally from git in one step. Run: npm pack git+URL && npm install --global ./risksvm-*.tgz",
   );
   process.exit(1);
 }

@@ -6,7 +6,7 @@ import type { Table } from "../learn/table/table.js";
 import { parseModelData } from "./model-file.js";
 import { BLOCK_BYTES, type Chunks } from "./read/bytes.js";
 import type { ReadOptions } from "./read/options.js";
-import { tablesIn } from "./read/parse-table.js";
+import { tablesIn } from "./read/tables.js";
 
 async function* gunzip(chunks: Chunks): Chunks {
   const [{ createGunzip }, { pipeline }] = await Promise.all([import("node:zlib"), import("node:stream")]);

@@ -67,7 +67,7 @@ test("a git URL installs in a project", () => {
 test("a git URL installs globally by way of its tarball, and the direct way says so", () => {
   const [url, prefix] = [`git+${pathToFileURL(clone)}`, join(root, "prefix")];
   expect(() => install("direct", "--global", "--prefix", prefix, url)).toThrow("npm pack git+URL");
-  const tarball = run(root, "npm", "pack", "--prefer-offline", url).trim();
+  const tarball = run(root, "npm", "pack", "--prefer-offline", url).trim().split("\n").at(-1);
   const folder = install("global", "--global", "--prefix", prefix, join(root, tarball));
   expectWorkingCommand(folder, join(prefix, "bin/risksvm"));
 });

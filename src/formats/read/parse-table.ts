@@ -1,82 +1,7 @@
-// Tells what kind of file some bytes are, and hands them to its reader.
 import { describeValue, InputError } from "../../errors.js";
-import { pacer } from "../../learn/pool/pace.js";
 import type { Table } from "../../learn/table/table.js";
-import { asUtf8, type ByteSource, type Chunks, chunksOf, gunzipped, lineBlocks, notText, peek } from "./bytes.js";
-import { readJsonArray, readJsonLines } from "./json.js";
-import { readLibsvm } from "./libsvm.js";
-import { type NamedOptions, type ReadOptions, TABLE_FORMATS, type TableFormat } from "./options.js";
-import type { Gathered } from "./rows.js";
-
-const opening = (head: Uint8Array) => new TextDecoder().decode(head.subarray(0, 4096));
-
-function textFormat(head: Uint8Array, name: string): TableFormat {
-  const text = opening(head)
-    .replace(/^\s*#.*/gm, "")
-    .trimStart();
-  if (/^\{\s*["}]/.test(text)) return "jsonl";
-  if (/^\[\s*\{/.test(text)) return "json";
-  const libsvm =
-    /^[^\s,;"]+(\s+[^\s,;"]+)?\s+(qid:)?\d+[:\s]/.test(text) && /^(\S+[ \t]+)?(qid|\d+):[^\s:,;]+(\s|$)/m.test(text);
-  return /\.(lib)?svm(light)?(\.gz)?$/i.test(name) || (libsvm && !/\.[ct]sv(\.gz)?$/i.test(name)) ? "libsvm" : "csv";
-}
-
-/** Gives a library's own errors the name of the file. */
-async function* orDamaged<T>(items: AsyncIterable<T>, source: string, kind: string): AsyncGenerator<T> {
-  try {
-    yield* items;
-  } catch (error) {
-    if (error instanceof InputError || !(error instanceof Error) || "syscall" in error) throw error;
-    throw new InputError(
-      `${source} is cut off, or is not a valid ${kind} file (${error.message}); save or copy it again`,
-    );
-  }
-}
-
-export interface Source extends ByteSource {
-  /** A faster decompression than the platform's. */
-  gunzip?(chunks: Chunks): Chunks;
-}
-
-async function* gather(source: Source, options: NamedOptions, whole: boolean): AsyncGenerator<Gathered> {
-  const { name, format, encoding } = options;
-  if (format !== undefined && !TABLE_FORMATS.includes(format))
-    throw new InputError(`format is ${describeValue(format)}; it must be one of ${TABLE_FORMATS.join(", ")}`);
-  let [magic, chunks] = await peek(source.chunks, 4);
-  const gzipped = magic[0] === 0x1f && magic[1] === 0x8b;
-  if (gzipped) [magic, chunks] = await peek(orDamaged((source.gunzip ?? gunzipped)(chunks), name, "gzip"), 4);
-  const bytes = gzipped ? { chunks } : { ...source, chunks };
-
-  const signature = opening(magic.subarray(0, 5));
-  if (format ? format === "parquet" : /^PAR1\p{Cc}/u.test(signature))
-    return yield* orDamaged((await import("./parquet.js")).readParquet(bytes, options), name, "Parquet");
-  if (format ? format === "xlsx" : signature.startsWith("PK\x03\x04"))
-    return yield* orDamaged((await import("./xlsx.js")).readXlsx(bytes, options), name, "xlsx");
-
-  const lines = lineBlocks(encoding ? asUtf8(chunks, encoding) : chunks, name)[Symbol.asyncIterator]();
-  const { done, value: head } = await lines.next();
-  if (done) throw new InputError(`${name} is empty; give a table with a row of column names`);
-  if (head.subarray(0, 4096).includes(0)) throw notText(name);
-  async function* blocks() {
-    yield head;
-    yield* { [Symbol.asyncIterator]: () => lines };
-  }
-  const readers = { libsvm: readLibsvm, jsonl: readJsonLines, json: readJsonArray };
-  const kind = format ?? textFormat(head, name);
-  if (kind in readers) yield* readers[kind as keyof typeof readers](blocks(), options);
-  else yield* (await import("./csv.js")).readCsv(head, blocks(), options, whole && !gzipped ? source.size : 0);
-}
-
-/** One table for each block of the file, or with `whole` a single one. */
-export async function* tablesIn(source: Source, options: NamedOptions, whole: boolean): AsyncGenerator<Table> {
-  const pause = pacer(options.signal);
-  let last: Gathered | undefined;
-  for await (last of gather(source, options, whole)) {
-    await pause((function* () {})());
-    if (!whole) yield last.take();
-  }
-  if (whole && last) yield last.take();
-}
+import { chunksOf } from "./bytes.js";
+import type { ReadOptions } from "./options.js";
 
 /** The table in the text or bytes of a CSV, TSV, LIBSVM, JSON Lines, Parquet or xlsx file, gzipped or not. */
 export async function parseTable(
@@ -91,6 +16,7 @@ export async function parseTable(
       : contents instanceof ArrayBuffer
         ? new Uint8Array(contents)
         : contents;
+  const { tablesIn } = await import("./tables.js");
   const source = { chunks: chunksOf(bytes), size: bytes.length };
   return (await tablesIn(source, { ...options, name: options.name ?? "the file" }, true).next()).value;
 }

@@ -86,6 +86,8 @@ export function* applyInSteps(
   onNotice?: (notice: string) => void,
 ): Steps<DenseRows | SparseRows> {
   if (preparation.indexed) return applyIndexed(preparation.indexed, table, rows, onNotice);
+  if (table.indexed)
+    throw new InputError(`${table.source} is a LIBSVM file, but the model was trained on named columns`);
   const { features } = preparation;
   const rowCount = rows?.length ?? table.rowCount;
   const cols = widthOf(preparation);
