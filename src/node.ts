@@ -1,5 +1,11 @@
 // The `risksvm/node` entry: what needs a file system.
 
-export { fitInEngine, tuneInEngine } from "./engines/fit.js";
-export type { EngineSource } from "./engines/remote-table.js";
+export {
+  type EnginePredictOptions,
+  type EngineSource,
+  evaluateInEngine,
+  fitInEngine,
+  predictInEngine,
+  tuneInEngine,
+} from "./engines/index.js";
 export { readBatches, readModel, readTable, writeModel } from "./formats/files.js";

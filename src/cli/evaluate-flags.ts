@@ -19,9 +19,16 @@ export function addEvaluateFlags(command: Command): Command {
   return addReadFlags(command);
 }
 
+export function evaluateOptionsFrom(flags: EvaluateFlags): EvaluateOptions {
+  const { label, weights, by } = flags;
+  return { label, weights, by, costs: costsFrom(flags), onNotice: notice };
+}
+
 /** The model, the rows and the options, as `evaluate` and `report` take them. */
 export async function evaluateInputs(modelPath: string, path: string, flags: EvaluateFlags) {
-  const { label, weights, by } = flags;
-  const options: EvaluateOptions = { label, weights, by, costs: costsFrom(flags), onNotice: notice };
-  return [await readModel(modelPath), await readTable(path, readOptionsFrom(flags)), options] as const;
+  return [
+    await readModel(modelPath),
+    await readTable(path, readOptionsFrom(flags)),
+    evaluateOptionsFrom(flags),
+  ] as const;
 }

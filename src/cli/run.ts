@@ -1,7 +1,7 @@
 import { existsSync, realpathSync } from "node:fs";
 import { dirname } from "node:path";
 import { Command } from "commander";
-import { InputError } from "../errors.js";
+import { InputError, TooLargeError } from "../errors.js";
 
 /** A subcommand's `define` adds its arguments, flags and action. */
 export type Subcommands = Record<string, [summary: string, load: () => Promise<{ define(command: Command): void }>]>;
@@ -24,6 +24,10 @@ function checkOutput(command: Command): void {
     existsSync(out) && command.args.find((path) => existsSync(path) && realpathSync(path) === realpathSync(out));
   if (input) throw new InputError(`--out would overwrite the input ${input}; choose another name`);
 }
+
+const takesEngine = (command: Command) =>
+  command.options.some(({ long }) => long === "--engine") && !command.opts().engine;
+const forShell = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 /** Runs the command line, loading only the subcommand that it calls. */
 export async function run(subcommands: Subcommands): Promise<void> {
@@ -50,6 +54,8 @@ export async function run(subcommands: Subcommands): Promise<void> {
   } catch (error) {
     const known = error instanceof InputError || (error instanceof Error && "syscall" in error);
     console.error(`error: ${known ? error.message : error}`);
+    if (error instanceof TooLargeError && program.commands.some((one) => one.name() === called && takesEngine(one)))
+      console.error(`Run: risksvm ${process.argv.slice(2).map(forShell).join(" ")} --engine duckdb`);
     process.exitCode = 1;
   }
 }

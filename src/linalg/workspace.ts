@@ -1,4 +1,4 @@
-import { InputError } from "../errors.js";
+import { TooLargeError } from "../errors.js";
 import { base64, type Simd } from "./module.generated.js";
 
 /** A byte offset into a workspace's memory. */
@@ -104,9 +104,8 @@ export class Workspace {
 
   private grow(needed: number): void {
     if (needed > MEMORY_LIMIT)
-      throw new InputError(
-        `this problem needs at least ${(needed / 2 ** 30).toFixed(1)} GiB, and a solve in memory is limited to 4 GiB; ` +
-          "use fewer rows or columns, or train through an engine (--engine duckdb)",
+      throw new TooLargeError(
+        `this problem needs at least ${(needed / 2 ** 30).toFixed(1)} GiB, and a solve in memory is limited to 4 GiB`,
       );
     // Pages cost nothing until they are touched, whereas each growth may start a garbage collection.
     const size = Math.min(MEMORY_LIMIT, 1.5 * needed);

@@ -1,37 +1,69 @@
 import { once } from "node:events";
 import type { Command } from "commander";
+import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
 import { readBatches, readModel } from "../../formats/files.js";
+import type { Model } from "../../learn/model.js";
 import { columnOf, textAt } from "../../learn/table/table.js";
-import { addReadFlags, listFlag, type ReadFlags, readOptionsFrom, withExamples } from "../flags.js";
+import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
+import { addReadFlags, listFlag, readOptionsFrom, withExamples } from "../flags.js";
 import { notice } from "../output.js";
 
-interface Flags extends ReadFlags {
+interface Flags extends EngineFlags {
   readonly keep?: string[];
+  readonly out?: string;
 }
 
-async function predict(modelPath: string, path: string, flags: Flags): Promise<void> {
+async function print(text: string): Promise<void> {
+  if (!process.stdout.write(text)) await once(process.stdout, "drain");
+}
+
+const headerOf = (model: Model, kept: readonly string[]) =>
+  `${[...kept.map(csvCell), "prediction", "score", ...(model.data.calibration ? ["probability"] : [])].join(",")}\n`;
+
+async function predictFile(model: Model, path: string, flags: Flags): Promise<void> {
   const { keep = [] } = flags;
-  const model = await readModel(modelPath);
   const labels = model.classes.map((label) => csvCell(String(label)));
   let first = true;
   for await (const table of readBatches(path, { ...readOptionsFrom(flags), verbatim: keep })) {
     const kept = keep.map((name) => columnOf(table, name));
     const { classes, score, probability } = model.decide(table, { onNotice: notice });
-    const names = [
-      ...kept.map(({ name }) => csvCell(name)),
-      "prediction",
-      "score",
-      ...(probability ? ["probability"] : []),
-    ];
-    let text = first ? `${names.join(",")}\n` : "";
+    let text = first
+      ? headerOf(
+          model,
+          kept.map(({ name }) => name),
+        )
+      : "";
     first = false;
     for (let row = 0; row < table.rowCount; row++) {
       for (const column of kept) text += `${csvCell(column.verbatim?.[row] ?? textAt(column, row))},`;
       text += `${labels[classes[row]]},${score[row]}${probability ? `,${probability[row]}` : ""}\n`;
     }
-    if (!process.stdout.write(text)) await once(process.stdout, "drain");
+    await print(text);
   }
+}
+
+const predictThere = (model: Model, path: string, flags: Flags) =>
+  inEngine(path, flags, async ({ predictInEngine, streamPredictions }, source, signal) => {
+    const { keep, out } = flags;
+    if (out !== undefined) {
+      const rows = await predictInEngine(model, source, { out, keep, signal });
+      return console.error(`Saved ${rows.toLocaleString("en")} predictions in ${out}`);
+    }
+    let first = true;
+    await streamPredictions(model, source, { keep, signal }, (names, rows) => {
+      const lines = rows.map((row) => `${row.map((cell) => csvCell(String(cell ?? ""))).join(",")}\n`);
+      if (first) lines.unshift(headerOf(model, names));
+      first = false;
+      return print(lines.join(""));
+    });
+  });
+
+async function predict(modelPath: string, path: string, flags: Flags): Promise<void> {
+  const there = usesEngine(path, flags);
+  if (flags.out !== undefined && !there)
+    throw new InputError("--out writes Parquet or a table, and needs --engine; for CSV, redirect the output with >");
+  await (there ? predictThere : predictFile)(await readModel(modelPath), path, flags);
 }
 
 export function define(command: Command): void {
@@ -40,6 +72,8 @@ export function define(command: Command): void {
     .argument("<model>", "a file that train or tune wrote")
     .argument("<data>", "the rows to score, with the training file's column names; - for standard input")
     .option("--keep <columns>", "columns to pass through, such as an id", listFlag)
+    .addOption(engineOption())
+    .option("-o, --out <name>", "with an engine: a new Parquet file (DuckDB) or a new table (Trino) to write")
     .action(predict);
   withExamples(addReadFlags(command), "risksvm predict model.json applicants.csv --keep id > scored.csv");
 }

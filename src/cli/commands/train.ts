@@ -2,19 +2,21 @@ import type { Command } from "commander";
 import { readTable } from "../../formats/files.js";
 import { fit } from "../../learn/fit.js";
 import { showGap } from "../../learn/progress.js";
+import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
 import { withProgress } from "../progress.js";
 import { type SaveFlags, saveModel } from "../save.js";
 
-interface Flags extends FitFlags, SaveFlags {}
+interface Flags extends FitFlags, SaveFlags, EngineFlags {}
 
 async function train(path: string, flags: Flags): Promise<void> {
   const start = performance.now();
-  const table = await readTable(path, readOptionsFrom(flags));
-  const model = await withProgress((bar) =>
-    fit(table, { ...fitOptionsFrom(flags), onProgress: showGap(bar, flags.tolerance) }),
-  );
+  const model = await withProgress(async (bar) => {
+    const options = { ...fitOptionsFrom(flags), onProgress: showGap(bar, flags.tolerance) };
+    if (!usesEngine(path, flags)) return fit(await readTable(path, readOptionsFrom(flags)), options);
+    return inEngine(path, flags, ({ fitInEngine }, source, signal) => fitInEngine(source, { ...options, signal }));
+  });
   await saveModel(model, flags, start);
 }
 
@@ -24,11 +26,13 @@ export function define(command: Command): void {
     .argument("<data>", "a CSV, TSV, LIBSVM, JSON Lines, Parquet or xlsx file, gzipped or not; - for standard input")
     .option("-o, --out <file>", "where to save the model", "model.json")
     .option("--json", "print the result as one JSON object")
+    .addOption(engineOption())
     .action(train);
   withExamples(
     addFitFlags(command),
     "risksvm train loans.csv --label outcome",
     "risksvm train loans.csv --preset nu-svm --norm cvar:0.8 --class-weights balanced",
+    "risksvm train 'loans/*.parquet' --engine duckdb --label outcome --preset c-svm",
     `risksvm train mail.libsvm.gz --spec '{"risk":{"type":"logistic","t":1}}' --out spam.json`,
   );
 }

@@ -3,16 +3,17 @@ import { readTable } from "../../formats/files.js";
 import type { Tuning } from "../../learn/decision/record.js";
 import { CRITERIA, type Criterion, directionOf } from "../../learn/metrics/criteria.js";
 import { figure, headingOf } from "../../learn/metrics/wording.js";
-import { showSteps } from "../../learn/progress.js";
+import { showGap, showSteps } from "../../learn/progress.js";
 import type { Grid } from "../../learn/tuning/grid.js";
 import { tune } from "../../learn/tuning/tune.js";
+import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom, jsonFlag, normFlag } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
 import { aligned } from "../output.js";
 import { withProgress } from "../progress.js";
 import { type SaveFlags, saveModel } from "../save.js";
 
-interface Flags extends FitFlags, SaveFlags {
+interface Flags extends FitFlags, SaveFlags, EngineFlags {
   readonly grid?: Grid;
   readonly metric?: Criterion;
   readonly all?: boolean;
@@ -58,10 +59,14 @@ function leaderboard({ candidates, chosen, metric }: Tuning, all = false): strin
 async function run(path: string, flags: Flags): Promise<void> {
   const start = performance.now();
   const { grid, metric } = flags;
-  const table = await readTable(path, readOptionsFrom(flags));
-  const model = await withProgress((bar) =>
-    tune(table, { ...fitOptionsFrom(flags), grid, metric, onStep: showSteps(bar) }),
-  );
+  const model = await withProgress(async (bar) => {
+    const options = { ...fitOptionsFrom(flags), grid, metric, onStep: showSteps(bar) };
+    if (!usesEngine(path, flags)) return tune(await readTable(path, readOptionsFrom(flags)), options);
+    const onProgress = showGap(bar, flags.tolerance);
+    return inEngine(path, flags, ({ tuneInEngine }, source, signal) =>
+      tuneInEngine(source, { ...options, onProgress, signal }),
+    );
+  });
   await saveModel(model, flags, start, leaderboard(model.data.tuning as Tuning, flags.all));
 }
 
@@ -74,6 +79,7 @@ export function define(command: Command): void {
     .option("--grid <json|file>", "what to search; a model flag fixes its part of the default search", gridFlag)
     .option("--all", "list every candidate")
     .option("--json", "print the result as one JSON object")
+    .addOption(engineOption())
     .action(run);
   withExamples(
     addFitFlags(command),

@@ -29,7 +29,8 @@ export interface Profile {
   readonly features: readonly FeatureProfile[];
 }
 
-const total = (rows: readonly Row[], j: number) => rows.reduce((sum, row) => sum + Number(row[j] ?? 0), 0);
+/** The sum of column j. */
+export const total = (rows: readonly Row[], j: number) => rows.reduce((sum, row) => sum + Number(row[j] ?? 0), 0);
 
 /** Spellings merge into levels by the rules for a table in memory. */
 export const levelsOf = (cells: readonly string[]) => categoriesOf(tableOfColumns([["cells", cells]]), "cells");

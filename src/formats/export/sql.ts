@@ -18,5 +18,6 @@ export function toSql(model: ModelData, { dialect = "duckdb", table = "data", ke
     throw new InputError(`the dialect must be ${Object.keys(DIALECTS).join(" or ")}`);
   // Without its table's name, a missing column could be taken for an alias in the same list.
   const columnOf = (name: string) => ({ sql: `t.${sqlName(name)}`, type: "text" }) as const;
-  return `${predictionQuery(model, keep, { dialect: DIALECTS[dialect], from: `${sqlTable(table)} AS t`, columnOf })}\n`;
+  const kept = keep.map((name) => [name, columnOf(name).sql] as const);
+  return `${predictionQuery(model, kept, { dialect: DIALECTS[dialect], from: `${sqlTable(table)} AS t`, columnOf })}\n`;
 }

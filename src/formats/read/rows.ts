@@ -1,4 +1,4 @@
-import { InputError } from "../../errors.js";
+import { TooLargeError } from "../../errors.js";
 import { ColumnBuilder, trimmed, withRoom } from "../../learn/table/builder.js";
 import { checkColumnCount } from "../../learn/table/from-values.js";
 import { nameKey } from "../../learn/table/names.js";
@@ -16,10 +16,7 @@ export interface Gathered {
 export const MAX_CELLS = 2 ** 29;
 
 export const tooLarge = (source: string) =>
-  new InputError(
-    `${source} has over ${MAX_CELLS} cells, which is the limit in memory; ` +
-      `train where it lies with: risksvm train ${source} --engine duckdb`,
-  );
+  new TooLargeError(`${source} has over ${MAX_CELLS} cells, which is the limit in memory`);
 
 /** The named columns of a file that is being read. */
 export class GatheredRows implements Gathered {

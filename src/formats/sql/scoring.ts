@@ -88,14 +88,18 @@ export function decisionsOf({ classifiers, calibration }: ModelData) {
 }
 
 /** The query behind `predict`: the kept columns, then prediction, score and probability. */
-export function predictionQuery(model: ModelData, keep: readonly string[], scoring: Omit<Scoring, "carried">): string {
+export function predictionQuery(
+  model: ModelData,
+  keep: readonly (readonly [name: string, sql: string])[],
+  scoring: Omit<Scoring, "carried">,
+): string {
   const { choose, score, probability } = decisionsOf(model);
   const list = [
-    ...keep.map((name, k) => `k${k} AS ${sqlName(name)}`),
+    ...keep.map(([name], k) => `k${k} AS ${sqlName(name)}`),
     `${choose(model.label.classes.map(sqlValue))} AS prediction`,
     `${score} AS score`,
     ...(probability ? [`${probability} AS probability`] : []),
   ];
-  const carried = keep.map((name) => scoring.columnOf(name).sql);
+  const carried = keep.map(([, sql]) => sql);
   return `${scoredRows(model, { ...scoring, carried })}\n${select(list, "scored")}`;
 }

@@ -55,6 +55,14 @@ export function checkEvaluateOptions(model: Model, options: EvaluateOptions): vo
   checkRule({ costs: options.costs }, model.classes.length);
 }
 
+export function checkGroupsToMeasure(column: string | undefined, count: number): void {
+  if (count > MAX_GROUPS)
+    throw new InputError(
+      `column ${describeValue(column)} has ${count} groups, and the limit is ${MAX_GROUPS}; ` +
+        "merge the small ones, or put numbers into bands",
+    );
+}
+
 /** How well a model does on labelled rows. Row weights count; class weights never do. */
 export function evaluate(model: Model, rows: TableLike, options: EvaluateOptions = {}): Evaluation {
   checkEvaluateOptions(model, options);
@@ -68,11 +76,7 @@ export function evaluationOf(model: Model, table: Table, outcomes: Outcomes, opt
   if (options.by === undefined) return overall;
 
   const { levels, codes } = categoriesOf(table, options.by);
-  if (levels.length > MAX_GROUPS)
-    throw new InputError(
-      `column ${describeValue(options.by)} has ${levels.length} groups, and the limit is ${MAX_GROUPS}; ` +
-        "merge the small ones, or put numbers into bands",
-    );
+  checkGroupsToMeasure(options.by, levels.length);
   const members = levels.map((): number[] => []);
   for (let row = 0; row < codes.length; row++) members[codes[row]].push(row);
   const groups = levels.map((group, k) => ({

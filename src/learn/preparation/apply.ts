@@ -1,5 +1,5 @@
 // Turns rows of a table into the solver's rows.
-import { describeValue, InputError } from "../../errors.js";
+import { describeValue, TooLargeError } from "../../errors.js";
 import type { DenseRows, SparseRows } from "../../linalg/rows.js";
 import { drain, type Steps } from "../../linalg/steps.js";
 import { categoriesOf, datesOf, levelKey, numbersOf } from "../table/cells.js";
@@ -96,9 +96,7 @@ export function* applyInSteps(
   const sparse = cols >= SPARSE_RATIO * filled;
   const stride = sparse ? filled : cols;
   if (rowCount * stride >= 2 ** 29)
-    throw new InputError(
-      `${rowCount} rows of ${stride} numbers pass the limit of 4 GiB for a fit in memory; train with --engine duckdb`,
-    );
+    throw new TooLargeError(`${rowCount} rows of ${stride} numbers pass the limit of 4 GiB for a fit in memory`);
 
   const writers: Writer[] = [];
   let [slot, j] = [0, 0];

@@ -1,4 +1,4 @@
-import { InputError } from "../../errors.js";
+import { TooLargeError } from "../../errors.js";
 import { type DecimalMark, parseNumber } from "./numbers.js";
 import type { Column } from "./table.js";
 
@@ -88,7 +88,7 @@ export class ColumnBuilder {
   private addWord(word: string): number {
     this.words ??= new Map();
     if (this.words.size === MAX_WORDS)
-      throw new InputError(`column "${this.name}" has over ${MAX_WORDS} distinct texts; train with --engine duckdb`);
+      throw new TooLargeError(`column "${this.name}" has over ${MAX_WORDS} distinct texts`);
     this.words.set(word, this.words.size);
     return this.words.size - 1;
   }

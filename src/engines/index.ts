@@ -1,0 +1,4 @@
+export { evaluateInEngine } from "./evaluate.js";
+export { fitInEngine, tuneInEngine } from "./fit.js";
+export { type EnginePredictOptions, predictInEngine, streamPredictions } from "./predict.js";
+export type { EngineSource } from "./remote-table.js";

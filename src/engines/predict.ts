@@ -1,0 +1,53 @@
+import { describeValue, InputError } from "../errors.js";
+import { predictionQuery } from "../formats/sql/scoring.js";
+import type { Model } from "../learn/model.js";
+import { columnOf } from "../learn/table/table.js";
+import type { Row } from "./clients/engine.js";
+import { type EngineSource, type RemoteTable, withTable } from "./remote-table.js";
+import { scoringIn } from "./scoring.js";
+
+export interface EnginePredictOptions {
+  /** A Parquet file for DuckDB, or a table for Trino. It must not exist yet. */
+  readonly out: string;
+  /** Columns to pass through, such as an id. */
+  readonly keep?: readonly string[];
+  readonly signal?: AbortSignal;
+}
+
+const keptNames = (table: RemoteTable, keep: readonly string[]) =>
+  keep.map((name) => columnOf(table.header, name).name);
+
+/** Scores all rows inside the engine and stores them there. Gives the number of rows. */
+export function predictInEngine(
+  model: Model,
+  source: EngineSource,
+  { out, keep = [], signal }: EnginePredictOptions,
+): Promise<number> {
+  return withTable(source, { signal }, async (table) => {
+    if (typeof out !== "string")
+      throw new InputError(`options.out is ${describeValue(out)}; name a new Parquet file or table`);
+    const kept = keptNames(table, keep).map((name) => [name, table.anyColumn(name)] as const);
+    return table.engine.store(predictionQuery(model.data, kept, await scoringIn(table, model.data)), out, signal);
+  });
+}
+
+/** Scores all rows inside the engine, and hands them over page by page: the kept cells as text, then the decisions. */
+export function streamPredictions(
+  model: Model,
+  source: EngineSource,
+  { keep = [], signal }: Omit<EnginePredictOptions, "out">,
+  onPage: (names: readonly string[], rows: readonly Row[]) => Promise<void>,
+): Promise<void> {
+  return withTable(source, { signal }, async (table) => {
+    const names = keptNames(table, keep);
+    const kept = names.map((name) => [name, `CAST(${table.anyColumn(name)} AS VARCHAR)`] as const);
+    const query = predictionQuery(model.data, kept, await scoringIn(table, model.data));
+    let empty = true;
+    for await (const rows of table.engine.pages(query, signal)) {
+      if (rows.length === 0) continue;
+      empty = false;
+      await onPage(names, rows);
+    }
+    if (empty) await onPage(names, []);
+  });
+}
