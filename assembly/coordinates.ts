@@ -1,38 +1,21 @@
-// Sweeps of coordinate descent. A matrix is three integers: the addresses of its starts, indices and values. A dense
-// one has no starts, and its stride in place of the indices.
+// Sweeps of coordinate descent, in random order, since a fixed one is very slow on columns with a common component.
 import { bytes } from "./lanes";
+import { addRow, at, rowDot } from "./rows";
 import { indexAt, sparseAddRow, sparseDot } from "./sparse";
-import { combine, dot } from "./vectors";
 
-function at(vector: usize, i: usize): f64 {
-  return load<f64>(vector + (i << 3));
-}
+/** Rows are visited in runs of neighbours, which the processor fetches ahead. */
+const RUN = 8;
+/** Each step goes a little past the minimum along its coordinate. */
+const RELAXATION = 1.3;
 
-function rowDot(matrix: usize, i: usize, v: usize): f64 {
-  const starts = indexAt(matrix, 0);
-  const indices = indexAt(matrix, 1);
-  const values = indexAt(matrix, 2);
-  if (!starts) return dot(values + i * (indices << 3), v, <i32>indices);
-  return inline.always(sparseDot(v, indices, values, indexAt(starts, i), indexAt(starts, i + 1)));
-}
-
-function addRow(out: usize, factor: f64, matrix: usize, i: usize): void {
-  const starts = indexAt(matrix, 0);
-  const indices = indexAt(matrix, 1);
-  const values = indexAt(matrix, 2);
-  if (!starts) combine(out, 1, out, factor, values + i * (indices << 3), <i32>indices);
-  else inline.always(sparseAddRow(out, factor, indices, values, indexAt(starts, i), indexAt(starts, i + 1)));
-}
-
-/** Shuffles a list of integers; the same seed gives the same order. */
-export function shuffle(list: usize, count: i32, seed: i32): void {
+/** Writes the numbers below `count` in an order that depends on the seed alone. */
+function shuffle(order: usize, count: i32, seed: i32): void {
   let state = <u64>seed;
-  for (let k = <usize>count; k > 1; k--) {
+  for (let k: usize = 0; k < <usize>count; k++) {
     state = state * 6364136223846793005 + 1442695040888963407;
-    const other = <usize>(((state >> 32) * <u64>k) >> 32);
-    const item = indexAt(list, other);
-    store<u32>(list + (other << 2), indexAt(list, k - 1));
-    store<u32>(list + ((k - 1) << 2), item);
+    const other = <usize>(((state >> 32) * <u64>(k + 1)) >> 32);
+    store<u32>(order + (k << 2), indexAt(order, other));
+    store<u32>(order + (other << 2), k);
   }
 }
 
@@ -40,13 +23,15 @@ export function shuffle(list: usize, count: i32, seed: i32): void {
  * Raises the dual objective along each listed row's λ, keeping w = −Mᵀλ/weight. `offsets` holds what b and c add to
  * the losses of the positive and of the negative class; a change of λ moves its own class's by −`own` times as much,
  * and the other's by −`other`. Rows that their loss holds at a bound by more than `margin` leave the list.
- * Returns the new length of the list; `out` gets the largest violation and the sum of the rows' duality gaps.
+ * `runs` is room for as many integers. Returns the new length of the list; `out` gets the largest violation and the sum of the rows' duality gaps.
  */
 export function sweepDual(
   out: usize,
   matrix: usize,
   list: usize,
   count: i32,
+  runs: usize,
+  seed: i32,
   y: usize,
   p: usize,
   squares: usize,
@@ -64,22 +49,23 @@ export function sweepDual(
   margin: f64,
 ): i32 {
   const compliance = 1 / weight;
-  let kept: usize = 0;
+  shuffle(runs, (count + RUN - 1) / RUN, seed);
   let largest: f64 = 0;
   let gap: f64 = 0;
-  for (let k: usize = 0; k < <usize>count; k++) {
+  for (let visit = 0; visit < ((count + RUN - 1) / RUN) * RUN; visit++) {
+    const k = indexAt(runs, visit / RUN) * RUN + (visit % RUN);
+    if (k >= <usize>count) continue;
     const i = indexAt(list, k);
     const side = (<usize>(at(y, i) < 0)) << 3;
     const mass = at(p, i);
     const old = at(dual, i);
     const rise = rowDot(matrix, i, w) + load<f64>(offsets + side) + shift - stiffness * (old / mass - centre);
     const room = (rise > 0 ? high : low) * mass - old;
-    if (room == 0 && abs(rise) > margin) continue;
-    store<u32>(list + (kept++ << 2), i);
+    if (room == 0 && abs(rise) > margin) store<i32>(list + (k << 2), -1);
     if (room == 0 || rise == 0) continue;
     largest = max(largest, abs(rise));
     gap += rise * (stiffness > 0 && abs(rise * mass) < abs(room) * stiffness ? (rise * mass) / (2 * stiffness) : room);
-    const free = old + rise / (at(squares, i) * compliance + stiffness / mass + own);
+    const free = old + rise / ((at(squares, i) * compliance) / RELAXATION + stiffness / mass + own);
     const next = max(low * mass, min(free, high * mass));
     store<f64>(dual + (i << 3), next);
     addRow(w, (old - next) * compliance, matrix, i);
@@ -88,94 +74,88 @@ export function sweepDual(
   }
   store<f64>(out, largest);
   store<f64>(out, gap, 8);
+  let kept: usize = 0;
+  for (let k: usize = 0; k < <usize>count; k++) {
+    const i = load<i32>(list + (k << 2));
+    store<i32>(list + (kept << 2), i);
+    kept += <usize>(i >= 0);
+  }
   return <i32>kept;
 }
 
 /**
- * Lowers g·d + (Md)ᵀD(Md)/2 + lasso·‖w + d‖₁ + ridge·‖w + d‖²/2 along each listed column, where `columns` is Mᵀ and
- * `target` is w + d. It keeps forces = D·M·d. The intercept follows at its best value: column j pulls it by links[j],
- * and `intercept` holds its change and the reciprocal of its curvature. Returns the sum of curvature × move².
+ * Lowers slopes·d + ‖Aᵀd‖²/2 + lasso·‖w + d‖₁ + ridge·‖w + d‖²/2 along each row of the sparse A, where `target` is
+ * w + d and `image` is Aᵀd. The intercept follows at its best value: weight k pulls it by links[k], and `intercept`
+ * holds its change and the reciprocal of its curvature. Returns the sum of curvature × move².
  */
 export function sweepPrimal(
-  columns: usize,
-  list: usize,
+  starts: usize,
+  indices: usize,
+  values: usize,
   count: i32,
-  gradient: usize,
+  order: usize,
+  seed: i32,
+  slopes: usize,
   diagonal: usize,
   links: usize,
   signs: usize,
-  curvature: usize,
-  forces: usize,
+  image: usize,
   target: usize,
   intercept: usize,
   lasso: f64,
   ridge: f64,
 ): f64 {
-  const starts = indexAt(columns, 0);
-  const indices = indexAt(columns, 1);
-  const values = indexAt(columns, 2);
+  shuffle(order, count, seed);
   let energy: f64 = 0;
-  for (let k: usize = 0; k < <usize>count; k++) {
-    const j = indexAt(list, k);
-    const old = at(target, j);
-    const slope = at(gradient, j) + rowDot(columns, j, forces) + at(links, j) * at(intercept, 0);
-    const pull = at(diagonal, j) * old - slope;
-    const next =
-      abs(pull) <= lasso || at(signs, j) * pull < 0 ? 0 : (pull - copysign(lasso, pull)) / (at(diagonal, j) + ridge);
+  for (let visit = 0; visit < count; visit++) {
+    const k = indexAt(order, visit);
+    const from = indexAt(starts, k);
+    const to = indexAt(starts, k + 1);
+    const old = at(target, k);
+    const product = inline.always(sparseDot(image, indices, values, from, to));
+    const bend = at(diagonal, k) / RELAXATION;
+    const pull = bend * old - (at(slopes, k) + product + at(links, k) * at(intercept, 0));
+    const next = abs(pull) <= lasso || at(signs, k) * pull < 0 ? 0 : (pull - copysign(lasso, pull)) / (bend + ridge);
     const move = next - old;
     if (move == 0) continue;
-    store<f64>(target + (j << 3), next);
-    store<f64>(intercept, at(intercept, 0) - move * at(links, j) * at(intercept, 1));
-    energy += (at(diagonal, j) + ridge) * move * move;
-    for (let e = indexAt(starts, j), end = indexAt(starts, j + 1); e < end; e++) {
-      const i = indexAt(indices, e);
-      store<f64>(forces + (i << 3), at(forces, i) + move * at(values, e) * at(curvature, i));
-    }
+    store<f64>(target + (k << 3), next);
+    store<f64>(intercept, at(intercept, 0) - move * at(links, k) * at(intercept, 1));
+    energy += (bend + ridge) * move * move;
+    inline.always(sparseAddRow(image, move, indices, values, from, to));
   }
   return energy;
 }
 
-/** For each listed row j of a sparse matrix, squares[j] = Σ weights·entry² and sums[j] = Σ factors·entry. */
-export function listedMoments(
-  matrix: usize,
+/**
+ * Copies the listed rows of a sparse matrix, with each entry times its column's scale, and without those that become 0.
+ * `squares` gets the squared length of each copy.
+ */
+export function copyScaledRows(
+  outStarts: usize,
+  outIndices: usize,
+  outValues: usize,
+  squares: usize,
+  starts: usize,
+  indices: usize,
+  values: usize,
   list: usize,
   count: i32,
-  weights: usize,
-  factors: usize,
-  squares: usize,
-  sums: usize,
+  scales: usize,
 ): void {
-  const starts = indexAt(matrix, 0);
-  const indices = indexAt(matrix, 1);
-  const values = indexAt(matrix, 2);
+  let size: usize = 0;
+  store<u32>(outStarts, 0);
   for (let k = 0; k < count; k++) {
-    const j = indexAt(list, k);
+    const row = indexAt(list, k);
     let square: f64 = 0;
-    for (let e = indexAt(starts, j), end = indexAt(starts, j + 1); e < end; e++)
-      square += at(values, e) * at(values, e) * at(weights, indexAt(indices, e));
-    store<f64>(squares + bytes(<i32>j), square);
-    if (factors) store<f64>(sums + bytes(<i32>j), rowDot(matrix, j, factors));
-  }
-}
-
-/** image = weights·(image + A·v), and out += Aᵀ·image, in one pass over the rows whose weight is not 0. */
-export function addNormalProduct(out: usize, matrix: usize, rows: i32, weights: usize, v: usize, image: usize): void {
-  for (let i: usize = 0; i < <usize>rows; i++) {
-    let force = at(weights, i);
-    if (force != 0) {
-      force *= at(image, i) + rowDot(matrix, i, v);
-      addRow(out, force, matrix, i);
+    for (let e = indexAt(starts, row), end = indexAt(starts, row + 1); e < end; e++) {
+      const index = indexAt(indices, e);
+      const entry = at(values, e) * at(scales, index);
+      store<u32>(outIndices + (size << 2), index);
+      store<f64>(outValues + (size << 3), entry);
+      size += <usize>(reinterpret<u64>(entry) << 1 != 0);
+      square += entry * entry;
     }
-    store<f64>(image + (i << 3), force);
+    store<u32>(outStarts + ((<usize>k) << 2), size, 4);
+    store<f64>(squares + bytes(k), square);
   }
-}
-
-/** out += Σ_k u[k]·(row list[k]) */
-export function addListedRows(out: usize, matrix: usize, list: usize, count: i32, u: usize): void {
-  for (let k: usize = 0; k < <usize>count; k++) if (at(u, k) != 0) addRow(out, at(u, k), matrix, indexAt(list, k));
-}
-
-/** out[k] = (row list[k])·v */
-export function multiplyListed(out: usize, matrix: usize, list: usize, count: i32, v: usize): void {
-  for (let k: usize = 0; k < <usize>count; k++) store<f64>(out + (k << 3), rowDot(matrix, indexAt(list, k), v));
 }

@@ -114,3 +114,64 @@ export function sparseRowSquares(
     store<f64>(out + bytes(i), sum);
   }
 }
+
+/**
+ * Turns each entry of row i into factors[i]·(entry − centre), and adds each column's squares to `squares`. With
+ * `centre` 0, nothing is subtracted. Returns whether the indices of every row increase.
+ */
+export function sparseLoad(
+  starts: usize,
+  indices: usize,
+  values: usize,
+  rows: i32,
+  factors: usize,
+  centre: usize,
+  squares: usize,
+): bool {
+  let disorder = 0;
+  for (let i = 0; i < rows; i++) {
+    const factor = load<f64>(factors + bytes(i));
+    for (let k = indexAt(starts, i), end = indexAt(starts, i + 1), previous = -1; k < end; k++) {
+      const column = <i32>indexAt(indices, k);
+      const entry = factor * (load<f64>(values + (k << 3)) - (centre ? load<f64>(centre + bytes(column)) : 0));
+      store<f64>(values + (k << 3), entry);
+      store<f64>(squares + bytes(column), load<f64>(squares + bytes(column)) + entry * entry);
+      disorder |= column - previous - 1;
+      previous = column;
+    }
+  }
+  return disorder >= 0;
+}
+
+/** Adds 1 to counts[j] for each of the indices j. */
+export function countIndices(counts: usize, indices: usize, entries: i32): void {
+  for (let k: usize = 0; k < <usize>entries; k++) {
+    const count = counts + (indexAt(indices, k) << 2);
+    store<u32>(count, load<u32>(count) + 1);
+  }
+}
+
+/** Deals the entries out to their columns. next[j] is where column j's first entry goes, and moves on with each. */
+export function sparseTranspose(
+  next: usize,
+  outIndices: usize,
+  outValues: usize,
+  starts: usize,
+  indices: usize,
+  values: usize,
+  rows: i32,
+): void {
+  for (let i = 0; i < rows; i++)
+    for (let k = indexAt(starts, i), end = indexAt(starts, i + 1); k < end; k++) {
+      const slot = next + (indexAt(indices, k) << 2);
+      const position = <usize>load<u32>(slot);
+      store<u32>(slot, position + 1);
+      store<u32>(outIndices + (position << 2), i);
+      store<f64>(outValues + (position << 3), load<f64>(values + (k << 3)));
+    }
+}
+
+/** Replaces each index j by slots[j]. */
+export function renumber(indices: usize, entries: i32, slots: usize): void {
+  for (let k: usize = 0; k < <usize>entries; k++) store<u32>(indices + (k << 2), indexAt(slots, indexAt(indices, k)));
+}

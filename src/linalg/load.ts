@@ -1,4 +1,5 @@
 import { InputError } from "../errors.js";
+import { positiveIndices } from "./arrays.js";
 import { DenseMatrix } from "./dense.js";
 import type { Matrix } from "./matrix.js";
 import { checkRow, type DenseRows, entryOf, isNested, isSparse, type Rows, type SparseRows } from "./rows.js";
@@ -30,7 +31,9 @@ export function loadRows(workspace: Workspace, x: Rows, plan: LoadPlan): Loaded 
   const { squares, ...loaded } = isSparse(x) ? loadSparse(workspace, x, plan) : loadDense(workspace, x, plan);
   // A bad value spoils its column's sum, so only then are the rows searched.
   if (squares.some((sum) => !(sum < 1e200))) for (const i of plan.kept) checkRow(x, i);
-  return { ...loaded, spreads: squares.map((sum) => Math.sqrt(sum / plan.kept.length)) };
+  const spreads = new Float64Array(squares.length);
+  for (let j = 0; j < spreads.length; j++) spreads[j] = Math.sqrt(squares[j] / plan.kept.length);
+  return { ...loaded, spreads };
 }
 
 const middle = (a: number, b: number, c: number) => Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
@@ -40,6 +43,8 @@ function typicalValue(x: Rows, kept: Int32Array, column: number): number {
   const at = (k: number) => entryOf(x, kept[Math.floor(((k + 0.5) * kept.length) / 9)], column);
   return middle(middle(at(0), at(3), at(6)), middle(at(1), at(4), at(7)), middle(at(2), at(5), at(8)));
 }
+
+const isFloats = (values: unknown) => values instanceof Float64Array || values instanceof Float32Array;
 
 function copyNumbers(source: ArrayLike<unknown>, from: number, count: number, target: Float64Array, offset: number) {
   for (let k = 0; k < count; k++) {
@@ -62,7 +67,7 @@ function loadDense(workspace: Workspace, x: DenseRows | readonly ArrayLike<numbe
     for (let from = 0; from < kept.length; from += chunk) {
       const count = Math.min(chunk, kept.length - from);
       const consecutive = kept[from + count - 1] - kept[from] === count - 1;
-      if (!isNested(x) && consecutive && (x.values instanceof Float64Array || x.values instanceof Float32Array))
+      if (!isNested(x) && consecutive && isFloats(x.values))
         f64.set(x.values.subarray(kept[from] * cols, (kept[from] + count) * cols), buffer / 8);
       else
         for (let r = 0; r < count; r++) {
@@ -78,48 +83,78 @@ function loadDense(workspace: Workspace, x: DenseRows | readonly ArrayLike<numbe
 
 /** Only a column without gaps is centred, which keeps the pattern; one with gaps cannot have a large offset. */
 function loadSparse(workspace: Workspace, x: SparseRows, plan: LoadPlan) {
-  const { kept, factors } = plan;
-  const { indptr, indices: sourceIndices, values: sourceValues } = x;
-  // Holds each column's count of entries first, and then its new index.
-  const slots = new Int32Array(x.cols);
-  const used: number[] = [];
-  let entries = 0;
-  for (let r = 0; r < kept.length; r++)
-    for (let k = indptr[kept[r]], end = indptr[kept[r] + 1]; k < end; k++, entries++)
-      if (slots[sourceIndices[k]]++ === 0) used.push(sourceIndices[k]);
-
-  const columns = plan.dropEmptyColumns ? Int32Array.from(used).sort() : slots.map((_, j) => j);
+  const { kept } = plan;
+  const { simd } = workspace;
+  const copied = copySparse(workspace, x, kept);
+  const { columns, counts } = renumberColumns(workspace, copied, plan.dropEmptyColumns);
+  const matrix = Object.assign(copied, { cols: columns.length });
   const centre = new Float64Array(columns.length);
-  for (let slot = 0; slot < columns.length; slot++) {
-    const j = columns[slot];
-    if (plan.centred && slots[j] === kept.length) centre[slot] = typicalValue(x, kept, j);
-    slots[j] = slot;
-  }
+  for (let slot = 0; plan.centred && slot < columns.length; slot++)
+    if (counts[slot] === kept.length) centre[slot] = typicalValue(x, kept, columns[slot]);
 
-  const matrix = new SparseMatrix(workspace, kept.length, columns.length, entries);
+  const { top } = workspace;
+  const [factors, sums] = [workspace.store(plan.factors), workspace.vector(columns.length)];
+  const origin = plan.centred && counts.includes(kept.length) ? workspace.store(centre) : 0;
+  const ordered = simd.sparseLoad(matrix.starts, matrix.indices, matrix.values, kept.length, factors, origin, sums);
+  const squares = workspace.read(sums, columns.length);
+  workspace.top = top;
   const { starts, indices, values } = matrix.arrays();
-  const squares = new Float64Array(columns.length);
-  let size = 0;
-  for (let r = 0; r < kept.length; r++) {
-    starts[r] = size;
-    let [previous, increasing] = [-1, true];
-    for (let k = indptr[kept[r]], end = indptr[kept[r] + 1]; k < end; k++) {
-      const slot = slots[sourceIndices[k]];
-      const value = sourceValues[k];
-      const entry = typeof value === "number" ? factors[r] * (value - centre[slot]) : Number.NaN;
-      if (slot <= previous) increasing = false;
-      previous = slot;
-      squares[slot] += entry * entry;
-      indices[size] = slot;
-      values[size++] = entry;
-    }
-    if (increasing) continue;
-    const repeated = sortEntries(indices.subarray(starts[r], size), values.subarray(starts[r], size));
+  for (let r = 0; !ordered && r < kept.length; r++) {
+    const repeated = sortEntries(indices.subarray(starts[r], starts[r + 1]), values.subarray(starts[r], starts[r + 1]));
     if (repeated !== undefined)
       throw new InputError(`x lists column ${columns[repeated]} twice in row ${kept[r]}; give each entry once`);
   }
-  starts[kept.length] = size;
   return { matrix, columns: columns.length < x.cols ? columns : undefined, centre, squares };
+}
+
+function copySparse(workspace: Workspace, x: SparseRows, kept: Int32Array): SparseMatrix {
+  const { indptr } = x;
+  const bounds = new Int32Array(kept.length + 1);
+  for (let r = 0; r < kept.length; r++) bounds[r + 1] = bounds[r] + indptr[kept[r] + 1] - indptr[kept[r]];
+  const matrix = new SparseMatrix(workspace, kept.length, x.cols, bounds[kept.length]);
+  const { starts, indices, values } = matrix.arrays();
+  starts.set(bounds);
+  const source =
+    x.indices instanceof Int32Array || x.indices instanceof Uint32Array ? x.indices : Int32Array.from(x.indices);
+  // Consecutive rows are copied as one run.
+  for (let first = 0, last = 0; first < kept.length; first = ++last) {
+    while (last + 1 < kept.length && kept[last + 1] === kept[last] + 1) last++;
+    const [from, to] = [indptr[kept[first]], indptr[kept[last] + 1]];
+    indices.set(source.subarray(from, to), bounds[first]);
+    if (isFloats(x.values)) values.set(x.values.subarray(from, to), bounds[first]);
+    else copyNumbers(x.values, from, to - from, values, bounds[first]);
+  }
+  return matrix;
+}
+
+/** Counts the entries of each column that stays, and numbers those columns from 0. */
+function renumberColumns(workspace: Workspace, matrix: SparseMatrix, dropEmpty: boolean) {
+  const { simd } = workspace;
+  // Hashed indices may run far past the number of entries, and then get no table with a place for each.
+  const used = dropEmpty && matrix.cols > 8 * matrix.entries ? rankIndices(matrix.arrays().indices) : undefined;
+  const width = used?.length ?? matrix.cols;
+  return workspace.scoped(() => {
+    const table = workspace.vector(Math.ceil(width / 2));
+    simd.countIndices(table, matrix.indices, matrix.entries);
+    const slots = workspace.integers(table, width);
+    const columns = used ?? (dropEmpty ? positiveIndices(slots) : slots.map((_, j) => j));
+    if (columns.length === width) return { columns, counts: slots.slice() };
+    const counts = new Int32Array(columns.length);
+    for (let slot = 0; slot < columns.length; slot++) {
+      counts[slot] = slots[columns[slot]];
+      slots[columns[slot]] = slot;
+    }
+    simd.renumber(matrix.indices, matrix.entries, table);
+    return { columns, counts };
+  });
+}
+
+/** Replaces each index by its rank among the distinct ones, and returns those. */
+function rankIndices(indices: Int32Array): Int32Array {
+  const distinct = Int32Array.from(new Set(indices)).sort();
+  const ranks = new Map(Array.from(distinct, (index, rank) => [index, rank]));
+  for (let k = 0; k < indices.length; k++) indices[k] = ranks.get(indices[k]) as number;
+  return distinct;
 }
 
 /** Sorts one row by column, and returns a column that occurs twice, if any. */

@@ -85,16 +85,17 @@ export class SparseMatrix implements Matrix {
 
   transposed(): SparseMatrix {
     const result = new SparseMatrix(this.workspace, this.cols, this.rows, this.entries);
-    const { starts, indices, values } = this.arrays();
-    const target = result.arrays();
-    const next = bucketStarts(indices, this.cols);
-    target.starts.set(next);
-    for (let i = 0; i < this.rows; i++)
-      for (let k = starts[i]; k < starts[i + 1]; k++) {
-        const position = next[indices[k]]++;
-        target.indices[position] = i;
-        target.values[position] = values[k];
-      }
+    const { simd } = this.workspace;
+    const starts = result.arrays().starts.fill(0);
+    // Each column's end is first its count, then its beginning, and gets to its place as the entries are dealt.
+    const ends = result.starts + 4;
+    simd.countIndices(ends, this.indices, this.entries);
+    for (let j = 1, total = 0; j <= this.cols; j++) {
+      const count = starts[j];
+      starts[j] = total;
+      total += count;
+    }
+    simd.sparseTranspose(ends, result.indices, result.values, this.starts, this.indices, this.values, this.rows);
     return result;
   }
 

@@ -40,6 +40,7 @@ function* ascend(search: Search): Steps {
   const [y, p, out] = [workspace.store(problem.y), workspace.store(problem.p), workspace.vector(2)];
   const everyRow = new Int32Array(matrix.rows).map((_, i) => i);
   const list = workspace.storeIntegers(everyRow);
+  const runs = workspace.allocate(4 * matrix.rows);
   const patience = new Patience(problem, 30);
   let [count, margin, recalledGap, spanGap, allowance, unreported] = [matrix.rows, Infinity, Infinity, Infinity, 0, 0];
 
@@ -47,9 +48,8 @@ function* ascend(search: Search): Steps {
     const whole = count === matrix.rows;
     let entries = (2 * count * matrix.entries) / matrix.rows;
     const [own, other] = state.responses;
-    simd.shuffle(list, count, sweep);
     // biome-ignore format: one call
-    count = simd.sweepDual(out, layout, list, count, y, p, squares, dual, w, state.weight, low, high, shift, stiffness, centre, offsets, own, other, margin);
+    count = simd.sweepDual(out, layout, list, count, runs, sweep, y, p, squares, dual, w, state.weight, low, high, shift, stiffness, centre, offsets, own, other, margin);
     const [violation, gap] = workspace.view(out, 2);
     margin = MARGIN * violation;
     state.renew();
@@ -59,7 +59,7 @@ function* ascend(search: Search): Steps {
     let spent = false;
     if (sweep % SPAN === 0) {
       if (gap > spanGap / BRISK && gap > allowance) {
-        const rounds = yield* solveFreeRows(state, workspace.integers(list, count), REDUCTION, 200);
+        const rounds = yield* solveFreeRows(state, workspace.integers(list, count), REDUCTION, 200, allowance / 2);
         entries *= 1 + rounds;
       }
       spanGap = gap;

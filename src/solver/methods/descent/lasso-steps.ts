@@ -1,14 +1,14 @@
-import type { SparseMatrix } from "../../../linalg/sparse.js";
+import { gather } from "../../../linalg/arrays.js";
+import { SparseMatrix } from "../../../linalg/sparse.js";
 import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
-import type { Address } from "../../../linalg/workspace.js";
 import { type Split, splitTerms } from "../../closed-dual.js";
 import { SLOW } from "../patience.js";
 import type { Position } from "./position.js";
 import type { Move, Stepper } from "./stepper.js";
 
-const MOST_SWEEPS = 100;
-/** A step ends once a sweep gains this share of what the first one did. */
-const LAST_GAIN = 0.01;
+const MOST_SWEEPS = 200;
+/** A step ends once a sweep gains this share of what its first did. The share falls as the model gets better. */
+const LAST_GAIN = { first: 0.1, least: 1e-4 };
 
 /**
  * Proximal Newton steps under an `l1` penalty, with or without a ridge, on sparse data. The quadratic model is lowered
@@ -16,94 +16,99 @@ const LAST_GAIN = 0.01;
  */
 export class LassoSteps implements Stepper {
   private readonly columns: SparseMatrix;
-  private readonly layout: Address;
-  private readonly list: Address;
-  private readonly vectors: Record<
-    "slopes" | "diagonal" | "links" | "signs" | "target" | "forces" | "intercept",
-    Address
-  >;
   private readonly lasso: number;
   private readonly ridge: number;
-  private sweeps = 0;
+  private seed = 0;
+  private firstPromise = 0;
+  private lastGain = LAST_GAIN.first;
 
   constructor(private readonly position: Position) {
-    const { workspace, matrix, goal } = position.problem;
+    const { matrix, goal } = position.problem;
     const { lasso, main } = splitTerms(goal) as Split;
     [this.lasso, this.ridge] = [lasso, main?.size ?? 0];
     this.columns = (matrix as SparseMatrix).transposed();
-    this.layout = workspace.storeIntegers(this.columns.layout());
-    this.list = workspace.allocate(4 * matrix.cols);
-    const [slopes, diagonal, links, signs, target] = [0, 1, 2, 3, 4].map(() => workspace.vector(matrix.cols));
-    if (goal.signs) workspace.f64.set(goal.signs, signs / 8);
-    const [forces, intercept] = [workspace.vector(matrix.rows), workspace.vector(2)];
-    this.vectors = { slopes, diagonal, links, signs, target, forces, intercept };
   }
 
   *step(): Steps<Move> {
-    const { position, layout, list, lasso, ridge } = this;
+    const { position, lasso, ridge } = this;
     const { workspace, matrix, goal } = position.problem;
-    const { simd } = workspace;
-    const { slopes, diagonal, links, signs, target, forces, intercept } = this.vectors;
-    const { curvature } = position;
-    const { count, entries } = this.chooseColumns();
-    const offset = this.prepareModel(count);
-    simd.copy(target, position.x, matrix.cols);
-    simd.clear(forces, matrix.rows);
+    const { simd, top } = workspace;
+    const { chosen, entries } = this.chooseColumns();
+    const count = chosen.length;
+    const { starts, indices, values, slopes, diagonal, links, intercept, offset } = this.formModel(chosen, entries);
+    const w = gather(workspace.view(position.x, matrix.cols), chosen);
+    const signs = goal.signs ? workspace.store(gather(goal.signs, chosen)) : workspace.vector(count);
+    const [target, image, order] = [workspace.store(w), workspace.vector(matrix.rows), workspace.allocate(4 * count)];
 
     let sweeps = 0;
-    for (let first = 0, gain = Infinity; gain > LAST_GAIN * first && sweeps < MOST_SWEEPS; first ||= gain) {
-      simd.shuffle(list, count, this.sweeps++);
+    for (let first = 0, gain = Infinity; gain > this.lastGain * first && sweeps < MOST_SWEEPS; first ||= gain) {
       // biome-ignore format: one call
-      gain = simd.sweepPrimal(layout, list, count, slopes, diagonal, links, signs, curvature, forces, target, intercept, lasso, ridge);
+      gain = simd.sweepPrimal(starts, indices, values, count, order, this.seed++, slopes, diagonal, links, signs, image, target, intercept, lasso, ridge);
       if (++sweeps % Math.ceil(WORK_PER_STEP / (2 * SLOW * entries)) === 0) yield;
     }
 
-    const [w, next] = [workspace.view(position.x, matrix.cols), workspace.view(target, matrix.cols)];
-    const direction = workspace.view(position.direction, position.size);
+    const next = workspace.view(target, count);
+    const direction = workspace.view(position.direction, position.size).fill(0);
     let rise = 0;
-    for (let j = 0; j < w.length; j++) {
-      direction[j] = next[j] - w[j];
-      rise += lasso * (Math.abs(next[j]) - Math.abs(w[j])) + (ridge * direction[j] * (next[j] + w[j])) / 2;
+    for (let k = 0; k < count; k++) {
+      direction[chosen[k]] = next[k] - w[k];
+      rise += lasso * (Math.abs(next[k]) - Math.abs(w[k])) + (ridge * (next[k] - w[k]) * (next[k] + w[k])) / 2;
     }
     if (goal.intercept) direction[matrix.cols] = offset + workspace.f64[intercept / 8];
+    workspace.top = top;
     const { step, promise } = position.advance(rise, 0, 1);
+    this.firstPromise ||= promise;
+    this.lastGain = Math.max(LAST_GAIN.least, Math.min(LAST_GAIN.first, Math.sqrt(promise / this.firstPromise) || 0));
     return { promise, partial: step < 1 && promise > 0, entries: 2 * (matrix.entries + sweeps * entries) };
   }
 
-  private chooseColumns(): { count: number; entries: number } {
+  private chooseColumns(): { chosen: Int32Array; entries: number } {
     const { x, gradient, problem } = this.position;
     const { workspace, matrix } = problem;
     const [w, slopes] = [workspace.view(x, matrix.cols), workspace.view(gradient, matrix.cols)];
-    const list = workspace.integers(this.list, matrix.cols);
+    const chosen = new Int32Array(matrix.cols);
     const { starts } = this.columns.arrays();
-    let [count, entries] = [0, 0];
+    let count = 0;
+    let entries = 0;
     for (let j = 0; j < w.length; j++) {
       if (w[j] === 0 && Math.abs(slopes[j]) <= this.lasso) continue;
-      list[count++] = j;
+      chosen[count++] = j;
       entries += starts[j + 1] - starts[j];
     }
-    return { count, entries };
+    return { chosen: chosen.subarray(0, count), entries };
   }
 
-  /** The model's slopes and diagonal, with b eliminated. Returns the change of b that goes with no change of w. */
-  private prepareModel(count: number): number {
-    const { gradient, curvature, offsets, problem } = this.position;
-    const { workspace, matrix, spreads } = problem;
-    const { simd, f64 } = workspace;
-    const { slopes, diagonal, links, forces, intercept } = this.vectors;
-    const [labels] = offsets;
-    if (labels) simd.multiplyElements(forces, curvature, labels, matrix.rows);
-    else workspace.view(forces, matrix.rows).fill(1);
-    const total = simd.dot(forces, labels ?? curvature, matrix.rows) || 1;
-    simd.listedMoments(this.layout, this.list, count, curvature, labels ? forces : 0, diagonal, links);
-    const offset = labels ? -f64[gradient / 8 + matrix.cols] / total : 0;
-    f64.set([0, 1 / total], intercept / 8);
-    for (const j of workspace.integers(this.list, count)) {
-      const link = f64[links / 8 + j];
-      f64[slopes / 8 + j] = f64[gradient / 8 + j] + link * offset;
-      // A column whose rows do not bend still gets a finite step.
-      f64[diagonal / 8 + j] = Math.max(f64[diagonal / 8 + j] - (link * link) / total, 1e-6 * total * spreads[j] ** 2);
+  /** The chosen columns times the roots of the rows' curvatures. b is eliminated: it changes by `offset` if w does not. */
+  private formModel(chosen: Int32Array, entries: number) {
+    const { gradient, curvature, problem } = this.position;
+    const { workspace, matrix, spreads, goal } = problem;
+    const { simd } = workspace;
+    const count = chosen.length;
+    const scaled = new SparseMatrix(workspace, count, matrix.rows, entries);
+    const [slopes, diagonal, links] = [0, 1, 2].map(() => workspace.vector(count));
+    const [roots, intercept, list] = [
+      workspace.vector(matrix.rows),
+      workspace.vector(2),
+      workspace.storeIntegers(chosen),
+    ];
+    const { f64 } = workspace;
+    for (let i = 0; i < matrix.rows; i++) f64[roots / 8 + i] = Math.sqrt(f64[curvature / 8 + i]);
+    const total = simd.dot(roots, roots, matrix.rows) || 1;
+    const { starts, indices, values } = scaled;
+    simd.copyScaledRows(starts, indices, values, diagonal, ...this.columns.layout(), list, count, roots);
+    if (goal.intercept) {
+      simd.multiplyElements(roots, roots, this.position.offsets[0], matrix.rows);
+      scaled.multiply(roots, links);
     }
-    return offset;
+    const offset = goal.intercept ? -f64[gradient / 8 + matrix.cols] / total : 0;
+    f64[intercept / 8 + 1] = 1 / total;
+    for (let k = 0; k < count; k++) {
+      const link = f64[links / 8 + k];
+      f64[slopes / 8 + k] = f64[gradient / 8 + chosen[k]] + link * offset;
+      // A column whose rows do not bend still gets a finite step.
+      const least = 1e-6 * total * spreads[chosen[k]] ** 2;
+      f64[diagonal / 8 + k] = Math.max(f64[diagonal / 8 + k] - (link * link) / total, least);
+    }
+    return { starts, indices, values, slopes, diagonal, links, intercept, offset };
   }
 }

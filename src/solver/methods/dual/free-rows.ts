@@ -5,9 +5,15 @@ import type { DualPoint } from "./dual-point.js";
 
 /**
  * Conjugate gradients on those of the given rows whose λ is strictly inside its box. A λ that reaches a bound stays
- * there. It ends when the residual has shrunk by `reduction`, or bounds keep cutting the steps short. Returns the rounds.
+ * there. It ends when the residual has shrunk by `reduction`, their duality gap is `enough`, or bounds keep cutting the steps short. Returns the rounds.
  */
-export function* solveFreeRows(state: DualPoint, rows: Int32Array, reduction: number, rounds: number): Steps<number> {
+export function* solveFreeRows(
+  state: DualPoint,
+  rows: Int32Array,
+  reduction: number,
+  rounds: number,
+  enough: number,
+): Steps<number> {
   const { problem, layout, weight } = state;
   const { workspace, matrix } = problem;
   const { simd, top } = workspace;
@@ -40,12 +46,14 @@ export function* solveFreeRows(state: DualPoint, rows: Int32Array, reduction: nu
     // Hestenes and Stiefel's rule keeps the direction conjugate to the last one even after a step that was cut short.
     let energy = 0;
     let overlap = 0;
+    let gap = 0;
     for (let k = 0; k < count; k++) {
       energy += inverses[k] * rises[k] * rises[k];
+      if (inverses[k] > 0) gap += rises[k] * ((rises[k] > 0 ? high : low) * p[k] - dual[k]);
       overlap += inverses[k] * rises[k] * product[k];
     }
     first ||= energy;
-    if (energy <= reduction ** 2 * first) break;
+    if (energy <= reduction ** 2 * first || gap <= enough) break;
     const memory = Math.max(0, -overlap / bend);
     let slope = 0;
     sums.fill(0);

@@ -1,0 +1,46 @@
+// Loops over single rows of a matrix, which is three integers: the addresses of its starts, indices and values. A
+// dense one has no starts, and its stride in place of the indices.
+import { indexAt, sparseAddRow, sparseDot } from "./sparse";
+import { combine, dot } from "./vectors";
+
+export function at(vector: usize, i: usize): f64 {
+  return load<f64>(vector + (i << 3));
+}
+
+export function rowDot(matrix: usize, i: usize, v: usize): f64 {
+  const starts = indexAt(matrix, 0);
+  const indices = indexAt(matrix, 1);
+  const values = indexAt(matrix, 2);
+  if (!starts) return dot(values + i * (indices << 3), v, <i32>indices);
+  return inline.always(sparseDot(v, indices, values, indexAt(starts, i), indexAt(starts, i + 1)));
+}
+
+export function addRow(out: usize, factor: f64, matrix: usize, i: usize): void {
+  const starts = indexAt(matrix, 0);
+  const indices = indexAt(matrix, 1);
+  const values = indexAt(matrix, 2);
+  if (!starts) combine(out, 1, out, factor, values + i * (indices << 3), <i32>indices);
+  else inline.always(sparseAddRow(out, factor, indices, values, indexAt(starts, i), indexAt(starts, i + 1)));
+}
+
+/** image = weights·(image + A·v), and out += Aᵀ·image, in one pass over the rows whose weight is not 0. */
+export function addNormalProduct(out: usize, matrix: usize, rows: i32, weights: usize, v: usize, image: usize): void {
+  for (let i: usize = 0; i < <usize>rows; i++) {
+    let force = at(weights, i);
+    if (force != 0) {
+      force *= at(image, i) + rowDot(matrix, i, v);
+      addRow(out, force, matrix, i);
+    }
+    store<f64>(image + (i << 3), force);
+  }
+}
+
+/** out += Σ_k u[k]·(row list[k]) */
+export function addListedRows(out: usize, matrix: usize, list: usize, count: i32, u: usize): void {
+  for (let k: usize = 0; k < <usize>count; k++) if (at(u, k) != 0) addRow(out, at(u, k), matrix, indexAt(list, k));
+}
+
+/** out[k] = (row list[k])·v */
+export function multiplyListed(out: usize, matrix: usize, list: usize, count: i32, v: usize): void {
+  for (let k: usize = 0; k < <usize>count; k++) store<f64>(out + (k << 3), rowDot(matrix, indexAt(list, k), v));
+}
