@@ -4,11 +4,48 @@ import { largest, smallest } from "./arrays.js";
 /** Masses that differ by less than this share are taken as equal. */
 const MASS_ROUNDING = 1e-13;
 
+const PROBES = 512;
+
+function allIndices(length: number): Int32Array {
+  const indices = new Int32Array(length);
+  for (let i = 0; i < length; i++) indices[i] = i;
+  return indices;
+}
+
+/** Brackets the quantile from a sample, so that one pass discards most values (Floyd and Rivest). It may miss. */
+function shortlist(values: Float64Array, masses: Float64Array | undefined, mass: number) {
+  const { length } = values;
+  const [probed, weights] = [new Float64Array(PROBES), new Float64Array(PROBES)];
+  let total = 0;
+  for (let k = 0; k < PROBES; k++) {
+    const i = Math.floor(((k * 0.6180339887498949) % 1) * length);
+    probed[k] = values[i];
+    weights[k] = ((masses ? masses[i] : 1) * length) / PROBES;
+    total += weights[k];
+  }
+  const margin = 0.06 * total;
+  const high = mass > margin ? upperQuantile(probed, weights, mass - margin) : Infinity;
+  const low = mass + margin < total ? upperQuantile(probed, weights, mass + margin) : -Infinity;
+  const candidates = new Int32Array(length >> 2);
+  let [count, above, within] = [0, 0, 0];
+  for (let i = 0; i < length && count < candidates.length; i++) {
+    const value = values[i];
+    above += (masses ? masses[i] : 1) * +(value > high);
+    candidates[count] = i;
+    count += +(value <= high) & +(value >= low);
+  }
+  for (let k = 0; k < count; k++) within += masses ? masses[candidates[k]] : 1;
+  const found = count < candidates.length && above < mass && above + within >= mass;
+  return found && { candidates: candidates.subarray(0, count), missing: mass - above };
+}
+
 /** The largest value v such that the values ≥ v have at least the given mass. Without `masses`, each has mass 1. */
 export function upperQuantile(values: Float64Array, masses: Float64Array | undefined, mass: number): number {
-  let missing = mass * (1 - MASS_ROUNDING);
-  let candidates = new Int32Array(values.length);
-  for (let i = 0; i < candidates.length; i++) candidates[i] = i;
+  const wanted = mass * (1 - MASS_ROUNDING);
+  let { candidates, missing } = (values.length > 4 * PROBES && shortlist(values, masses, wanted)) || {
+    candidates: allIndices(values.length),
+    missing: wanted,
+  };
   for (;;) {
     // An off-centre pivot of three, so that sorted and periodic inputs split well too.
     const a = values[candidates[Math.floor(0.19 * candidates.length)]];
@@ -39,8 +76,7 @@ export function upperQuantile(values: Float64Array, masses: Float64Array | undef
 
 /** The indices that put `values` in increasing order, by nested bucket sorts. */
 export function increasingOrder(values: Float64Array): Int32Array {
-  const order = new Int32Array(values.length);
-  for (let i = 0; i < order.length; i++) order[i] = i;
+  const order = allIndices(values.length);
   sortRange(values, order, 0, order.length, 4);
   return order;
 }

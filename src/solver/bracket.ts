@@ -1,3 +1,5 @@
+import type { Imprint } from "./interior/restart.js";
+
 /** The best model with w = 0, and the scale on which the objective's differences are judged. */
 export interface Baseline {
   /** min over b of F(y·b), or +∞ when no verdict on triviality is wanted. */
@@ -25,6 +27,8 @@ export class Bracket<Point> {
   proof?: Proof;
   /** Set by a method that has found a ray along which the objective falls without end. */
   unbounded = false;
+  /** If set, the interior point method leaves its iterates here, for a later run on similar rows. */
+  trail?: Imprint[];
   /** A difference between the bounds that counts as 0. */
   rounding: number;
 

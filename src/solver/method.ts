@@ -1,5 +1,6 @@
 import type { Steps } from "../linalg/steps.js";
 import type { Bracket } from "./bracket.js";
+import type { Imprint } from "./interior/restart.js";
 import { madeFeasible, objectiveAt } from "./objective.js";
 import type { Point, Problem } from "./problem.js";
 
@@ -7,6 +8,8 @@ import type { Point, Problem } from "./problem.js";
 export interface Start extends Point {
   /** λ, if there is one for these rows. */
   readonly dual?: Float64Array;
+  /** The iterates that led here, under the same goal. */
+  readonly trail?: readonly Imprint[];
 }
 
 export interface Search {

@@ -55,7 +55,10 @@ export function readSample(data: Data): Sample {
 
 /** P₊ and P₋. */
 export function classMasses({ y, p }: Pick<Sample, "y" | "p">): Float64Array {
-  const masses = new Float64Array(2);
-  for (let i = 0; i < y.length; i++) masses[y[i] > 0 ? 0 : 1] += p[i];
-  return scaled(masses, 1 / (masses[0] + masses[1]));
+  let [positive, negative] = [0, 0];
+  for (let i = 0; i < y.length; i++) {
+    positive += p[i] * (1 + y[i]);
+    negative += p[i] * (1 - y[i]);
+  }
+  return Float64Array.of(positive / (positive + negative), negative / (positive + negative));
 }

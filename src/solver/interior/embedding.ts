@@ -58,8 +58,8 @@ export class Embedding {
   private stepsTaken = 0;
   private refinements = 0;
   private readonly weights: Address;
-  private readonly tauWeight: number;
-  private readonly totalWeight: number;
+  private tauWeight: number;
+  private totalWeight: number;
   private readonly pulledResidual: Address;
   private readonly expectedResidual: Address;
   /** How the point moves with τ, and how strongly the gap equation resists that. */
@@ -113,6 +113,24 @@ export class Embedding {
     simd.combine(this.h, 1, this.primalResidual, -tau, this.operator.constants, this.layout.rowCount);
     const fall = -this.costAlong(x);
     return fall > 0 && (tau < 1e-18 * kappa || simd.largestMagnitude(this.h, this.layout.rowCount) < 1e-9 * fall);
+  }
+
+  /** Takes x, s and z as they have been set, with τ = 1, and weighs the barriers so that they lie on the central path. */
+  adoptPoint(): void {
+    const { point, weights, operator, h } = this;
+    const { rowCount, quadraticStart, coneStart, cones } = this.layout;
+    const { simd, f64 } = this.workspace;
+    const [at, quadratics] = [8 * quadraticStart, coneStart - quadraticStart];
+    if (quadratics > 0) operator.apply(point.x, h);
+    simd.combine(point.s + at, 1, h + at, 1, operator.constants + at, quadratics);
+    simd.orthantPull(point.z + at, 0, point.z + at, this.scaling.diagonal + at, point.s + at, quadratics);
+    simd.multiplyElements(weights, point.s, point.z, rowCount);
+    simd.clear(weights + at, quadratics);
+    for (const { offset, size } of cones)
+      for (let i = weights / 8 + offset; i < weights / 8 + offset + size; i++)
+        f64[i] = f64[i + size] = f64[i + 2 * size] = (f64[i] + f64[i + size] + f64[i + 2 * size]) / 3;
+    this.tauWeight = point.kappa = simd.largestMagnitude(weights, rowCount);
+    this.totalWeight = simd.sumOfMagnitudes(weights, rowCount) + this.tauWeight;
   }
 
   /** w/τ */

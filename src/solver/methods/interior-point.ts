@@ -4,6 +4,7 @@ import { dualBound } from "../interior/bounds.js";
 import { type Approach, Embedding } from "../interior/embedding.js";
 import { iterate, type Request } from "../interior/iterate.js";
 import { INNER_ACCURACY } from "../interior/minimise.js";
+import { imprinter, restart } from "../interior/restart.js";
 import { type Method, offerPoint, type Search } from "../method.js";
 import { madeFeasible, objectiveAt } from "../objective.js";
 import { confinesWeights } from "../problem.js";
@@ -26,8 +27,11 @@ export const interiorPoint: Method = {
     const { goal, y, p, matrix, workspace } = search.problem;
     const formulation = formulate(goal, y, p, matrix.cols);
     const { top } = workspace;
+    let { start } = search;
     for (const approach of approachesTo(search.problem)) {
-      yield* (formulation.program.oracles.length > 0 ? cuttingPlanes : closeBracket)(search, formulation, approach);
+      const close = formulation.program.oracles.length > 0 ? cuttingPlanes : closeBracket;
+      yield* close({ ...search, start }, formulation, approach);
+      start = undefined;
       workspace.top = top;
       if (search.bracket.verdict) return;
       search.bracket.admitRounding(goal.risk.implicit ? 3 * INNER_ACCURACY : undefined);
@@ -36,10 +40,17 @@ export const interiorPoint: Method = {
   },
 };
 
+function embed({ problem, start }: Search, { program, intercept }: Formulation, approach: Approach): Embedding {
+  const embedding = new Embedding(program, problem, approach);
+  if (!start?.trail || restart(embedding, start.trail, start.w, start.b, intercept)) return embedding;
+  return new Embedding(program, problem, approach);
+}
+
 function* closeBracket(search: Search, { program, intercept }: Formulation, approach: Approach): Steps {
   const { problem, bracket } = search;
   const { goal, matrix } = problem;
-  const embedding = new Embedding(program, problem, approach);
+  const embedding = embed(search, { program, intercept }, approach);
+  const imprint = bracket.trail && imprinter(embedding);
   const vanishing = new VanishingWeights(problem);
   const watched = matrix.entries > WATCHED_ENTRIES && !goal.risk.implicit;
   const current = () => ({ w: embedding.weightsOfPoint(), b: embedding.valueOf(intercept) });
@@ -50,13 +61,7 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
     const allowance = bracket.allowance(costEstimate);
     const point = current();
     vanishing.record(point.w, gapEstimate);
-    if ((globalThis as { TRACE?: boolean }).TRACE)
-      console.log(
-        matrix.rows,
-        [costEstimate, gapEstimate, embedding.point.tau, embedding.point.kappa, bracket.lower, bracket.upper]
-          .map((v) => v.toExponential(8))
-          .join(" "),
-      );
+    if (imprint) bracket.trail?.push(imprint());
     if (stretch(search, point)) return "stop";
     // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
     if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate))) {

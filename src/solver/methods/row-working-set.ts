@@ -3,15 +3,13 @@ import { madeFeasible } from "../objective.js";
 import { bandAfterSample, closeByFolding, leastBand } from "../working-set/loop.js";
 import { MemorySource, sampleSizeFor } from "../working-set/memory-source.js";
 
-const T = (globalThis as unknown as { TUNE: Record<string, number> }).TUNE ?? {};
-
 /** For piecewise-linear risks on tall data: solves on the rows near the kinks, with the others folded into their means. */
 export const rowWorkingSet: Method = {
   name: "row working set",
   accepts: ({ goal: { risk } }) => risk.kinks !== undefined && risk.traits.distributional,
   suits({ matrix: { rows, cols } }, start) {
     if (start) return rows > 2.2 * leastBand(cols);
-    return rows > (T.suits ?? 4) * Math.max(leastBand(cols), bandAfterSample(rows, cols, sampleSizeFor(rows, cols)));
+    return rows > 1.7 * Math.max(leastBand(cols), bandAfterSample(rows, cols, sampleSizeFor(rows, cols)));
   },
   *run({ problem, bracket, start, methods }) {
     yield* closeByFolding(new MemorySource(problem), {

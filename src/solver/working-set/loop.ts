@@ -1,18 +1,20 @@
 // At the optimum only a thin band of rows lies near the kinks of a piecewise-linear risk. The others act through their sums.
 import { plusScaled, scaled } from "../../linalg/arrays.js";
 import { Bracket } from "../bracket.js";
+import type { Imprint } from "../interior/restart.js";
 import { type Method, runMethods, type Start } from "../method.js";
 import type { Point, Problem } from "../problem.js";
 import type { Reading, RowSource, Survey } from "./source.js";
 
-const T = (globalThis as unknown as { TUNE: Record<string, number> }).TUNE ?? {};
+/** The distance to the optimum, and so the share of the rows that a band must hold, goes with the root of the gap. */
+const BAND_PER_ROOT_GAP = 1.6;
 
 /** The rows that a guess from a sample of the given size leaves on an uncertain side of a kink. */
 export const bandAfterSample = (rows: number, cols: number, sampled: number) =>
-  (T.band ?? 1.2) * rows * Math.sqrt((cols + 2) / sampled);
+  2.1 * rows * Math.sqrt((cols + 2) / sampled);
 
 /** Fewer rows than this do not pin down w. */
-export const leastBand = (cols: number) => (T.least ?? 6) * cols + 60;
+export const leastBand = (cols: number) => 6 * cols + 60;
 
 /** A few rows prove little unless the point is much nearer the optimum than the tolerance asks. */
 const FINE = 1e-4;
@@ -30,23 +32,31 @@ export interface WorkingSetPlan {
 export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetPlan): Reading<Wait, void> {
   const { bracket } = plan;
   const { rows, cols, sampleSize } = source;
-  let size = Math.max(leastBand(cols), bandAfterSample(rows, cols, plan.start ? (T.warm ?? 2) * rows : sampleSize));
+  let size = Math.max(leastBand(cols), bandAfterSample(rows, cols, plan.start ? 4 * rows : sampleSize));
   let guess = plan.start;
+  let trail = guess?.trail ?? [];
   if (!guess) {
-    // A sample's optimum is itself only about cols/sampleSize from the true one.
-    const tolerance = Math.max(bracket.tolerance, Math.min(0.01, ((T.st ?? 0.3) * (cols + 2)) / sampleSize));
+    // A sample's optimum is itself only a few times cols/sampleSize from the true one.
+    const tolerance = Math.max(bracket.tolerance, Math.min(0.01, (2 * (cols + 2)) / sampleSize));
     const rough = yield* solveApart(yield* source.sample(sampleSize), bracket, tolerance, plan.sampleMethods);
     if (rough.verdict !== "optimal") return;
     guess = rough.point as Point;
+    trail = rough.trail ?? [];
   }
 
   let centre = yield* source.survey(guess, size);
   bracket.offerPoint(centre.point, centre.objective);
+  bracket.trail &&= [...trail];
   while (!bracket.verdict && size < rows / 2) {
     const folded = yield* centre.fold(size);
     if (!folded) return;
     const before = bracket.upper - bracket.lower;
-    const relaxed = yield* solveApart(folded.problem, bracket, bracket.tolerance / 2, plan.bandMethods, centre.point);
+    // A wide band is solved only until a narrow one will do.
+    const narrow = 2 * leastBand(cols);
+    const rough = source.cheapPasses && size > 1.5 * narrow ? (narrow / (BAND_PER_ROOT_GAP * rows)) ** 2 : 0;
+    const tolerance = Math.max(bracket.tolerance / 2, Math.min(rough, bracket.gap / 30));
+    const start = { ...centre.point, trail };
+    const relaxed = yield* solveApart(folded.problem, bracket, tolerance, plan.bandMethods, start);
     if (relaxed.proof && relaxed.lower > bracket.lower) bracket.offerBound(relaxed.lower, folded.unfold(relaxed.proof));
     if (bracket.verdict === "trivial" || (bracket.verdict && folded.estimate)) return;
     if (relaxed.point) folded.missed?.(relaxed.point);
@@ -57,26 +67,15 @@ export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetP
     let next: Survey<Wait> | undefined;
     if (proposed.point && !proposed.unbounded && proposed.verdict !== "trivial") {
       next = yield* source.survey(proposed.point, size);
+      if (next.objective < centre.objective) trail = continued(trail, proposed.trail);
+      bracket.trail &&= [...trail];
       if (bracket.prefer(next.point, next.objective)) return;
     }
-    if (T.log)
-      console.log(
-        rows,
-        "band",
-        folded.problem.p.length,
-        "centre",
-        centre.objective,
-        "next",
-        next?.objective,
-        "gap",
-        bracket.gap,
-      );
     // Close to the optimum, an estimate gains more in the next bound than rounding lets the objective show.
     const slack = folded.estimate ? FINE * bracket.allowance(centre.objective) : 0;
     if (next && next.objective < centre.objective + slack) {
       centre = next;
-      // The distance to the optimum, and so the band, goes with the root of the gap.
-      const enough = Math.max(leastBand(cols), (T.shrink ?? 3) * rows * Math.sqrt(bracket.gap));
+      const enough = Math.max(leastBand(cols), BAND_PER_ROOT_GAP * rows * Math.sqrt(bracket.gap));
       size = bracket.upper - bracket.lower < before / 4 ? Math.min(size, enough) : 2 * size;
       continue;
     }
@@ -90,6 +89,9 @@ export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetP
     if (nearer.objective < centre.objective) centre = nearer;
   }
 }
+
+const continued = (trail: readonly Imprint[], later: readonly Imprint[] = []) =>
+  later.length > 0 ? [...trail.filter(({ gap }) => gap > later[0].gap), ...later] : trail;
 
 const between = (from: Point, to: Point, share: number): Point => ({
   w: plusScaled(scaled(from.w, 1 - share), share, to.w),
@@ -105,6 +107,7 @@ function* solveApart(
   start?: Start,
 ) {
   const bracket = new Bracket<Point>(outer.baseline, tolerance);
+  bracket.trail = [];
   bracket.rounding = outer.rounding / 2;
   for (const _ of runMethods({ problem, bracket, methods, start })) yield undefined;
   return bracket;

@@ -6,8 +6,6 @@ import type { Point, Problem } from "../problem.js";
 import { classMasses } from "../sample.js";
 import type { Folded, Reading, RowSource, Survey } from "./source.js";
 
-const T = (globalThis as unknown as { TUNE: Record<string, number> }).TUNE ?? {};
-
 /** Multiples of it spread evenly over [0, 1), whatever pattern the rows have. */
 const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 /** The least share of a sample that goes to each class. */
@@ -15,7 +13,7 @@ const CLASS_SHARE = 0.2;
 /** The rows that are looked at to choose the band's width. */
 const PROBES = 2048;
 
-export const sampleSizeFor = (rows: number, cols: number) => Math.max(rows / (T.ratio ?? 5), 2 * cols + 20);
+export const sampleSizeFor = (rows: number, cols: number) => Math.max(rows / 3, 2 * cols + 20);
 
 /** A result that needs no waiting. */
 // biome-ignore lint/correctness/useYield: the interface is made of generators
@@ -28,9 +26,11 @@ export class MemorySource implements RowSource<never> {
   readonly rows: number;
   readonly cols: number;
   readonly sampleSize: number;
+  readonly cheapPasses = true;
   private readonly bottom: Address;
   /** How little each row's loss moves with w. A long row is uncertain even far from a kink. */
   private readonly steadiness: Float64Array;
+  private readonly meanLength: number = 0;
 
   constructor(private readonly problem: Problem) {
     const { workspace, matrix, spreads } = problem;
@@ -41,9 +41,14 @@ export class MemorySource implements RowSource<never> {
     const squares = workspace.allocate(8 * this.rows);
     matrix.rowSquares(workspace.store(spreads.map((spread) => (spread > 0 ? spread ** -2 : 0))), squares);
     this.steadiness = workspace.read(squares, this.rows);
-    for (let i = 0; i < this.rows; i++) this.steadiness[i] = 1 / Math.sqrt(1 + this.steadiness[i]);
+    for (let i = 0; i < this.rows; i++) {
+      const length = Math.sqrt(1 + this.steadiness[i]);
+      this.steadiness[i] = 1 / length;
+      this.meanLength += problem.p[i] * length;
+    }
   }
 
+  /** Long rows are drawn more often, since a few outliers can decide the solution. */
   sample(size: number) {
     const { y, p } = this.problem;
     const masses = classMasses(this.problem);
@@ -53,7 +58,7 @@ export class MemorySource implements RowSource<never> {
     const totals = [0, 0];
     for (let i = 0, draw = 0; i < this.rows; i++) {
       const side = y[i] > 0 ? 0 : 1;
-      const chance = Math.min(1, rates[side] * p[i]);
+      const chance = Math.min(1, (rates[side] * p[i]) / (this.steadiness[i] * this.meanLength));
       draw += draw + GOLDEN_RATIO < 1 ? GOLDEN_RATIO : GOLDEN_RATIO - 1;
       if (draw >= chance && totals[side] > 0) continue;
       groups[i] = labels.push(y[i]) - 1;

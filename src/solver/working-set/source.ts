@@ -31,6 +31,8 @@ export interface Survey<Wait> {
 export interface RowSource<Wait> {
   readonly rows: number;
   readonly cols: number;
+  /** A pass over all rows costs less than solving a wide band closely. */
+  readonly cheapPasses?: boolean;
   /** The number of rows worth sampling for a first guess. */
   readonly sampleSize: number;
   /** About `size` rows, weighted so that each class keeps its mass. */
