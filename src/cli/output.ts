@@ -7,6 +7,8 @@ const said = new Set<string>();
 export function notice(text: string): void {
   if (said.has(text) || said.size > MOST_NOTICES) return;
   said.add(text);
+  // On a terminal, the note takes the line of any progress bar.
+  if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
   process.stderr.write(`note: ${said.size > MOST_NOTICES ? "further notes are left out" : text}\n`);
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { Command } from "commander";
 import { InputError, TooLargeError } from "../errors.js";
@@ -21,7 +21,10 @@ function checkOutput(command: Command): void {
   if (typeof out !== "string" || out.includes("://")) return;
   if (!existsSync(dirname(out))) throw new InputError(`cannot write ${out}: its folder does not exist; make it first`);
   const input =
-    existsSync(out) && command.args.find((path) => existsSync(path) && realpathSync(path) === realpathSync(out));
+    statSync(out, { throwIfNoEntry: false })?.isFile() &&
+    command.args.find(
+      (path) => statSync(path, { throwIfNoEntry: false })?.isFile() && realpathSync(path) === realpathSync(out),
+    );
   if (input) throw new InputError(`--out would overwrite the input ${input}; choose another name`);
 }
 

@@ -1,5 +1,5 @@
 // Files, in Node.
-import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
 import { InputError } from "../errors.js";
 import { hasKernel, linearScorer, Model } from "../learn/model.js";
 import type { Table } from "../learn/table/table.js";
@@ -80,7 +80,12 @@ export async function readModel(path: string): Promise<Model> {
 /** Writes all of the file or, if anything fails, leaves what was there. */
 export async function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {
   const { default: write } = await import("write-file-atomic");
-  explained(path, "write", () => write.sync(path, typeof contents === "string" ? contents : Buffer.from(contents)));
+  const data = typeof contents === "string" ? contents : Buffer.from(contents);
+  explained(path, "write", () => {
+    // A rename would replace a device or a pipe, such as /dev/null, with a plain file.
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(path, data);
+    else write.sync(path, data);
+  });
 }
 
 export const writeModel = (path: string, model: Model) => writeAtomically(path, `${JSON.stringify(model)}\n`);

@@ -70,6 +70,8 @@ export const defineTask = (input: TableLike, options: FitOptions = {}) => drain(
 export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps<Task> {
   checkOptions(options);
   const table = toTable(input);
+  if (table.columns.length === 1 && !table.indexed)
+    throw new InputError(`${table.source} has only one column; give features and a label, or name the --delimiter`);
   if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to learn from`);
   const { label, features } = chooseColumns(table, options);
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);

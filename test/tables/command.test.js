@@ -1,6 +1,7 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { readModel } from "../../src/formats/files.js";
@@ -64,6 +65,14 @@ test.each([
   expect(stderr).toMatch(/^error: .*\n$/);
   expect(stderr).toContain(message);
   expect(readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"))).toEqual(["old"]);
+});
+
+test.skipIf(process.platform === "win32")("a pipe given as --out is written to, not replaced", async () => {
+  const pipe = join(scratchFolder(), "pipe");
+  execFileSync("mkfifo", [pipe]);
+  spawn(process.execPath, [CLI, "train", pitfallPath("centred.csv"), "--out", pipe]);
+  expect(JSON.parse(await readFile(pipe, "utf8")).format).toBe("risksvm-model");
+  expect(statSync(pipe).isFIFO()).toBe(true);
 });
 
 test("P2: Ctrl-C ends a run and leaves no file", async () => {

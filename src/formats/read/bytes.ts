@@ -106,12 +106,13 @@ export async function* lineBlocks(chunks: Chunks, name: string): Chunks {
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Text with one kind of line end. Papa Parse would merge the rows that have another. */
-export function textOfLines(bytes: Uint8Array, source: string): string {
+export function textOfLines(bytes: Uint8Array, source: string, firstLine = 1): string {
   try {
     const text = utf8.decode(bytes);
     return text.includes("\r") ? text.replace(/\r\n?/g, "\n") : text;
   } catch {
-    throw notText(source);
+    const before = new TextDecoder().decode(bytes).split("\ufffd", 1)[0];
+    throw notText(`${source}, line ${firstLine + before.split(/\r\n?|\n/).length - 1}`);
   }
 }
 

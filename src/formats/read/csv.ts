@@ -71,7 +71,7 @@ export async function* readCsv(
 
   let [rest, line, read] = ["", 1, 0];
   for await (const [bytes, ahead] of parsedAhead(blocks, layout, options)) {
-    const block = (!rest && ahead) || parseBlock(rest + textOfLines(bytes, source), layout, line);
+    const block = (!rest && ahead) || parseBlock(rest + textOfLines(bytes, source, line), layout, line);
     read += bytes.length;
     const likely = ((rows.count + block.lines.length) * size) / read;
     if (likely * dialect.names.length > 1.5 * MAX_CELLS) throw tooLarge(source);

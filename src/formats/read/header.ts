@@ -47,15 +47,12 @@ function namesColumns({ cells }: TextRow, below: readonly TextRow[]): boolean {
 function titleRows(rows: readonly TextRow[]): number {
   const counts = rows.map(filled);
   const usual = counts.toSorted((a, b) => a - b)[Math.floor(0.75 * rows.length)];
-  let k = 0;
-  for (; k + 1 < rows.length; k++) {
-    const [row, next] = [rows[k], rows[k + 1]];
-    // A header may leave the first column, of row names, unnamed.
-    if (counts[k] >= usual || (row.cells[0] === "" && counts[k] === usual - 1)) break;
-    const overHeader = counts[k + 1] >= usual && !next.cells.some(isValue) && rows[k + 2]?.cells.some(isValue);
-    if (counts[k] > usual / 2 && !overHeader) break;
-  }
-  return k;
+  // A header may leave the first column, of row names, unnamed.
+  const isFull = ({ cells }: TextRow, k: number) => counts[k] >= usual - +(cells[0] === "");
+  const isComment = ({ cells }: TextRow, k: number) => /^#./.test(cells[0]) && !rows[k + 1]?.cells.some(isValue);
+  const full = rows.findIndex((row, k) => isFull(row, k) && !isComment(row, k));
+  if (full > 0 && !rows[full].cells.some(isValue) && rows[full + 1]?.cells.some(isValue)) return full;
+  return counts.findIndex((count, k) => count > usual / 2 || isFull(rows[k], k));
 }
 
 export function findHeader(rows: readonly TextRow[], { name: source, header, onNotice }: NamedOptions): Header {

@@ -42,7 +42,9 @@ export async function* readJsonLines(blocks: Chunks, options: NamedOptions): Asy
   let line = 0;
   for await (const block of blocks) {
     const [objects, lines]: [unknown[], number[]] = [[], []];
-    for (const text of textOfLines(block, options.name).split("\n").slice(0, -1)) {
+    for (const text of textOfLines(block, options.name, line + 1)
+      .split("\n")
+      .slice(0, -1)) {
       line++;
       if (text.trim() === "") continue;
       objects.push(parse(text, placeOf(line)));

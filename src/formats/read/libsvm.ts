@@ -28,7 +28,8 @@ class LibsvmRows implements Gathered {
     this.labels.addColumn("label", ".");
   }
 
-  add(text: string): void {
+  add(block: Uint8Array): void {
+    const text = textOfLines(block, this.options.name, this.line + 1);
     // An entry takes at least four characters.
     const room = this.entries + Math.ceil(text.length / 4);
     if (room > MAX_CELLS) throw tooLarge(this.options.name);
@@ -138,7 +139,7 @@ function tokenEnd(text: string, from: number): number {
 export async function* readLibsvm(blocks: Chunks, options: NamedOptions): AsyncGenerator<Gathered> {
   const rows = new LibsvmRows(options);
   for await (const block of blocks) {
-    rows.add(textOfLines(block, options.name));
+    rows.add(block);
     yield rows;
   }
 }

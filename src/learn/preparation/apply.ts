@@ -1,5 +1,5 @@
 // Turns rows of a table into the solver's rows.
-import { describeValue, TooLargeError } from "../../errors.js";
+import { describeValue, InputError, TooLargeError } from "../../errors.js";
 import type { DenseRows, SparseRows } from "../../linalg/rows.js";
 import { drain, type Steps } from "../../linalg/steps.js";
 import { categoriesOf, datesOf, levelKey, numbersOf } from "../table/cells.js";
