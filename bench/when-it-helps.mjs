@@ -19,13 +19,15 @@ async function tuned(train, options) {
   return { ...options, [vary]: best.value };
 }
 
-/** `settings` remembers what was tuned on these rows. A guard that leaves no model is an error. */
+/** `settings` remembers what was tuned on these rows. Undefined if a guard leaves only a constant score. */
 async function train(rows, options, more, settings) {
   const fixed = { label: "label", tolerance: 1e-4, threads: 1 };
   if (!options) return tune(rows, fixed);
   const key = JSON.stringify(options);
   if (!settings.has(key)) settings.set(key, await tuned(rows, { ...options, ...fixed }));
-  return fit(rows, { ...settings.get(key), ...more });
+  return fit(rows, { ...settings.get(key), ...more }).catch((error) => {
+    if (error.result?.status !== "trivial") throw error;
+  });
 }
 
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;

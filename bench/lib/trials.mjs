@@ -95,7 +95,7 @@ const withJunk = (split) =>
 
 const AUC = {
   name: "AUC in points (more is better)",
-  of: (model, { test }) => 100 * evaluate(model, test).auc,
+  of: (model, { test }) => (model ? 100 * evaluate(model, test).auc : 50),
   digits: 2,
 };
 const CLEAN_AUC = { ...AUC, name: "AUC without the noise", of: (model, { clean }) => AUC.of(model, { test: clean }) };

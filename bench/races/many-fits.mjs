@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
-import { ball, cvar, cvarNorm, evaluate, parseTable, tune, validate } from "../../dist/index.js";
+import { ball, bestAlpha, cvar, cvarNorm, evaluate, l2, parseTable, tune, validate } from "../../dist/index.js";
 import { correlated, randomNumbers } from "../lib/generated.mjs";
 import { duration, times, verdict } from "../lib/markdown.mjs";
 import { real } from "../lib/real.mjs";
@@ -18,11 +18,12 @@ const columnsOf = ({ x: { rows, cols, values }, y }) =>
     ["label", y],
   ]);
 
+const alphasFor = ({ x: { cols } }) => [0, bestAlpha(cols), 1 - 1 / cols];
+
 /** HiGHS's mean time for one of the problems, under each of its settings. */
 async function highsPerFit(bench, data, nus) {
-  const { cols } = data.x;
   const specs = nus.flatMap((nu) =>
-    [0, 1 - 1 / Math.sqrt(cols), 1 - 1 / cols].map((alpha) => ({
+    alphasFor(data).map((alpha) => ({
       risk: cvar(1 - nu),
       regularizer: [ball(cvarNorm(alpha))],
     })),
@@ -40,35 +41,42 @@ async function highsPerFit(bench, data, nus) {
   return Object.entries(means);
 }
 
-function table7() {
-  const output = execFileSync(process.execPath, [here("../../dist/cli.js"), "reproduce", "7", "--json"]);
-  return JSON.parse(output);
+/** The computation of Table 7: leave-one-out at each ν, under l2 and three CVaR norms. */
+async function leaveEachOut(data, nus) {
+  const table = columnsOf(data);
+  let [fits, problems] = [0, 0];
+  for (const nu of nus)
+    for (const norm of [l2(), ...alphasFor(data).map(cvarNorm)]) {
+      const spec = { risk: cvar(1 - nu), regularizer: [ball(norm)] };
+      const validation = await validate(table, { spec, scale: "none", folds: "loo", threads: 1 });
+      [fits, problems] = [fits + validation.fits, problems + validation.rows];
+    }
+  return { fits, problems };
 }
+
+function wholeCommand() {
+  const start = performance.now();
+  const output = execFileSync(process.execPath, [here("../../dist/cli.js"), "reproduce", "7", "--json"]);
+  return { seconds: (performance.now() - start) / 1000, result: JSON.parse(output) };
+}
+
+const TABLE_7_NUS = [0.01, 0.05, 0.1, 0.3, 0.5, 0.7];
 
 const leaveOneOut = {
   name: "leave-one-out",
   about:
-    "`risksvm reproduce 7`, and the same on a second table, against one HiGHS solve of the small linear program for " +
+    "The paper's Table 7, and the same on a second table, against one HiGHS solve of the small linear program for " +
     "each problem. HiGHS is timed once for each ν and α, and charged that for every row.",
   async *run(bench) {
-    const sonar = real("sonar.csv.gz").load(bench);
-    const sonarNus = [0.3, 0.5, 0.7];
-    const onSonar = async () => {
-      const { seconds, result } = await bench.time(async () => {
-        let fits = 0;
-        for (const nu of sonarNus)
-          for (const alpha of [0, 1 - 1 / Math.sqrt(60), 1 - 1 / 60])
-            fits += (await validate(columnsOf(sonar), { nu, norm: cvarNorm(alpha), scale: "none", folds: "loo" })).fits;
-        return fits;
-      });
-      return { seconds, fits: result, problems: 9 * sonar.y.length };
-    };
-    for (const [name, data, nus, ours] of [
-      ["wdbc", real("wdbc.csv").load(bench), [0.01, 0.05, 0.1, 0.3, 0.5, 0.7], table7],
-      ["sonar", sonar, sonarNus, onSonar],
+    for (const [name, file, nus, command] of [
+      ["wdbc", "wdbc.csv", TABLE_7_NUS],
+      ["wdbc, `risksvm reproduce 7` from start to exit", "wdbc.csv", TABLE_7_NUS, wholeCommand],
+      ["sonar", "sonar.csv.gz", [0.3, 0.5, 0.7]],
     ]) {
-      if (!data || !bench.wants(name)) continue;
-      const { seconds, fits, problems } = await ours();
+      const data = bench.wants(name) && !(command && bench.cpu) && real(file).load(bench);
+      if (!data) continue;
+      const { seconds, result } = command ? command() : await bench.time(() => leaveEachOut(data, nus), 4);
+      const { fits, problems } = result;
       const row = { Input: name, Problems: problems, "Our fits": fits, Ours: duration(seconds) };
       if (bench.ours) yield row;
       else

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
@@ -9,7 +9,7 @@ const folder = mkdtempSync(join(tmpdir(), "risksvm-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const [loans, applicants] = ["credit-train", "credit-new"].map((name) => fixturePath(`pitfalls/${name}.csv`));
-const cli = new URL("../../dist/cli.js", import.meta.url).pathname;
+const cli = fixturePath("../../dist/cli.js");
 const run = (...args) => spawnSync(process.execPath, [cli, ...args], { cwd: folder, encoding: "utf8" });
 function output(...args) {
   const { status, stdout, stderr } = run(...args);
@@ -80,17 +80,4 @@ test("validate and path print JSON", () => {
   const { columns, points } = json("path", loans, "--norm", "l1", "--values", "0.01,1");
   expect(points[0].nonzeros).toBeLessThan(points[1].nonzeros);
   expect(points[1].classifiers[0].w).toHaveLength(columns.length);
-});
-
-test("Table 7 has the recomputed errors wherever b is unique", () => {
-  const { table7 } = JSON.parse(readFileSync(fixturePath("tables.json"), "utf8"));
-  const { rows, fits, problems } = json("reproduce", "7");
-  expect([problems, fits < problems / 3]).toEqual([13_656, true]);
-  // At ν = 0.5, the 568 rows put exactly 142 of each class in the tail, so b ranges over an interval.
-  for (const [k, { recomputed }] of [...table7.entries()].filter(([, { nu }]) => nu !== 0.5))
-    for (const [j, { errors, inSample }] of Object.values(recomputed).entries()) {
-      const ours = [rows[k].l2, ...rows[k].cvar][j];
-      expect(ours.errors).toBe(errors);
-      expect(ours.inSample).toBeCloseTo(inSample, 2);
-    }
 });

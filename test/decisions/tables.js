@@ -1,8 +1,9 @@
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { parseTable } from "../../dist/index.js";
 import { randomNumbers } from "./random.js";
 
-export const fixturePath = (name) => new URL(`../fixtures/${name}`, import.meta.url).pathname;
+export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/${name}`, import.meta.url));
 export const fixture = (name) => parseTable(readFileSync(fixturePath(name)), { name });
 
 /** Loans whose risk rises with debt and falls with income. `age` and `region` tell nothing. */

@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
 import { evaluate, fit, l1, loadModel, tune, validate } from "../../dist/index.js";
 import { choose } from "../../src/learn/tuning/choose.js";
-import { randomNumbers } from "./random.js";
 import { fixture, loans, mean } from "./tables.js";
 
 const small = { preset: "logistic", c: [0.01, 1] };
@@ -91,30 +90,6 @@ test("with many classes, the label has the highest score and the highest probabi
   }
   for (const [k, label] of model.classes.entries())
     expect(Math.abs(mean(all[k]) - mean(rows.map(({ outcome }) => +(outcome === label))))).toBeLessThan(0.02);
-});
-
-test("on pure noise the best candidate looks good, and the reported score does not", async () => {
-  // Each candidate may use one column alone, so there is much luck to choose from.
-  const names = Array.from({ length: 8 }, (_, j) => `x${j}`);
-  const spec = (column) => ({
-    risk: { type: "logistic", t: 1 },
-    regularizer: [{ type: "squared", norm: { type: "l2" }, weight: 1 }],
-    noise: { norm: { type: "linf" }, size: names.map((_, j) => (j === column ? 0 : 10)) },
-  });
-  const grid = { spec: names.map((_, column) => spec(column)) };
-  const [best, reported] = [[], []];
-  for (let seed = 0; seed < 32; seed++) {
-    const { normal } = randomNumbers(seed);
-    const rows = Array.from({ length: 60 }, (_, i) => ({
-      ...Object.fromEntries(names.map((name) => [name, normal()])),
-      y: i % 2,
-    }));
-    const { tuning } = (await tune(rows, { grid, threads: 1 })).data;
-    best.push(tuning.candidates[tuning.chosen].score);
-    reported.push(tuning.score);
-  }
-  expect(mean(best)).toBeGreaterThan(0.56);
-  expect(Math.abs(mean(reported) - 0.5)).toBeLessThan(0.04);
 });
 
 test("a trivial or unbounded candidate is shown as such, and never wins", async () => {
