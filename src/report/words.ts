@@ -10,7 +10,7 @@ export function number(value: number, digits = 3): string {
     size !== 0 && (size < 1e-4 || size >= 1e9)
       ? value.toExponential(digits - 1)
       : value.toLocaleString("en", { maximumSignificantDigits: digits });
-  return text.replaceAll("-", "−");
+  return text.replaceAll("-", "−").replace("Infinity", "∞");
 }
 
 export const count = (value: number) => value.toLocaleString("en", { maximumFractionDigits: 1 });

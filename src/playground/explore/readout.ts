@@ -3,11 +3,16 @@ import { areaKey, legend, lineKey } from "../../report/charts/legend.js";
 import { colourOf, INK, MUTED } from "../../report/charts/look.js";
 import { html } from "../../report/html.js";
 import { number } from "../../report/words.js";
+import type { NuRange } from "../../solver/useful-nu.js";
 import { byId, say } from "../dom.js";
 import type { Scene } from "./scene.js";
 import { FIRST, REFERENCE, SECOND } from "./side-charts.js";
 
 const sentence = (text: string) => `${/^(w|ν) /.test(text) ? text : text[0].toUpperCase() + text.slice(1)}.`;
+
+/** Rounded inwards, so that what is shown lies in the range. */
+const lowest = ({ min }: NuRange) => Math.ceil(1000 * min - 1e-6) / 1000 + 0;
+const highest = ({ max }: NuRange) => Math.floor(1000 * max + 1e-6) / 1000;
 
 /** Why there is no boundary, or no proof. Where the hulls are drawn, they show the reason. */
 function explanation({ outcome, nuRange }: Scene): string {
@@ -15,9 +20,9 @@ function explanation({ outcome, nuRange }: Scene): string {
   const { status, reason } = outcome;
   if (!reason) return "";
   if (nuRange && status === "unbounded")
-    return `ν is too large. The smaller class has too few points to fill half of it, so its reduced hull is empty and the risk falls without end. Lower ν to ${number(nuRange.max)} or less.`;
+    return `ν is too large. The smaller class cannot fill half of it, so its reduced hull is empty and the risk falls without end. Lower ν to ${highest(nuRange)} or less.`;
   if (nuRange && status === "trivial" && nuRange.min < nuRange.max * (1 - 1e-6))
-    return `ν is too small. The reduced hulls overlap, so no line does better than w = 0. Raise ν above ${number(nuRange.min)} to pull them apart.`;
+    return `ν is too small. The reduced hulls overlap, so no line does better than w = 0. Raise ν above ${lowest(nuRange)} to pull them apart.`;
   return sentence(reason);
 }
 
@@ -76,7 +81,7 @@ function showLegends({ classification, hulls }: Scene, sizedByWorstCase: boolean
 export function showReadout(scene: Scene, sizedByWorstCase: boolean): void {
   const { nuRange, classification } = scene;
   say(byId("explanation"), explanation(scene));
-  say(byId("nu-range"), nuRange && `Useful range: ${number(nuRange.min)} < ν ≤ ${number(nuRange.max)}`);
+  say(byId("nu-range"), nuRange && `Useful range: ${lowest(nuRange)} < ν ≤ ${highest(nuRange)}`);
   byId("size-field").hidden = !classification?.worstCase;
   showFigures(scene);
   showLegends(scene, sizedByWorstCase);

@@ -86,6 +86,7 @@ export function startYourData(): void {
     file = undefined;
     byId("notices").replaceChildren();
     say(byId("file-summary"));
+    input("held-out").value = "";
     return run("reading", async (call) => {
       const chosen = await source();
       const { rows, columns, notices } = await call((work) => work.open(chosen));
@@ -109,7 +110,7 @@ export function startYourData(): void {
       byId("download-model").onclick = () => download("model.json", model, "application/json");
       byId("download-report").onclick = () => download("report.html", page ?? "", "text/html");
       byId("result").hidden = false;
-      say(byId("outcome"), "The model is ready.");
+
       say(byId("error"), problem && `error: ${problem}`);
       showReport(page);
     });

@@ -12,7 +12,7 @@ import { marginChart } from "../charts/histogram.js";
 import { marginsOf } from "../margins.js";
 import { panel, section, table } from "../page.js";
 import type { Subject } from "../subject.js";
-import { number, percent } from "../words.js";
+import { percent } from "../words.js";
 
 const ofClass = ({ model }: Subject, k: number) =>
   model.classes.length > 2 ? `: ${listed([classOfClassifier(model.data, k)])}` : "";
@@ -45,7 +45,7 @@ async function margins(subject: Subject, k: number) {
   const values = scores[k].map((score, i) => (truth[i] === target ? 1 : -1) * (score + shift));
   const { bins, tail } = marginsOf(values, probabilities(subject, target), risk, liftOf(classifiers[k]));
   const caption = [
-    `Below 0, a row is on the wrong side of the fitted boundary${shift ? ", before the threshold moved it" : ""}.`,
+    `Below 0, a row is on the wrong side of the fitted boundary${shift ? ", which calibration then moved" : ""}.`,
     tail &&
       `The risk${risk.type === "worstCase" ? ", without its guard," : ""} puts ` +
         `${tail.attention > 0.9995 ? "all" : percent(tail.attention, 0)} of its weight on ${percent(tail.rows, 0)} of the rows` +
@@ -57,12 +57,14 @@ async function margins(subject: Subject, k: number) {
 function heaviest(subject: Subject, k: number) {
   const rows = subject.model.data.explanation?.heaviestRows[k];
   if (!rows?.length) return undefined;
+  const shares = rows.map(({ share }) => `${(100 * share).toPrecision(3)}%`);
+  const tied = rows.length > 1 && new Set(shares).size === 1;
   return panel(
     `Rows that weigh most${ofClass(subject, k)}`,
-    "The training rows with the largest shares of the dual solution, counted from 0. Check their labels first.",
+    `The training rows with the largest shares of the dual solution, counted from 0. ${tied ? "These tie, and others may tie with them." : "Check their labels first."}`,
     table(
       ["Training row", "Share"],
-      rows.map(({ row, share }) => [row, `${number(100 * share)}%`]),
+      rows.map(({ row }, place) => [row, shares[place]]),
     ),
   );
 }

@@ -1,5 +1,6 @@
 // What was trained, on what, how good it is, and its proof.
 import { accountOf, certificateOf, counted } from "../../learn/account.js";
+import type { Metrics } from "../../learn/metrics/measure.js";
 import { figure, headingOf } from "../../learn/metrics/wording.js";
 import { listed } from "../../learn/table/names.js";
 import { sum } from "../../linalg/arrays.js";
@@ -78,13 +79,14 @@ function provenanceNote(subject: Subject): Content {
 }
 
 function tiles({ evaluation, model }: Subject): Content {
-  const rates = model.classes.length === 2 ? (["recall", "precision"] as const) : (["balancedAccuracy"] as const);
-  const [last] = (["cost", "logLoss"] as const).filter((name) => name in evaluation);
-  return definitions("tiles", [
-    [headingOf("auc"), figure(evaluation.auc, 3)],
-    ...(["accuracy", ...rates] as const).map((name) => [headingOf(name), percent(Number(evaluation[name]))] as const),
-    ...(last ? [[headingOf(last), figure(evaluation[last], 3)] as const] : []),
-  ]);
+  const score = (name: keyof Metrics) => [headingOf(name), figure(Number(evaluation[name]), 3)] as const;
+  const share = (name: keyof Metrics) => [headingOf(name), percent(Number(evaluation[name]))] as const;
+  return definitions(
+    "tiles",
+    model.classes.length === 2
+      ? [score("auc"), "cost" in evaluation ? score("cost") : share("accuracy"), share("recall"), share("precision")]
+      : [score("auc"), score("averagePrecision"), share("accuracy"), share("balancedAccuracy")],
+  );
 }
 
 function certificate({ model }: Subject): Content {
