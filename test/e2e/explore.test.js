@@ -1,0 +1,143 @@
+import { execFileSync, execSync } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { settled, startPlayground } from "../../scripts/browser.mjs";
+import { CLI, expectNear, inProject, scratchFolder } from "../tables/support.js";
+import { overflow, savedBy, unlabelled, useChromium } from "./pages.js";
+
+const openPage = useChromium();
+let server;
+beforeAll(async () => {
+  server = await startPlayground();
+});
+afterAll(() => server.stop());
+
+async function explore(fields = "", options = {}) {
+  const page = await openPage(`${server.url}#${fields}`, options);
+  await settled(page);
+  return page;
+}
+
+async function objective(page) {
+  await settled(page);
+  return Number(await page.locator("#objective").getAttribute("value"));
+}
+
+const pointsOf = async (page) => (await savedBy(page, "Save points.csv")).trim().split("\n").slice(1);
+
+/** Where a place of the plane, which runs to ±4 and ±3, is on the screen. */
+async function pixelOf(page, x, y) {
+  const box = await page.locator("#plane").boundingBox();
+  return [box.x + ((x + 4) / 8) * box.width, box.y + ((3 - y) / 6) * box.height];
+}
+
+test.each([
+  "risk=cvar&nu=0.4&norm=deltoidal&tau=0.3",
+  "risk=logistic&c=0.5&radius=0.05&norm=l1&set=outliers",
+  "risk=meanSemiDev&t=2&norm=cvar&alpha=0.2",
+  "risk=hinge&c=4&kernel=rbf&gamma=1&set=moons",
+  "risk=cvar&nu=0.3&norm=l1&kernel=polynomial&set=ring",
+])("the copied code and command give Node the browser's objective: %s", async (fields) => {
+  const page = await explore(fields, { permissions: ["clipboard-read", "clipboard-write"] });
+  const copied = async (name) => {
+    await page.getByRole("button", { name }).click();
+    return page.evaluate(() => navigator.clipboard.readText());
+  };
+  expect(await page.textContent("#status")).toBe("Optimal");
+
+  const input = await copied("Copy code");
+  const printed = execFileSync(process.execPath, ["--input-type=module"], {
+    input,
+    cwd: inProject(""),
+    encoding: "utf8",
+  });
+  expect(printed).toMatch(/^optimal /);
+  expectNear(Number(printed.split(" ")[1]), await objective(page), 1e-6);
+
+  const cwd = scratchFolder();
+  writeFileSync(join(cwd, "points.csv"), await savedBy(page, "Save points.csv"));
+  const command = (await copied("Copy command")).replace(/^risksvm/, `"${process.execPath}" "${CLI}"`);
+  expectNear(JSON.parse(execSync(`${command} --json`, { cwd, stdio: "pipe" })).objective, await objective(page), 1e-6);
+});
+
+test("two points give the boundary, the nearest points and the objective that geometry says", async () => {
+  const page = await explore("nu=1&positive=2_1&negative=0_1");
+  expectNear(await objective(page), -1, 1e-6);
+  const centres = await page.$$eval(".nearestMarks path", (marks) =>
+    marks.map((mark) => mark.getBoundingClientRect()).flatMap((box) => [box.x + box.width / 2, box.y + box.height / 2]),
+  );
+  expectNear(centres, [...(await pixelOf(page, 2, 1)), ...(await pixelOf(page, 0, 1))], 2e-3);
+  const edge = await page.$eval(".boundaryPath path", (path) => path.getBoundingClientRect().left);
+  expectNear(edge, (await pixelOf(page, 1, 0))[0], 2e-3);
+});
+
+test("a slider works by keyboard, and the URL brings the same problem back", async () => {
+  const page = await explore();
+  const [before, boundary] = [await objective(page), await page.getAttribute(".boundaryPath path", "d")];
+  await page.getByLabel("ν, the share").focus();
+  for (let step = 0; step < 5; step++) await page.keyboard.press("ArrowRight");
+  // The mean of a larger share of the worst losses is smaller.
+  expect(await objective(page)).toBeLessThan(before);
+  expect(await page.getAttribute(".boundaryPath path", "d")).not.toBe(boundary);
+
+  await page.mouse.click(...(await pixelOf(page, -3.5, 2.5)));
+  await page.waitForURL(/nu=0.55.*positive=/);
+  expect(await objective(await explore(new URL(page.url()).hash.slice(1)))).toBe(await objective(page));
+});
+
+test("points are added, dragged and erased by pointer and by keyboard", async () => {
+  const page = await explore("set=empty");
+  expect(await page.textContent("#explanation")).toMatch(/add points of both classes/);
+  await page.mouse.click(...(await pixelOf(page, 1, 1)));
+  await page.getByLabel("Add −1").check();
+  await page.mouse.click(...(await pixelOf(page, -1, -1)));
+  await page.mouse.move(...(await pixelOf(page, 1, 1)));
+  await page.mouse.down();
+  await page.mouse.move(...(await pixelOf(page, 2, -1)), { steps: 4 });
+  await page.mouse.up();
+  expectNear(await objective(page), -1.5, 1e-6);
+  expect(await pointsOf(page)).toEqual(["2,-1,1", "-1,-1,-1"]);
+
+  await page.locator("#plane").focus();
+  for (const key of ["Shift+ArrowUp", "Enter", "Space", "ArrowLeft", "Space", "ArrowLeft"])
+    await page.keyboard.press(key);
+  expect(await pointsOf(page)).toEqual(["2,-1,1", "-1,-1,-1", "-0.1,0.5,-1"]);
+  await page.locator("#plane").press("Delete");
+  await page.getByLabel("Erase").check();
+  await page.mouse.click(...(await pixelOf(page, 2, -1)));
+  expect(await pointsOf(page)).toEqual(["-1,-1,-1"]);
+});
+
+test("outside the useful range of ν the page says why, and where to go", async () => {
+  const page = await explore("set=rare&nu=0.6");
+  // 30 of the 200 points are positive, so ν can reach 2·30/200.
+  expect(await page.textContent("#explanation")).toMatch(/too large.*Lower ν to 0\.3 /);
+  await page.getByLabel("Points", { exact: true }).selectOption("overlap");
+  await page.getByLabel("ν, the share").fill("0.02");
+  await settled(page);
+  const least = Number((await page.textContent("#explanation")).match(/too small.*above ([\d.]+)/)[1]);
+  await page.getByLabel("ν, the share").fill(String(Math.ceil(100 * least + 0.01) / 100));
+  await settled(page);
+  expect(await page.textContent("#status")).toBe("Optimal");
+  expect(await page.isVisible("#explanation")).toBe(false);
+});
+
+test("a mangled URL falls back to the defaults", async () => {
+  const page = await explore("risk=constructor&nu=7&norm=<b>&kernel=&set=__proto__");
+  expect(await objective(page)).toBe(await objective(await explore()));
+});
+
+test("every control has a name, and nothing spills over on a phone", async () => {
+  const page = await explore("radius=0.1&norm=cvar&kernel=rbf", {
+    viewport: { width: 340, height: 700 },
+    colorScheme: "dark",
+  });
+  expect(await unlabelled(page)).toEqual([]);
+  expect(await overflow(page)).toBe(0);
+  const sizes = () => page.$$eval(".pointMarks path", (marks) => marks.map((mark) => mark.getAttribute("d")));
+  const byDual = await sizes();
+  await page.getByLabel("Size the points by π").check();
+  await settled(page);
+  expect(await sizes()).not.toEqual(byDual);
+});

@@ -1,0 +1,48 @@
+import { readFileSync } from "node:fs";
+import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
+import { launchChromium } from "../../scripts/browser.mjs";
+
+/** Starts Chromium for a test file. A page opened with the result fails its test by any error or foreign request. */
+export function useChromium() {
+  let browser;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser?.close());
+
+  return async (url, options = {}) => {
+    const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
+    const faults = [];
+    context.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
+    context.on("weberror", (error) => faults.push(String(error.error())));
+    context.on("request", (request) => {
+      const own = request.url() === url || (/^http/.test(url) && request.url().startsWith(`${new URL(url).origin}/`));
+      if (request.method() !== "GET" || !(own || /^(blob|data):/.test(request.url())))
+        faults.push(`${request.method()} ${request.url()}`);
+    });
+    onTestFinished(async () => {
+      await context.close();
+      expect(faults).toEqual([]);
+    });
+    const page = await context.newPage();
+    await page.goto(url);
+    return page;
+  };
+}
+
+/** The text of the file that a button saves. */
+export async function savedBy(page, name) {
+  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
+  return readFileSync(await download.path(), "utf8");
+}
+
+export const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+
+/** The controls in sight that a screen reader would find no name for. */
+export const unlabelled = (page) =>
+  page.$$eval("input, select, button, progress, iframe, [tabindex], [role=img]", (controls) =>
+    controls
+      .filter((one) => one.checkVisibility())
+      .filter((one) => !(one.ariaLabel || one.title || one.labels?.length || (one.matches("button") && one.innerText)))
+      .map((one) => one.outerHTML),
+  );

@@ -1,0 +1,42 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { inProject, risksvm, scratchFolder } from "../tables/support.js";
+import { overflow, unlabelled, useChromium } from "./pages.js";
+
+const openPage = useChromium();
+const LOANS = inProject("data/loans.csv");
+
+/** The texts that reach past the edge of their chart, where they would be cut off. */
+const clipped = (page) =>
+  page.$$eval(".chart text", (texts) =>
+    texts
+      .filter((text) => {
+        const [own, chart] = [text, text.closest("svg")].map((element) => element.getBoundingClientRect());
+        const shown = text.getAttribute("opacity") !== "0";
+        return shown && (own.left < chart.left - 1 || own.right > chart.right + 1 || own.bottom > chart.bottom + 1);
+      })
+      .map((text) => text.textContent),
+  );
+
+test.each([
+  ["a tuned model", 8, ["tune", LOANS, "--cost-missed", "4"], ["report", "model.json", LOANS, "--by", "purpose"]],
+  ["a path", 2, ["path", LOANS, "--preset", "logistic", "--norm", "l1"]],
+])("the page of %s needs no script and no network, and fits any screen", async (_, charts, ...commands) => {
+  const cwd = scratchFolder();
+  for (const args of commands.with(-1, [...commands.at(-1), "--out", "page.html"]))
+    expect(risksvm(cwd, args).status).toBe(0);
+  const strokes = new Set();
+  for (const [width, colorScheme] of [
+    [1280, "light"],
+    [340, "dark"],
+  ]) {
+    const options = { viewport: { width, height: 800 }, colorScheme, javaScriptEnabled: false };
+    const page = await openPage(pathToFileURL(join(cwd, "page.html")).href, options);
+    expect(await page.locator(".chart svg").count()).toBeGreaterThanOrEqual(charts);
+    expect(await page.locator("script").count()).toBe(0);
+    expect([await overflow(page), await unlabelled(page), await clipped(page)]).toEqual([0, [], []]);
+    strokes.add(await page.$eval('[stroke="var(--series-0)"]', (line) => getComputedStyle(line).stroke));
+  }
+  expect(strokes.size).toBe(2);
+});

@@ -1,0 +1,140 @@
+import { copyFileSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { evaluate, fit, loadModel, path, pathReport, report } from "../../dist/index.js";
+import { inProject, risksvm, scratchFolder } from "../tables/support.js";
+
+/** Rows of `classes` overlapping classes. The same `from` gives the same rows. */
+function rowsOf(count, { classes = 2, from = 0 } = {}) {
+  return Array.from({ length: count }, (_, k) => {
+    const [i, kind] = [from + k, k % classes];
+    const noise = (seed) => Math.sin(seed * (i + 1) ** 1.5);
+    return {
+      a: kind + noise(1),
+      b: (kind % 2) + 2 * noise(2),
+      site: `site ${i % 5}`,
+      weight: 1 + (i % 3),
+      y: `k${kind}`,
+    };
+  });
+}
+
+const textOf = (page) =>
+  page
+    .replace(/<style>[\s\S]*?<\/style>|<[^>]*>/g, " ")
+    .replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code))
+    .replace(/\s+/g, " ");
+const titlesOf = (page) => [...page.matchAll(/<h3>(.*?)<\/h3>/g)].map(([, title]) => textOf(title));
+
+const rows = rowsOf(120);
+const model = await fit(rows);
+
+test("the summary's figures are those of evaluate", async () => {
+  const [held, costs] = [rowsOf(80, { from: 500 }), { missed: 3, falseAlarm: 1 }];
+  const text = textOf(await report(model, held, { costs, by: "site" }));
+  const { auc, cost, confusion, groups } = evaluate(model, held, { costs, by: "site" });
+  expect(text).toContain(`AUC ${auc.toFixed(3)} Cost per row ${cost.toFixed(3)}`);
+  // Half the rows are positive, so the best fixed answer is to raise an alarm for all.
+  expect(text).toContain("against 0.5 for the best fixed answer");
+  expect(text).toContain(`k0 ${confusion[0].join(" ")} k1 ${confusion[1].join(" ")}`);
+  for (const group of groups) expect(text).toContain(`${group.group} ${group.rows} ${group.auc.toFixed(3)}`);
+  expect(text).toContain("Proven optimal");
+});
+
+describe.each([
+  ["linear", {}],
+  ["weighted", { weights: "weight", classWeights: "balanced" }],
+  ["kernel", { kernel: "rbf" }],
+])("a %s model", (_, options) => {
+  test("knows its training data in any order, and other rows of the same counts", async () => {
+    const saved = loadModel(JSON.stringify(await fit(rows, options)));
+    expect(await report(saved, rows.toReversed())).toContain("This is the training data");
+    expect(await report(saved, rowsOf(120, { from: 300 }))).toContain("This is not the training data");
+  });
+});
+
+test("each kind of model gets the charts that apply", async () => {
+  const kernel = titlesOf(await report(await fit(rows, { kernel: "rbf" }), rows));
+  expect(kernel).toEqual(expect.arrayContaining(["ROC curve", "Cost against threshold", "Margins"]));
+  expect(kernel).not.toContain("Coefficients");
+
+  const three = rowsOf(90, { classes: 3 });
+  const many = titlesOf(await report(await fit(three, { calibrate: true }), three));
+  expect(many).toEqual(expect.arrayContaining(["ROC curve", "Calibration", 'Margins: "k2"', 'Coefficients: "k0"']));
+  expect(many).not.toContain("Cost against threshold");
+
+  const guarded = await report(await fit(rows, { worstGroup: "site", noise: { a: 0.05 } }), rows);
+  expect(textOf(guarded)).toMatch(/without its guard.*Results by "site"/);
+});
+
+test("rows of one class, or a single row, still give a page without a broken number", async () => {
+  for (const few of [rows.filter(({ y }) => y === "k0"), rows.slice(1, 2)]) {
+    const page = await report(model, few, { by: "site" });
+    expect(page).toContain("no ranking to judge");
+    expect(page).not.toMatch(/NaN|undefined|Infinity/);
+  }
+});
+
+test("its size does not grow with the rows, and it holds none of their cells", async () => {
+  const withSecret = (count) => rowsOf(count).map((row) => ({ ...row, name: "Secret Person" }));
+  const [small, large] = [await report(model, withSecret(3000)), await report(model, withSecret(60_000))];
+  expect(large.length).toBeLessThan(1.1 * small.length);
+  expect(large).not.toContain("Secret");
+});
+
+test("names and values are text, in the page and in its charts", async () => {
+  const mark = (name) => `${name}"'></text><img src=x>`;
+  const sites = ["constructor", "__proto__", mark("s"), "a.b[0]", ""];
+  const marked = rows.map(({ a, y }, i) => ({ [mark("a")]: a, [mark("site")]: sites[i % 5], [mark("y")]: mark(y) }));
+  const pages = [
+    await report(await fit(marked), marked, { by: mark("site") }),
+    await pathReport(await path(marked, { count: 3, folds: 2 })),
+  ];
+  for (const page of pages) {
+    expect(page).not.toMatch(/<img|<script|https?:(?!\/\/www.w3.org)/);
+    expect(textOf(page)).toContain(mark("a"));
+  }
+});
+
+test("a path's page names the best value, and says why a value has no model", async () => {
+  const followed = await path(rows, { nu: 0.5, values: [0.8, 0.01, 0.6], folds: 3 });
+  const best = followed.points.filter(({ score }) => score).sort((a, b) => b.score - a.score)[0];
+  const page = await pathReport(followed);
+  expect(textOf(page)).toContain(`AUC ${best.score.toFixed(4)}`);
+  expect(textOf(page)).toContain("At ν = 0.01 the fit ended trivial");
+  expect(page).not.toMatch(/NaN|undefined/);
+});
+
+test("the command never writes over its input, nor names the folders it was in", () => {
+  const cwd = scratchFolder();
+  copyFileSync(inProject("data/loans.csv"), join(cwd, "loans.csv"));
+  risksvm(cwd, ["train", "loans.csv"]);
+  for (const args of [
+    ["report", "model.json", "loans.csv"],
+    ["path", "loans.csv"],
+  ])
+    expect(risksvm(cwd, [...args, "--out", "./loans.csv"])).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^error: .*loans.csv/),
+    });
+  expect(readFileSync(join(cwd, "loans.csv"))).toEqual(readFileSync(inProject("data/loans.csv")));
+
+  expect(risksvm(cwd, ["report", "model.json", join(cwd, "loans.csv")]).status).toBe(0);
+  const page = readFileSync(join(cwd, "report.html"), "utf8");
+  expect(page).toContain("rows of loans.csv");
+  expect(page).not.toContain(cwd);
+});
+
+test("importing the package does not load the chart library", () => {
+  const seen = new Set();
+  const visit = (file) => {
+    if (seen.has(file)) return;
+    seen.add(file);
+    if (!file.startsWith("/")) return;
+    for (const [, name] of readFileSync(file, "utf8").matchAll(/^(?:import|\} from) [^"\n]*"(.+)";$/gm))
+      visit(name.startsWith(".") ? join(file, "..", name) : name);
+  };
+  visit(inProject("dist/index.js"));
+  expect(seen).toContain("valibot");
+  expect([...seen].filter((name) => /^vega/.test(name))).toEqual([]);
+});
