@@ -62,7 +62,7 @@ test.each([
 });
 
 test("two points give the boundary, the nearest points and the objective that geometry says", async () => {
-  const page = await explore("nu=1&positive=2_1&negative=0_1");
+  const page = await explore("nu=0.5&positive=2_1&negative=0_1");
   expectNear(await objective(page), -1, 1e-6);
   const centres = await page.$$eval(".nearestMarks path", (marks) =>
     marks.map((mark) => mark.getBoundingClientRect()).flatMap((box) => [box.x + box.width / 2, box.y + box.height / 2]),
@@ -113,7 +113,7 @@ test("outside the useful range of ν the page says why, and where to go", async 
   const page = await explore("set=rare&nu=0.6");
   // 30 of the 200 points are positive, so ν can reach 2·30/200.
   expect(await page.textContent("#explanation")).toMatch(/too large.*Lower ν to 0\.3 /);
-  await page.getByLabel("Points", { exact: true }).selectOption("overlap");
+  await page.getByRole("combobox", { name: "Points" }).selectOption("overlap");
   await page.getByLabel("ν, the share").fill("0.02");
   await settled(page);
   const least = Number((await page.textContent("#explanation")).match(/too small.*above ([\d.]+)/)[1]);

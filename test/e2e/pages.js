@@ -43,6 +43,8 @@ export const unlabelled = (page) =>
   page.$$eval("input, select, button, progress, iframe, [tabindex], [role=img]", (controls) =>
     controls
       .filter((one) => one.checkVisibility())
-      .filter((one) => !(one.ariaLabel || one.title || one.labels?.length || (one.matches("button") && one.innerText)))
+      .filter(
+        (one) => !(one.ariaLabel || one.title || one.labels?.length || (one.matches("button") && one.textContent)),
+      )
       .map((one) => one.outerHTML),
   );

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { preview } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
@@ -126,6 +126,7 @@ test("the page works during a long fit, which shows progress and can be cancelle
 
 test("the copied folder works on another static host, under any path", async () => {
   const root = scratchFolder();
+  mkdirSync(join(root, "dist/tools"), { recursive: true });
   expect(risksvm(root, ["playground", "--out", "dist/tools/svm"]).status).toBe(0);
   const host = await preview({ root, configFile: false, logLevel: "silent", preview: { host: "127.0.0.1", port: 0 } });
   onTestFinished(() => host.close());

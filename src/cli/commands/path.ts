@@ -9,7 +9,7 @@ import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { listFlag, numberFlag, readOptionsFrom, withExamples } from "../flags.js";
 import { aligned, notice, printJson } from "../output.js";
 import { withProgress } from "../progress.js";
-import { pageWriter } from "../save-page.js";
+import { savePage } from "../save-page.js";
 
 interface Flags extends FitFlags, Pick<PathOptions, "vary" | "values" | "count" | "metric"> {
   readonly json?: boolean;
@@ -31,13 +31,12 @@ const pathText = ({ vary, metric, folds, points }: Path) =>
 
 async function run(file: string, flags: Flags): Promise<void> {
   const { vary, values, count, metric } = flags;
-  const write = flags.out === undefined ? undefined : pageWriter(flags.out, [file]);
   const table = await readTable(file, readOptionsFrom(flags));
   const options = { ...fitOptionsFrom(flags), vary, values, count, metric } as PathOptions;
   const result = await withProgress((bar) => path(table, { ...options, onStep: showSteps(bar) }));
   const failed = result.points.find(({ reason }) => reason);
   if (failed) notice(`at ${result.vary} = ${failed.value} the fit ended ${failed.status}: ${failed.reason}`);
-  await write?.(await pathReport(result));
+  if (flags.out !== undefined) await savePage(flags.out, await pathReport(result));
   if (flags.out === "-") return;
   if (!flags.json) return console.log(pathText(result));
   const points = result.points.map(({ classifiers, ...point }) => ({

@@ -9,7 +9,7 @@ export type Layer = Extract<TopLevelSpec, { layer: unknown }>["layer"][number];
 /** Near the width of a phone, and of half a page, so that text is about as large on both. */
 const WIDTH = 400;
 const PLOT_HEIGHT = 230;
-const PADDING = { left: 58, right: 16, top: 10, bottom: 44 };
+const PADDING = { left: 62, right: 16, top: 10, bottom: 44 };
 
 export interface Axis {
   readonly title: string;
@@ -49,7 +49,7 @@ export async function draw(description: string, layer: Layer[], frame: Frame = {
       ...CONFIG,
       view: { stroke: null },
       axisX: { titleY: 26 },
-      axisY: { titleX: 12 - padding.left },
+      axisY: { titleX: 16 - padding.left },
     },
   });
   const view = new View(parse(spec), { renderer: "none" });
