@@ -14,8 +14,9 @@ import { type TuneOptions, tuneTask } from "../learn/tuning/tune.js";
 import { type Prepared, prepare } from "./prepare/prepare.js";
 import { type EngineSource, withTable } from "./remote-table.js";
 import { Reporter } from "./reporter.js";
-import { type Found, merged, Passes } from "./solve/passes.js";
+import { type Found, Passes } from "./solve/passes.js";
 import { drawSample } from "./solve/sql-source.js";
+import { merged } from "./solve/stand-in.js";
 import { byClass, solveClass } from "./solve-class.js";
 import { checkSupported } from "./supported.js";
 

@@ -7,7 +7,7 @@ import { sqlName } from "../formats/sql/syntax.js";
 import { tableOfColumns } from "../learn/table/from-values.js";
 import { columnOf, findColumn, type Table } from "../learn/table/table.js";
 import { type FileOptions, openDuckdb } from "./clients/duckdb.js";
-import { collect, type Engine, PassingError, type Row } from "./clients/engine.js";
+import { type Engine, PassingError, type Row } from "./clients/engine.js";
 import { openTrino } from "./clients/trino.js";
 
 export interface EngineSource extends FileOptions {
@@ -93,13 +93,14 @@ export class RemoteTable implements Usage {
   };
 
   /** One pass over the table. It is repeated whole if the cluster, and not the query, is at fault. */
-  async scan(sql: string): Promise<Row[]> {
+  async scan<T = Row>(sql: string, decode = (row: Row) => row as T): Promise<T[]> {
     const { signal } = this.watch;
     for (let attempt = 0; ; attempt++) {
       this.scans++;
       this.onUsage?.();
       try {
-        const rows = await collect(this.engine.pages(sql, signal));
+        const rows: T[] = [];
+        for await (const page of this.engine.pages(sql, signal)) for (const row of page) rows.push(decode(row));
         this.rowsFetched += rows.length;
         this.onUsage?.();
         return rows;

@@ -6,9 +6,10 @@ import { classFactors, type Task } from "../learn/task.js";
 import { Workspace } from "../linalg/workspace.js";
 import type { Prepared } from "./prepare/prepare.js";
 import type { Reporter } from "./reporter.js";
-import { type Found, type Passes, standIn } from "./solve/passes.js";
+import type { Found, Passes } from "./solve/passes.js";
 import { Posing } from "./solve/posing.js";
 import { bracketFor, closeInEngine, resultOf } from "./solve/solve.js";
+import { standIn } from "./solve/stand-in.js";
 import { goalOf } from "./supported.js";
 
 /** Adds up the strata of each class. */

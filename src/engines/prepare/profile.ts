@@ -11,7 +11,8 @@ import type { RemoteTable } from "../remote-table.js";
 import { cellOf, checkWeights, coded, type Roles, readRows } from "./reading.js";
 
 export type FeatureProfile =
-  | (NumericSummary & { readonly missingRows: number })
+  /** `distance` is the mean absolute difference from the median. */
+  | (NumericSummary & { readonly missingRows: number; readonly distance: number })
   /** `code` is the level's place among the sorted levels, counted from 1. `counts` are the rows of each level. */
   | (CategorySummary & { readonly code: string; readonly counts: readonly number[] });
 
@@ -64,7 +65,7 @@ function labellingOf(
 }
 
 function numericProfile(rough: NumericSummary, rows: readonly Row[], at: number, table: RemoteTable): FeatureProfile {
-  const [missingRows, missing, first, second] = [0, 1, 2, 3].map((k) => total(rows, at + k));
+  const [missingRows, missing, first, second, absolute] = [0, 1, 2, 3, 4].map((k) => total(rows, at + k));
   if (!Number.isFinite(second))
     throw new InputError(
       `${table.name}, column ${describeValue(rough.column)}: a value is infinite or too large to square; correct it`,
@@ -74,6 +75,7 @@ function numericProfile(rough: NumericSummary, rows: readonly Row[], at: number,
   return {
     ...rough,
     missingRows,
+    distance: present && absolute / present,
     missing,
     present,
     mean: rough.median + shift,
@@ -124,6 +126,7 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
       `sum(CASE WHEN ${x} IS NULL THEN weight END)`,
       `sum(weight * ${offset})`,
       `sum(weight * ${offset} * ${offset})`,
+      `sum(weight * abs${offset})`,
     ];
   });
   const sign = "CASE WHEN weight > 0 THEN 1 WHEN weight = 0 THEN 0 ELSE -1 END";

@@ -4,10 +4,11 @@ import { dot, scaled, sum } from "../../linalg/arrays.js";
 import { centreIntercept } from "../../solver/intercept.js";
 import { valueOfRisk } from "../../solver/objective.js";
 import type { Point } from "../../solver/problem.js";
-import { type Found, type Part, standIn } from "./passes.js";
+import type { Found, Part } from "./passes.js";
 import type { Posing, Sighting, Surveyor } from "./posing.js";
+import { standIn } from "./stand-in.js";
 
-/** Shell k holds the rows that are kept with the chance 2⁻ᵏ. */
+/** Each shell is twice as far from the kink as the last, so moving its rows to their mean takes none across. */
 const SHELLS = 48;
 /** Shares of the typical distance from the kink: what is no distance at all, and what counts as a tie. */
 const [NEAREST, TIED] = [1e-6, 1e-3];
@@ -49,14 +50,15 @@ export class KinkedSurveyor implements Surveyor {
     const tied = sample.filter((_, i) => distances[i] < TIED * typical);
     const crowded = tied.length > 3 * posing.passes.cols + 0.01 * sample.length && edge < TIED * typical;
 
-    const remoteness = `greatest(abs(z), ${sqlDouble(NEAREST * typical)}) / (${sqlDouble(edge)} * importance)`;
+    const nearest = sqlDouble(NEAREST * typical);
     const family = "2 * shell + CASE WHEN z > 0 THEN 1 ELSE 0 END";
     const found = await posing.passes.run({
       steps: {
         z: posing.lossSql(point, kinks),
-        shell: `greatest(0e0, least(${SHELLS - 1}e0, ceil(log2(${remoteness}))))`,
+        distance: `greatest(abs(z), ${nearest})`,
+        shell: `least(${SHELLS - 1}e0, ceil(log2(distance / ${nearest})))`,
       },
-      chance: "power(5e-1, shell)",
+      chance: `${sqlDouble(edge)} * importance / distance`,
       cell: crowded
         ? `${family} + CASE WHEN abs(z) < ${sqlDouble(TIED * typical)} THEN ${2 * SHELLS} * (${this.slice(tied)}) ELSE 0 END`
         : family,
@@ -106,8 +108,7 @@ export class KinkedSurveyor implements Surveyor {
 function edgeFor(sample: readonly Found[], distances: Float64Array, size: number): number {
   const fetched = (edge: number) =>
     sample.reduce((total, { rows, chance, importance }, i) => {
-      // A shell's chance is on average 0.72 of the ratio that places a row in it.
-      const copies = (rows / chance) * Math.min(1, (0.72 * edge * importance) / distances[i]);
+      const copies = (rows / chance) * Math.min(1, (edge * importance) / distances[i]);
       // A row that the sample met twice has many copies, which come back as one.
       return total + (rows > 1 ? Math.min(1, copies) : copies);
     }, 0);

@@ -7,6 +7,7 @@ import type { Point } from "../../solver/problem.js";
 import type { Prepared } from "../prepare/prepare.js";
 import { changedRows } from "../prepare/preview.js";
 import { readRows } from "../prepare/reading.js";
+import { shapeOf } from "./shapes.js";
 
 /** One row, with its copies if it has any, or else many rows added up. */
 export interface Part {
@@ -20,6 +21,7 @@ export interface Found extends Part {
   readonly kept: boolean;
   readonly cell: number;
   readonly rows: number;
+  readonly checksum: number;
   /** Of a kept row: its chance of being kept, and its importance. */
   readonly chance: number;
   readonly importance: number;
@@ -59,33 +61,13 @@ export class Passes {
     const { table, roles, profile, preparation } = prepared;
     this.rows = sum(profile.counts);
     this.cols = widthOf(preparation);
-    const [features, spreads, leverages, halves]: [Feature[], number[], string[], string[]] = [[], [], [], []];
-    for (const [f, feature] of preparation.features.entries()) {
-      const [x, found] = [featureName(f), profile.features[f]];
-      if (feature.kind === "category" || found.kind === "category") {
-        const shares = "counts" in found ? found.counts.map((count) => count / this.rows) : [];
-        features.push(feature);
-        spreads.push(...shares.map(Math.sqrt));
-        leverages.push(lookUp([0, ...shares.map((share) => 1 / share)].map(sqlDouble), x));
-        halves.push(x);
-        continue;
-      }
-      const deviation = Math.sqrt(found.variance) || feature.scale;
-      const missing = found.missingRows / this.rows;
-      const standard = `((${x} - ${sqlDouble(found.mean)}) * ${sqlDouble(1 / deviation)})`;
-      features.push(centred ? { ...feature, centre: found.mean } : feature);
-      spreads.push(
-        Math.hypot(deviation, centred ? 0 : found.mean) / feature.scale,
-        ...(feature.indicator ? [Math.sqrt(missing)] : []),
-      );
-      leverages.push(
-        missing
-          ? `coalesce(${standard} * ${standard}, ${sqlDouble(feature.indicator ? 1 / missing : 0)})`
-          : `${standard} * ${standard}`,
-      );
-      halves.push(`CASE WHEN ${standard} > 0 THEN 1 ELSE 0 END`);
-    }
-    [this.features, this.spreads, this.halves] = [features, Float64Array.from(spreads), halves];
+    const shapes = preparation.features.map((feature, f) =>
+      shapeOf(feature, profile.features[f], featureName(f), this.rows, centred),
+    );
+    const features = shapes.map(({ feature }) => feature);
+    this.features = features;
+    this.spreads = Float64Array.from(shapes.flatMap(({ spreads }) => spreads));
+    this.halves = shapes.map(({ half }) => half);
     this.columns = preparedColumns({ features });
     this.terms = features.flatMap((feature, f) =>
       feature.kind === "category"
@@ -99,7 +81,7 @@ export class Passes {
       profile.weights,
       (own) => own && (this.rows / 4) * (1 / sum(profile.weights) + 1 / (filled * own)),
     );
-    const importance = `weight * ${lookUp(boosts.map(sqlDouble), "stratum")} * (1 + ${balanced(leverages)} / ${sqlDouble(this.cols)})`;
+    const importance = `weight * ${lookUp(boosts.map(sqlDouble), "stratum")} * (1 + ${balanced(shapes.map(({ leverage }) => leverage))} / ${sqlDouble(this.cols)})`;
     const complete = profile.features.map((one) => "missingRows" in one && one.missingRows === 0);
     const values = profile.features.map((one, f) =>
       "code" in one ? `${one.code} AS ${featureName(f)}` : featureName(f),
@@ -141,13 +123,8 @@ export class Passes {
       "max(importance)",
     ];
     const list = [...keys, ...basics, ...totals, ...this.terms.map((term) => `sum(factor * ${term})`)];
-    const result = await table.scan(`${select(list, from)} GROUP BY 1, 2, 3`);
-
-    let [rowsSeen, checksumSeen] = [0, 0];
-    const found = result.map((row): Found => {
+    const found = await table.scan(`${select(list, from)} GROUP BY 1, 2, 3`, (row): Found => {
       const [stratum, id, cell, rows, checksum, weight, standsFor, importance, ...rest] = row.map(Number);
-      rowsSeen += rows;
-      checksumSeen += checksum;
       const x = new Float64Array(this.cols);
       for (let j = 0; j < x.length; j++) x[j] = rest[totals.length + j] / (weight * this.columns[j].scale);
       return {
@@ -155,6 +132,7 @@ export class Passes {
         kept: id >= 0,
         cell,
         rows,
+        checksum,
         weight,
         chance: weight / standsFor,
         importance,
@@ -162,33 +140,8 @@ export class Passes {
         x,
       };
     });
-    if (rowsSeen !== this.rows || checksumSeen !== profile.checksum) throw changedRows(table);
+    const seen = (field: "rows" | "checksum") => found.reduce((total, part) => total + part[field], 0);
+    if (seen("rows") !== this.rows || seen("checksum") !== profile.checksum) throw changedRows(table);
     return found;
   }
-}
-
-/**
- * A stand-in for all rows, made of the kept ones. In each family they are reweighted to its mass and moved to its mean, so
- * the stand-in has the exact gradient wherever the loss is linear on each family, and the sample's curvature.
- */
-export function standIn(found: readonly Found[], familyOf: (part: Found) => number): Part[] {
-  const families = new Map<number, Found[]>();
-  for (const part of found) families.get(familyOf(part))?.push(part) ?? families.set(familyOf(part), [part]);
-  return [...families.values()].flatMap((members): Part[] => {
-    const kept = members.filter((part) => part.kept).map((part) => ({ ...part, weight: part.weight / part.chance }));
-    if (kept.length === 0 || members.every((part) => part.kept && part.chance === 1)) return members;
-    const [all, own] = [merged(members), merged(kept)];
-    return kept.map(({ stratum, weight, x }) => ({
-      stratum,
-      weight: (weight * all.weight) / own.weight,
-      x: x.map((value, j) => value + all.x[j] - own.x[j]),
-    }));
-  });
-}
-
-export function merged(parts: readonly Part[]): Omit<Part, "stratum"> {
-  const weight = parts.reduce((total, part) => total + part.weight, 0);
-  const x = new Float64Array(parts[0].x.length);
-  for (const part of parts) for (let j = 0; j < x.length; j++) x[j] += (part.weight / weight) * part.x[j];
-  return { weight, x };
 }

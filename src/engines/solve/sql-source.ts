@@ -6,21 +6,25 @@ import { regularizerAt } from "../../solver/objective.js";
 import type { Point, Problem } from "../../solver/problem.js";
 import type { Folded, Reading, RowSource, Survey } from "../../solver/working-set/source.js";
 import { KinkedSurveyor } from "./kinked.js";
-import { type Found, type Part, type Passes, standIn } from "./passes.js";
+import type { Found, Part, Passes } from "./passes.js";
 import type { Posing, Sighting, Surveyor } from "./posing.js";
 import { SmoothSurveyor } from "./smooth.js";
+import { standIn } from "./stand-in.js";
 
 export type Scan = Promise<unknown>;
 
 /** The numbers that one scan may fetch. */
-const MOST_CELLS = 2e7;
+const MOST_CELLS = 4e7;
 
 export const mostRows = ({ cols }: Passes) => MOST_CELLS / (cols + 20);
 
 /** The rows for a sample, and the fewest for a later scan. Each scan then gains more than a digit of w. */
 export function usualRows(passes: Passes): number {
   const { rows, cols, prepared } = passes;
-  return Math.min(mostRows(passes), Math.max(1.5 * Math.sqrt(rows * cols), 150 * (cols + 2 * prepared.profile.groups)));
+  const { groups } = prepared.profile;
+  // Each of the groups that are worst off needs its own picture of the curvature.
+  const least = 250 * ((cols + 2) * Math.min(groups, 4) + groups);
+  return Math.min(mostRows(passes), Math.max(1.5 * Math.sqrt(rows * cols), least));
 }
 
 /** Rows drawn by their importance, beside the sums of the others. A table that is hardly larger comes whole. */

@@ -1,0 +1,45 @@
+// What the solver's scans need to know of each feature.
+import { lookUp, sqlDouble } from "../../formats/sql/syntax.js";
+import type { Feature, NumericFeature } from "../../learn/preparation/preparation.js";
+import type { FeatureProfile } from "../prepare/profile.js";
+
+export interface Shape {
+  /** The feature as the solver sees it. */
+  readonly feature: Feature;
+  /** The root mean square of each of its prepared columns. */
+  readonly spreads: readonly number[];
+  /** How unusual a row is in this feature, in SQL. Its mean is about the number of prepared columns. */
+  readonly leverage: string;
+  /** A small whole number that tells low values from high ones, in SQL. */
+  readonly half: string;
+}
+
+/** Past this many mean distances, a deviation is the work of a few outliers, and hides the merely large values. */
+const HEAVY_TAIL = 2;
+
+/** `x` is the feature's column in the query. */
+export function shapeOf(given: Feature, found: FeatureProfile, x: string, rows: number, centred: boolean): Shape {
+  if (found.kind === "category") {
+    const shares = found.counts.map((count) => count / rows);
+    const leverage = lookUp([0, ...shares.map((share) => 1 / share)].map(sqlDouble), x);
+    return { feature: given, spreads: shares.map(Math.sqrt), leverage, half: x };
+  }
+  const feature = given as NumericFeature;
+  const deviation = Math.sqrt(found.variance) || feature.scale;
+  const missing = found.missingRows / rows;
+  const offset = `(${x} - ${sqlDouble(found.mean)})`;
+  const square = `${offset} * ${offset} * ${sqlDouble(deviation ** -2)}`;
+  const isHeavy = found.distance > 0 && deviation > HEAVY_TAIL * found.distance;
+  const unusual = isHeavy
+    ? `${square} + abs(${x} - ${sqlDouble(found.median)}) / ${sqlDouble(found.distance)}`
+    : square;
+  return {
+    feature: centred ? { ...feature, centre: found.mean } : feature,
+    spreads: [
+      Math.hypot(deviation, centred ? 0 : found.mean) / feature.scale,
+      ...(feature.indicator ? [Math.sqrt(missing)] : []),
+    ],
+    leverage: missing ? `coalesce(${unusual}, ${sqlDouble(feature.indicator ? 1 / missing : 0)})` : unusual,
+    half: `CASE WHEN ${x} > ${sqlDouble(found.median)} THEN 1 ELSE 0 END`,
+  };
+}
