@@ -8,6 +8,7 @@ export * from "./kernel-tiles";
 export * from "./losses";
 export * from "./orthant";
 export * from "./panels";
+export * from "./pivots";
 export { addListedRows, addNormalProduct, multiplyListed } from "./rows";
 export * from "./sparse";
 export * from "./tape";

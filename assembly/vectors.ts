@@ -1,4 +1,4 @@
-import { add, bytes, madd, mul, put, splat, total } from "./lanes";
+import { add, bytes, first, get, madd, mul, put, second, splat, total } from "./lanes";
 
 export function dot(a: usize, b: usize, count: i32): f64 {
   const end = bytes(count);
@@ -54,9 +54,10 @@ export function clear(out: usize, count: i32): void {
 }
 
 export function largestMagnitude(a: usize, count: i32): f64 {
-  let largest: f64 = 0;
-  for (let i = 0; i < count; i++) largest = max(largest, abs(load<f64>(a + bytes(i))));
-  return largest;
+  const end = bytes(count);
+  let largest = splat(0);
+  for (let i: usize = 0; i < end; i += 16) largest = f64x2.pmax(largest, f64x2.abs(get(a + i, i + 8 == end)));
+  return max(first(largest), second(largest));
 }
 
 /** out += a·b, element by element. */

@@ -9,6 +9,7 @@ export class Edges {
   /** The constraint in each slot, or FREE. */
   readonly slots: Int32Array;
   private readonly directions: DenseMatrix;
+  private readonly metric: Address;
   private readonly products: Address;
   private readonly scratch: Address;
   private readonly factor: Float64Array;
@@ -16,12 +17,13 @@ export class Edges {
   /** `metric` has the squared length of a unit step in each variable, and `units` the first directions' lengths. */
   constructor(
     private readonly workspace: Workspace,
-    private readonly metric: Float64Array,
+    metric: Float64Array,
     units: Float64Array,
   ) {
     const size = metric.length;
     this.slots = new Int32Array(size).fill(FREE);
     this.directions = DenseMatrix.zeros(workspace, size, size);
+    this.metric = workspace.store(metric);
     this.products = workspace.vector(size);
     this.scratch = workspace.vector(size);
     this.factor = new Float64Array(size * size);
@@ -67,11 +69,8 @@ export class Edges {
   }
 
   length(k: number): number {
-    const { metric } = this;
-    const { f64 } = this.workspace;
-    let total = 0;
-    for (let j = 0, at = this.directions.row(k) / 8; j < metric.length; j++) total += metric[j] * f64[at + j] ** 2;
-    return Math.sqrt(total);
+    const { directions, metric } = this;
+    return Math.sqrt(this.workspace.simd.weightedSquares(directions.row(k), metric, directions.stride));
   }
 
   /** Frees a slot, and gives its direction the length of the others, so that pivots stay comparable. */
@@ -91,11 +90,9 @@ export class Edges {
     const steps = free.map((k) => -f64[slopes / 8 + k]);
     // Cholesky's factor of the reduced Hessian, row by row, with the forward solve along the way.
     for (let i = 0; i < free.length; i++) {
-      for (let j = 0, at = directions.row(free[i]) / 8; j < size; j++)
-        f64[this.scratch / 8 + j] = metric[j] * f64[at + j];
-      this.project(this.scratch, this.products);
+      simd.multiplyElements(this.scratch, metric, directions.row(free[i]), size);
       for (let j = 0; j <= i; j++) {
-        const entry = f64[this.products / 8 + free[j]];
+        const entry = simd.dot(this.scratch, directions.row(free[j]), size);
         let rest = entry;
         for (let k = 0; k < j; k++) rest -= factor[i * size + k] * factor[j * size + k];
         factor[i * size + j] = j < i ? rest / factor[j * size + j] : Math.sqrt(Math.max(rest, 1e-14 * entry));

@@ -1,5 +1,5 @@
-// From a start near the optimum of a small piecewise-linear problem, a few pivots reach it exactly. An interior point
-// method cannot use such a start, and takes a hundred times the work of one pivot.
+// A small piecewise-linear problem is solved exactly by pivoting, in a few steps from a start near its optimum. One step
+// of the interior point method takes ten times the work of a pivot.
 import type { Risk } from "../../../catalogue/types.js";
 import { dot, largest, largestMagnitude, scaled } from "../../../linalg/arrays.js";
 import { DenseMatrix } from "../../../linalg/dense.js";
@@ -8,12 +8,14 @@ import { hasClosedDual, offerDual, pullOf } from "../../closed-dual.js";
 import { type Method, offerPoint, type Start } from "../../method.js";
 import { lossesAt, valueOfRisk } from "../../objective.js";
 import type { Point, Problem } from "../../problem.js";
+import { firstGuess } from "./first-guess.js";
 import { type Kinks, kinksOf } from "./kinks.js";
 import { type NormKinks, normKinks } from "./norm-kinks.js";
 import { Walk } from "./walk.js";
 
 const MOST_COLUMNS = 200;
 const MOST_ENTRIES = 1.5e5;
+const MOST_COLD_ENTRIES = 2e4;
 /** A multiplier within this share of its range from the low end is taken to be there. */
 const UNUSED = 1e-3;
 
@@ -84,12 +86,15 @@ function geometryOf({ spreads }: Problem, { matrix, curvature, t }: Kinks) {
 export const activeSet: Method = {
   name: "active set",
   accepts,
-  suits: (problem, start) =>
-    problem.matrix.entries <= MOST_ENTRIES &&
-    start?.dual !== undefined &&
-    rowsToMove(problem, start.dual) <= 40 + problem.matrix.cols / 2,
+  suits(problem, start) {
+    const { entries, cols } = problem.matrix;
+    if (start?.dual) return entries <= MOST_ENTRIES && rowsToMove(problem, start.dual) <= 40 + cols / 2;
+    // From afar the walk takes a few steps for each column, and many more along the curved faces of l2.
+    return entries <= MOST_COLD_ENTRIES && cols <= (problem.goal.terms[0].norm.polyhedral ? 36 : 10);
+  },
   *run(search) {
-    const { problem, start } = search;
+    const { problem } = search;
+    const start: Start | undefined = search.start ?? firstGuess(problem);
     if (!start) return;
     const { workspace, matrix, goal } = problem;
     const [term] = goal.terms;
@@ -106,7 +111,7 @@ export const activeSet: Method = {
     if (!walk.begin(opposesPull)) return;
 
     let state = walk.step();
-    for (let steps = 0; state === "moved" && steps < 40 + 5 * z.length; steps++) {
+    for (let steps = 0; state === "moved" && steps < 40 + 4 * z.length; steps++) {
       if (steps % 32 === 31) yield;
       state = walk.step();
     }

@@ -12,7 +12,8 @@ const FLAT = 1e-13;
 
 export class Walk {
   private readonly edges: Edges;
-  private readonly active: Uint8Array;
+  /** The sign of the rates that bring each residual to its kink; 0 for an active one. */
+  private readonly bearings: Address;
   private readonly above: Uint8Array;
   /** Each kink's slope in the objective: 0 for those of a ball. */
   private readonly sides: Address;
@@ -21,8 +22,7 @@ export class Walk {
   private readonly gradient: Address;
   private readonly slopes: Address;
   private readonly direction: Address;
-  private readonly distances: Float64Array;
-  private readonly ahead: Int32Array;
+  private readonly distances: Address;
   private readonly leastUnit: number;
   private ballSlot = -1;
   /** The last step ended at the minimum along the free directions. */
@@ -38,10 +38,11 @@ export class Walk {
     const count = kinks.matrix.rows;
     this.leastUnit = smallest(units);
     this.edges = new Edges(workspace, metric, units);
-    [this.sides, this.residuals, this.rates] = [0, 1, 2].map(() => workspace.vector(count));
+    [this.sides, this.residuals, this.rates, this.bearings, this.distances] = [0, 1, 2, 3, 4].map(() =>
+      workspace.vector(count),
+    );
     [this.gradient, this.slopes, this.direction] = [0, 1, 2].map(() => workspace.vector(z.length));
-    [this.active, this.above] = [new Uint8Array(count), new Uint8Array(count)];
-    [this.distances, this.ahead] = [new Float64Array(count), new Int32Array(count)];
+    this.above = new Uint8Array(count);
   }
 
   /** Activates the kinks that the start sits on, unless `skip` names them. False if the ball has no slope there. */
@@ -71,7 +72,7 @@ export class Walk {
     }
     // The norm's rows are sparse, so they go first and leave the directions sparse.
     for (const k of tight.sort((i, j) => +(i < rows) - +(j < rows) || i - j))
-      if (edges.add(k, matrix.row(k), k < rows ? 1e-9 : 1e-9 * this.leastUnit) >= 0) this.active[k] = 1;
+      if (edges.add(k, matrix.row(k), k < rows ? 1e-9 : 1e-9 * this.leastUnit) >= 0) f64[this.bearings / 8 + k] = 0;
     return !kinks.ball || this.ballSlot >= 0;
   }
 
@@ -83,8 +84,8 @@ export class Walk {
     const moving =
       !this.settled && edges.slots.some((kink, k) => kink === FREE && Math.abs(f64[this.slopes / 8 + k]) > FLAT);
     if (!moving) {
-      if (this.ballSlot >= 0 && !(this.price > 0)) return "lost";
-      if (!this.releaseWorst()) return "optimal";
+      // While the ball has no positive price, the walk keeps to one face of it.
+      if (!this.releaseWorst()) return this.ballSlot < 0 || this.price > 0 ? "optimal" : "lost";
       this.findSlopes();
     }
     edges.descend(this.slopes, this.direction);
@@ -134,6 +135,7 @@ export class Walk {
 
   private setSide(k: number, above: boolean): void {
     this.above[k] = +above;
+    this.workspace.f64[this.bearings / 8 + k] = above ? -1 : 1;
     if (!this.inBall(k)) this.workspace.f64[this.sides / 8 + k] = this.sideOf(k);
   }
 
@@ -159,6 +161,7 @@ export class Walk {
       const k = edges.slots[slot];
       if (k < 0) continue;
       const worth = this.worth(k);
+      if (!(worth > 0)) continue;
       const slope = this.sideOf(k) - this.workspace.f64[this.slopes / 8 + slot] / worth;
       const excess = Math.max(slope - high[k], low[k] - slope);
       if (excess <= TIGHT * (high[k] - low[k])) continue;
@@ -172,54 +175,47 @@ export class Walk {
     // The ball's row has just changed by a multiple of this kink's.
     if (this.inBall(k)) edges.lean(worst, before - this.sideOf(k), this.ballSlot);
     edges.release(worst);
-    this.active[k] = 0;
     return true;
   }
 
   /** Minimises along the direction, through any kinks of the objective, and activates the kink that it ends on. */
   private advance(): boolean {
-    const { kinks, z, distances, ahead, active, above } = this;
+    const { kinks, z, distances, residuals, bearings, above } = this;
     const { rows, cols } = this.kinks;
     const { f64, simd } = this.workspace;
-    const [r, rates, direction] = [this.residuals / 8, this.rates / 8, this.direction / 8];
+    const [rates, direction, count] = [this.rates / 8, this.direction / 8, above.length];
     kinks.matrix.multiply(this.direction, this.rates);
     let [slope, curvature] = [0, 0];
     for (let j = 0; j < z.length; j++) slope += f64[this.gradient / 8 + j] * f64[direction + j];
     for (let j = 0; j < cols; j++) curvature += kinks.curvature * f64[direction + j] ** 2;
 
+    const at = 8 * rows;
     const [leastInData, leastInNorm] = [
       TIGHT * simd.largestMagnitude(this.rates, rows),
       TIGHT * simd.largestMagnitude(this.direction, z.length),
     ];
-    let count = 0;
-    for (let k = 0; k < active.length; k++) {
-      const approach = above[k] ? -f64[rates + k] : f64[rates + k];
-      if (active[k] || !(approach > (k < rows ? leastInData : leastInNorm))) continue;
-      distances[count] = Math.max(0, -f64[r + k] / f64[rates + k]);
-      ahead[count++] = k;
-    }
+    simd.stepsToKinks(distances, residuals, this.rates, bearings, leastInData, rows);
+    simd.stepsToKinks(distances + at, residuals + at, this.rates + at, bearings + at, leastInNorm, count - rows);
 
     let [length, blocking] = [0, -1];
     for (this.settled = true; slope < 0; this.settled = false) {
-      let next = 0;
-      for (let k = 1; k < count; k++) if (distances[k] < distances[next]) next = k;
-      length = Math.min(count > 0 ? distances[next] : Infinity, -slope / curvature);
-      if (count === 0 || length < distances[next]) break;
-      const k = ahead[next];
+      const k = simd.placeOfLeast(distances, count);
+      const distance = f64[distances / 8 + k];
+      length = Math.min(distance, -slope / curvature);
+      if (!(length === distance && distance < Infinity)) break;
       slope += (kinks.high[k] - kinks.low[k]) * Math.abs(f64[rates + k]);
       if (this.inBall(k) || slope + curvature * length >= 0) {
         [blocking, this.settled] = [k, false];
         break;
       }
       this.setSide(k, !above[k]);
-      distances[next] = distances[--count];
-      ahead[next] = ahead[count];
+      f64[distances / 8 + k] = Infinity;
     }
     if (!(length < Infinity)) return false;
     for (let j = 0; j < z.length; j++) z[j] += length * f64[direction + j];
-    simd.combine(this.residuals, 1, this.residuals, length, this.rates, active.length);
+    simd.combine(residuals, 1, residuals, length, this.rates, count);
     if (blocking < 0) return true;
-    active[blocking] = 1;
+    f64[bearings / 8 + blocking] = 0;
     return this.edges.add(blocking, kinks.matrix.row(blocking), 0) >= 0;
   }
 }

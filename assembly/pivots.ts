@@ -1,0 +1,45 @@
+// The active-set walk's passes over its kinks.
+import { bytes, div, first, get, madd, mul, put, second, splat, total } from "./lanes";
+
+/** The step at which each residual reaches 0, or ∞ unless bearing·rate > least, which says that it is on its way there. */
+export function stepsToKinks(
+  out: usize,
+  residuals: usize,
+  rates: usize,
+  bearings: usize,
+  least: f64,
+  count: i32,
+): void {
+  const end = bytes(count);
+  for (let i: usize = 0; i < end; i += 16) {
+    const rate = v128.load(rates + i);
+    const nearing = f64x2.gt(mul(rate, v128.load(bearings + i)), splat(least));
+    const step = f64x2.pmax(splat(0), f64x2.neg(div(v128.load(residuals + i), rate)));
+    put(out + i, v128.bitselect(step, splat(Infinity), nearing), i + 8 == end);
+  }
+}
+
+/** The first place of the least value; there must be one. */
+export function placeOfLeast(values: usize, count: i32): i32 {
+  const end = bytes(count);
+  let even = splat(Infinity);
+  let odd = even;
+  let i: usize = 0;
+  for (; i + 32 <= end; i += 32) {
+    even = f64x2.pmin(even, v128.load(values + i));
+    odd = f64x2.pmin(odd, v128.load(values + i, 16));
+  }
+  for (; i < end; i += 16) even = f64x2.pmin(even, get(values + i, i + 8 == end));
+  even = f64x2.pmin(even, odd);
+  const least = splat(min(first(even), second(even)));
+  for (i = 0; i + 16 < end && !v128.any_true(f64x2.eq(v128.load(values + i), least)); ) i += 16;
+  return <i32>(i >> 3) + (load<f64>(values + i) == first(least) ? 0 : 1);
+}
+
+/** Σ weights·v² */
+export function weightedSquares(v: usize, weights: usize, evenCount: i32): f64 {
+  let sum = splat(0);
+  for (let i: usize = 0; i < bytes(evenCount); i += 16)
+    sum = madd(sum, v128.load(v + i), mul(v128.load(v + i), v128.load(weights + i)));
+  return total(sum);
+}
