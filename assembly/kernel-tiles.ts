@@ -3,6 +3,9 @@
 import { add, bytes, div, madd, mul, splat, sub, total } from "./lanes";
 import { indexAt } from "./sparse";
 
+/** This much of a strip stays in the first-level cache. */
+const STRIP_ROWS = 272;
+
 function storeEight(row: usize, a: v128, b: v128, c: v128, d: v128): void {
   v128.store(row, a);
   v128.store(row, b, 16);
@@ -24,19 +27,36 @@ export function denseTile(
   strip: usize,
   depth: i32,
 ): void {
-  const end = strip + ((<usize>depth) << 6);
+  memory.fill(tile, 0, (<usize>(count + (count & 1))) << 6);
+  for (let k = 0; k < depth; k += STRIP_ROWS) {
+    const part = strip + ((<usize>k) << 6);
+    const end = strip + ((<usize>min(depth, k + STRIP_ROWS)) << 6);
+    addDenseTile(tile, matrix + <usize>k * step, stride, step, ids, count, part, end);
+  }
+}
+
+function addDenseTile(
+  tile: usize,
+  matrix: usize,
+  stride: usize,
+  step: usize,
+  ids: usize,
+  count: i32,
+  strip: usize,
+  end: usize,
+): void {
   for (let i = 0; i < count; i += 2, tile += 128) {
     const next = min(i + 1, count - 1);
     let upper = matrix + (ids ? indexAt(ids, i) : <usize>i) * stride;
     let lower = matrix + (ids ? indexAt(ids, next) : <usize>next) * stride;
-    let a0 = splat(0);
-    let a1 = a0;
-    let a2 = a0;
-    let a3 = a0;
-    let b0 = a0;
-    let b1 = a0;
-    let b2 = a0;
-    let b3 = a0;
+    let a0 = v128.load(tile, 0);
+    let a1 = v128.load(tile, 16);
+    let a2 = v128.load(tile, 32);
+    let a3 = v128.load(tile, 48);
+    let b0 = v128.load(tile, 64);
+    let b1 = v128.load(tile, 80);
+    let b2 = v128.load(tile, 96);
+    let b3 = v128.load(tile, 112);
     for (let row = strip; row < end; row += 64, upper += step, lower += step) {
       const a = v128.load64_splat(upper);
       const b = v128.load64_splat(lower);

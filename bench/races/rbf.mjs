@@ -7,7 +7,17 @@ import { real } from "../lib/real.mjs";
 const ACCURACY = 1e-4;
 const LADDER = [1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 1e-6];
 const mnist = (rows) => real("mnist_odd_even.csv.gz", { rows, scale: 1 / 255 });
-const INPUTS = [mnist(4_000), images(4_000, 784), curved(12_000, 16)];
+
+/** Faint noise on every pixel, which leaves no zeros to skip. */
+const withGrain = ({ name, load }) => ({
+  name: `grainy ${name}`,
+  load() {
+    const { x, y } = load();
+    return { x: { ...x, values: x.values.map((value, k) => value + 0.02 * Math.sin(k * k)) }, y };
+  },
+});
+
+const INPUTS = [mnist(4_000), images(4_000, 784), withGrain(images(4_000, 784)), curved(12_000, 16)];
 
 /** The peers need gamma as a number, so a solve with no time to search works out the default. */
 function cSvm(data) {

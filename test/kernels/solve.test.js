@@ -58,9 +58,13 @@ describe("decomposition", () => {
     }
   });
 
-  test.each([1, 1024])("certifies in double precision with a cache of %d MiB", (cache) => {
-    const large = curved(1200, 70, { density: 0.8 });
-    const result = decompose(large, cSvm(rbf(0.02, { cache }), 2400), TIGHT);
+  test.each([
+    [1, 1200, 70],
+    [1024, 1200, 8],
+    [1024, 600, 400],
+  ])("certifies in double precision with a cache of %d MiB, on %d × %d", (cache, rows, cols) => {
+    const large = curved(rows, cols);
+    const result = decompose(large, cSvm(rbf(1 / cols, { cache }), 2400), TIGHT);
     expect(result.status).toBe("optimal");
     expectNear(result.objective, hingeObjective(large, 2400, result), 1e-12);
     expect(Math.abs(dot(result.dual, large.y))).toBeLessThan(1e-10);

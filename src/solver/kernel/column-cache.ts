@@ -1,10 +1,12 @@
-import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
+import { type KernelMatrix, LANES } from "../../linalg/kernel/kernel-matrix.js";
 import { range } from "../../linalg/kernel/reader.js";
 import type { Steps } from "../../linalg/steps.js";
 import { type Address, padded } from "../../linalg/workspace.js";
 
 /** A value that takes fewer multiplications than this is made again as quickly as fresh memory is touched. */
 const CHEAP = 64;
+/** A value that takes more than this is worth fetching from its mirror image, for so many columns at a time. */
+const [DEAR, BATCH] = [400, 64];
 
 /** Keeps Σ_j coefficient_j·k(x_j, x_i) for all rows i, in double precision, and the columns likely to be needed again. */
 export class ColumnCache {
@@ -53,14 +55,34 @@ export class ColumnCache {
     const missing = Int32Array.from(moving.concat(resting));
     const kept = Math.min(vacant.length, kernel.cost < CHEAP ? moving.length : missing.length);
     const slots = vacant.splice(vacant.length - kept).reverse();
+    if (kernel.cost >= DEAR && kept === missing.length) {
+      yield* this.fillBySymmetry(missing, slots);
+      this.addHeld([...missing], changes);
+      return;
+    }
     for (const [k, slot] of slots.entries()) columns.set(missing[k], slot);
-    yield* kernel.addProduct(
-      all,
-      missing,
-      Float64Array.from(missing, (j) => changes[j]),
-      sums,
-      slots,
-    );
+    const weights = Float64Array.from(missing, (j) => changes[j]);
+    yield* kernel.addProduct(all, missing, weights, sums, slots);
+  }
+
+  /** Makes whole columns, but copies each value that a held column already has. */
+  private *fillBySymmetry(missing: Int32Array, slots: readonly Address[]): Steps {
+    const { kernel, columns } = this;
+    for (let first = 0; first < missing.length; first += BATCH) {
+      const batch = missing.subarray(first, first + BATCH);
+      const unknown = this.all.filter((i) => !columns.has(i));
+      const targets = Int32Array.from(batch, (_, k) => slots[first + k] / 8);
+      yield* kernel.tiles(unknown, batch, (tile, from, count, column, lanes) => {
+        const { f64 } = kernel.workspace;
+        for (let lane = 0; lane < lanes; lane++)
+          for (let i = 0; i < count; i++)
+            f64[targets[column + lane] + unknown[from + i]] = f64[tile / 8 + LANES * i + lane];
+      });
+      const { f64 } = kernel.workspace;
+      for (const [i, column] of columns)
+        for (let k = 0; k < batch.length; k++) f64[targets[k] + i] = f64[column / 8 + batch[k]];
+      for (const [k, j] of batch.entries()) columns.set(j, slots[first + k]);
+    }
   }
 
   private addHeld(rows: readonly number[], changes: Float64Array): void {
