@@ -18,7 +18,9 @@ export function specOf(options: ModelOptions, totalWeight: number): Spec {
   if (options.spec) return { ...options.spec, ...(kernel && { kernel }) };
   const { c = 1, nu = 0.5, norm, intercept } = options;
   const spec: Spec = PRESETS[presetOf(options)].spec({ c, nu, norm, totalWeight });
-  return { ...spec, ...(intercept === false && { intercept }), ...(kernel && { kernel }) };
+  // Boosting weighs functions, and with a kernel these are the rows' own.
+  const strategy = spec.nonnegative && { strategy: "coefficients" as const };
+  return { ...spec, ...(intercept === false && { intercept }), ...(kernel && { kernel: { ...strategy, ...kernel } }) };
 }
 
 /** A ν with few digits, a quarter of the way up the useful range. Near the top, a model sees little but class means. */

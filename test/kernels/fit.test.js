@@ -68,6 +68,12 @@ test("under dual with another norm, fit moves the threshold to the fewest traini
   expect(errors(refitted)).toBe(Math.min(...dual.map((cut) => errors(dual, cut))));
 });
 
+test("boosting with a kernel gives each row's function a weight of at least 0", async () => {
+  const [{ spec, coefficients }] = (await fit(table, { kernel: "rbf", preset: "lpboost", nu: 0.6 })).data.classifiers;
+  expect(spec.kernel.strategy).toBe("coefficients");
+  expect(coefficients.reduce((total, entry) => total + Math.abs(entry), 0)).toBeCloseTo(1, 5);
+});
+
 test("a kernel validates better than a line on a curved boundary", async () => {
   const [bent, straight] = await Promise.all([{ kernel: "rbf", c: 10 }, {}].map((options) => validate(table, options)));
   expect(bent.errors).toBeLessThan(0.7 * straight.errors);
