@@ -172,6 +172,7 @@ test("trivial and unbounded problems end with their cause and no support rows", 
   const trivial = solve(twins, cSvm(rbf(1)));
   expect(trivial).toMatchObject({ status: "trivial", support: new Int32Array(0) });
   expect([...decisionFunction(trivial, [[5]])]).toEqual([0 - trivial.b]);
+  expect(solve(twins, { ...cSvm(rbf(1)), risk: cvar(0.5) }).reason).toMatch(/raise ν/);
   const unbounded = solve({ ...twins, y: [1, -1, 1, 1] }, { ...cSvm(rbf(1)), risk: cvar(0.1) });
   expect(unbounded).toMatchObject({ status: "unbounded", reason: expect.stringMatching(/ν ≤ 0.5/) });
 });

@@ -61,6 +61,7 @@ export function* solveWithKernel(
     const { notices, approximation } = findings;
     return {
       ...outcome,
+      ...(outcome.status === "trivial" && isBelowUsefulNu(goal) && partsAnyRows(setup) && { reason: OVERLAP }),
       notices: [...outcome.notices, ...notices],
       ...classifierOf(point, setup, x, sample),
       ...(approximation && { approximation }),
@@ -104,9 +105,16 @@ function* search(search: KernelSearch, planned: Route, findings: Findings, guess
     findings.notices.push(describe(features.approximation));
   }
   const problem = yield* solveOnFeatures(search, features);
-  if (bracket.verdict === "trivial" && isBelowUsefulNu(setup.goal))
+  if (bracket.verdict === "trivial" && isBelowUsefulNu(setup.goal) && !partsAnyRows(setup))
     findings.leastNu = yield* smallestNu(problem, sample);
 }
+
+/** With endless features, the least useful ν is 0 in theory, and is set by rounding in practice. */
+const partsAnyRows = ({ dimension, rank, landmarks }: Setup) => dimension === Infinity && !rank && !landmarks;
+
+const OVERLAP =
+  "w = 0 is optimal to rounding, as ν is too small for classes that overlap this much at the kernel's width; " +
+  "raise ν (lower alpha), or raise gamma";
 
 const describe = ({ landmarks, traceError, largestError }: Approximation) =>
   `the certificate is for the approximate kernel that ${landmarks} landmarks give; it misses ` +
