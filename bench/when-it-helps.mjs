@@ -15,7 +15,8 @@ const { repeats, only } = program.opts();
 /** Tunes C or ν by the AUC of five folds. A guard keeps the tuned value, and so differs in nothing else. */
 async function tuned(train, options) {
   const { vary, points } = await path(train, { ...options, count: 5, folds: 5 });
-  const best = points.filter(({ score }) => score >= 0).sort((a, b) => b.score - a.score)[0];
+  // If some fold is trivial at every value, the least regularised one stands.
+  const best = points.filter(({ score }) => score >= 0).sort((a, b) => b.score - a.score)[0] ?? points.at(-1);
   return { ...options, [vary]: best.value };
 }
 

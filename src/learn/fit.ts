@@ -87,7 +87,11 @@ export async function fit(table: TableLike, options: FitOptions = {}): Promise<M
 
 /** `fitAll` fits on the task's rows, or on more. Probabilities, if the options ask for them, come from the task's. */
 export async function fitAndCalibrate(task: Task, fitAll: (task: Task) => Promise<Fitted>): Promise<Model> {
-  if (!wantsProbabilities(task.options)) return (await fitAll(task)).model;
+  if (!wantsProbabilities(task.options)) {
+    const idle = (["folds", "seed", "group", "time"] as const).find((name) => task.options[name] !== undefined);
+    if (idle) task.options.onNotice?.(`${idle} shapes the folds, and one fit has none unless it is calibrated`);
+    return (await fitAll(task)).model;
+  }
   const [rule, folds] = [decisionRuleOf(task), foldsOf(task)];
   const fitted = await fitAll(task);
   return calibrated(task, fitted, (await outOfFold(task, folds, "calibrating")).outcomes, rule);

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { parseFields } from "../catalogue/compile.js";
-import { callable, nested, numberThat, positive } from "../catalogue/entry.js";
+import { callable, numberThat, positive } from "../catalogue/entry.js";
 import type { NormSpec, Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import type { Progress } from "../solver/types.js";
@@ -99,7 +99,7 @@ const optionsSchema = v.partial(
     preset: oneOf(PRESET_NAMES),
     c: positive,
     nu: numberThat((nu) => nu > 0 && nu <= 1, "a number above 0 and at most 1"),
-    norm: nested,
+    norm: v.custom((value) => typeof value === "object" && value !== null, "an object, such as l1()"),
     ...kernelFields,
     intercept: flag,
     classWeights: v.custom(isClassWeights, '"balanced", or a number above 0 for each of some classes'),

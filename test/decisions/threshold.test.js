@@ -72,6 +72,10 @@ test("targets are met, and barely", () => {
 test("a rule that cannot be followed is refused", () => {
   const outcomes = { scores: [Float64Array.of(3, 2, 1, 0)], truth: Int32Array.of(0, 1, 1, 0) };
   expect(() => decide(outcomes, { targetPrecision: 0.9 })).toThrow(/the highest is 0.666/);
+  // One lucky row at the top proves nothing.
+  const scores = Float64Array.from({ length: 40 }, (_, i) => -i);
+  const lucky = { scores: [scores], truth: Int32Array.from(scores, (_, i) => +(i % 2 === 0)) };
+  expect(() => decide(lucky, { targetPrecision: 0.9 })).toThrow(/the highest is 0.545/);
   expect(() => checkRule({ costs: { missed: 0, falseAlarm: 1 } }, 2)).toThrow(/missed case is 0/);
   expect(() => checkRule({ costs: { missed: 1 } }, 2)).toThrow(/both costs/);
   expect(() => checkRule({ targetRecall: 90 }, 2)).toThrow(/at most 1/);

@@ -140,6 +140,8 @@ test.each([
   [{ grid: { c: [-1] } }, /above 0/],
   [{ grid: { preset: "logistic", nu: [0.5] } }, /do not take it/],
   [{ grid: { c: [1] }, c: 2 }, /both fixed and in the grid/],
+  [{ grid: { norm: [null] } }, /must be an object/],
+  [{ timeLimit: 1e-6 }, /time limit ran out/],
   [{ metric: "cost" }, /needs the cost/],
   [{ metric: "f1" }, /must be one of auc/],
   [{ costs: { missed: -5, falseAlarm: 1 } }, /above 0/],

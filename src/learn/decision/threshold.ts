@@ -1,5 +1,6 @@
 // Where to draw the line between the classes, and the probabilities that go with it.
 import { describeValue, InputError } from "../../errors.js";
+import { positiveIndices, sum } from "../../linalg/arrays.js";
 import { type Costs, type Outcomes, oneAgainstRest } from "../metrics/measure.js";
 import { type Ranking, rank } from "../metrics/ranking.js";
 import { calibrate } from "./calibrate.js";
@@ -52,7 +53,7 @@ export function decide(outcomes: Outcomes, rule: DecisionRule = {}): Decision {
   const ranking = () => rank(oneAgainstRest(outcomes)[0]);
   const cutAt = (cut: number) => ({ shifts: [cut], calibration: { slope, offset: slope * cut + biases[1] } });
   if (targetRecall !== undefined) return cutAt(cutForRecall(ranking(), targetRecall));
-  if (targetPrecision !== undefined) return cutAt(cutForPrecision(ranking(), targetPrecision));
+  if (targetPrecision !== undefined) return cutAt(cutForPrecision(ranking(), targetPrecision, meanWeight(outcomes)));
   // The two expected costs are equal where p·missed = (1 − p)·falseAlarm.
   const offset = costs ? Math.log(costs.falseAlarm) - Math.log(costs.missed) : 0;
   return { shifts: [(offset - biases[1]) / slope], calibration: { slope, offset } };
@@ -78,11 +79,19 @@ function cutForRecall(ranking: Ranking, target: number): number {
   );
 }
 
-function cutForPrecision(ranking: Ranking, target: number): number {
+/** The precision of fewer alarms than this is luck: the top row alone has a precision of 0 or 1. */
+const FEWEST_ALARMS = 10;
+
+const meanWeight = ({ weights }: Outcomes) => (weights ? sum(weights) / positiveIndices(weights).length : 1);
+
+function cutForPrecision(ranking: Ranking, target: number, rowWeight: number): number {
   const { truePositives, falsePositives } = ranking;
+  const fewest = Math.min(FEWEST_ALARMS * rowWeight, ranking.positives) * ROUNDING;
   let [chosen, highest] = [-1, 0];
   for (let k = 0; k < truePositives.length; k++) {
-    const precision = truePositives[k] / (truePositives[k] + falsePositives[k]);
+    const alarms = truePositives[k] + falsePositives[k];
+    if (alarms < fewest) continue;
+    const precision = truePositives[k] / alarms;
     highest = Math.max(highest, precision);
     if (precision >= target * ROUNDING && (chosen < 0 || truePositives[k] > truePositives[chosen])) chosen = k;
   }

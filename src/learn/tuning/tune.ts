@@ -50,6 +50,8 @@ function candidateOf({ families }: Search, { point, family, trials }: Entrant): 
 function noWinner(search: Search, entrants: readonly Entrant[]): InputError {
   const [first] = entrants;
   const failed = first.trials.find(({ values }) => !values);
+  if (failed?.status === "stopped")
+    return new InputError("the time limit ran out before any candidate was validated; raise it, or train one model");
   const cause = failed
     ? `${search.families[first.family].name} ended ${failed.status}: ${failed.reason}`
     : `no fold has the classes that ${search.criterion} needs; use fewer folds`;
