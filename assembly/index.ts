@@ -10,6 +10,7 @@ export * from "./orthant";
 export * from "./panels";
 export * from "./pivots";
 export { addListedRows, addNormalProduct, multiplyListed } from "./rows";
+export * from "./shrink";
 export * from "./sparse";
 export * from "./tape";
 export * from "./vectors";

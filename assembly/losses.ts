@@ -90,6 +90,25 @@ export function lossMean(loss: usize, centres: usize, p: usize, losses: usize, c
   return total(sum);
 }
 
+/** For a smoothed piecewise-linear loss, `out` gets its proximal term, and what Fenchel's inequality has to spare. */
+export function smoothingError(out: usize, loss: usize, centres: usize, p: usize, losses: usize, count: i32): void {
+  const rate = parameter(loss, 1);
+  const shift = parameter(loss, 2);
+  const low = parameter(loss, 3);
+  const high = parameter(loss, 4);
+  let squares = splat(0);
+  let spare = squares;
+  for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
+    const z = add(v128.load(losses + i), shift);
+    const centre = v128.load(centres + i);
+    const slope = clip(madd(centre, rate, z), low, high);
+    squares = madd(squares, v128.load(p + i), mul(sub(slope, centre), sub(slope, centre)));
+    spare = madd(spare, v128.load(p + i), f64x2.pmax(mul(sub(high, slope), z), mul(sub(low, slope), z)));
+  }
+  store<f64>(out, total(div(squares, rate)) / 2);
+  store<f64>(out, total(spare), 8);
+}
+
 /** Keeps the weights above `threshold`, and samples the others in proportion to their size, each as `threshold`. */
 export function thinWeights(out: usize, weights: usize, threshold: f64, count: i32): void {
   let owed = threshold / 2;

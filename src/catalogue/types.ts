@@ -70,8 +70,8 @@ export interface Norm {
   readonly key?: string;
   /** The norm is (Σ|x|^power)^(1/power). */
   readonly power?: number;
-  /** The norm is Σ rankWeight(k)·(the magnitude of rank k), where the largest has rank 0. The weights never rise. */
-  readonly rankWeight?: (rank: number) => number;
+  /** The norm is all·‖x‖₁ + top·(the sum of the `count` largest magnitudes, the last one in part). */
+  readonly sums?: { readonly all: number; readonly top: number; readonly count: number };
   /** Nothing is known but values and subgradients; it may depend on the entries' signs and order. */
   readonly opaque?: boolean;
   /** The best constants with low·‖x‖₂ ≤ ‖x‖ ≤ high·‖x‖₂. */

@@ -15,7 +15,7 @@ export const cvarNorm = defineNorm({
     return {
       key: `cvar ${alpha}`,
       polyhedral: true,
-      rankWeight: (rank) => Math.max(0, Math.min(1, count - rank)),
+      sums: { all: 0, top: 1, count },
       proximity: () => [Math.min(1, count / Math.sqrt(d)), Math.sqrt(Math.floor(count) + (count % 1) ** 2)],
       dual: () => context.norm({ type: "dualCvar", alpha }, ""),
       value(x) {

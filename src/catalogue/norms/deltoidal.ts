@@ -16,7 +16,7 @@ export const deltoidal = defineNorm({
     return {
       key: `deltoidal ${tau}`,
       polyhedral: true,
-      rankWeight: (rank) => (rank === 0 ? 1 : 1 - tau),
+      sums: { all: 1 - tau, top: tau, count: 1 },
       proximity: () => [
         Math.min(ratioAt(below), ratioAt(Math.min(d, below + 1))),
         Math.sqrt((d - 1) * (1 - tau) ** 2 + 1),

@@ -9,7 +9,7 @@ export function powerNorm(power: number, d: number): Norm {
     key: `power ${power.toPrecision(12)}`,
     power,
     polyhedral: power === 1 || power === Infinity,
-    rankWeight: power === 1 ? () => 1 : power === Infinity ? (rank) => +(rank === 0) : undefined,
+    sums: power === 1 || power === Infinity ? { all: 1 / power, top: 1 - 1 / power, count: 1 } : undefined,
     proximity: () => [Math.min(1, flat), Math.max(1, flat)],
     dual: () => powerNorm(1 / (1 - 1 / power), d),
     value(x) {

@@ -63,7 +63,7 @@ function* ascend(search: Search): Steps {
         entries *= 1 + rounds;
       }
       spanGap = gap;
-      spent = patience.isSpent(gap, SPAN * entries);
+      spent = patience.isSpent(gap, allowance, SPAN * entries);
     }
     unreported += entries;
     const due = gap <= allowance;

@@ -11,9 +11,15 @@ export function factoringWork({ matrix }: Problem, rows = matrix.rows, size = ma
   return (matrix instanceof SparseMatrix ? Math.min(1, 2 * density) * SLOW * gram : gram) / 2 + size ** 3 / 6;
 }
 
-/** Tells a method when to hand over: once halving its gap has taken a good part of what the general method would. */
+/** What the general method takes, in factorisations, with room for doubt. */
+const GENERAL_STEPS = 50;
+/** With rounding in the way, a gap stops falling however cheap the steps are. */
+const MOST_STEPS = 30;
+
+/** Tells a method when to hand over: once its pace says that the general method would finish sooner. */
 export class Patience {
   private readonly budget: number;
+  /** The gap when it last halved, and what was spent since. */
   private best = Infinity;
   private work = 0;
   private steps = 0;
@@ -23,14 +29,15 @@ export class Patience {
     private readonly leastSteps: number,
   ) {
     const { rows, cols } = problem.matrix;
-    this.budget = 5 * factoringWork(problem, rows, Math.min(rows, cols));
+    this.budget = GENERAL_STEPS * factoringWork(problem, rows, Math.min(rows, cols));
   }
 
-  /** Records a step that read `entries` entries of the matrix and left the given gap. */
-  isSpent(gap: number, entries: number): boolean {
+  /** Records a step that read `entries` entries of the matrix and left a gap, of which `allowance` may remain. */
+  isSpent(gap: number, allowance: number, entries: number): boolean {
     if (Number.isNaN(gap)) return true;
     if (gap > 0 && gap < this.best / 2) [this.best, this.work, this.steps] = [gap, 0, 0];
     this.work += SLOW * entries;
-    return ++this.steps > this.leastSteps * (this.work > this.budget ? 1 : 30);
+    const halvings = 2 + Math.min(20, Math.max(0, Math.log2(this.best / allowance) || 0));
+    return ++this.steps > this.leastSteps * (halvings * this.work > this.budget ? 1 : MOST_STEPS);
   }
 }

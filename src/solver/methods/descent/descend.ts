@@ -22,21 +22,24 @@ export function* descend(search: Search, Stepper: StepperClass): Steps {
   const stepper = new Stepper(position);
   const patience = new Patience(problem, smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
 
-  for (let unreported = 0; !bracket.verdict; ) {
+  for (let unreported = 0, gap = Infinity, allowance = 0; !bracket.verdict; ) {
     const move = yield* stepper.step();
     const settled = smoothing?.hasSettled(move) ?? true;
-    const terms = settled ? position.termGap() : { gap: Infinity, regularizer: 0 };
-    const gap = terms.gap + (settled && smoothing ? position.lossGap() : 0);
+    if (settled) {
+      const terms = position.termGap();
+      gap = terms.gap + (smoothing?.lossGap ?? 0);
+      allowance = bracket.allowance(position.value + terms.regularizer);
+    }
     unreported += move.entries;
-    const due = settled && !move.partial && gap <= bracket.allowance(position.value + terms.regularizer);
-    const spent = patience.isSpent(smoothing ? smoothing.gap : gap, move.entries);
+    const due = settled && !move.partial && gap <= allowance;
+    const spent = patience.isSpent(gap, allowance, move.entries);
     if (due || spent || unreported > WORK_PER_STEP) {
       unreported = 0;
       offerDual(search, problem.workspace.read(position.dual, problem.p.length));
       if (!move.partial) offerPoint(search, position.point);
     }
     if (spent) return;
-    if (settled && !bracket.verdict) smoothing?.renew(gap);
+    if (settled && !bracket.verdict) smoothing?.renew();
     yield;
   }
 }

@@ -30,7 +30,7 @@ export class Position {
   private readonly separable: Separable;
   private readonly rows: Record<"p" | "losses" | "image" | "centres" | "counted", Address>;
   private readonly loss: Address;
-  private readonly derivatives: Address;
+  private readonly sums: Address;
 
   constructor(readonly problem: Problem) {
     const { workspace, matrix, goal, y } = problem;
@@ -54,7 +54,7 @@ export class Position {
       counted: loss.kinks ? filled(0) : 0,
     };
     this.loss = workspace.store(parametersOf(loss));
-    this.derivatives = workspace.vector(2);
+    this.sums = workspace.vector(2);
   }
 
   get point(): Point {
@@ -94,13 +94,13 @@ export class Position {
     this.differentiate();
   }
 
-  /** stiffness·E(slope − centre)²/2 */
-  proximalTerm(): number {
-    const { workspace, p } = this.problem;
-    const [centres, dual] = [workspace.view(this.rows.centres, p.length), workspace.view(this.dual, p.length)];
-    let sum = 0;
-    for (let i = 0; i < p.length; i++) sum += (dual[i] - p[i] * centres[i]) ** 2 / p[i];
-    return sum / (2 * workspace.f64[this.loss / 8 + 1]);
+  /** stiffness·E(s − centre)²/2 at the smoothed slopes s, and E(v(z) + v*(s) − s·z) for the piecewise-linear v itself. */
+  smoothingError(): { proximalTerm: number; lossGap: number } {
+    const { workspace, matrix } = this.problem;
+    const { centres, p, losses } = this.rows;
+    workspace.simd.smoothingError(this.sums, this.loss, centres, p, losses, matrix.rows);
+    const [proximalTerm, lossGap] = workspace.view(this.sums, 2);
+    return { proximalTerm, lossGap };
   }
 
   /** γ(w) + γ*(Gλ) − w·Gλ, which is the duality gap if b and c are at their best, and γ(w). */
@@ -111,19 +111,6 @@ export class Position {
     const { value, share } = conjugateOfTerms(goal, pull);
     const regularizer = regularizerAt(goal, w);
     return { gap: Math.abs(regularizer + value - share * dot(w, pull)), regularizer };
-  }
-
-  /** E(v(z) + v*(s) − s·z) for the piecewise-linear v itself, at the smoothed slopes s. */
-  lossGap(): number {
-    const { workspace, p } = this.problem;
-    const [, , shift, low, high] = workspace.view(this.loss, 5);
-    const [losses, dual] = [workspace.view(this.rows.losses, p.length), workspace.view(this.dual, p.length)];
-    let sum = 0;
-    for (let i = 0; i < p.length; i++) {
-      const z = losses[i] + shift;
-      sum += (p[i] * (high * (z + Math.abs(z)) + low * (z - Math.abs(z)))) / 2 - dual[i] * z;
-    }
-    return sum;
   }
 
   differentiate(): void {
@@ -194,9 +181,9 @@ export class Position {
   private derivativesAt(step: number): Float64Array {
     const { workspace, matrix } = this.problem;
     const { centres, p, losses, image } = this.rows;
-    const { derivatives, loss, dual, curvature } = this;
-    workspace.simd.lossDerivatives(derivatives, loss, centres, p, losses, image, step, dual, curvature, matrix.rows);
-    return workspace.view(derivatives, 2);
+    const { sums, loss, dual, curvature } = this;
+    workspace.simd.lossDerivatives(sums, loss, centres, p, losses, image, step, dual, curvature, matrix.rows);
+    return workspace.view(sums, 2);
   }
 
   private updateGradient(): void {

@@ -1,104 +1,97 @@
-// Proximal maps of a term whose norm is Euclidean, a weighted sum of the sorted magnitudes, or the dual of such a sum.
+// The proximal map of a regularizer whose norm is Euclidean, made of `sums`, or the dual of such a norm.
+import type { Goal } from "../../../catalogue/goal.js";
 import type { Norm, Term } from "../../../catalogue/types.js";
-import { gather, scaled } from "../../../linalg/arrays.js";
-import { increasingOrder } from "../../../linalg/order.js";
+import type { Address, Workspace } from "../../../linalg/workspace.js";
+import { type Split, splitTerms } from "../../closed-dual.js";
 
-export const hasProximalMap = (norm: Norm) => Boolean(norm.power === 2 || norm.rankWeight || norm.dual().rankWeight);
+/** Replaces x, which is padded with a zero, by the w that minimises step·γ(w) + ‖w − x‖²/2. */
+export type ProximalMap = (x: Address, step: number) => void;
 
-/** The w that minimises step·term(w) + ‖w − x‖²/2. */
-export function proximalMap(
-  { kind, norm, size }: Term,
-  length: number,
-): (x: Float64Array, step: number) => Float64Array {
-  if (norm.power === 2)
-    return (x, step) => {
-      const reach = (kind === "ball" ? size : step * size) / norm.value(x);
-      return scaled(
-        x,
-        kind === "squared" ? 1 / (1 + step * size) : kind === "ball" ? Math.min(1, reach) : Math.max(0, 1 - reach),
-      );
-    };
+export const hasProximalMap = (norm: Norm) => Boolean(norm.power === 2 || norm.sums || norm.dual().sums);
 
-  const direct = norm.rankWeight !== undefined;
-  const weightOf = norm.rankWeight ?? (norm.dual().rankWeight as (rank: number) => number);
-  const pools = new Pools(Float64Array.from({ length }, (_, k) => weightOf(length - 1 - k)));
-  let amount = 0;
+/** Signs, `l1` penalties and the main term can be applied one after another, since every norm is absolute. */
+export function proximalMap(workspace: Workspace, goal: Goal, length: number): ProximalMap {
+  const { signs } = goal;
+  const { lasso, main } = splitTerms(goal) as Split;
+  const map = main && (main.norm.power === 2 ? euclideanMap : polyhedralMap)(workspace, main, length);
   return (x, step) => {
-    const magnitudes = new Float64Array(length);
-    for (let j = 0; j < length; j++) magnitudes[j] = Math.abs(x[j]);
-    const order = increasingOrder(magnitudes);
-    const sorted = gather(magnitudes, order);
-    // For a dual norm, Moreau's identity turns a ball into a penalty and back, and inverts the weight of a square.
-    const scale = kind === "ball" ? size : step * size;
-    if (kind === "squared") amount = pools.shrinkUntil(sorted, 0, direct ? 1 / scale : scale, amount);
-    else if ((kind === "ball") === direct) amount = pools.shrinkUntil(sorted, scale, 0, amount);
-    else pools.shrink(sorted, scale);
-    const shrunk = pools.result();
-    const w = new Float64Array(length);
-    for (let k = 0; k < length; k++)
-      w[order[k]] = Math.sign(x[order[k]]) * (direct ? shrunk[k] : sorted[k] - shrunk[k]);
-    return w;
+    const { f64, simd } = workspace;
+    for (let j = 0; signs && j < length; j++) if (signs[j] * f64[x / 8 + j] < 0) f64[x / 8 + j] = 0;
+    if (lasso > 0) simd.shrinkMagnitudes(x, length, step * lasso, step * lasso, 0, false);
+    map?.(x, step);
   };
 }
 
-/** The proximal map of amount·Σ weights·x on increasing magnitudes x, by pooling neighbours that fall out of order. */
-class Pools {
-  private count = 0;
-  private readonly sizes: Int32Array;
-  private readonly sums: Float64Array;
-  private readonly weightSums: Float64Array;
+function euclideanMap({ simd }: Workspace, { kind, size }: Term, length: number): ProximalMap {
+  return (x, step) => {
+    const reach = (kind === "ball" ? size : step * size) / Math.sqrt(simd.dot(x, x, length));
+    const factors = { squared: 1 / (1 + step * size), ball: Math.min(1, reach), penalty: Math.max(0, 1 - reach) };
+    simd.scale(x, factors[kind], x, length);
+  };
+}
 
-  constructor(private readonly weights: Float64Array) {
-    this.sizes = new Int32Array(weights.length);
-    [this.sums, this.weightSums] = [new Float64Array(weights.length), new Float64Array(weights.length)];
-  }
+function polyhedralMap(workspace: Workspace, { kind, norm, size }: Term, length: number): ProximalMap {
+  const { simd } = workspace;
+  const direct = norm.sums !== undefined;
+  const { all, top, count } = norm.sums ?? (norm.dual().sums as NonNullable<Norm["sums"]>);
+  const out = workspace.vector(2);
+  // Both are kept, as the guesses for the next call.
+  let [amount, level] = [0, 0];
 
-  /** Returns the norm of the result, and how fast it falls with the amount. */
-  shrink(sorted: Float64Array, amount: number): [norm: number, rate: number] {
-    const { weights, sizes, sums, weightSums } = this;
-    let count = 0;
-    for (let k = 0; k < sorted.length; k++) {
-      let size = 1;
-      let sum = sorted[k] - amount * weights[k];
-      let weight = weights[k];
-      for (; count > 0 && sums[count - 1] * size > sum * sizes[count - 1]; count--) {
-        size += sizes[count - 1];
-        sum += sums[count - 1];
-        weight += weightSums[count - 1];
-      }
-      sizes[count] = size;
-      sums[count] = sum;
-      weightSums[count++] = weight;
-    }
-    this.count = count;
-    let norm = 0;
-    let rate = 0;
-    for (let k = count - 1; k >= 0 && sums[k] > 0 && weightSums[k] > 0; k--) {
-      norm += (weightSums[k] * sums[k]) / sizes[k];
-      rate += (weightSums[k] * weightSums[k]) / sizes[k];
-    }
-    return [norm, rate];
-  }
+  return (x, step) => {
+    const largest = simd.largestMagnitude(x, length);
+    const excess = (over: number) => {
+      simd.excessOver(out, x, length, over);
+      return { sum: workspace.f64[out / 8], terms: workspace.f64[out / 8 + 1] };
+    };
+    /** Finds the level for the proximal map of t times the sums. Returns their value at the result, and its derivative. */
+    const shrinkBy = (t: number): [number, number] => {
+      const [cut, width] = [t * all, t * top];
+      const whole = excess(cut);
+      let [lower, upper] = [whole, whole];
+      const surplusAt = (u: number): [number, number] => {
+        [lower, upper] = [excess(u), excess(u + width)];
+        return [lower.sum - upper.sum - count * width, upper.terms - lower.terms];
+      };
+      level = top > 0 ? rootOfFalling(surplusAt, cut, Math.max(cut, largest), level) : cut;
+      const pooled = lower.terms - upper.terms;
+      const drift = level === cut ? all : pooled > 0 ? ((upper.terms - count) * top) / pooled : 0;
+      const fall = upper.terms * (drift + top);
+      return [
+        all * (whole.sum - lower.sum + upper.sum) + top * (count * (level - cut) + upper.sum),
+        all * (lower.terms * drift - all * whole.terms - fall) + top * (count * (drift - all) - fall),
+      ];
+    };
 
-  /** Finds the amount that leaves a norm of level + slope·amount. The norm is convex in it, so Newton's method ends. */
-  shrinkUntil(sorted: Float64Array, level: number, slope: number, guess: number): number {
-    let amount = guess;
-    for (let round = 0; round < 100; round++) {
-      const [norm, rate] = this.shrink(sorted, amount);
-      const next = rate + slope > 0 ? Math.max(0, amount + (norm - level - slope * amount) / (rate + slope)) : 0;
-      if (Math.abs(next - amount) <= 1e-14 * amount || (round > 0 && next < amount)) break;
-      amount = next;
+    // For a dual norm, Moreau's identity turns a ball into a penalty and back, and inverts the weight of a square.
+    const scale = kind === "ball" ? size : step * size;
+    if (kind !== "squared" && (kind === "ball") !== direct) {
+      amount = scale;
+      shrinkBy(amount);
+    } else {
+      const [constant, slope] = kind === "squared" ? [0, direct ? 1 / scale : scale] : [scale, 0];
+      const surplusAt = (t: number): [number, number] => {
+        const [value, derivative] = shrinkBy(t);
+        return [value - constant - slope * t, derivative - slope];
+      };
+      // With this amount nothing is left.
+      const most = largest / (all + top * Math.min(1, count / length));
+      amount = rootOfFalling(surplusAt, 0, most, amount);
     }
-    return amount;
-  }
+    simd.shrinkMagnitudes(x, length, amount * all, level, amount * top, !direct);
+  };
+}
 
-  result(): Float64Array {
-    const { sizes, sums } = this;
-    const result = new Float64Array(sizes.length);
-    for (let pool = 0, k = 0; pool < this.count; pool++) {
-      const value = Math.max(0, sums[pool] / sizes[pool]);
-      for (const end = k + sizes[pool]; k < end; k++) result[k] = value;
-    }
-    return result;
+/** Where a falling, piecewise-linear function meets 0, or `least` if it is negative there. f was last called there. */
+function rootOfFalling(f: (t: number) => [value: number, slope: number], least: number, most: number, guess: number) {
+  let [low, high, t] = [-Infinity, most, Math.max(least, Math.min(most, guess))];
+  for (let round = 0; ; round++) {
+    const [value, slope] = f(t);
+    if (value > 0) low = t;
+    else high = t;
+    const newton = Math.max(least, t - value / slope);
+    if (value === 0 || high === least || round === 100) return t;
+    if (Math.min(Math.abs(newton - t), high - low) <= 1e-13 * t) return t;
+    t = slope < 0 && newton > low && newton < high ? newton : low < least ? least : (low + high) / 2;
   }
 }

@@ -8,8 +8,8 @@ import type { Move } from "./stepper.js";
 
 /** Chooses the centre and the stiffness with which a piecewise-linear loss is smoothed. */
 export class Smoothing {
-  /** As last estimated. */
-  gap = Infinity;
+  /** The losses' part of the duality gap, after the last step. */
+  lossGap = Infinity;
   private stiffness: number;
   private steps = 0;
 
@@ -30,14 +30,17 @@ export class Smoothing {
   /** Whether further steps would change λ by little, compared with how far it has come from the centre. */
   hasSettled({ promise }: Move): boolean {
     this.steps++;
-    return promise <= this.position.proximalTerm();
+    const { proximalTerm, lossGap } = this.position.smoothingError();
+    this.lossGap = lossGap;
+    return promise <= Math.max(proximalTerm, 0.1 * lossGap);
   }
 
-  renew(gap: number): void {
+  /** Centres on the current λ, and smooths less if the steps settled quickly. */
+  renew(): void {
     const { position } = this;
     const { workspace, p } = position.problem;
     this.stiffness /= this.steps <= 2 ? 4 : this.steps <= 5 ? 2 : 1;
-    [this.gap, this.steps] = [gap, 0];
+    this.steps = 0;
     position.smoothAround(workspace.view(position.dual, p.length), this.stiffness);
   }
 }
