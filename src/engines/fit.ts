@@ -51,12 +51,12 @@ async function fitAllRows(prepared: Prepared, task: Task, reporter: Reporter): P
     reporter.classifiersDone++;
   }
   for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) options.onNotice?.(notice);
-  const missing = profile.features.map((one) => ("missingRows" in one ? one.missingRows : 0));
+  const { missing } = profile;
   const judged = wantsProbabilities(options) && task.table.rowCount < rows;
   const model = modelFrom(labelling, preparation, solved, {
     rows,
     classRows: byClass(prepared, profile.counts),
-    ...(missing.some(Boolean) && { missing }),
+    ...(missing.some(Boolean) && { missing: [...missing] }),
     ...recordedOptions(options, labelling),
     engine: { scans: table.scans, rowsFetched: table.rowsFetched, ...(judged && { sampleRows: task.table.rowCount }) },
     ignored: [...task.ignored],

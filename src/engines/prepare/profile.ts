@@ -28,6 +28,8 @@ export interface Profile {
   readonly checksum: number;
   /** The medians are still the sample's. */
   readonly features: readonly FeatureProfile[];
+  /** The missing values of each feature, in rows of any weight. */
+  readonly missing: readonly number[];
 }
 
 /** The sum of column j. */
@@ -177,14 +179,13 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
     counts[stratum] += Number(row[ROWS]);
   }
 
-  let at = FEATURES;
-  const features = roles.rough.map((rough, f) => {
-    at += sums[f].length;
-    const own = at - sums[f].length;
-    return rough.kind === "category"
-      ? categoryProfile(rough, rows, own, table, featureName(f))
-      : numericProfile(rough, rows, own, table);
-  });
+  const startOf = (f: number) => FEATURES + sums.slice(0, f).flat().length;
+  const features = roles.rough.map((rough, f) =>
+    rough.kind === "category"
+      ? categoryProfile(rough, rows, startOf(f), table, featureName(f))
+      : numericProfile(rough, rows, startOf(f), table),
+  );
+  const missing = roles.rough.map(({ kind }, f) => (kind === "category" ? 0 : total(all, startOf(f))));
   const stratum =
     coded("label", labelColumn, labels, classes) +
     (groupColumn ? ` + ${coded("grp", groupColumn, groupCells, offsets)}` : "");
@@ -196,5 +197,6 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
     counts,
     checksum: total(rows, CHECKSUM),
     features,
+    missing,
   };
 }

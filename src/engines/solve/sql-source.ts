@@ -23,7 +23,7 @@ export function usualRows(passes: Passes): number {
   const { rows, cols, prepared } = passes;
   const { groups } = prepared.profile;
   // Each of the groups that are worst off needs its own picture of the curvature.
-  const least = 250 * ((cols + 2) * Math.min(groups, 4) + groups);
+  const least = 250 * ((cols + 2) * Math.min(groups, 2) + groups);
   return Math.min(mostRows(passes), Math.max(1.5 * Math.sqrt(rows * cols), least));
 }
 

@@ -1,9 +1,10 @@
 // The model files of LIBLINEAR and LIBSVM.
-import type { ModelData } from "../../learn/model-data.js";
+import type { KernelData } from "../../learn/kernel-data.js";
+import type { Classifier, ModelData } from "../../learn/model-data.js";
 import { preparedColumns } from "../../learn/preparation/preparation.js";
 import { listed } from "../../learn/table/names.js";
-import { classifiersOf, type ExportOptions, linearClassifiers, numericFeatures, refuse, unscaled } from "./parts.js";
-import { denseRows, type KernelScored, type Scored } from "./standalone.js";
+import { type ExportOptions, linearClassifiers, numericFeatures, refuse, unscaled } from "./parts.js";
+import { denseRows } from "./standalone.js";
 
 /** Both programs give a score of 0 to their second label, and we give it to their first. */
 const TIE_BREAK = 1e-300;
@@ -59,7 +60,7 @@ export function toLiblinear(model: ModelData, options: ExportOptions): string {
 }
 
 /** Any classifier as a kernel expansion on the original columns. A linear one has w as its only support row. */
-function expansionOf(model: ModelData, classifier: Scored): KernelScored {
+function expansionOf(model: ModelData, classifier: Classifier): KernelData & { b: number } {
   if (!("kernel" in classifier)) {
     const { w, b } = unscaled(model, classifier);
     return { kernel: { type: "linear" }, supportRows: { rows: 1, cols: w.length, values: w }, coefficients: [1], b };
@@ -73,7 +74,7 @@ function expansionOf(model: ModelData, classifier: Scored): KernelScored {
 export function toLibsvm(model: ModelData, options: ExportOptions): string {
   const indices = indicesOf(model, "libsvm", options);
   const labels = labelsOf(model, "libsvm", options);
-  const parts = classifiersOf(model).map((one) => expansionOf(model, one));
+  const parts = model.classifiers.map((one) => expansionOf(model, one));
   const { type, ...parameters } = parts[0].kernel;
   if (parts.some(({ kernel }) => JSON.stringify(kernel) !== JSON.stringify(parts[0].kernel)))
     refuse("libsvm", "a different kernel for each class", "export it as js or onnx, or train with --gamma");

@@ -1,21 +1,24 @@
 // A model as ONNX, in float64 throughout. The ai.onnx.ml operators would round to float32.
-import type { ModelData } from "../../learn/model-data.js";
+import type { KernelData } from "../../learn/kernel-data.js";
+import type { Classifier, ModelData } from "../../learn/model-data.js";
 import { preparedColumns } from "../../learn/preparation/preparation.js";
 import { ELEMENT, Graph } from "./onnx-graph.js";
-import { classifiersOf, numericFeatures } from "./parts.js";
-import { denseRows, type KernelScored, type Scored } from "./standalone.js";
+import { numericFeatures } from "./parts.js";
+import { denseRows } from "./standalone.js";
 
 /** k(x, z) for each row x and each support row z. */
-function kernelMatrix(graph: Graph, x: string, { kernel, supportRows }: KernelScored): string {
+function kernelMatrix(graph: Graph, x: string, { kernel, supportRows }: KernelData): string {
   const { rows, cols } = supportRows;
   // Distances are taken about the first support row, so that the squares do not cancel far from the origin.
   const origin = new Float64Array(cols);
   if (kernel.type === "rbf") origin.set(denseRows(supportRows).next().value ?? []);
   const [transposed, squares] = [new Float64Array(rows * cols), new Float64Array(rows)];
+  // A runtime may fuse a scalar factor into the product as a float32, so none stands next to it.
+  const factor = kernel.type === "rbf" ? 2 : kernel.type === "polynomial" ? kernel.gamma : 1;
   let i = 0;
   for (const row of denseRows(supportRows)) {
     for (let j = 0; j < cols; j++) {
-      transposed[j * rows + i] = row[j] - origin[j];
+      transposed[j * rows + i] = factor * (row[j] - origin[j]);
       squares[i] += (row[j] - origin[j]) ** 2;
     }
     i++;
@@ -23,17 +26,16 @@ function kernelMatrix(graph: Graph, x: string, { kernel, supportRows }: KernelSc
   const moved = graph.node("Sub", [x, graph.doubles(origin)]);
   const products = graph.node("MatMul", [moved, graph.doubles(transposed, [cols, rows])]);
   if (kernel.type === "linear") return products;
-  const times = (tensor: string, factor: number) => graph.node("Mul", [tensor, graph.doubles([factor])]);
   if (kernel.type === "polynomial") {
-    const base = graph.node("Add", [times(products, kernel.gamma), graph.doubles([kernel.coef0])]);
+    const base = graph.node("Add", [products, graph.doubles([kernel.coef0])]);
     return graph.node("Pow", [base, graph.doubles([kernel.degree])]);
   }
   const own = graph.node("ReduceSum", [graph.node("Mul", [moved, moved]), graph.integers([1])]);
-  const distances = graph.node("Sub", [graph.node("Add", [own, graph.doubles(squares)]), times(products, 2)]);
-  return graph.node("Exp", [times(distances, -kernel.gamma)]);
+  const distances = graph.node("Sub", [graph.node("Add", [own, graph.doubles(squares)]), products]);
+  return graph.node("Exp", [graph.node("Mul", [distances, graph.doubles([-kernel.gamma])])]);
 }
 
-function scoreColumn(graph: Graph, x: string, classifier: Scored): string {
+function scoreColumn(graph: Graph, x: string, classifier: Classifier): string {
   const [inputs, w] =
     "kernel" in classifier ? [kernelMatrix(graph, x, classifier), classifier.coefficients] : [x, classifier.w];
   return graph.node("Sub", [
@@ -48,12 +50,13 @@ export function toOnnx(model: ModelData): Uint8Array {
   const fills = numericFeatures(model, "onnx").map(({ fill }) => fill);
   const columns = preparedColumns(preparation);
   const graph = new Graph();
-  let x = graph.input("features", columns.length);
-  if (!preparation.indexed) x = graph.node("Where", [graph.node("IsNaN", [x]), graph.doubles(fills), x]);
-  x = graph.node("Sub", [x, graph.doubles(columns.map(({ centre }) => centre))]);
-  x = graph.node("Div", [x, graph.doubles(columns.map(({ scale }) => scale))]);
+  const input = graph.input("features", columns.length);
+  const centred = graph.node("Sub", [input, graph.doubles(columns.map(({ centre }) => centre))]);
+  const scaled = graph.node("Div", [centred, graph.doubles(columns.map(({ scale }) => scale))]);
+  const filling = graph.doubles(columns.map(({ centre, scale }, j) => ((fills[j] ?? 0) - centre) / scale));
+  const x = graph.node("Where", [graph.node("IsNaN", [input]), filling, scaled]);
 
-  const each = classifiersOf(model).map((one) => scoreColumn(graph, x, one));
+  const each = model.classifiers.map((one) => scoreColumn(graph, x, one));
   const binary = each.length === 1;
   const scores = graph.node("Concat", each, { axis: 1 });
   const largest = (tensor: string) => graph.node("ReduceMax", [tensor, graph.integers([1])], { keepdims: 0 });

@@ -4,7 +4,6 @@ import type { ModelData } from "../../learn/model-data.js";
 import { type NumericFeature, preparedColumns } from "../../learn/preparation/preparation.js";
 import { listed } from "../../learn/table/names.js";
 import type { DialectName } from "../sql/dialects.js";
-import type { Scored } from "./standalone.js";
 
 export const OPTIONAL_PARTS = ["probabilities", "labels", "missing"] as const;
 
@@ -21,10 +20,8 @@ export function refuse(format: string, part: string, remedy = "export it as js, 
   throw new InputError(`the ${format} format cannot carry ${part}; ${remedy}`);
 }
 
-export const classifiersOf = (model: ModelData) => model.classifiers as readonly Scored[];
-
 export const linearClassifiers = (model: ModelData, format: string) =>
-  classifiersOf(model).map((one) =>
+  model.classifiers.map((one) =>
     "kernel" in one ? refuse(format, "this model's kernel", "export it as js, onnx or libsvm") : one,
   );
 

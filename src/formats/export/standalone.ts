@@ -1,21 +1,14 @@
 // The code inside a `js` export. The build bundles it into one text, so it reads rows exactly as the library does.
 import { InputError } from "../../errors.js";
+import type { KernelData } from "../../learn/kernel-data.js";
 import { Model } from "../../learn/model.js";
-import type { ModelData } from "../../learn/model-data.js";
+import type { Classifier, ModelData } from "../../learn/model-data.js";
 import type { Table } from "../../learn/table/table.js";
-import type { Rows, SparseRows } from "../../linalg/rows.js";
-import { decisionFunction } from "../../solver/score.js";
-
-type Stored = { rows: number; cols: number; values: number[]; indptr?: number[]; indices?: number[] };
-type Kernel =
-  | { type: "linear" }
-  | { type: "rbf"; gamma: number }
-  | { type: "polynomial"; gamma: number; degree: number; coef0: number };
-export type KernelScored = { kernel: Kernel; supportRows: Stored; coefficients: number[]; b: number };
-export type Scored = { w: number[]; b: number } | KernelScored;
+import type { DenseRows, Rows, SparseRows } from "../../linalg/rows.js";
+import { linearScores } from "../../solver/linear-score.js";
 
 /** Each row in turn, in one reused array. */
-export function* denseRows(x: Stored | SparseRows): Generator<Float64Array> {
+export function* denseRows(x: DenseRows & Partial<SparseRows>): Generator<Float64Array> {
   const { rows, cols, values, indptr, indices } = x;
   const row = new Float64Array(cols);
   for (let i = 0; i < rows; i++) {
@@ -27,7 +20,7 @@ export function* denseRows(x: Stored | SparseRows): Generator<Float64Array> {
   }
 }
 
-function kernelAt(kernel: Kernel, x: Float64Array, z: Float64Array): number {
+function kernelAt(kernel: KernelData["kernel"], x: Float64Array, z: Float64Array): number {
   let sum = 0;
   if (kernel.type === "rbf") {
     for (let j = 0; j < x.length; j++) sum += (x[j] - z[j]) ** 2;
@@ -37,17 +30,18 @@ function kernelAt(kernel: Kernel, x: Float64Array, z: Float64Array): number {
   return kernel.type === "linear" ? sum : (kernel.gamma * sum + kernel.coef0) ** kernel.degree;
 }
 
-function scores(classifier: Scored, x: Rows): Float64Array {
-  if (!("kernel" in classifier)) return decisionFunction(classifier, x);
+function scores(classifier: Classifier, x: Rows): Float64Array {
+  if (!("kernel" in classifier)) return linearScores(classifier, x);
   const { kernel, supportRows, coefficients, b } = classifier;
-  return Float64Array.from(denseRows(x as SparseRows), (row) => {
+  const values = Array.from(denseRows(x as DenseRows), (row) => {
     let [sum, i] = [-b, 0];
     for (const support of denseRows(supportRows)) sum += coefficients[i++] * kernelAt(kernel, support, row);
     return sum;
   });
+  return Float64Array.from(values);
 }
 
-export const open = (data: ModelData) => new Model(data, (classifier, x) => scores(classifier as Scored, x));
+export const open = (data: ModelData) => new Model(data, scores);
 
 /** Rows such as {3: 0.5, 17: 1}, for a model that was trained on a LIBSVM file. */
 export function indexedTable(rows: readonly Record<number, number>[]): Table {
