@@ -15,9 +15,9 @@ export { type EvaluateOptions, type Evaluation, evaluate } from "./learn/metrics
 export type { Costs, Metrics } from "./learn/metrics/measure.js";
 export type { Decisions, Model, ScoreOptions } from "./learn/model.js";
 export type { ModelData } from "./learn/model-data.js";
-export type { FitOptions } from "./learn/options.js";
+export type { FitOptions, FitProgress } from "./learn/options.js";
 export type { PresetName } from "./learn/presets.js";
-export type { TableLike } from "./learn/table/from-values.js";
+export type { Cell, TableLike } from "./learn/table/from-values.js";
 export type { Table } from "./learn/table/table.js";
 export type { Grid } from "./learn/tuning/grid.js";
 export { type TuneOptions, tune } from "./learn/tuning/tune.js";

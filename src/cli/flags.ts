@@ -46,21 +46,13 @@ export const addReadFlags = (command: Command) =>
     .option("--sheet <name>", "the sheet of a workbook (default: the first)")
     .optionsGroup("Options:");
 
-export const readOptionsFrom = ({
-  inputFormat,
-  threads,
-  encoding,
-  delimiter,
-  decimal,
-  header,
-  sheet,
-}: ReadFlags): ReadOptions => ({
-  format: inputFormat,
-  threads,
-  encoding,
-  delimiter,
-  decimal,
-  header,
-  sheet,
+export const readOptionsFrom = (flags: ReadFlags): ReadOptions => ({
+  format: flags.inputFormat,
+  threads: flags.threads,
+  encoding: flags.encoding,
+  delimiter: flags.delimiter,
+  decimal: flags.decimal,
+  header: flags.header,
+  sheet: flags.sheet,
   onNotice: notice,
 });

@@ -4,8 +4,9 @@ import type { ModelData } from "./model-data.js";
 import { widthOf } from "./preparation/preparation.js";
 import { listed } from "./table/names.js";
 
+/** `toLocaleString` would spend longer on loading locales than a small fit takes. */
 export const counted = (count: number, one: string, many = `${one}s`) =>
-  `${count.toLocaleString("en")} ${count === 1 ? one : many}`;
+  `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? one : many}`;
 
 const few = (parts: readonly string[], most = 6) =>
   parts.slice(0, most).join(", ") + (parts.length > most ? ` and ${parts.length - most} more` : "");

@@ -68,6 +68,7 @@ export async function fitTask(task: Task) {
       },
     },
   );
+  signal?.throwIfAborted();
   for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) onNotice?.(notice);
   const model = assemble(task, preparation, solved);
   const held = new Set(solved.flatMap(({ result }) => ("support" in result ? [...result.support] : []))).size;

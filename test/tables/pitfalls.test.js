@@ -1,7 +1,7 @@
 // Situations in which other SVM tools hang, refuse, or return a wrong model. The values were found with CVXPY.
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { ball, cvar, evaluate, fit, l2, loadModel, parseTable } from "../../src/index.js";
+import { ball, cvar, evaluate, fit, l2, loadModel, lp, meanSemiDev, parseTable } from "../../src/index.js";
 import { fitTask } from "../../src/learn/fit.js";
 import { defineTask } from "../../src/learn/task.js";
 import { cellsOf, expectNear, objectsOf, pitfall, pitfallPath } from "./support.js";
@@ -17,9 +17,12 @@ function expectFit(model, objective, w, bias) {
 }
 
 describe("P2: a long fit can be watched and stopped", () => {
+  // A model that takes many steps, where the C-SVM on this file takes one.
+  const LONG = { spec: { risk: meanSemiDev(0.3, 2), regularizer: [ball(lp(3), 1)] }, classWeights: "balanced" };
+
   test("progress is reported, down to the tolerance", async () => {
     const gaps = [];
-    await fit(await pitfall("unscaled.csv"), { ...C_SVM, onProgress: ({ gap }) => gaps.push(gap) });
+    await fit(await pitfall("unscaled.csv"), { ...LONG, onProgress: ({ gap }) => gaps.push(gap) });
     expect(gaps.length).toBeGreaterThan(1);
     expect(gaps.at(-1)).toBeLessThan(gaps[0]);
   });
@@ -27,17 +30,17 @@ describe("P2: a long fit can be watched and stopped", () => {
   test("a time limit gives the best model so far, which can be saved", async () => {
     const dawdle = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60);
     const table = await pitfall("unscaled.csv");
-    const model = await fit(table, { ...C_SVM, timeLimit: 0.05, onProgress: dawdle });
+    const model = await fit(table, { ...LONG, timeLimit: 0.05, onProgress: dawdle });
     expect(model.status).toBe("stopped");
-    expect(model.data.classifiers[0].objective).toBeGreaterThan(114.525164091);
+    expect(model.data.classifiers[0].objective).toBeGreaterThan((await fit(table, LONG)).data.classifiers[0].objective);
     expect(loadModel(JSON.stringify(model)).score(table)).toEqual(model.score(table));
   });
 
-  test("a cancel rejects at the next step", async () => {
+  test.each([LONG, C_SVM])("a cancel rejects at the next step, even the last", async (options) => {
     const controller = new AbortController();
     let steps = 0;
     const onProgress = () => controller.abort(new Error(`cancelled at step ${++steps}`));
-    const fitting = fit(await pitfall("unscaled.csv"), { ...C_SVM, signal: controller.signal, onProgress });
+    const fitting = fit(await pitfall("unscaled.csv"), { ...options, signal: controller.signal, onProgress });
     await expect(fitting).rejects.toThrow("cancelled at step 1");
     expect(steps).toBe(1);
   });
@@ -57,12 +60,16 @@ describe("P6: integer row weights, zeros included", () => {
     expectFit(await fit(table, options), -0.743916658, [0.8627897, 0.505563], 0.729102);
   });
 
-  test("act as repeated rows in the scaling too", async () => {
-    const table = await pitfall("weights.csv");
-    expect(repeated(table)).toHaveLength(43);
-    const weighted = await fit(table, { weights: "weight", tolerance: 1e-10 });
-    expectNear(weighted.score(table), (await fit(repeated(table), { tolerance: 1e-10 })).score(table), 1e-4);
-  });
+  test.each([{}, { kernel: "rbf" }, { kernel: "rbf", scale: "none" }])(
+    "act as repeated rows in scales and widths too: %j",
+    async (model) => {
+      const options = { ...model, tolerance: 1e-10 };
+      const table = await pitfall("weights.csv");
+      expect(repeated(table)).toHaveLength(43);
+      const weighted = await fit(table, { ...options, weights: "weight" });
+      expectNear(weighted.score(table), (await fit(repeated(table), options)).score(table), 1e-4);
+    },
+  );
 
   test("a negative weight is an error", async () => {
     const table = await parseTable("x,w,y\n1,1,0\n2,-1,1\n");
@@ -126,23 +133,25 @@ test("P11: missing values become the saved medians, never 0", async () => {
 });
 
 describe("P14: saving and loading", () => {
-  test("scores keep every bit, in a batch or row by row", async () => {
+  const KINDS = [{}, { kernel: "rbf" }];
+
+  test.each(KINDS)("scores keep every bit, in a batch or row by row: %j", async (options) => {
     const table = await pitfall("centred.csv");
-    const model = await fit(table);
+    const model = await fit(table, options);
     const loaded = loadModel(JSON.stringify(model));
     expect(loaded.score(table)).toEqual(model.score(table));
     expect(Float64Array.from(objectsOf(table), (row) => loaded.score([row])[0])).toEqual(model.score(table));
   });
 
-  test("a cut-off, foreign, newer or damaged file is a clear error", async () => {
-    const { data } = await fit(await pitfall("centred.csv"));
+  test.each(KINDS)("a cut-off, foreign, newer or damaged file is a clear error: %j", async (options) => {
+    const { data } = await fit(await pitfall("centred.csv"), options);
     const text = JSON.stringify(data);
     for (let length = 0; length < text.length; length += 7)
       expect(() => loadModel(text.slice(0, length))).toThrow(/cut off|not a risksvm model/);
     for (const foreign of ["hello", "null", "[]", '{"w":[1]}'])
       expect(() => loadModel(foreign)).toThrow("not a risksvm model");
     expect(() => loadModel({ ...data, version: 2 })).toThrow("update risksvm");
-    expect(() => loadModel(text.replace('"w":[', '"w":[1,'))).toThrow("damaged");
+    expect(() => loadModel(text.replace(/"(w|coefficients)":\[/, "$&1,"))).toThrow("damaged");
     expect(() => loadModel(text.replace(/"b":[^,]+/, '"b":1e999'))).toThrow("damaged");
   });
 

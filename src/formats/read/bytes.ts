@@ -13,10 +13,11 @@ export interface ByteSource {
 
 /** Text is parsed in blocks of about this size, whose cells stay in the cache. */
 export const BLOCK_BYTES = 2 ** 19;
-export const MAX_LINE_BYTES = 2 ** 26;
-export const [LF, CR] = [10, 13];
+const MAX_LINE_BYTES = 2 ** 26;
+export const LF = 10;
+const CR = 13;
 
-export function joined(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+function joined(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(parts.reduce((total, part) => total + part.length, 0));
   let at = 0;
   for (const part of parts) {

@@ -7,7 +7,7 @@ import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
 
 /** A file of more blocks than this is worth the start of other threads. */
 const BLOCKS_ALONE = 8;
-const BLOCKS_AT_ONCE = 64;
+const BLOCKS_AT_ONCE = 24;
 
 /** Each block, with what the pool made of it, if anything. */
 async function* parsedAhead(

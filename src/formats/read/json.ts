@@ -1,8 +1,9 @@
 // JSON Lines, and one JSON array of objects.
 import { InputError } from "../../errors.js";
+import { checkColumnCount } from "../../learn/table/from-values.js";
 import { allBytes, type Chunks, textOfLines } from "./bytes.js";
 import type { NamedOptions } from "./options.js";
-import { type Gathered, GatheredRows } from "./rows.js";
+import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
 
 function parse(text: string, place: string): unknown {
   try {
@@ -17,28 +18,30 @@ function parse(text: string, place: string): unknown {
 }
 
 /** Returns a function that adds objects as rows. A key that a row lacks is an empty cell. */
-function objectAdder(rows: GatheredRows, placeOf: (line: number) => string) {
+function objectAdder(rows: GatheredRows, source: string, unit: string) {
   const places = new Map<string, number>();
   return (objects: readonly unknown[], lines: readonly number[]) => {
+    // Rows that each bring new keys would fill memory with empty cells, so the columns are counted first.
+    for (const object of objects)
+      if (typeof object === "object" && !Array.isArray(object))
+        for (const name in object) if (!places.has(name)) places.set(name, -1);
+    checkColumnCount(places.size, source);
+    if (places.size * (rows.count + objects.length) > MAX_CELLS) throw tooLarge(source);
+    for (const [name, column] of places) if (column < 0) places.set(name, rows.addColumn(name));
     const first = rows.addRows(lines);
     objects.forEach((object, i) => {
       if (typeof object !== "object" || object === null || Array.isArray(object))
         throw new InputError(
-          `${placeOf(lines[i])} is not an object; write a row as in {"age": 31, "outcome": "repaid"}`,
+          `${source}, ${unit} ${lines[i]} is not an object; write a row as in {"age": 31, "outcome": "repaid"}`,
         );
-      for (const [name, value] of Object.entries(object)) {
-        const column = places.get(name) ?? rows.addColumn(name);
-        places.set(name, column);
-        rows.set(column, first + i, value);
-      }
+      for (const [name, value] of Object.entries(object)) rows.set(places.get(name) as number, first + i, value);
     });
   };
 }
 
 export async function* readJsonLines(blocks: Chunks, options: NamedOptions): AsyncGenerator<Gathered> {
   const rows = new GatheredRows(options, "line");
-  const placeOf = (line: number) => `${options.name}, line ${line}`;
-  const add = objectAdder(rows, placeOf);
+  const add = objectAdder(rows, options.name, "line");
   let line = 0;
   for await (const block of blocks) {
     const [objects, lines]: [unknown[], number[]] = [[], []];
@@ -47,7 +50,7 @@ export async function* readJsonLines(blocks: Chunks, options: NamedOptions): Asy
       .slice(0, -1)) {
       line++;
       if (text.trim() === "") continue;
-      objects.push(parse(text, placeOf(line)));
+      objects.push(parse(text, `${options.name}, line ${line}`));
       lines.push(line);
     }
     add(objects, lines);
@@ -58,7 +61,11 @@ export async function* readJsonLines(blocks: Chunks, options: NamedOptions): Asy
 export async function* readJsonArray(blocks: Chunks, options: NamedOptions): AsyncGenerator<Gathered> {
   const rows = new GatheredRows(options, "row");
   const objects = [parse(textOfLines(await allBytes(blocks), options.name), options.name)].flat();
-  objectAdder(rows, (row) => `${options.name}, row ${row}`)(
+  objectAdder(
+    rows,
+    options.name,
+    "row",
+  )(
     objects,
     objects.map((_, i) => i + 1),
   );

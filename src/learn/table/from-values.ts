@@ -28,7 +28,7 @@ const assembled = (rowCount: number, builders: Iterable<ColumnBuilder>, origin: 
 });
 
 /** A key that a row lacks is an empty cell. */
-export function tableOfObjects(rows: readonly unknown[], origin = IN_CODE): Table {
+function tableOfObjects(rows: readonly unknown[], origin = IN_CODE): Table {
   const builders = new Map<string, ColumnBuilder>();
   for (let row = 0; row < rows.length; row++) {
     const cells = rows[row];

@@ -37,17 +37,19 @@ export interface Table extends Origin {
   readonly indexed?: SparseRows;
 }
 
-const directories = new WeakMap<Table, Map<string, Column>>();
+const directories = new WeakMap<Table, { byName: Map<string, Column>; byKey?: Map<string, Column | undefined> }>();
 
 /** The column of that name, or else the only one that differs from it just in letter case and spacing. */
 export function findColumn(table: Table, name: string): Column | undefined {
-  const directory = directories.get(table) ?? new Map(table.columns.map((column) => [column.name, column]));
+  const directory = directories.get(table) ?? { byName: new Map(table.columns.map((column) => [column.name, column])) };
   directories.set(table, directory);
-  const exact = directory.get(name);
+  const exact = directory.byName.get(name);
   if (exact) return exact;
-  const key = nameKey(name);
-  const alike = table.columns.filter((column) => nameKey(column.name) === key);
-  return alike.length === 1 ? alike[0] : undefined;
+  directory.byKey ??= table.columns.reduce((byKey, column) => {
+    const key = nameKey(column.name);
+    return byKey.set(key, byKey.has(key) ? undefined : column);
+  }, new Map<string, Column | undefined>());
+  return directory.byKey.get(nameKey(name));
 }
 
 /** Like `findColumn`, but a missing column is an error that suggests the nearest name. */

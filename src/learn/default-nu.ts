@@ -1,0 +1,45 @@
+// The ν of a preset that was given none.
+import { hinge, l2, type Spec, squared } from "../catalogue/index.js";
+import { dot } from "../linalg/arrays.js";
+import type { Steps } from "../linalg/steps.js";
+import { readSample } from "../solver/sample.js";
+import { solveInSteps } from "../solver/solve.js";
+import type { Data } from "../solver/types.js";
+import { largestNu, type NuRange, usefulNuInSteps } from "../solver/useful-nu.js";
+
+/** The range's lower end is needed only roughly, and what is found is never below the true one. */
+const ROUGHLY = { tolerance: 1e-2 };
+/** From this many columns on, the linear program for the lower end can cost more than the fit. */
+const MANY_COLUMNS = 1000;
+
+/** The useful range, or a good part of it. */
+function* rangeOf(data: Data, spec: Spec): Steps<NuRange> {
+  const sample = readSample(data);
+  const { signs, nonnegative, intercept = true } = spec;
+  const max = largestNu(sample, { intercept });
+  // This kernel parts any distinct rows, so there is no lower end to find, but a small ν would overfit.
+  if (spec.kernel?.type === "rbf") return { min: max / 3, max };
+  if (sample.inputColumns >= MANY_COLUMNS) {
+    // The lower end is the least mean hinge loss, so that of any classifier is safe.
+    const weight = 1 / sample.y.length;
+    const steps = solveInSteps(
+      data,
+      { risk: hinge(1), regularizer: [squared(l2(), weight)], signs, nonnegative, intercept },
+      ROUGHLY,
+    );
+    let step = steps.next();
+    for (; !step.done; step = steps.next()) yield;
+    const { objective } = step.value;
+    const min = "w" in step.value ? objective - (weight / 2) * dot(step.value.w, step.value.w) : max;
+    if (min < max / 2) return { min, max };
+  }
+  return yield* usefulNuInSteps(data, spec, ROUGHLY);
+}
+
+/** A ν with few digits, a quarter of the way up the range. Near the top, a model sees little but the class means. */
+export function* defaultNu(data: Data, spec: Spec): Steps<number> {
+  const { min, max } = yield* rangeOf(data, spec);
+  const nu = min + (max - min) / 4;
+  const rounded = [2, 3, 4].map((digits) => Number(nu.toPrecision(digits)));
+  return rounded.find((short) => Math.abs(short - nu) <= (max - min) / 10) ?? nu;
+}
