@@ -26,7 +26,7 @@ export interface Entrant {
 
 /**
  * With fewer rows of the rarest class, the luck of a fold can decide the search, so it is repeated without each fold.
- * With more, that would triple the work to move the score in its fourth digit.
+ * With more, that would double the work to move the score in its fourth digit.
  */
 const FEW_ROWS = 200;
 
@@ -61,11 +61,8 @@ const onFolds = (folds: readonly number[]) => folds.map((fold): [number, number]
 export const winnerOf = ({ folds, criterion }: Search, entrants: readonly Entrant[]) =>
   choose(entrants.map((entrant) => contenderOf(entrant, criterion, onFolds(eachFold(folds)))));
 
-/** Each fold with the two after it, around the circle: all pairs of five folds, and never more than twice the folds. */
-function pairsOf(folds: Folds): number[][] {
-  const pairs = eachFold(folds).flatMap((fold) => [1, 2].map((step) => [fold, (fold + step) % folds.count].sort()));
-  return [...new Map(pairs.map((pair) => [pair.join(), pair])).values()];
-}
+/** Each fold with the next, around the circle. A model without both is judged on either, in the search without the other. */
+const pairsOf = (folds: Folds) => eachFold(folds).map((fold) => [fold, (fold + 1) % folds.count]);
 
 /** For each fold, the candidate that the search picks without that fold's labels. */
 async function blindPicks(search: Search, entrants: readonly Entrant[]): Promise<number[]> {
