@@ -71,6 +71,14 @@ describe("decomposition", () => {
     expect([...result.support]).toEqual([...result.dual.keys()].filter((i) => result.dual[i] > 0));
   });
 
+  test("keeps its digits while λ falls to 0 inside a ball that does not bind", () => {
+    const result = decompose(data, { risk: leastSquares(2), regularizer: [ball(l2(), 1e3)], kernel: rbf(2) });
+    const misfit = decisionFunction(result, data.x).reduce((total, score, i) => total + (score - data.y[i]) ** 2, 0);
+    expect(result.status).toBe("optimal");
+    expect(misfit / 90).toBeLessThan(1e-14);
+    expectNear(result.objective, misfit / 90, 1e-5);
+  });
+
   test("that is stopped gives the exact objective of its point, and a warm start finishes it", () => {
     const large = curved(2000, 6);
     const signal = { aborted: false };

@@ -118,7 +118,7 @@ function substitute({ simd }: Workspace, rows: Block, lower: Block, residuals: n
 }
 
 /** A copy of some rows. */
-export function pickRows(workspace: Workspace, matrix: Block, rows: Int32Array): Block {
+function pickRows(workspace: Workspace, matrix: Block, rows: Int32Array): Block {
   const picked = Block.zeros(workspace, rows.length, matrix.cols);
   for (const [k, i] of rows.entries()) workspace.simd.copy(picked.at(k), matrix.at(i), matrix.cols);
   return picked;

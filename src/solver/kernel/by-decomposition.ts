@@ -18,6 +18,8 @@ type Separable = NonNullable<Risk["separable"]>;
 
 /** Rounds without progress, after which arithmetic is taken to have run out. */
 const PATIENCE = 25;
+/** The multiplications that may pass between two certificates early on, for each row. */
+const UNWATCHED_WORK = 5e4;
 
 export const decomposes = (setup: Setup) =>
   setup.strategy !== "coefficients" &&
@@ -48,6 +50,7 @@ export function* solveByDecomposition(
   const certify = certifier(search, decomposition);
   const nextWeight = weightSearch();
   yield* decomposition.start();
+  const firstViolation = state.violation;
 
   for (let idle = 0; idle < PATIENCE; idle++) {
     const { upper, lower } = bracket;
@@ -65,7 +68,10 @@ export function* solveByDecomposition(
       }
     }
     yield;
-    yield* decomposition.round(wanted);
+    // While the violation has hardly fallen, a certificate serves only the progress report.
+    const pause = decomposition.work + UNWATCHED_WORK * sample.y.length;
+    do yield* decomposition.round(wanted);
+    while (isScaleFree && state.violation > firstViolation / 2 && decomposition.work < pause);
   }
 }
 

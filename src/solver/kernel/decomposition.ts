@@ -1,6 +1,6 @@
 // Each round optimises a working set, and then brings the kernel sums of all rows up to date in double precision. So
 // after every round there is an exact primal point and a feasible dual one, whatever the working set's block held.
-import { dot } from "../../linalg/arrays.js";
+import { dot, plusScaled, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { randomSource } from "../../linalg/kernel/factor.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
 import { increasingOrder } from "../../linalg/order.js";
@@ -14,6 +14,8 @@ import { chooseRows } from "./working-set.js";
 const BLOCK_SHARE = 0.3;
 /** Each round lets in this many rows from the bounds, or else this share of the number of free rows. */
 const [FRESH_ROWS, FRESH_SHARE] = [512, 0.4];
+/** Once the changes add up to this many times the coefficients, their rounding shows, and the sums are made anew. */
+const MOST_TRAFFIC = 50;
 
 export class Decomposition {
   /** y_i·λ_i */
@@ -22,6 +24,7 @@ export class Decomposition {
   readonly sums: Float64Array;
   /** About how many multiplications the rounds have taken. */
   work = 0;
+  private traffic = 0;
   private readonly cache: ColumnCache;
   private readonly diagonal: Float64Array;
   /** Ties are broken in a shuffled order, so that sorted data is no slower. */
@@ -71,14 +74,19 @@ export class Decomposition {
 
   private *update(): Steps {
     const { state, cache, coefficients } = this;
-    const changes = new Float64Array(coefficients.length);
-    const changed: number[] = [];
-    for (let i = 0; i < changes.length; i++) {
-      changes[i] = state.flips[i] * state.u[i] - coefficients[i];
-      if (changes[i] !== 0) changed.push(i);
+    const next = new Float64Array(coefficients.length);
+    for (let i = 0; i < next.length; i++) next[i] = state.flips[i] * state.u[i];
+    let changes = plusScaled(next, -1, coefficients);
+    this.traffic += sumOfMagnitudes(changes);
+    if (this.traffic > MOST_TRAFFIC * sumOfMagnitudes(next)) {
+      cache.kernel.workspace.simd.clear(cache.sums, next.length);
+      [changes, this.traffic] = [next, 0];
     }
+    const changed: number[] = [];
+    for (let i = 0; i < changes.length; i++) if (changes[i] !== 0) changed.push(i);
+    for (const j of changed) this.work += cache.costOf(j);
     yield* cache.add(changed, changes, (j) => state.isFree(j));
-    for (const i of changed) coefficients[i] = state.flips[i] * state.u[i];
+    coefficients.set(next);
     this.sums.set(cache.kernel.workspace.view(cache.sums, coefficients.length));
     state.measure(this.sums);
   }

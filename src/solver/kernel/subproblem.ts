@@ -13,7 +13,7 @@ const [ENOUGH, FINEST] = [0.1, 1e-4];
 
 /**
  * Improves the listed variables of `state` in place. It goes on to the `wanted` share of the violation as long as that
- * costs less than another round would. Returns about how many multiplications the round takes.
+ * costs less than another round would. Returns about how many multiplications it took.
  */
 export function* improve(
   state: DualState,
@@ -61,7 +61,8 @@ export function* improve(
   if (state.groupCount === 0) [f64[lows / 8 + split - 1], f64[highs / 8 + split - 1]] = [-Infinity, Infinity];
 
   const entropy = shape.family === "quadratic" ? 0 : 1 / (shape.rate * slopeUnit);
-  const updateCost = rows.reduce((cost, i) => cost + (state.isFree(i) ? cache.costOf(i) : 0), size * size * 8);
+  const blockCost = size * size * STEP_COST;
+  const updateCost = rows.reduce((cost, i) => cost + (state.isFree(i) ? cache.costOf(i) : 0), blockCost);
   const batch = Math.ceil(Math.min(size / 4, WORK_PER_STEP / (STEP_COST * size)));
   const target = Math.max(FINEST, Math.min(wanted, ENOUGH));
   let work = 0;
@@ -73,7 +74,7 @@ export function* improve(
   }
   for (const [k, i] of rows.entries()) state.u[i] = workspace.f64[values / 8 + places[k]] / stretch;
   workspace.top = top;
-  return work + updateCost;
+  return work + blockCost;
 }
 
 /** Changes the sign of one variable. */
