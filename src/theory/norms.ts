@@ -10,7 +10,7 @@ function checkLength(d: number): void {
     throw new InputError(`the dimension is ${describeValue(d)}; give a whole number from 1 to 2³¹ − 1`);
 }
 
-function normOn(norm: NormSpec, d: number): Norm {
+export function normOn(norm: NormSpec, d: number): Norm {
   checkLength(d);
   return new Compiler(unknownSample(), d, "").norm(norm, "norm");
 }

@@ -1,7 +1,7 @@
 // The selects and sliders, kept in step with the settings.
 import { html } from "../../report/html.js";
-import { number } from "../../report/words.js";
-import { byId, fillChoices } from "../dom.js";
+
+import { byId, fillChoices, say } from "../dom.js";
 import { CHOICE_NAMES, CHOICES, type Settings, SLIDER_NAMES, SLIDERS, type Slider, slidersOf } from "./settings.js";
 
 /** A logarithmic slider has this many steps to a factor of ten. */
@@ -37,9 +37,9 @@ export function attachControls(onChange: (change: Partial<Settings>) => void): (
     const used = slidersOf(settings);
     for (const name of CHOICE_NAMES) byId<HTMLSelectElement>(name).value = settings[name];
     for (const name of SLIDER_NAMES) {
-      const [input, text] = [byId<HTMLInputElement>(name), number(settings[name])];
+      const [input, text] = [byId<HTMLInputElement>(name), String(settings[name])];
       byId(`${name}-field`).hidden = !used.includes(name);
-      byId(`${name}-value`).textContent = text;
+      say(byId(`${name}-value`), text);
       input.ariaValueText = text;
       if (valueAt(SLIDERS[name], input.valueAsNumber) !== settings[name])
         input.valueAsNumber = positionOf(SLIDERS[name], settings[name]);

@@ -95,13 +95,14 @@ const SPEC: Spec = {
       from: { data: "points" },
       zindex: 2,
       encode: {
-        enter: {
+        enter: constants({ fillOpacity: 0.85, strokeWidth: 1.1 }),
+        update: {
+          ...AT,
           shape: { field: "shape" },
           fill: { field: "fill" },
           stroke: { field: "stroke" },
-          ...constants({ fillOpacity: 0.85, strokeWidth: 1.1 }),
+          size: { signal: "zoom * datum.size" },
         },
-        update: { ...AT, size: { signal: "zoom * datum.size" } },
       },
     },
     {
@@ -135,28 +136,35 @@ const SPEC: Spec = {
 /** The area of a point that carries an even share of the weight, and of one that carries none. */
 const [EVEN_SIZE, IDLE_SIZE] = [50, 34];
 
+function markOf({ x, y, label }: Point, weight: number) {
+  const colour = colourOf(label > 0 ? 0 : 1);
+  const size = weight ? Math.round(Math.max(14, Math.min(1500, EVEN_SIZE * weight))) : IDLE_SIZE;
+  // A square of the same size is as wide as the circle, and so looks larger.
+  const form = label > 0 ? { shape: "circle", size } : { shape: "square", size: 0.8 * size };
+  return { x, y, ...form, fill: weight ? colour : "none", stroke: weight ? PAGE : colour };
+}
+
 export function planeChart(container: HTMLElement) {
   const view = liveView(container, SPEC);
-  const pointData = (points: readonly Point[], weights?: ArrayLike<number>) =>
-    points.map(({ x, y, label }, i) => {
-      const [colour, weight] = [colourOf(label > 0 ? 0 : 1), Math.abs(weights?.[i] ?? 0)];
-      const size = weight ? Math.max(14, Math.min(1500, EVEN_SIZE * weight)) : IDLE_SIZE;
-      const shape = label > 0 ? "circle" : "square";
-      // A square of the same size is as wide as the circle, and so looks larger.
-      return {
-        x,
-        y,
-        shape,
-        size: label > 0 ? size : 0.8 * size,
-        fill: weight ? colour : "none",
-        stroke: weight ? PAGE : colour,
-      };
-    });
+  let marks: Record<string, unknown>[] = [];
+
+  /** `weights` sizes the points; those of weight 0 are hollow. */
+  function showPoints(points: readonly Point[], weights?: ArrayLike<number>) {
+    const next = points.map((point, i) => markOf(point, Math.abs(weights?.[i] ?? 0)));
+    if (next.length !== marks.length) {
+      marks = next;
+      return view.data("points", marks);
+    }
+    // Changing the marks that are there costs far less than making them anew.
+    const changes = view.changeset();
+    for (const [i, mark] of next.entries())
+      for (const [field, value] of Object.entries(mark))
+        if (marks[i][field] !== value) changes.modify(marks[i], field, value);
+    return view.change("points", changes);
+  }
   const copies = (places: readonly Place[] = []) => places.map((place) => ({ ...place }));
   return {
-    /** `weights` sizes the points; those of weight 0 are hollow. */
-    showPoints: (points: readonly Point[], weights?: ArrayLike<number>) =>
-      view.data("points", pointData(points, weights)),
+    showPoints,
     showCursor: (cursor?: Place) => view.data("cursor", copies(cursor && [cursor])),
     showScene({ classification, hulls }: Scene) {
       const { scores, margins = [], support = [], nearest } = classification ?? {};

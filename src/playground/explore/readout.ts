@@ -53,6 +53,8 @@ function showFigures({ outcome, classification }: Scene): void {
 const dot = (radius: number, fill: string) =>
   html`<circle cx="12" cy="6" r="${radius}" fill="${fill}" stroke="${MUTED}"/>`;
 
+const shownLegends = new Map<string, string>();
+
 function showLegends({ classification, hulls }: Scene, sizedByWorstCase: boolean): void {
   const when = <Entry>(shown: unknown, entry: Entry) => (shown ? [entry] : []);
   const legends = {
@@ -75,7 +77,11 @@ function showLegends({ classification, hulls }: Scene, sizedByWorstCase: boolean
       [lineKey(REFERENCE, 1), "Even share"] as const,
     ],
   };
-  for (const [id, entries] of Object.entries(legends)) byId(`${id}-legend`).innerHTML = legend(entries).markup;
+  for (const [id, entries] of Object.entries(legends)) {
+    const { markup } = legend(entries);
+    if (shownLegends.get(id) !== markup) byId(`${id}-legend`).innerHTML = markup;
+    shownLegends.set(id, markup);
+  }
 }
 
 export function showReadout(scene: Scene, sizedByWorstCase: boolean): void {

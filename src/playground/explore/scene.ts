@@ -1,11 +1,13 @@
 // Solves the problem on screen, and works out all that is drawn of it. This runs in the worker.
 import type { NormSpec, Spec } from "../../catalogue/spec.js";
+import type { Norm } from "../../catalogue/types.js";
 import { scaled, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { decisionFunction } from "../../solver/score.js";
 import { solve } from "../../solver/solve.js";
 import type { AnyResult, Outcome } from "../../solver/types.js";
 import { type NuRange, usefulNu } from "../../solver/useful-nu.js";
-import { dualNormValue, nearestPoints, normValue, riskTraits, supportVectors } from "../../theory/index.js";
+import { nearestPoints, riskTraits, supportVectors } from "../../theory/index.js";
+import { normOn } from "../../theory/norms.js";
 import { gridRows } from "./grid.js";
 import { reducedHull } from "./hull.js";
 import { dataOf, type Place, type Point } from "./points.js";
@@ -34,7 +36,7 @@ export interface Scene {
 
 /** A page that waits longer than this seems broken. */
 const TIME_LIMIT = 10;
-const BALL_CORNERS = 240;
+const BALL_CORNERS = 160;
 const GRID_ROWS = gridRows();
 
 /** Keeps the last answer, since a slider changes only some of what a scene depends on. */
@@ -47,15 +49,16 @@ function remembered<Input, Output>(compute: (input: Input) => Output): (input: I
   };
 }
 
-const ballsOf = remembered((norm: NormSpec) => {
-  const outline = (length: typeof normValue) =>
+const ballsOf = remembered((spec: NormSpec) => {
+  const outline = (norm: Norm) =>
     Array.from({ length: BALL_CORNERS }, (_, k) => {
       const angle = (2 * Math.PI * k) / BALL_CORNERS;
       const [x, y] = [Math.cos(angle), Math.sin(angle)];
-      const size = length(norm, [x, y]);
+      const size = norm.value(Float64Array.of(x, y));
       return { x: x / size, y: y / size };
     });
-  return { norm: outline(normValue), dual: outline(dualNormValue) };
+  const norm = normOn(spec, 2);
+  return { norm: outline(norm), dual: outline(norm.dual()) };
 });
 
 const nuRangeOf = remembered((points: readonly Point[]) => usefulNu(dataOf(points)));

@@ -1,3 +1,4 @@
+import { sum } from "../../linalg/arrays.js";
 import type { Html } from "../html.js";
 import { shortened } from "../words.js";
 import { type Axis, draw, position } from "./draw.js";
@@ -9,12 +10,26 @@ export interface Bar {
 }
 
 const ROW_HEIGHT = 24;
-const LETTER_WIDTH = 7;
+const [MOST_LETTERS, MOST_WIDTH] = [26, 180];
+
+/** A generous guess, in pixels, since the reader's font is unknown. */
+const widthOf = (name: string) =>
+  sum(
+    [...name].map((letter) =>
+      /[MW@%…]|[\u2e00-\u{10ffff}]/u.test(letter) ? 12.5 : /[\p{Lu}mw]/u.test(letter) ? 9.5 : 6.6,
+    ),
+  );
+
+function fitted(name: string): string {
+  let letters = MOST_LETTERS;
+  while (widthOf(shortened(name, letters)) > MOST_WIDTH) letters--;
+  return shortened(name, letters);
+}
 
 /** One named bar for each row. A sign shows in both the side and the colour. */
 export function barChart(bars: readonly Bar[], axis: Axis): Promise<Html> {
-  const values = bars.map(({ name, value }, row) => ({ name: shortened(name), value, row }));
-  const left = 14 + LETTER_WIDTH * Math.max(...values.map(({ name }) => name.length));
+  const values = bars.map(({ name, value }, row) => ({ name: fitted(name), value, row }));
+  const left = 16 + Math.max(...values.map(({ name }) => widthOf(name)));
   // Names may repeat once they are shortened, so the rows are placed by their numbers.
   const y = { field: "row", type: "ordinal", axis: null, scale: { paddingInner: 0.35, paddingOuter: 0.2 } } as const;
   const across = position("value", { ...axis, zero: true });

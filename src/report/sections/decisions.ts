@@ -46,7 +46,9 @@ async function cost({ model, outcomes: { scores, truth, weights }, evaluation, c
   }));
   const chart = await lineChart({
     x: calibration ? shareAxis("Threshold on the probability") : { title: "Threshold on the score" },
-    y: costs ? { title: "Cost per row", zero: true } : { title: "Error rate", format: "~%", zero: true },
+    y: costs
+      ? { title: "Cost per row", format: Math.max(missed, falseAlarm) < 1e4 ? "~g" : "~s", zero: true }
+      : { title: "Error rate", format: "~%", zero: true },
     series: [{ points }],
     marker: {
       name: "The model's threshold",
