@@ -3,7 +3,7 @@ import type { RiskSpec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import { sumOfMagnitudes } from "../linalg/arrays.js";
 import { increasingOrder } from "../linalg/order.js";
-import { riskSubgradient } from "../theory/risks.js";
+import { riskSubgradient, riskTraits } from "../theory/risks.js";
 
 /** Each figure is a share of its total over all bins. */
 export interface MarginBin {
@@ -27,10 +27,10 @@ const BINS = 36;
 const RUNS = 1000;
 /** The first and last bins take in this share of far-out rows, which would otherwise squeeze the rest. */
 const OUTLYING = 0.002;
-/** A smooth risk gives every row some weight. Its tail is the rows that carry this share of it. */
+/** A smooth risk's weights have no sharp edge. Its tail is the rows that carry this share of it. */
 const SMOOTH_TAIL = 0.8;
 /** A density below this share of the mean is the rounding of an inner solve. */
-const NO_WEIGHT = 1e-5;
+const NO_WEIGHT = 1e-4;
 
 /** The model file leaves out a guard's groups, so the risk under the guard stands for the whole. */
 const unguarded = (risk: RiskSpec): RiskSpec => (risk.type === "worstCase" ? unguarded(risk.of) : risk);
@@ -49,9 +49,9 @@ function densitiesOf(risk: RiskSpec, losses: readonly number[], masses: readonly
 }
 
 /** The least density of a run in the tail. */
-function tailEdge(densities: Float64Array, masses: readonly number[]): number {
-  if (densities.some((density) => density < NO_WEIGHT) && !densities.some((one) => one > 10 * NO_WEIGHT && one < 0.01))
-    return NO_WEIGHT;
+function tailEdge(risk: RiskSpec, densities: Float64Array, masses: readonly number[]): number {
+  const { polyhedral } = riskTraits(unguarded(risk), { weights: masses });
+  if (polyhedral && densities.some((density) => density < NO_WEIGHT)) return NO_WEIGHT;
   let carried = 0;
   for (const run of increasingOrder(densities).reverse()) {
     carried += densities[run] * masses[run];
@@ -89,7 +89,7 @@ export function marginsOf(margins: Float64Array, p: Float64Array, risk: RiskSpec
     sums.map((total, run) => total / masses[run]),
     masses,
   );
-  const edge = densities ? tailEdge(densities, masses) : Infinity;
+  const edge = densities ? tailEdge(risk, densities, masses) : Infinity;
 
   const outlying = Math.floor(OUTLYING * order.length);
   const bins = binsOver(margins[order[outlying]], margins[order[order.length - 1 - outlying]]);

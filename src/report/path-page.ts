@@ -91,7 +91,7 @@ export async function pathPage(given: Path): Promise<string> {
   const opening = [
     html`<p class="lead">One model at ${counted(points.length, "value")} of ${name}. ${
       best &&
-      `The best score, ${headingOf(metric)} ${figure(best.score)}, is at ${name} = ${number(best.value, 6)}. As the best of many, it is a little too good.`
+      `The best score, ${headingOf(metric)} ${figure(best.score)}, is at ${name} = ${number(best.value, 6)}. It was picked on these folds, so new rows may do a little worse.`
     }</p>`,
     failed &&
       callout(`At ${name} = ${number(failed.value, 6)} the fit ended ${failed.status}: ${failed.reason}.`, {

@@ -31,12 +31,12 @@ export function provenanceOf({ model, table, outcomes }: Subject): Provenance {
 
   const x = applyPreparation(preparation, table);
   const [first] = classifiers;
-  if ("supportRows" in first) {
+  if ("supportRows" in first && first.supportRows.rows > 0) {
     const present = new Set(signatures(x));
     return signatures(first.supportRows).every((row) => present.has(row)) ? "training" : "other";
   }
   const { means, deviations } = explanation ?? {};
-  if (!means || !deviations) return "alike";
+  if (!means || !deviations?.some(Boolean)) return "alike";
   const differs = (mean: number, j: number) =>
     deviations[j] > 0 && Math.abs(mean - means[j]) > SAME_MEAN * (deviations[j] + Math.abs(mean));
   return columnMoments(x, weights).means.some(differs) ? "other" : "training";

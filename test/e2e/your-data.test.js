@@ -72,6 +72,15 @@ test("the search runs in the browser, on a phone's screen, and is judged on held
   expect(await overflow(page)).toBe(0);
 });
 
+test.each(["loans.xlsx", "loans.parquet"])("%s trains as it does in the command", async (name) => {
+  const [page, file] = [await yourData(), inProject(`test/fixtures/files/${name}`)];
+  await page.getByLabel("Choose a file").setInputFiles(file);
+  await done(page);
+  await train(page);
+  const { objective } = JSON.parse(risksvm(scratchFolder(), ["train", file, "--json"]).stdout);
+  expectNear(JSON.parse(await savedBy(page, "Save the model")).classifiers[0].objective, objective, 1e-6);
+});
+
 test("a bad file gives the command's own message, and the page stays usable", async () => {
   const [page, cwd] = [await yourData(), scratchFolder()];
   const files = {

@@ -9,7 +9,8 @@ export interface Bar {
   readonly value: number;
 }
 
-const ROW_HEIGHT = 24;
+/** That of a table's row, since a table often stands beside the bars. */
+const ROW_HEIGHT = 27;
 const [MOST_LETTERS, MOST_WIDTH] = [26, 180];
 
 /** A generous guess, in pixels, since the reader's font is unknown. */

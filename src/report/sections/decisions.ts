@@ -40,10 +40,14 @@ async function cost({ model, outcomes: { scores, truth, weights }, evaluation, c
   const { calibration } = model.data;
   const onAxis = (cut: number) =>
     calibration ? probabilitiesOf([Float64Array.of(cut)], 0, calibration, new Float64Array(2))[1] : cut;
-  const points = operatingPoints(rank({ scores: scores[0], y: truth, weights })).map((point) => ({
-    x: onAxis(point.cut),
-    y: missed * point.missed + falseAlarm * point.falseAlarms,
-  }));
+  const ranking = rank({ scores: scores[0], y: truth, weights });
+  const cuts = operatingPoints(ranking);
+  const points = cuts.flatMap((point, k) => {
+    const y = missed * point.missed + falseAlarm * point.falseAlarms;
+    // The cost stays the same down to the next score. Where scores were left out, a slope is nearer the truth.
+    const ends = cuts.length === ranking.cuts.length ? cuts.slice(k, k + 2) : [point];
+    return ends.map(({ cut }) => ({ x: onAxis(cut), y }));
+  });
   const chart = await lineChart({
     x: calibration ? shareAxis("Threshold on the probability") : { title: "Threshold on the score" },
     y: costs

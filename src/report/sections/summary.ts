@@ -32,7 +32,7 @@ function lead(subject: Subject): string {
   const { classes, data } = model;
   const task =
     classes.length === 2
-      ? `tells ${listed([classes[1]])} from ${listed([classes[0]])}`
+      ? `tells the class ${listed([classes[1]])} from ${listed([classes[0]])}`
       : `tells ${classes.length} classes apart`;
   return (
     `This model ${task}, and was trained on ${counted(sum(data.training.classRows), "row")}. ` +
@@ -84,7 +84,12 @@ function tiles({ evaluation, model }: Subject): Content {
   return definitions(
     "tiles",
     model.classes.length === 2
-      ? [score("auc"), "cost" in evaluation ? score("cost") : share("accuracy"), share("recall"), share("precision")]
+      ? [
+          score("auc"),
+          evaluation.cost !== undefined ? [headingOf("cost"), number(evaluation.cost)] : share("accuracy"),
+          share("recall"),
+          share("precision"),
+        ]
       : [score("auc"), score("averagePrecision"), share("accuracy"), share("balancedAccuracy")],
   );
 }
