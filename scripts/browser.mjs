@@ -10,7 +10,7 @@ const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 
 /** The browser that CHROMIUM names, or else the first on the PATH. */
-export const findChromium = () =>
+const findChromium = () =>
   process.env.CHROMIUM ??
   process.env.PATH.split(delimiter)
     .flatMap((folder) => NAMES.map((name) => join(folder, name)))

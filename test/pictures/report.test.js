@@ -33,7 +33,9 @@ test("the summary's figures are those of evaluate", async () => {
   const [held, costs] = [rowsOf(80, { from: 500 }), { missed: 3, falseAlarm: 1 }];
   const text = textOf(await report(model, held, { costs, by: "site" }));
   const { auc, cost, confusion, groups } = evaluate(model, held, { costs, by: "site" });
-  expect(text).toContain(`AUC ${auc.toFixed(3)} Cost per row ${cost.toFixed(3)}`);
+  expect(text).toContain(
+    `AUC ${auc.toFixed(3)} Cost per row ${cost.toLocaleString("en", { maximumSignificantDigits: 3 })}`,
+  );
   // Half the rows are positive, so the best fixed answer is to raise an alarm for all.
   expect(text).toContain("against 0.5 for the best fixed answer");
   expect(text).toContain(`k0 ${confusion[0].join(" ")} k1 ${confusion[1].join(" ")}`);

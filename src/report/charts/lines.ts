@@ -11,7 +11,7 @@ export interface Point {
   readonly error?: number;
 }
 
-export interface Series {
+interface Series {
   readonly name?: string;
   /** In the order of drawing. A y that is NaN breaks the line. */
   readonly points: readonly Point[];
