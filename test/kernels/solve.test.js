@@ -215,6 +215,7 @@ test.each([
   [pair([[1], [Number.NaN]]), cSvm(rbf(1)), /NaN in row 1, column 0/],
   [pair([[1], [1e60]]), cSvm(polynomial(1)), /exceeds 1e100 on row 1/],
   [data, cSvm(customKernel({ value: () => "1" })), /value returned "1"/],
+  [pair([[1e9], [1e9 + 1]]), cSvm(linear()), /inner products lose what tells them apart; centre the columns/],
   [data, cSvm(rbf(0)), /spec.kernel.gamma is 0/],
   [data, cSvm(polynomial(1, 2.5)), /spec.kernel.degree is 2.5/],
   [data, cSvm(polynomial(1, 2, -1)), /coef0 is -1, which makes the kernel indefinite/],

@@ -8,7 +8,7 @@ import type { Sample } from "../../catalogue/types.js";
 import { InputError } from "../../errors.js";
 import { FormulaMatrix } from "../../linalg/kernel/formula-matrix.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
-import { centreOf, RowReader } from "../../linalg/kernel/reader.js";
+import { centreOf, RowReader, squaredLength } from "../../linalg/kernel/reader.js";
 import type { KernelShape } from "../../linalg/kernel/shape.js";
 import type { Rows } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";
@@ -43,7 +43,11 @@ export function readSetup(spec: unknown, x: Rows, sample: Sample): Setup {
   if (fields.noise) compiler.refuse("noise", "moves the columns, which a kernel does not use linearly; leave one out");
 
   const length = Math.min(sample.y.length, kernel.rank ?? Infinity, kernel.landmarks ?? Infinity);
-  const shape = kernel.shape(() => defaultGamma(x, sample));
+  const shape = kernel.shape(() => {
+    const { variance } = scatterOf(x, sample);
+    return variance > 1e-290 ? 1 / variance : 1;
+  });
+  if (shape.family === "product") checkOffset(x, sample);
   const given = fields.kernel as KernelSpec;
   const { family, ...parameters } = shape;
   return {
@@ -56,9 +60,20 @@ export function readSetup(spec: unknown, x: Rows, sample: Sample): Setup {
   };
 }
 
-/** 1/(columns × their mean variance) under the row weights, so that no column's offset changes it. */
-function defaultGamma(x: Rows, { kept, p }: Sample): number {
-  const reader = new RowReader(x, centreOf(x, kept));
+/** Unlike a distance, an inner product depends on the origin, so an offset cannot be taken out of it. */
+function checkOffset(x: Rows, sample: Sample): void {
+  const { variance, offset } = scatterOf(x, sample);
+  if (variance > 0 && variance < 1e-11 * offset)
+    throw new InputError(
+      `the rows lie about ${Math.sqrt(offset).toPrecision(2)} from the origin but only ${Math.sqrt(variance).toPrecision(2)} ` +
+        "from their mean, so their inner products lose what tells them apart; centre the columns (--scale standard), or use rbf",
+    );
+}
+
+/** The sum of the columns' variances under the row weights, and about the squared length of their mean. */
+function scatterOf(x: Rows, { kept, p }: Sample) {
+  const centre = centreOf(x, kept);
+  const reader = new RowReader(x, centre);
   const means = new Float64Array(reader.cols);
   let variance = 0;
   for (let r = 0; r < kept.length; r++) {
@@ -71,7 +86,7 @@ function defaultGamma(x: Rows, { kept, p }: Sample): number {
     variance += p[r] * squares;
   }
   for (let j = 0; j < means.length; j++) variance -= means[j] * means[j];
-  return variance > 1e-290 ? 1 / variance : 1;
+  return { variance, offset: squaredLength(centre) };
 }
 
 export function* matrixOf(workspace: Workspace, shape: KernelShape, x: Rows, { kept }: Sample): Steps<KernelMatrix> {
