@@ -33,12 +33,12 @@ export class DenseMatrix implements Matrix {
     return this.address + 8 * index * this.stride;
   }
 
-  multiply(v: Address, out: Address): void {
-    this.workspace.simd.denseMultiply(out, this.address, this.rows, this.stride, v);
+  multiply(v: Address, out: Address, from = 0, count = this.rows): void {
+    this.workspace.simd.denseMultiply(out + 8 * from, this.row(from), count, this.stride, v);
   }
 
-  addTransposed(u: Address, out: Address): void {
-    this.workspace.simd.denseAddTransposed(out, this.address, this.rows, this.stride, u);
+  addTransposed(u: Address, out: Address, from = 0, count = this.rows): void {
+    this.workspace.simd.denseAddTransposed(out, this.row(from), count, this.stride, u + 8 * from);
   }
 
   addColumnGram(weights: Address, out: SymmetricMatrix): Steps {

@@ -15,10 +15,10 @@ export interface Matrix {
   readonly cols: number;
   /** The stored entries, which is what one product costs. */
   readonly entries: number;
-  /** out = A·v */
-  multiply(v: Address, out: Address): void;
-  /** out += Aᵀ·u */
-  addTransposed(u: Address, out: Address): void;
+  /** out = A·v, on all rows or on `count` of them. */
+  multiply(v: Address, out: Address, from?: number, count?: number): void;
+  /** out += Aᵀ·u, on all rows or on `count` of them. */
+  addTransposed(u: Address, out: Address, from?: number, count?: number): void;
   /** Adds Aᵀ·diag(weights)·A to the top left of `out`. */
   addColumnGram(weights: Address, out: SymmetricMatrix): Steps;
   /** Adds A·diag(weights)·Aᵀ to the top left of `out`. */

@@ -31,12 +31,12 @@ export class SparseMatrix implements Matrix {
     };
   }
 
-  multiply(v: Address, out: Address): void {
-    this.workspace.simd.sparseMultiply(out, this.starts, this.indices, this.values, this.rows, v);
+  multiply(v: Address, out: Address, from = 0, count = this.rows): void {
+    this.workspace.simd.sparseMultiply(out + 8 * from, this.starts + 4 * from, this.indices, this.values, count, v);
   }
 
-  addTransposed(u: Address, out: Address): void {
-    this.workspace.simd.sparseAddTransposed(out, this.starts, this.indices, this.values, this.rows, u);
+  addTransposed(u: Address, out: Address, from = 0, count = this.rows): void {
+    this.workspace.simd.sparseAddTransposed(out, this.starts + 4 * from, this.indices, this.values, count, u + 8 * from);
   }
 
   *addColumnGram(weights: Address, out: SymmetricMatrix): Steps {

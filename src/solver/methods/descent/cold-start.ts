@@ -29,9 +29,8 @@ export function* coldStart(problem: Problem, b: number, Stepper: StepperClass): 
     p: scaled(masses, 1 / sum(masses)),
   };
   const start = yield* coldStart(sample, b, Stepper);
-  const position = new Position(sample);
-  position.moveTo(start);
-  position.differentiate();
+  const position = new Position(sample, start);
+  position.refresh();
   const stepper = new Stepper(position);
   // The sample's optimum is off by about columns/rows, so there is no use in getting closer to it.
   let settled = false;

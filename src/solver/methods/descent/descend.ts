@@ -15,10 +15,9 @@ const LEAST_STEPS = 15;
 export function* descend(search: Search, Stepper: StepperClass): Steps {
   const { problem, bracket } = search;
   const start = search.start ?? (yield* coldStart(problem, bracket.baseline.b, Stepper));
-  const position = new Position(problem);
-  position.moveTo(madeFeasible(problem.goal, start));
+  const position = new Position(problem, madeFeasible(problem.goal, start));
   const smoothing = problem.goal.risk.traits.polyhedral ? new Smoothing(search, position) : undefined;
-  if (!smoothing) position.differentiate();
+  position.refresh();
   const stepper = new Stepper(position);
   const patience = new Patience(problem, smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
 
@@ -35,7 +34,7 @@ export function* descend(search: Search, Stepper: StepperClass): Steps {
     const spent = patience.isSpent(gap, allowance, move.entries);
     if (due || spent || unreported > WORK_PER_STEP) {
       unreported = 0;
-      offerDual(search, problem.workspace.read(position.dual, problem.p.length));
+      offerDual(search, problem.workspace.read(position.losses.dual, problem.p.length));
       if (!move.partial) offerPoint(search, position.point);
     }
     if (spent) return;

@@ -52,7 +52,7 @@ export class GradientSteps implements Stepper {
     const inner = (a: Address, b: Address) =>
       simd.dot(a, b, cols) + simd.dot(a + 8 * cols, b + 8 * cols, size - cols) / offsetScale;
     const [gradient, there, next, ahead, change] = [0, 1, 2, 3, 4].map(() => workspace.vector(size));
-    this.curvature ||= offsetScale * sum(workspace.view(position.curvature, matrix.rows)) || 1;
+    this.curvature ||= offsetScale * sum(workspace.view(position.losses.curvature, matrix.rows)) || 1;
 
     this.moveTo(here, gradient);
     for (let round = 1; round <= ROUNDS_PER_STEP; round++) {

@@ -47,7 +47,8 @@ export class Hessian implements PositiveOperator {
 
   /** Call it after each move. */
   update(): void {
-    const { problem, curvature } = this.position;
+    const { problem } = this.position;
+    const { curvature } = this.position.losses;
     const { workspace, matrix } = problem;
     this.bentRows = workspace.simd.countNonzeros(curvature, matrix.rows);
     workspace.view(this.weights, matrix.rows).fill(1);
@@ -65,14 +66,14 @@ export class Hessian implements PositiveOperator {
     const { position, image } = this;
     const { workspace, matrix } = position.problem;
     const { simd } = workspace;
-    const weights = this.bentRows > 2 * this.sample ? this.weights : position.curvature;
-    if (weights === this.weights) simd.thinWeights(weights, position.curvature, this.total / this.sample, matrix.rows);
+    const weights = this.bentRows > 2 * this.sample ? this.weights : position.losses.curvature;
+    if (weights === this.weights) simd.thinWeights(weights, position.losses.curvature, this.total / this.sample, matrix.rows);
     out.clear();
     yield* matrix.addColumnGram(weights, out);
     for (const [k, column] of position.offsets.entries()) {
       const row = out.at(matrix.cols + k, 0);
-      simd.multiplyElements(image, weights, column, matrix.rows);
-      matrix.addTransposed(image, row);
+      simd.copy(image, column, matrix.rows);
+      workspace.scoped(() => simd.addNormalProduct(row, this.layout, matrix.rows, weights, workspace.vector(this.size), image));
       position.setOffsetProducts(image, row);
       workspace.f64[row / 8 + matrix.cols + k] += this.damping;
     }
@@ -92,7 +93,7 @@ export class Hessian implements PositiveOperator {
     simd.clear(image, matrix.rows);
     position.addOffsets(v, image);
     simd.scale(out, this.ridge, v, this.size);
-    simd.addNormalProduct(out, this.layout, matrix.rows, position.curvature, v, image);
+    simd.addNormalProduct(out, this.layout, matrix.rows, position.losses.curvature, v, image);
     position.setOffsetProducts(image, out);
     for (let j = matrix.cols; j < this.size; j++) f64[out / 8 + j] += this.damping * f64[v / 8 + j];
     this.products++;

@@ -80,7 +80,8 @@ export class LassoSteps implements Stepper {
 
   /** The chosen columns times the roots of the rows' curvatures. b is eliminated: it changes by `offset` if w does not. */
   private formModel(chosen: Int32Array, entries: number) {
-    const { gradient, curvature, problem } = this.position;
+    const { gradient, problem } = this.position;
+    const { curvature } = this.position.losses;
     const { workspace, matrix, spreads, goal } = problem;
     const { simd } = workspace;
     const count = chosen.length;

@@ -24,13 +24,13 @@ export class Smoothing {
     const dual = feasibleDual(separable, problem, guess) ?? guess;
     const width = Math.abs(kinks?.[0] ?? 0) || typicalLoss(problem, start ?? bestResponse(problem, p));
     this.stiffness = ((start?.dual ? 0.05 : 2) * width) / (slopes[1] - slopes[0]);
-    position.smoothAround(dual, this.stiffness);
+    position.losses.smoothAround(dual, this.stiffness);
   }
 
   /** Whether further steps would change λ by little, compared with how far it has come from the centre. */
   hasSettled({ promise }: Move): boolean {
     this.steps++;
-    const { proximalTerm, lossGap } = this.position.smoothingError();
+    const { proximalTerm, lossGap } = this.position.losses.smoothingError();
     this.lossGap = lossGap;
     return promise <= Math.max(proximalTerm, 0.1 * lossGap);
   }
@@ -41,7 +41,8 @@ export class Smoothing {
     const { workspace, p } = position.problem;
     this.stiffness /= this.steps <= 2 ? 4 : this.steps <= 5 ? 2 : 1;
     this.steps = 0;
-    position.smoothAround(workspace.view(position.dual, p.length), this.stiffness);
+    position.losses.smoothAround(workspace.view(position.losses.dual, p.length), this.stiffness);
+    position.differentiate();
   }
 }
 
