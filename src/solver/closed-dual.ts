@@ -56,44 +56,63 @@ export function feasibleDual(
 ): Float64Array | undefined {
   const [low, high] = loss.slopes;
   const dual = new Float64Array(guess.length);
-  for (let i = 0; i < dual.length; i++) dual[i] = Math.max(low * p[i], Math.min(high * p[i], guess[i]));
-  if (!goal.intercept && !shifted) return dual;
-
   // Without an intercept, all rows are one group.
   const split = +goal.intercept;
-  const rooms = new Float64Array(dual.length);
+  const groups = { y, p, low, high, split };
   // Rows strictly inside their range go first: at the optimum, moving them costs nothing to first order.
+  let towards = [0, 0];
+  let tally = spread(groups, guess, dual, [0, 0], towards);
+  if (!goal.intercept && !shifted) return dual;
+
   for (let round = 0; round < 5; round++) {
-    const [sums, sizes, totals] = [new Float64Array(2), new Float64Array(2), new Float64Array(2)];
-    for (let i = 0; i < dual.length; i++) {
-      const group = split & +(y[i] < 0);
-      const room = Math.min(dual[i] - low * p[i], high * p[i] - dual[i]);
-      rooms[i] = room < Infinity ? Math.max(room, 0) : p[i];
-      sums[group] += dual[i];
-      sizes[group] += Math.abs(dual[i]);
-      totals[group] += rooms[i];
-    }
-    const byRoom = round === 0 && totals[0] + totals[1] > 0;
-    const balanced = byRoom ? (sums[0] * totals[1] + sums[1] * totals[0]) / (totals[0] + totals[1]) : Math.min(...sums);
+    const { sums, size } = tally;
+    let { rooms } = tally;
+    const byRoom = round === 0 && rooms[0] + rooms[1] > 0;
+    const balanced = byRoom ? (sums[0] * rooms[1] + sums[1] * rooms[0]) / (rooms[0] + rooms[1]) : Math.min(...sums);
     const missing = sums.map((sum, group) => (group > split ? 0 : (shifted ? 1 / (1 + split) : balanced) - sum));
     // This is the rounding of the sums themselves.
-    const rounding = 2e-16 * (4 + Math.sqrt(dual.length)) * (sizes[0] + sizes[1]);
+    const rounding = 2e-16 * (4 + Math.sqrt(dual.length)) * size;
     if (round > 0 && Math.abs(missing[0]) + Math.abs(missing[1]) <= rounding) return dual;
-
     if (round > 0) {
-      totals.fill(0);
-      for (let i = 0; i < dual.length; i++) {
-        const group = split & +(y[i] < 0);
-        const room = missing[group] > 0 ? high * p[i] - dual[i] : dual[i] - low * p[i];
-        rooms[i] = room < Infinity ? Math.max(room, 0) : p[i];
-        totals[group] += rooms[i];
-      }
+      towards = missing;
+      ({ rooms } = spread(groups, dual, dual, [0, 0], towards));
     }
-    const shares = missing.map((amount, group) => (totals[group] > 0 ? amount / totals[group] : 0));
-    for (let i = 0; i < dual.length; i++)
-      dual[i] = Math.max(low * p[i], Math.min(high * p[i], dual[i] + shares[split & +(y[i] < 0)] * rooms[i]));
+    const shares = missing.map((amount, group) => (rooms[group] > 0 ? amount / rooms[group] : 0));
+    tally = spread(groups, dual, dual, shares, towards);
   }
   return undefined;
+}
+
+/**
+ * Clips each λ to its range and adds its group's share of its room: towards the end with the given sign, or for 0 the
+ * nearer one. Returns each group's new sum and the room that it had, and Σ|λ|.
+ */
+function spread(
+  { y, p, low, high, split }: Pick<Problem, "y" | "p"> & Record<"low" | "high" | "split", number>,
+  source: Float64Array,
+  dual: Float64Array,
+  shares: number[],
+  towards: number[],
+) {
+  const [share, side] = [Float64Array.from(shares), Float64Array.from(towards)];
+  let [firstSum, secondSum, firstRoom, secondRoom, size] = [0, 0, 0, 0, 0];
+  for (let i = 0; i < dual.length; i++) {
+    const group = split & +(y[i] < 0);
+    const least = low * p[i];
+    const most = high * p[i];
+    const old = source[i] < least ? least : source[i] > most ? most : source[i];
+    const bounded = side[group] === 0 ? Math.min(old - least, most - old) : side[group] > 0 ? most - old : old - least;
+    const room = bounded < Infinity ? bounded : p[i];
+    const moved = old + share[group] * room;
+    const value = moved < least ? least : moved > most ? most : moved;
+    dual[i] = value;
+    firstSum += (1 - group) * value;
+    secondSum += group * value;
+    firstRoom += (1 - group) * room;
+    secondRoom += group * room;
+    size += Math.abs(value);
+  }
+  return { sums: [firstSum, secondSum], rooms: [firstRoom, secondRoom], size };
 }
 
 /** F*(λ), for a feasible λ. */

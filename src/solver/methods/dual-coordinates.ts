@@ -69,7 +69,7 @@ function* ascend(search: Search): Steps {
     const due = gap <= allowance;
     if (due || spent || unreported > 5 * WORK_PER_STEP) {
       unreported = 0;
-      offerDual(search, workspace.read(dual, matrix.rows));
+      offerDual(search, workspace.view(dual, matrix.rows));
       offerPoint(search, state.point);
     }
     if (spent) return;

@@ -25,8 +25,14 @@ const isSmooth = (goal: Goal) => isDescendable(goal) && !goal.risk.traits.polyhe
 export const newton: Method = {
   name: "Newton",
   accepts: ({ goal }) => isDescendable(goal) && isEuclidean(goal),
-  suits: ({ goal, matrix }) =>
-    isSmooth(goal) || matrix instanceof SparseMatrix || Math.min(matrix.rows, matrix.cols) > 100,
+  suits({ goal, matrix }) {
+    const { rows, cols } = matrix;
+    if (isSmooth(goal)) return true;
+    // Smoothing takes some thirty steps, so on taller data the row working set goes first.
+    return matrix instanceof SparseMatrix
+      ? cols > 30 && rows <= 1000 * cols
+      : cols > 100 && rows > 100 && rows <= 50 * cols;
+  },
   run: (search) => descend(search, RidgeSteps),
 };
 

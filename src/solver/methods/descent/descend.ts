@@ -34,7 +34,7 @@ export function* descend(search: Search, Stepper: StepperClass): Steps {
     const spent = patience.isSpent(gap, allowance, move.entries);
     if (due || spent || unreported > WORK_PER_STEP) {
       unreported = 0;
-      offerDual(search, problem.workspace.read(position.losses.dual, problem.p.length));
+      offerDual(search, problem.workspace.view(position.losses.dual, problem.p.length));
       if (!move.partial) offerPoint(search, position.point);
     }
     if (spent) return;
