@@ -1,5 +1,6 @@
 // A short account of what a fit inferred and proved.
 import { decisionLines } from "./decision/account.js";
+import { significant } from "./metrics/wording.js";
 import type { ModelData } from "./model-data.js";
 import { widthOf } from "./preparation/preparation.js";
 import { listed } from "./table/names.js";
@@ -10,8 +11,6 @@ export const counted = (count: number, one: string, many = `${one}s`) =>
 
 const few = (parts: readonly string[], most = 6) =>
   parts.slice(0, most).join(", ") + (parts.length > most ? ` and ${parts.length - most} more` : "");
-
-const short = (value: number) => String(Number(value.toPrecision(4)));
 
 function featureLines({ preparation, training }: ModelData): [string, string][] {
   const { features, indexed } = preparation;
@@ -43,13 +42,14 @@ function featureLines({ preparation, training }: ModelData): [string, string][] 
 function modelLine({ training, classifiers, preparation }: ModelData): string {
   const { preset, c, classWeights, weights } = training;
   const risks = classifiers.map(({ spec }) => spec.risk as { type?: string; alpha?: number } | undefined);
-  const nus = new Set(risks.flatMap((risk) => (risk?.type === "cvar" ? [short(1 - Number(risk.alpha))] : [])));
+  const nus = new Set(risks.flatMap((risk) => (risk?.type === "cvar" ? [significant(1 - Number(risk.alpha))] : [])));
   return [
     preset ?? `risk ${risks[0]?.type}`,
-    c !== undefined && `C = ${short(c)}`,
+    c !== undefined && `C = ${significant(c)}`,
     nus.size > 0 && `ν = ${few([...nus])}`,
     weights !== undefined && `row weights from ${listed([weights])}`,
-    classWeights && `class weights ${classWeights === "balanced" ? classWeights : few(classWeights.map(short))}`,
+    classWeights &&
+      `class weights ${classWeights === "balanced" ? classWeights : few(classWeights.map((value) => significant(value)))}`,
     counted(widthOf(preparation), "prepared column"),
   ]
     .filter(Boolean)
@@ -60,7 +60,7 @@ function kernelLine({ classifiers }: ModelData): string {
   const kernels = classifiers.flatMap((classifier) => ("kernel" in classifier ? [classifier] : []));
   if (kernels.length === 0) return "";
   const { type, ...parameters } = kernels[0].kernel;
-  const settings = Object.entries(parameters).map(([name, value]) => `${name} = ${short(value)}`);
+  const settings = Object.entries(parameters).map(([name, value]) => `${name} = ${significant(value)}`);
   const rows = kernels.reduce((count, { supportRows }) => count + supportRows.rows, 0);
   return `${[type, ...settings].join(", ")}; ${counted(rows, "support row")}`;
 }

@@ -103,6 +103,7 @@ test("a tie goes to the simpler candidate, and a NaN never wins", () => {
   const best = contender(9, 0, 0.8, 0.9, 0.85);
   expect(choose([best, contender(3, 1, 0.803, 0.895, 0.85)])).toBe(1);
   expect(choose([best, contender(3, 1, 0.799, 0.899, 0.849)])).toBe(0);
+  expect(choose([contender(12, 0, 0.803, 0.895, 0.85), best])).toBe(0);
   expect(choose([contender(9, 0, 0.803, 0.895, 0.85), best])).toBe(0);
   expect(choose([contender(1, 1, 1, 1, Number.NaN), best])).toBe(1);
   expect(choose([contender(1, 1, Number.NaN, Number.NaN), { nonzeros: 0, family: 0 }])).toBe(-1);

@@ -11,8 +11,9 @@ import { factorFeatures, readRows } from "../../solver/kernel/features.js";
 import { solve } from "../../solver/solve.js";
 import type { Data } from "../../solver/types.js";
 import { proximity } from "../../theory/norms.js";
+import { aligned } from "../output.js";
 import { compareAt, polyhedralNorms } from "./proximity.js";
-import { aligned, type Reproduction, readWdbc } from "./reproduction.js";
+import { type Reproduction, readWdbc } from "./reproduction.js";
 
 const RANKS = [569, 100, 50, 30, 20, 10, 5, 3];
 /** The paper gives σ = 100 but not its formula; this is the usual exp(−‖x − z‖²/(2σ²)). */

@@ -5,8 +5,9 @@ import { solve } from "../../solver/solve.js";
 import type { Data } from "../../solver/types.js";
 import { cosine, proximityBounds } from "../../theory/bounds.js";
 import { bestAlpha, bestTau, proximity } from "../../theory/norms.js";
+import { aligned } from "../output.js";
 import { PANELS, TABLE_4 } from "./printed.js";
-import { aligned, type Reproduction, readWdbc } from "./reproduction.js";
+import { type Reproduction, readWdbc } from "./reproduction.js";
 
 const LEGEND = "Each cell is computed (printed); * marks a difference above 0.0001.";
 

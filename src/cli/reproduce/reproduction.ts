@@ -18,10 +18,3 @@ export async function readWdbc() {
   const values = Float64Array.from({ length: rows * cols }, (_, k) => columns[k % cols][Math.floor(k / cols)]);
   return { table, data: { x: { rows, cols, values }, y } };
 }
-
-/** Rows of cells, in columns that line up. */
-export function aligned(rows: readonly (readonly string[])[]): string {
-  const widths = rows[0].map((_, j) => Math.max(...rows.map((row) => row[j].length)));
-  const line = (row: readonly string[]) => row.map((cell, j) => cell.padEnd(widths[j])).join("  ");
-  return rows.map((row) => line(row).trimEnd()).join("\n");
-}

@@ -1,12 +1,11 @@
 // The lines of a model's account that say how it was guarded and chosen, and how it decides.
+import { significant } from "../metrics/wording.js";
 import type { ModelData } from "../model-data.js";
 import { listed } from "../table/names.js";
 import type { GuardOptions } from "./options.js";
 
 /** The probability of the positive class at and above which a calibrated two-class model predicts it. */
 export const thresholdOf = ({ offset }: { offset: number }) => 1 / (1 + Math.exp(-offset));
-
-const short = (value: number) => String(Number(value.toPrecision(4)));
 
 function guardLine({
   worstGroup,
@@ -53,11 +52,11 @@ function decisionLine({ label, calibration, decision = { shifts: [] } }: ModelDa
   if (label.classes.length > 2) return "the most probable class, which has the highest score";
   const { costs, targetRecall, targetPrecision } = decision;
   const why =
-    (costs && `, since a miss costs ${short(costs.missed)} and a false alarm ${short(costs.falseAlarm)}`) ||
+    (costs && `, since a miss costs ${significant(costs.missed)} and a false alarm ${significant(costs.falseAlarm)}`) ||
     (targetRecall && `, for a recall of ${targetRecall}`) ||
     (targetPrecision && `, for a precision of ${targetPrecision}`) ||
     "";
-  return `${listed([label.classes[1]])} from a probability of ${short(thresholdOf(calibration))} (a score of 0)${why}`;
+  return `${listed([label.classes[1]])} from a probability of ${significant(thresholdOf(calibration))} (a score of 0)${why}`;
 }
 
 export const decisionLines = (data: ModelData): [heading: string, text: string][] => [

@@ -20,7 +20,8 @@ const WIDEST_TIE = 0.002;
 
 /**
  * The simplest contender that ties with the best, or −1 if none has a value. Two tie if they differ by no more than the
- * standard error of their differences, fold by fold. Simpler means fewer coefficients, and then more regularised.
+ * standard error of their differences, fold by fold. The fewest coefficients decide the family, and its most
+ * regularised member that ties wins.
  */
 export function choose(contenders: readonly Contender[]): number {
   // A fold that lacks a class has no value for anyone. Any other NaN disqualifies.
@@ -39,6 +40,7 @@ export function choose(contenders: readonly Contender[]): number {
     return best.mean - mean <= Math.min(noise, WIDEST_TIE * Math.abs(best.mean));
   });
   const sparsest = tied.reduce((a, b) => (Math.round(b.nonzeros) < Math.round(a.nonzeros) ? b : a));
-  const peers = tied.filter(({ family, nonzeros }) => family === sparsest.family && nonzeros < sparsest.nonzeros + 1);
+  // Within a family, counts can mislead: under l2, a looser model has fewer support rows, and so uses fewer words.
+  const peers = tied.filter(({ family }) => family === sparsest.family);
   return Math.min(...peers.map(({ place }) => place));
 }
