@@ -79,6 +79,16 @@ describe("decomposition", () => {
     expectNear(result.objective, misfit / 90, 1e-5);
   });
 
+  test("that is stopped after one round already beats a constant score", () => {
+    const large = curved(4000, 6);
+    const signal = { aborted: false };
+    const onProgress = ({ lowerBound }) => Object.assign(signal, { aborted: lowerBound > 0 });
+    const early = solve(large, cSvm(rbf(0.3), 4e5), { signal, onProgress });
+    expect(early.status).toBe("stopped");
+    expect(early.objective).toBeLessThan(0.9 * solve(large, cSvm(rbf(0.3), 4e5), { timeLimit: 0 }).objective);
+    expectNear(early.objective, hingeObjective(large, 4e5, early), 1e-11);
+  });
+
   test("that is stopped gives the exact objective of its point, and a warm start finishes it", () => {
     const large = curved(2000, 6);
     const signal = { aborted: false };

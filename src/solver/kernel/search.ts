@@ -16,4 +16,6 @@ export interface KernelSearch {
   /** Its points are made on demand, as only the last one is needed. */
   readonly bracket: Bracket<() => KernelPoint>;
   readonly methods?: readonly Method[];
+  /** Set by a method that can still offer a better point if the solve is stopped. */
+  salvage?: () => void;
 }

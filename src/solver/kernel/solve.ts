@@ -51,8 +51,11 @@ export function* solveWithKernel(
     );
     const guess = warmStart?.dual?.length === sample.inputRows ? gather(warmStart.dual, sample.kept) : undefined;
     const findings: Findings = { notices: [] };
-    if (kernel)
-      yield* supervisor.watch(search({ setup, sample, kernel, bracket, methods }, route, findings, guess), bracket);
+    if (kernel) {
+      const state: KernelSearch = { setup, sample, kernel, bracket, methods };
+      yield* supervisor.watch(search(state, route, findings, guess), bracket);
+      if (supervisor.stopped && !bracket.verdict) state.salvage?.();
+    }
     supervisor.report(bracket);
 
     const outcome = outcomeOf(bracket, goal, sample, supervisor.stopped, findings.leastNu);
