@@ -138,7 +138,7 @@ const [EVEN_SIZE, IDLE_SIZE] = [50, 34];
 
 function markOf({ x, y, label }: Point, weight: number) {
   const colour = colourOf(label > 0 ? 0 : 1);
-  const size = weight ? Math.round(Math.max(14, Math.min(1500, EVEN_SIZE * weight))) : IDLE_SIZE;
+  const size = weight ? Math.round(Math.max(24, Math.min(1500, EVEN_SIZE * weight))) : IDLE_SIZE;
   // A square of the same size is as wide as the circle, and so looks larger.
   const form = label > 0 ? { shape: "circle", size } : { shape: "square", size: 0.8 * size };
   return { x, y, ...form, fill: weight ? colour : "none", stroke: weight ? PAGE : colour };

@@ -38,10 +38,7 @@ function showFigures({ outcome, classification }: Scene): void {
   const figures = {
     status: outcome && STATUSES[outcome.status],
     objective: outcome && number(outcome.objective, 6),
-    gap:
-      outcome &&
-      classification &&
-      (Number.isFinite(outcome.gap) ? outcome.gap.toExponential(0).replace("-", "−") : "∞"),
+    gap: outcome && classification && number(outcome.gap, 1),
     support: classification && `${classification.support.length} of ${classification.margins.length}`,
     errors: classification && `${classification.margins.filter((margin) => margin < 0).length}`,
     time: outcome && `${number(outcome.milliseconds, 2)} ms`,
@@ -57,12 +54,13 @@ const shownLegends = new Map<string, string>();
 
 function showLegends({ classification, hulls }: Scene, sizedByWorstCase: boolean): void {
   const when = <Entry>(shown: unknown, entry: Entry) => (shown ? [entry] : []);
+  const hasMargin = classification && classification.support.length < classification.margins.length;
   const legends = {
     plane: [
       [dot(5, MUTED), sizedByWorstCase ? "Point (size: π)" : "Support vector (size: λ)"] as const,
       [dot(3, "none"), "No weight"] as const,
       [lineKey({ stroke: INK }), "Boundary"] as const,
-      [lineKey({ stroke: MUTED, strokeDash: [5, 4] }, 1), "Margin"] as const,
+      ...when(hasMargin, [lineKey({ stroke: MUTED, strokeDash: [5, 4] }, 1), "Margin"] as const),
       ...when(hulls, [html`<g stroke="${colourOf(0)}">${areaKey(colourOf(0), 0.4)}</g>`, "Reduced hull"] as const),
       ...when(classification?.nearest, [html`<path d="M12 0l6 6-6 6-6-6z" fill="${INK}"/>`, "Nearest points"] as const),
     ],
