@@ -31,12 +31,15 @@ export class Bracket<Point> {
   trail?: Imprint[];
   /** A difference between the bounds that counts as 0. */
   rounding: number;
+  /** An objective below this beats w = 0. */
+  private threshold: number;
 
   constructor(
     readonly baseline: Baseline,
     readonly tolerance: number,
   ) {
     this.rounding = ROUNDING * baseline.scale;
+    this.threshold = baseline.value - LEAST_GAIN * baseline.scale;
   }
 
   get gap(): number {
@@ -51,9 +54,10 @@ export class Bracket<Point> {
 
   /** The largest upper − lower that could end a solve whose objective is near the given one. */
   allowance(objective: number): number {
-    const relative = Math.max(this.tolerance * Math.abs(objective), this.rounding);
-    // Near the baseline, the bracket must also come to lie on one side of the threshold.
-    return objective < this.threshold ? relative : Math.max(objective - this.threshold, this.rounding);
+    // The bracket must also come to lie on one side of the threshold.
+    const distance = Math.max(Math.abs(objective - this.threshold), 0.1 * LEAST_GAIN * this.baseline.scale) || Infinity;
+    const relative = objective < this.threshold ? this.tolerance * Math.abs(objective) : Infinity;
+    return Math.max(Math.min(relative, distance), this.rounding);
   }
 
   /** `objective` must be the exact value at a feasible point. */
@@ -79,8 +83,10 @@ export class Bracket<Point> {
     this.rounding = Math.max(this.rounding, share * this.baseline.scale);
   }
 
-  private get threshold(): number {
-    return this.baseline.value - LEAST_GAIN * this.baseline.scale;
+  /** When all else has failed and nothing beat w = 0, a gain is measured as if the columns had unit size. */
+  admitAbsoluteGain(): void {
+    const { value } = this.baseline;
+    if (this.upper >= this.threshold && value < Infinity) this.threshold = value - LEAST_GAIN * (Math.abs(value) + 1);
   }
 
   private settles(objective: number): boolean {

@@ -11,7 +11,7 @@ const PATIENCE = 30;
 
 /** Steps until `inspect`, which sees each iterate with its Newton system factored, asks to stop. */
 export function* iterate(embedding: Embedding, mayBeUnbounded: boolean, inspect: () => Steps<Request>): Steps<Ending> {
-  let [record, idleSteps] = [Infinity, 0];
+  let [record, idleSteps, first] = [Infinity, 0, 0];
   for (let count = 0; count < MOST_STEPS && idleSteps < PATIENCE; count++) {
     const factored = yield* embedding.linearise();
     if (mayBeUnbounded && embedding.isRay) return "ray";
@@ -21,7 +21,9 @@ export function* iterate(embedding: Embedding, mayBeUnbounded: boolean, inspect:
     // Centring freezes τ, so it alternates with normal steps.
     if ((yield* embedding.advance(request === "centre" && count % 3 > 0, mayBeUnbounded)) === 0) break;
     const total = embedding.complementarity + embedding.point.tau * embedding.point.kappa;
-    if (total < record / 2) [record, idleSteps] = [total, 0];
+    // Far below rounding, the complementarity can fall for ever to no purpose.
+    first ||= total;
+    if (total < record / 2 && total > 1e-36 * first) [record, idleSteps] = [total, 0];
     else idleSteps++;
     yield;
   }

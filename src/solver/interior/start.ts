@@ -5,8 +5,9 @@ import type { Scaling } from "./scaling.js";
 
 /** Where the method starts. */
 export interface Footing {
-  /** The slack of a row on the losses; that of a row on the weights is 1. */
+  /** The slacks of the rows on the losses and on the weights. */
   readonly lossUnit: number;
+  readonly weightUnit?: number;
   /** A weight for each loss's barrier, with mean about 1. */
   readonly emphasis?: Float64Array;
 }
@@ -20,14 +21,14 @@ export function placeStart(
   scaling: Scaling,
   { s, z }: Solution,
   weights: Address,
-  { lossUnit, emphasis }: Footing,
+  { lossUnit, weightUnit = 1, emphasis }: Footing,
 ) {
   const { workspace, layout, matrix, constants } = operator;
   const { f64, simd } = workspace;
   const light = 1 / matrix.rows;
   const heavy = light * Math.max(1, Math.sqrt(matrix.rows / Math.max(1, matrix.cols)));
   const weight = workspace.view(weights, layout.rowCount).fill(heavy);
-  const slacks = workspace.view(s, layout.rowCount).fill(1);
+  const slacks = workspace.view(s, layout.rowCount).fill(weightUnit);
   for (const { expression, offset } of layout.scalarRows)
     if ([...expression.terms.keys()].some(({ block }) => block?.side === "loss")) slacks[offset] = lossUnit;
   for (const { block, rows, cones } of layout.blocks.values()) {

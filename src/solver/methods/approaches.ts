@@ -7,9 +7,10 @@ import { normsOf, type Problem } from "../problem.js";
  * Ways to run the interior point method, to be tried in turn. The first nearly always succeeds. Which of the others
  * escapes the rounding that stopped it depends on how the columns' scales, the rows' weights and the solution combine.
  */
-export function* approachesTo({ matrix, spreads, goal, p }: Problem): Generator<Approach> {
+export function* approachesTo({ matrix, spreads, goal, p }: Problem, withCuts: boolean): Generator<Approach> {
   const regularized = normsOf(goal).some((norm) => !norm.opaque);
-  const [side, ...otherSides] = sidesFor(matrix, regularized);
+  // The row side pays a solve for each cut.
+  const [side, ...otherSides] = withCuts && matrix.cols <= 1000 ? ["columns" as const] : sidesFor(matrix, regularized);
   // The size of a loss when the weights are about 1.
   const length = Math.max(1, Math.sqrt(dot(spreads, spreads)));
   const moderate = Math.max(1, length / 100);
@@ -19,8 +20,10 @@ export function* approachesTo({ matrix, spreads, goal, p }: Problem): Generator<
   const emphasis = p.map((mass) => mass * p.length);
   for (const each of [...otherSides, side]) {
     yield { side: each, lossUnit: 10 * length };
+    if (length > 10) yield { side: each, lossUnit: 1, weightUnit: 1 / length };
     yield { side: each, lossUnit: 1, emphasis: emphasis.map(Math.sqrt), ridge };
     yield { side: each, lossUnit: Math.sqrt(length), emphasis, ridge: 1e-11 };
   }
+  if (!regularized) yield { side, lossUnit: 1, ridge: 1e-7 };
   if (side === "columns" && matrix.rows <= 1000) for (const lossUnit of [moderate, 1]) yield { side: "rows", lossUnit };
 }

@@ -28,15 +28,16 @@ export const interiorPoint: Method = {
     const formulation = formulate(goal, y, p, matrix.cols);
     const { top } = workspace;
     let { start } = search;
-    for (const approach of approachesTo(search.problem)) {
-      const close = formulation.program.oracles.length > 0 ? cuttingPlanes : closeBracket;
-      yield* close({ ...search, start }, formulation, approach);
+    const withCuts = formulation.program.oracles.length > 0;
+    for (const approach of approachesTo(search.problem, withCuts)) {
+      yield* (withCuts ? cuttingPlanes : closeBracket)({ ...search, start }, formulation, approach);
       start = undefined;
       workspace.top = top;
       if (search.bracket.verdict) return;
       search.bracket.admitRounding(goal.risk.implicit ? 3 * INNER_ACCURACY : undefined);
       if (search.bracket.verdict) return;
     }
+    search.bracket.admitAbsoluteGain();
   },
 };
 

@@ -1,0 +1,167 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import {
+  ball,
+  cvar,
+  decisionFunction,
+  hinge,
+  l1,
+  l2,
+  max,
+  meanAbsDev,
+  mixedCvar,
+  normValue,
+  penalty,
+  solve,
+  squared,
+} from "../../src/index.ts";
+import { drain } from "../../src/linalg/steps.ts";
+import { interiorPoint } from "../../src/solver/methods/interior-point.ts";
+import { rowWorkingSet } from "../../src/solver/methods/row-working-set.ts";
+import { solveInSteps } from "../../src/solver/solve.ts";
+import { compressed, randomFrom, randomProblem } from "../support/problems.js";
+import { faultOf } from "../support/sweep.js";
+
+const forced =
+  (...methods) =>
+  (data, spec, options) =>
+    drain(solveInSteps(data, spec, options, methods));
+
+const forAllProblems = (check) =>
+  fc.assert(
+    fc.property(fc.nat(1e6), (seed) => {
+      check(randomProblem(seed, { core: true, mostRows: 120 }), randomFrom(seed + 1));
+    }),
+    { seed: 1, numRuns: 120, endOnFailure: true },
+  );
+
+/** Two solves of one problem: each bound lies below the other's objective, and so both are within the tolerance. */
+function expectSameOptimum(a, b) {
+  expect(["optimal", "trivial", "unbounded"]).toContain(a.status);
+  expect(b.status).toBe(a.status);
+  if (a.status === "unbounded") return;
+  const rounding = 1e-9 * Math.abs(a.objective) + 1e-11;
+  expect(a.lowerBound).toBeLessThanOrEqual(b.objective + rounding);
+  expect(b.lowerBound).toBeLessThanOrEqual(a.objective + rounding);
+}
+
+test("the lower bound holds at every tolerance", () =>
+  forAllProblems(({ data, spec }, { logUniform }) => {
+    const tolerance = logUniform(1e-5, 0.9);
+    const rough = solve(data, spec, { tolerance });
+    expectSameOptimum(solve(data, spec), rough);
+    expect(rough.gap).toBeLessThanOrEqual(tolerance);
+  }));
+
+test("integer weights equal repeated rows", () =>
+  forAllProblems(({ data: { x, y }, spec }, { pick }) => {
+    const weights = y.map((_, i) => (i < 2 ? 1 : pick([0, 1, 2, 3])));
+    const repeated = (list) => list.flatMap((item, i) => Array(weights[i]).fill(item));
+    const weighted = solve({ x, y, weights }, spec);
+    expectSameOptimum(weighted, solve({ x: repeated(x), y: repeated(y) }, spec));
+    expect(weighted.dual.filter((_, i) => weights[i] === 0).every((value) => value === 0)).toBe(true);
+  }));
+
+test("the order of the rows does not matter", () =>
+  forAllProblems(({ data, spec }, { uniform }) => {
+    const order = data.y.map((_, i) => [uniform(), i]).sort(([a], [b]) => a - b);
+    const shuffled = Object.entries(data).map(([key, list]) => [key, order.map(([, i]) => list[i])]);
+    expectSameOptimum(solve(data, spec), solve(Object.fromEntries(shuffled), spec));
+  }));
+
+test("nested, row-major and compressed rows give the same optimum, and are not modified", () =>
+  forAllProblems(({ data, spec }) => {
+    const before = structuredClone({ data, spec });
+    const nested = solve(data, spec);
+    const flat = { rows: data.y.length, cols: data.x[0].length, values: Float64Array.from(data.x.flat()) };
+    expect(solve({ ...data, x: flat }, spec)).toEqual(nested);
+    expectSameOptimum(nested, solve({ ...data, x: compressed(data.x) }, spec));
+    expect({ data, spec }).toEqual(before);
+  }));
+
+test("shifting a column moves only b", () =>
+  forAllProblems(({ data, spec: free }) => {
+    // Whole numbers, so that the shift itself rounds nothing.
+    const x = data.x.map((row) => row.with(0, Math.round(row[0])));
+    const spec = { ...free, intercept: true };
+    const [plain, shifted] = [x, x.map((row) => row.with(0, row[0] + 4096))].map((rows) =>
+      solve({ ...data, x: rows }, spec),
+    );
+    expectSameOptimum(plain, shifted);
+    if (!data.x.every((row) => row.every((value) => value !== 0)) || plain.status !== "optimal") return;
+    expect(shifted.w).toEqual(plain.w);
+    expect(shifted.b - plain.b).toBeCloseTo(
+      4096 * plain.w[0],
+      9 - Math.log10(1 + Math.abs(plain.b) + Math.abs(shifted.b)),
+    );
+  }));
+
+test("w keeps to its balls and signs, and λ balances the classes", () =>
+  forAllProblems(({ data, spec }) => {
+    const { w, dual } = solve(data, spec);
+    for (const term of spec.regularizer)
+      if (term.type === "ball") expect(normValue(term.norm, w)).toBeLessThanOrEqual(term.radius);
+    expect(w.every((value, j) => value * (spec.nonnegative ? 1 : (spec.signs?.[j] ?? 0)) >= 0)).toBe(true);
+    const total = (factor) => dual.reduce((sum, value, i) => sum + factor(value, i), 0);
+    if (spec.intercept !== false)
+      expect(Math.abs(total((value, i) => value * data.y[i]))).toBeLessThan(1e-9 * (1 + total(Math.abs)));
+  }));
+
+const faultsAmong = (count, options) =>
+  Array.from({ length: count }, (_, seed) => ({ seed, ...faultOf(solve, seed, options) })).filter(({ fault }) => fault);
+
+test("no random problem with a core risk stalls or contradicts itself", () => {
+  expect(faultsAmong(400, { core: true, mostRows: 3000 })).toEqual([]);
+});
+
+test("over the whole catalogue nothing contradicts itself, and only one known problem stalls", () => {
+  // Its optimum is 3e-8, and the variables of the maximum's idle part run off, which spoils the proof.
+  expect(faultsAmong(400, { mostRows: 100 })).toMatchObject([{ seed: 40, status: "stalled" }]);
+});
+
+function tallData(rows, separation) {
+  const { normal, chance } = randomFrom(rows);
+  const y = Array.from({ length: rows }, () => (chance(0.45) ? 1 : -1));
+  return {
+    x: y.map((label) => [1, 0.5, 0, 0, 0.2].map((gain, j) => 10 ** j * (normal() + separation * gain * label))),
+    y,
+  };
+}
+
+test.each([
+  ["hinge", { risk: hinge(500), regularizer: [squared(l2())] }, 1],
+  ["cvar", { risk: cvar(0.5), regularizer: [ball(l1())] }, 1],
+  ["mixedCvar", { risk: mixedCvar([0.3, 0.6], [0.5, 0.5]), regularizer: [ball(l2())] }, 1],
+  ["meanAbsDev", { risk: meanAbsDev(0.4), regularizer: [squared(l1())] }, 1],
+  ["max", { risk: max(), regularizer: [ball(l2())] }, 6],
+])("folding the far rows reaches the optimum on all rows: %s", (_, spec, separation) => {
+  const data = tallData(6000, separation);
+  const onFewRows = { ...interiorPoint, suits: ({ matrix }) => matrix.rows < 6000 };
+  const folded = forced(rowWorkingSet, onFewRows)(data, spec);
+  expect(folded.status).toBe("optimal");
+  expectSameOptimum(folded, forced(interiorPoint)(data, spec));
+});
+
+test("the general method makes the zeros of an l1 solution exact", () => {
+  const data = tallData(300, 1);
+  const { w, dual } = forced(interiorPoint)(data, { risk: hinge(1), regularizer: [penalty(l1(), 2)] });
+  // A weight is zero exactly when the dual's pull on it stays below the penalty.
+  const pulls = [...w].map((_, j) =>
+    Math.abs(dual.reduce((sum, value, i) => sum + value * data.y[i] * data.x[i][j], 0)),
+  );
+  expect([...w].map((value) => value === 0)).toEqual(pulls.map((pull) => pull < 1.99));
+  expect(new Set(pulls.map((pull) => pull < 1.99)).size).toBe(2);
+});
+
+test("b is the middle of its interval, or its finite end", () => {
+  const data = { x: [[0], [1], [5], [9]], y: [-1, -1, 1, 1] };
+  const result = solve(data, { risk: hinge(1), regularizer: [ball(l2(), 0.1)] });
+  // With w = 0.1 all four rows lose while b is within 1 of every w·x, that is from −0.1 to 1.
+  expect([...decisionFunction(result, [[0]])]).toEqual([expect.closeTo(-0.45, 5)]);
+  // At ν = 2·P₊ the tail is the positive row and the worst negative one, for all b from (0 + 5)/2 up.
+  const lopsided = solve(
+    { x: [[0], [0], [1], [5]], y: [-1, -1, -1, 1] },
+    { risk: cvar(0.5), regularizer: [ball(l2())] },
+  );
+  expect(lopsided.b).toBeCloseTo(2.5, 5);
+});
