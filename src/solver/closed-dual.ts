@@ -62,6 +62,7 @@ export function feasibleDual(
   // Rows strictly inside their range go first: at the optimum, moving them costs nothing to first order.
   let towards = [0, 0];
   let tally = spread(groups, guess, dual, [0, 0], towards);
+  if (!(tally.size < Infinity)) return undefined;
   if (!goal.intercept && !shifted) return dual;
 
   for (let round = 0; round < 5; round++) {
@@ -100,11 +101,10 @@ function spread(
     const group = split & +(y[i] < 0);
     const least = low * p[i];
     const most = high * p[i];
-    const old = source[i] < least ? least : source[i] > most ? most : source[i];
+    const old = Math.max(least, Math.min(most, source[i]));
     const bounded = side[group] === 0 ? Math.min(old - least, most - old) : side[group] > 0 ? most - old : old - least;
     const room = bounded < Infinity ? bounded : p[i];
-    const moved = old + share[group] * room;
-    const value = moved < least ? least : moved > most ? most : moved;
+    const value = Math.max(least, Math.min(most, old + share[group] * room));
     dual[i] = value;
     firstSum += (1 - group) * value;
     secondSum += group * value;

@@ -3,7 +3,7 @@ import { DenseMatrix } from "../../linalg/dense.js";
 import { SymmetricMatrix } from "../../linalg/symmetric.js";
 import { pullOf } from "../closed-dual.js";
 import { type Method, offerPoint } from "../method.js";
-import { isEuclidean } from "./newton.js";
+import { isDescendable, isEuclidean } from "./newton.js";
 import { solveReduced } from "./reduced.js";
 
 /**
@@ -13,7 +13,11 @@ import { solveReduced } from "./reduced.js";
 export const rowSpace: Method = {
   name: "row space",
   accepts: ({ goal }) => isEuclidean(goal) && !goal.noise,
-  suits: ({ matrix: { rows, cols } }) => cols > 2 * rows + 32 && rows <= 4000,
+  // With more rows, Newton's conjugate gradients cost less than the inner products do.
+  suits: ({ matrix, goal }) =>
+    matrix instanceof DenseMatrix &&
+    matrix.cols > 2 * matrix.rows + 32 &&
+    matrix.rows <= (isDescendable(goal) ? 500 : 4000),
   *run(search) {
     const { problem, bracket, start } = search;
     const { workspace, matrix, goal } = problem;

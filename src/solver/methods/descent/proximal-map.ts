@@ -89,9 +89,9 @@ function rootOfFalling(f: (t: number) => [value: number, slope: number], least: 
     const [value, slope] = f(t);
     if (value > 0) low = t;
     else high = t;
-    const newton = Math.max(least, t - value / slope);
+    const newton = slope < 0 ? Math.max(least, t - value / slope) : -Infinity;
     if (value === 0 || high === least || round === 100) return t;
     if (Math.min(Math.abs(newton - t), high - low) <= 1e-13 * t) return t;
-    t = slope < 0 && newton > low && newton < high ? newton : low < least ? least : (low + high) / 2;
+    t = newton > low && newton < high ? newton : low < least ? least : (low + high) / 2;
   }
 }
