@@ -10,6 +10,9 @@ import { normsOf } from "../problem.js";
 import { coefficientFeatures, type Features, factorFeatures, leadingFeatures } from "./features.js";
 import type { Setup } from "./setup.js";
 
+/** A kernel with at most this many features is solved on them, since decomposition is slow on a matrix of low rank. */
+export const FEW_FEATURES = 128;
+
 export interface Route {
   /** The most features that there can be. */
   readonly columns: number;
@@ -51,7 +54,7 @@ export function takeover(
   const { workspace } = kernel;
   const floor = workspace.top;
   const whole = routeOf(setup, y);
-  let columns = Math.min(whole.columns, 64);
+  let columns = Math.min(whole.columns, FEW_FEATURES);
   let found: Route | undefined;
   return function* (work) {
     for (; !found && work >= 1e8 + 30 * y.length * columns ** 2; columns = Math.min(whole.columns, 2 * columns)) {

@@ -14,14 +14,11 @@ import type { AnyResult, Progress } from "../types.js";
 import { smallestNu } from "../useful-nu.js";
 import { decomposes, solveByDecomposition } from "./by-decomposition.js";
 import { solveOnFeatures } from "./by-features.js";
-import { checkMemory, type Route, routeOf, takeover } from "./route.js";
+import { checkMemory, FEW_FEATURES, type Route, routeOf, takeover } from "./route.js";
 import type { KernelPoint, KernelSearch } from "./search.js";
 import { matrixOf, readSetup, type Setup } from "./setup.js";
 import type { Approximation, KernelResult } from "./types.js";
 import { CHECKED_ROWS, checkDefinite } from "./user-kernel.js";
-
-/** A kernel with at most this many features is solved on them, since decomposition is slow on a matrix of low rank. */
-const FEW_FEATURES = 128;
 
 interface Findings {
   readonly notices: string[];
