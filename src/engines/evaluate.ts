@@ -23,6 +23,8 @@ import { scoringIn } from "./scoring.js";
 
 /** Up to this many rows, each score is a bin of its own. */
 const MOST_BINS = 100_000;
+/** Ends a result early if a wrong column makes it huge. */
+const MOST_CELLS = 2_000_000;
 /** The columns of both scans' results. A bin stands where the first scan has the predicted class. */
 const [LABEL, GROUP, PREDICTED, ROWS, WEIGHT, BAD_WEIGHTS, MOMENTS] = [0, 1, 2, 3, 4, 5, 6];
 
@@ -102,7 +104,7 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   const basics = ["count(CASE WHEN k2 > 0 THEN 1 END)", "sum(k2)", "count(*) - count(CASE WHEN k2 >= 0 THEN 1 END)"];
   const scan = (key: string, sums: readonly string[], from: string) =>
     table.scan(
-      `${scored}\n${select(["k0", "k1", key, ...basics, ...sums], from)} GROUP BY 1, 2, 3 LIMIT ${20 * MOST_BINS}`,
+      `${scored}\n${select(["k0", "k1", key, ...basics, ...sums], from)} GROUP BY 1, 2, 3 LIMIT ${MOST_CELLS}`,
     );
   const counted = (rows: readonly Row[]) => rows.filter((row) => Number(row[ROWS]) > 0);
 
@@ -130,6 +132,8 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   const values = [...new Set(cells.map((row) => row[GROUP]))];
   const { levels, codes } = levelsOf(values.map((value) => (group ? cellOf(value, group) : "")));
   checkGroupsToMeasure(by, levels.length);
+  if (all.length === MOST_CELLS)
+    throw new InputError("there are too many classes and groups to measure together; leave out by");
 
   const [rows, mass] = [total(cells, ROWS), total(cells, WEIGHT)];
   const histograms: Row[][] = [];

@@ -17,12 +17,6 @@ export interface EngineSource extends FileOptions {
   readonly engine?: string;
 }
 
-/** What the work has cost the engine so far. */
-export interface Usage {
-  readonly scans: number;
-  readonly rowsFetched: number;
-}
-
 interface Watch {
   readonly signal?: AbortSignal;
   readonly threads?: number;
@@ -41,7 +35,8 @@ const TYPES: [RegExp, CellType][] = [
 /** A cluster takes some seconds to notice that a worker is gone. */
 const RETRY_SECONDS = [1, 10];
 
-export class RemoteTable implements Usage {
+export class RemoteTable {
+  /** What the work has cost the engine so far. */
   scans = 0;
   rowsFetched = 0;
   /** Hears of each change in the two. */
@@ -120,6 +115,8 @@ export async function withTable<T>(source: EngineSource, watch: Watch, work: (ta
   const { table, engine: address = "duckdb", ...files } = source;
   if (address !== "duckdb" && !/^trino\b/.test(address))
     throw new InputError("the engine must be duckdb, trino://user@host:port or trino+https://user@host:port");
+  if (address !== "duckdb" && Object.values(files).some((value) => value !== undefined))
+    throw new InputError("a table in Trino has no file format, delimiter or header to set; leave those out");
   const engine = await (address === "duckdb"
     ? openDuckdb(table, { ...files, threads: watch.threads })
     : openTrino(address, table));

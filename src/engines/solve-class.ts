@@ -1,9 +1,12 @@
 // Drives one classifier's solve: computes between scans without blocking, and waits for each scan.
+import { scenarios, worstCase } from "../catalogue/index.js";
 import type { Solved } from "../learn/assemble.js";
 import { pacer } from "../learn/pool/pace.js";
 import { specInSteps } from "../learn/spec-for.js";
 import { classFactors, type Task } from "../learn/task.js";
 import { Workspace } from "../linalg/workspace.js";
+import { isBelowUsefulNu } from "../solver/reasons.js";
+import { usefulNuInSteps } from "../solver/useful-nu.js";
 import type { Prepared } from "./prepare/prepare.js";
 import type { Reporter } from "./reporter.js";
 import type { Found, Passes } from "./solve/passes.js";
@@ -59,7 +62,17 @@ export async function solveClass(
     }
     for (let next = await paced(untilScan()); next; next = await paced(untilScan())) await next.scan;
     reporter.report();
-    return { spec, result: resultOf(posing, bracket, stopped) };
+    let result = resultOf(posing, bracket, stopped);
+    if (result.status === "trivial" && isBelowUsefulNu(posing.goal) && posing.groups === 1) {
+      const { min, max } = await paced(usefulNuInSteps(data, spec, { tolerance: 1e-4 }));
+      const range = `${min.toPrecision(3)} < ν ≤ ${max.toPrecision(3)}`;
+      result = { ...result, reason: `w = 0 is optimal, as ν is too small; a sample puts the useful range at ${range}` };
+    }
+    // The record of a spec never lists the rows of its scenarios.
+    return {
+      spec: options.worstGroup === undefined ? spec : { ...spec, risk: worstCase(spec.risk, scenarios([])) },
+      result,
+    };
   } finally {
     workspace.release();
   }

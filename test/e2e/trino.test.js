@@ -149,9 +149,11 @@ test("Ctrl-C cancels the running query", async () => {
 test("after a worker is killed, the scan is repeated and the model is right", async () => {
   const worker = pidOf(folder, "worker2");
   const notices = [];
-  let timer;
+  let killed = false;
   const onProgress = ({ scans }) => {
-    if (scans === 5) timer ??= setTimeout(() => process.kill(worker, "SIGKILL"), 500);
+    if (scans !== 5 || killed) return;
+    killed = true;
+    setTimeout(() => process.kill(worker, "SIGKILL"), 500);
   };
   const model = await fitInEngine(sourceOf(LARGE), {
     preset: "c-svm",

@@ -110,7 +110,7 @@ test("the command reads a pattern of CSV files with decimal commas as it reads t
   for (const [k, part] of [lines.slice(0, 150), lines.slice(150)].entries())
     writeFileSync(
       join(folder, `loans${k}.csv`),
-      [header, ...part]
+      [header, ...part, ",,,,,,,,,"]
         .join("\r\n")
         .replace(/"[^"]*"|,/g, (text) => (text === "," ? ";" : text))
         .replace(/(\d)\.(\d)/g, "$1,$2"),

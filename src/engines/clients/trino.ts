@@ -99,6 +99,10 @@ export async function openTrino(address: string, table: string): Promise<Engine>
       let last = pageHeldBy(results);
       yield rowsOf(last);
       while (last.nextUri) {
+        if (secrets.length > 0 && !last.nextUri.startsWith("https:"))
+          throw new InputError(
+            `${connection.server} sends us on to plain HTTP, where a login is not safe; set http-server.process-forwarded on the coordinator`,
+          );
         last = (await settled(results.next())).value;
         yield rowsOf(last);
       }

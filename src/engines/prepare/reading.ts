@@ -83,7 +83,7 @@ export function readRows(
   const mix = (value: string, scale: number) =>
     numbers.push(`${sqlDouble((2 + Math.sin(numbers.length + 1)) / scale)} * ${value}`);
   const mixLevel = (value: string, column: string) =>
-    table.column(column).type === "integer" ? mix(`greatest(${value}, -1e9)`, 1) : texts.push(value);
+    table.column(column).type === "integer" ? mix(`(greatest(${value}, -1e18) % 1.000003e6)`, 1) : texts.push(value);
   for (const [f, summary] of rough.entries()) {
     if (summary.kind === "category") mixLevel(featureName(f), summary.column);
     else {

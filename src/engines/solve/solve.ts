@@ -7,7 +7,6 @@ import { METHODS } from "../../solver/methods/index.js";
 import { openBracket, optimise } from "../../solver/optimise.js";
 import { outcomeOf } from "../../solver/outcome.js";
 import { confinesWeights, type Point } from "../../solver/problem.js";
-import { isBelowUsefulNu } from "../../solver/reasons.js";
 import type { Result } from "../../solver/types.js";
 import { closeByFolding } from "../../solver/working-set/loop.js";
 import type { Reading } from "../../solver/working-set/source.js";
@@ -69,10 +68,5 @@ export function resultOf(posing: Posing, bracket: Bracket<Point>, stopped: boole
   const strata = strataOf(posing);
   bracket.proof = undefined;
   const outcome = outcomeOf(bracket, strata.goal, sampleOf(strata), stopped);
-  const hint = outcome.status === "trivial" && isBelowUsefulNu(posing.goal) ? ", or raise ν (lower alpha)" : "";
-  return {
-    ...outcome,
-    ...(hint && { reason: outcome.reason + hint }),
-    ...posing.passes.toModel(bracket.point as Point),
-  };
+  return { ...outcome, ...posing.passes.toModel(bracket.point as Point) };
 }

@@ -15,7 +15,14 @@ export const sqlDouble = (value: number) => (value < 0 ? `(${value.toExponential
 export const sqlValue = (value: string | number | boolean) =>
   typeof value === "string" ? sqlText(value) : String(value);
 
-export const sqlArray = (entries: readonly string[]) => `ARRAY[${entries.join(", ")}]`;
+/** Trino takes no more entries in one literal. */
+const MOST_ENTRIES = 250;
+
+export function sqlArray(entries: readonly string[]): string {
+  if (entries.length <= MOST_ENTRIES) return `ARRAY[${entries.join(", ")}]`;
+  const half = entries.length >> 1;
+  return `(${sqlArray(entries.slice(0, half))} || ${sqlArray(entries.slice(half))})`;
+}
 
 /** The entry at a place that counts from 0. */
 export function lookUp(entries: readonly string[], place: string): string {
@@ -34,7 +41,7 @@ export function balanced(terms: readonly string[], operator = " + "): string {
 }
 
 /** The parts of a name such as hive.credit."My loans". */
-export function tableParts(name: string): string[] {
+function tableParts(name: string): string[] {
   const part = /"((?:[^"]|"")+)"|([^."][^.]*)/g;
   if (name.replace(part, "x").replace(/^x(\.x){0,2}$/, "") !== "" || name === "")
     throw new InputError(
