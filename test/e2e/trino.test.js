@@ -106,10 +106,9 @@ test("logs in over HTTPS with a password from the environment, which appears now
   expect(stdout + stderr + readFileSync(out, "utf8")).not.toContain("horse");
 });
 
-let reference;
 test("5,000,000 rows train with both workers scanning", async () => {
   const location = join(folder, "large");
-  reference = await fitInEngine({ table: await parquetTable(location, 5e6) }, { preset: "c-svm" });
+  const reference = await fitInEngine({ table: await parquetTable(location, 5e6) }, { preset: "c-svm" });
   const { classifiers, training } = (await fitInEngine(await register(LARGE, location), { preset: "c-svm" })).data;
   expect(Math.abs(classifiers[0].objective / reference.data.classifiers[0].objective - 1)).toBeLessThan(1e-6);
   expect(training.engine.scans).toBeLessThanOrEqual(12);
@@ -119,6 +118,13 @@ test("5,000,000 rows train with both workers scanning", async () => {
   expect(readers.flat()).toEqual(["worker1", "worker2"]);
 });
 
+/** In several files, so that both workers take part in a scan. */
+async function middling() {
+  const location = join(folder, "middling");
+  const pattern = await parquetTable(location, 200_000);
+  return { pattern, source: await register(`hive.test.t${tables++}`, location) };
+}
+
 const statesOf = async (marker) =>
   (
     await sql(
@@ -127,8 +133,9 @@ const statesOf = async (marker) =>
   )[0];
 
 test("Ctrl-C cancels the running query", async () => {
+  const { table } = (await middling()).source;
   await sql(
-    `CREATE VIEW hive.test.endless AS SELECT a.x0, b.label FROM ${LARGE} AS a JOIN (SELECT x1, label FROM ${LARGE} LIMIT 1000000) AS b ON a.x0 < b.x1`,
+    `CREATE VIEW hive.test.endless AS SELECT a.x0, b.label FROM ${table} AS a JOIN (SELECT x1, label FROM ${table} LIMIT 200000) AS b ON a.x0 < b.x1`,
   );
   const child = spawn(process.execPath, ["dist/cli.js", "train", "hive.test.endless", "--engine", cluster.address], {
     stdio: "ignore",
@@ -147,15 +154,17 @@ test("Ctrl-C cancels the running query", async () => {
 });
 
 test("after a worker is killed, the scan is repeated and the model is right", async () => {
+  const { pattern, source } = await middling();
+  const reference = await fitInEngine({ table: pattern }, { preset: "c-svm" });
   const worker = pidOf(folder, "worker2");
   const notices = [];
   let killed = false;
   const onProgress = ({ scans }) => {
     if (scans !== 5 || killed) return;
     killed = true;
-    setTimeout(() => process.kill(worker, "SIGKILL"), 500);
+    process.kill(worker, "SIGKILL");
   };
-  const model = await fitInEngine(sourceOf(LARGE), {
+  const model = await fitInEngine(source, {
     preset: "c-svm",
     onProgress,
     onNotice: (text) => notices.push(text),
