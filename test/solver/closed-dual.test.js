@@ -49,7 +49,7 @@ test("a proximal map's result and its residual meet Fenchel's inequality with eq
   const shaped = [r.cvarNorm, r.dualCvar, r.deltoidal, r.dualDeltoidal].map((make) =>
     level.map((value) => make(value)),
   );
-  const norm = fc.oneof(fc.constantFrom(r.l1(), r.l2(), r.linf()), ...shaped);
+  const norm = fc.oneof(fc.constantFrom(r.l1(), r.l2(), r.linf(), r.lp(1.1), r.lp(1.5), r.lp(3), r.lp(12)), ...shaped);
   const term = fc
     .tuple(fc.constantFrom(r.ball, r.penalty, r.squared), norm, tenths(0.1, 3))
     .map(([make, ...rest]) => make(...rest));

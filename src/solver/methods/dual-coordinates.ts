@@ -1,11 +1,12 @@
+import { dot } from "../../linalg/arrays.js";
 import { SparseMatrix } from "../../linalg/sparse.js";
 import { type Steps, WORK_PER_STEP } from "../../linalg/steps.js";
-import { offerDual } from "../closed-dual.js";
+import { offerDual, type Separable } from "../closed-dual.js";
 import { type Method, offerPoint, type Search } from "../method.js";
 import { DualPoint } from "./dual/dual-point.js";
 import { solveFreeRows } from "./dual/free-rows.js";
 import { isDescendable, isEuclidean } from "./newton.js";
-import { Patience, SLOW } from "./patience.js";
+import { generalWork, Patience, SLOW } from "./patience.js";
 
 /** Rows that were set aside are looked at again when the others' gap has fallen by this factor. */
 const RECALL = 100;
@@ -16,6 +17,8 @@ const BRISK = 4;
 const REDUCTION = 0.03;
 /** A row is set aside when its loss holds it at a bound by this share of the largest violation. */
 const MARGIN = 0.5;
+/** The passes over the data that Newton's method takes on a hard problem. */
+const NEWTON_PASSES = 10_000;
 
 /**
  * For losses of the quadratic family under the Euclidean norm, on data with many columns: raises the dual objective one
@@ -25,7 +28,14 @@ export const dualCoordinates: Method = {
   name: "dual coordinate descent",
   accepts: ({ goal }) =>
     isDescendable(goal) && isEuclidean(goal) && goal.risk.separable?.loss.shape.family === "quadratic",
-  suits: ({ matrix }) => matrix instanceof SparseMatrix && matrix.cols > 1000,
+  suits({ matrix, goal, spreads }) {
+    if (!(matrix instanceof SparseMatrix) || matrix.cols <= 1000) return false;
+    const [{ kind, size }] = goal.terms;
+    if (matrix.rows <= 2 * matrix.cols || kind === "ball" || goal.risk.traits.homogeneous) return true;
+    // Where the rows cannot all be fitted, a λ needs about C·‖x‖² sweeps to reach its size.
+    const slope = (goal.risk.separable as Separable).loss.slope(1e-9);
+    return (slope * dot(spreads, spreads)) / (matrix.rows * size) < 30;
+  },
   run: ascend,
 };
 
@@ -41,7 +51,7 @@ function* ascend(search: Search): Steps {
   const everyRow = new Int32Array(matrix.rows).map((_, i) => i);
   const list = workspace.storeIntegers(everyRow);
   const runs = workspace.allocate(4 * matrix.rows);
-  const patience = new Patience(problem, 30);
+  const patience = new Patience(Math.min(generalWork(problem), NEWTON_PASSES * SLOW * matrix.entries), 10);
   let [count, margin, recalledGap, spanGap, allowance, unreported] = [matrix.rows, Infinity, Infinity, Infinity, 0, 0];
 
   for (let sweep = 1; !bracket.verdict; sweep++) {

@@ -1,7 +1,7 @@
 // Newton's method for separable risks, with a kind of step for each kind of regularizer.
 import type { Goal } from "../../catalogue/goal.js";
 import { SparseMatrix } from "../../linalg/sparse.js";
-import { hasClosedDual, splitTerms } from "../closed-dual.js";
+import { hasClosedDual, type Split, splitTerms } from "../closed-dual.js";
 import type { Method } from "../method.js";
 import { descend } from "./descent/descend.js";
 import { GradientSteps } from "./descent/gradient-steps.js";
@@ -9,6 +9,7 @@ import { LassoSteps } from "./descent/lasso-steps.js";
 import { ModelSteps } from "./descent/model-steps.js";
 import { hasProximalMap } from "./descent/proximal-map.js";
 import { RidgeSteps } from "./descent/ridge-steps.js";
+import { factoringWork } from "./patience.js";
 
 /** Whether the loss has a range of slopes to work with, and the goal a closed dual. */
 export function isDescendable(goal: Goal): boolean {
@@ -39,7 +40,11 @@ export const newton: Method = {
 export const proximalNewton: Method = {
   name: "proximal Newton",
   accepts: ({ goal }) => isSmooth(goal),
-  suits: ({ matrix: { rows, cols } }) => rows >= 1000 && rows >= 10 * cols && cols <= 2000,
+  suits(problem) {
+    const { rows, cols } = problem.matrix;
+    // Its few inner solves must cost less than the general method's steps, which also have work to do for each row.
+    return rows >= 1000 && 4 * cols ** 3 < factoringWork(problem) + 1000 * rows;
+  },
   run: (search) => descend(search, ModelSteps),
 };
 
@@ -47,8 +52,8 @@ export const primalCoordinates: Method = {
   name: "primal coordinate descent",
   accepts({ goal, matrix }) {
     if (!(matrix instanceof SparseMatrix) || !isSmooth(goal) || goal.risk.separable?.shifted) return false;
-    const main = splitTerms(goal)?.main;
-    return !main || (main.kind === "squared" && main.norm.power === 2);
+    const { lasso, main } = splitTerms(goal) as Split;
+    return lasso > 0 && (!main || (main.kind === "squared" && main.norm.power === 2));
   },
   suits: ({ matrix }) => matrix.cols > 200,
   run: (search) => descend(search, LassoSteps),

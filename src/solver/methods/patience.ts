@@ -11,26 +11,27 @@ export function factoringWork({ matrix }: Problem, rows = matrix.rows, size = ma
   return (matrix instanceof SparseMatrix ? Math.min(1, 2 * density) * SLOW * gram : gram) / 2 + size ** 3 / 6;
 }
 
-/** What the general method takes, in factorisations, with room for doubt. */
-const GENERAL_STEPS = 50;
+/** What the general method takes, with room for doubt. */
+export function generalWork(problem: Problem): number {
+  const { rows, cols } = problem.matrix;
+  return 50 * factoringWork(problem, rows, Math.min(rows, cols));
+}
+
 /** With rounding in the way, a gap stops falling however cheap the steps are. */
 const MOST_STEPS = 30;
 
-/** Tells a method when to hand over: once its pace says that the general method would finish sooner. */
+/** Tells a method when to hand over: once its pace says that the next one would finish sooner. */
 export class Patience {
-  private readonly budget: number;
   /** The gap when it last halved, and what was spent since. */
   private best = Infinity;
   private work = 0;
   private steps = 0;
 
+  /** `budget` is the work that the next method is expected to take. */
   constructor(
-    problem: Problem,
+    private readonly budget: number,
     private readonly leastSteps: number,
-  ) {
-    const { rows, cols } = problem.matrix;
-    this.budget = GENERAL_STEPS * factoringWork(problem, rows, Math.min(rows, cols));
-  }
+  ) {}
 
   /** Records a step that read `entries` entries of the matrix and left a gap, of which `allowance` may remain. */
   isSpent(gap: number, allowance: number, entries: number): boolean {

@@ -4,7 +4,7 @@ import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
 import { offerDual } from "../../closed-dual.js";
 import { offerPoint, type Search } from "../../method.js";
 import { madeFeasible } from "../../objective.js";
-import { Patience } from "../patience.js";
+import { generalWork, Patience } from "../patience.js";
 import { coldStart } from "./cold-start.js";
 import { Position } from "./position.js";
 import { Smoothing } from "./smoothing.js";
@@ -19,15 +19,18 @@ export function* descend(search: Search, Stepper: StepperClass): Steps {
   const smoothing = problem.goal.risk.traits.polyhedral ? new Smoothing(search, position) : undefined;
   position.refresh();
   const stepper = new Stepper(position);
-  const patience = new Patience(problem, smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
+  const patience = new Patience(generalWork(problem), smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
 
-  for (let unreported = 0, gap = Infinity, allowance = 0; !bracket.verdict; ) {
+  for (let unreported = 0, gap = Infinity, objective = 0, allowance = 0; !bracket.verdict; ) {
     const move = yield* stepper.step();
     const settled = smoothing?.hasSettled(move) ?? true;
     if (settled) {
       const terms = position.termGap();
       gap = terms.gap + (smoothing?.lossGap ?? 0);
-      allowance = bracket.allowance(position.value + terms.regularizer);
+      // The value takes a pass over the rows, and a small step hardly changes it.
+      if (smoothing || move.promise >= 1e-3 * Math.min(Math.abs(objective), bracket.baseline.value - objective))
+        objective = position.value + terms.regularizer;
+      allowance = bracket.allowance(objective);
     }
     unreported += move.entries;
     const due = settled && !move.partial && gap <= allowance;

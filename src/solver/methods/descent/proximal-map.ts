@@ -1,4 +1,4 @@
-// The proximal map of a regularizer whose norm is Euclidean, made of `sums`, or the dual of such a norm.
+// The proximal map of a regularizer whose norm is a power norm, is made of `sums`, or is the dual of such a norm.
 import type { Goal } from "../../../catalogue/goal.js";
 import type { Norm, Term } from "../../../catalogue/types.js";
 import type { Address, Workspace } from "../../../linalg/workspace.js";
@@ -7,13 +7,14 @@ import { type Split, splitTerms } from "../../closed-dual.js";
 /** Replaces x, which is padded with a zero, by the w that minimises step·γ(w) + ‖w − x‖²/2. */
 export type ProximalMap = (x: Address, step: number) => void;
 
-export const hasProximalMap = (norm: Norm) => Boolean(norm.power === 2 || norm.sums || norm.dual().sums);
+export const hasProximalMap = (norm: Norm) => Boolean(norm.power || norm.sums || norm.dual().sums);
 
 /** Signs, `l1` penalties and the main term can be applied one after another, since every norm is absolute. */
 export function proximalMap(workspace: Workspace, goal: Goal, length: number): ProximalMap {
   const { signs } = goal;
   const { lasso, main } = splitTerms(goal) as Split;
-  const map = main && (main.norm.power === 2 ? euclideanMap : polyhedralMap)(workspace, main, length);
+  const make = main?.norm.polyhedral ? polyhedralMap : main?.norm.power === 2 ? euclideanMap : powerMap;
+  const map = main && make(workspace, main, length);
   return (x, step) => {
     const { f64, simd } = workspace;
     for (let j = 0; signs && j < length; j++) if (signs[j] * f64[x / 8 + j] < 0) f64[x / 8 + j] = 0;
@@ -27,6 +28,33 @@ function euclideanMap({ simd }: Workspace, { kind, size }: Term, length: number)
     const reach = (kind === "ball" ? size : step * size) / Math.sqrt(simd.dot(x, x, length));
     const factors = { squared: 1 / (1 + step * size), ball: Math.min(1, reach), penalty: Math.max(0, 1 - reach) };
     simd.scale(x, factors[kind], x, length);
+  };
+}
+
+/** Each magnitude solves |w| + t·|w|^(power − 1) = |x|, for the t at which the term's subgradient has the right length. */
+function powerMap(workspace: Workspace, { kind, norm, size }: Term, length: number): ProximalMap {
+  const { simd } = workspace;
+  const power = norm.power as number;
+  const [w, out] = [workspace.vector(length), workspace.vector(2)];
+  let logFactor = 0;
+  return (x, step) => {
+    const input = workspace.view(x, length);
+    const unit = simd.largestMagnitude(x, length);
+    if (kind === "ball" && norm.value(input) <= size) return;
+    if (unit === 0 || (kind === "penalty" && norm.dual().value(input) <= step * size)) return simd.clear(x, length);
+    simd.scale(x, 1 / unit, x, length);
+    // In logarithms: ‖w‖ = radius, t·‖w‖^(power − 1) = step·weight, or t·‖w‖^(power − 2) = step·weight.
+    const target = Math.log(kind === "ball" ? size / unit : kind === "penalty" ? (step * size) / unit : step * size);
+    const exponent = power - (kind === "penalty" ? 1 : 2);
+    const surplusAt = (u: number): [number, number] => {
+      simd.shrinkByPower(out, w, x, length, power, u);
+      const [sum, fall] = workspace.view(out, 2);
+      const [logNorm, slope] = [Math.log(sum) / power, -fall / sum];
+      return kind === "ball" ? [logNorm - target, slope] : [target - u - exponent * logNorm, -1 - exponent * slope];
+    };
+    // The shift keeps the unknown positive.
+    logFactor = rootOfFalling((t) => surplusAt(t - 300), 0, 600, logFactor + 300) - 300;
+    simd.scale(x, unit, w, length);
   };
 }
 
@@ -82,7 +110,7 @@ function polyhedralMap(workspace: Workspace, { kind, norm, size }: Term, length:
   };
 }
 
-/** Where a falling, piecewise-linear function meets 0, or `least` if it is negative there. f was last called there. */
+/** Where a falling function meets 0, or `least` if it is negative there. f was last called there. */
 function rootOfFalling(f: (t: number) => [value: number, slope: number], least: number, most: number, guess: number) {
   let [low, high, t] = [-Infinity, most, Math.max(least, Math.min(most, guess))];
   for (let round = 0; ; round++) {
@@ -91,7 +119,7 @@ function rootOfFalling(f: (t: number) => [value: number, slope: number], least: 
     else high = t;
     const newton = slope < 0 ? Math.max(least, t - value / slope) : -Infinity;
     if (value === 0 || high === least || round === 100) return t;
-    if (Math.min(Math.abs(newton - t), high - low) <= 1e-13 * t) return t;
+    if (Math.min(Math.abs(newton - t), high - low) <= 1e-14 * t) return t;
     t = newton > low && newton < high ? newton : low < least ? least : (low + high) / 2;
   }
 }
