@@ -26,7 +26,7 @@ export interface Family {
 
 const MAX_CANDIDATES = 10_000;
 const COUNTS = { c: 6, nu: 3 };
-/** Past this many rows and columns both, a polyhedral norm under cvar costs more than all the other fits together. */
+/** Past this many columns, a polyhedral norm under cvar costs more than all the other fits; l1 only with as many rows. */
 const LARGE = 500;
 
 function defaultGrid({ options }: Task, { rows, cols, variance }: Ranges): Block[] {
@@ -38,7 +38,7 @@ function defaultGrid({ options }: Task, { rows, cols, variance }: Ranges): Block
   }
   const polyhedral = [cvarNorm(rounded(bestAlpha(cols), 3)), deltoidal(rounded(bestTau(cols), 3))];
   const smooth = { norm: [l2(), l1()] };
-  const tail = { norm: Math.min(rows, cols) > LARGE ? [l2()] : [l2(), l1(), ...polyhedral] };
+  const tail = { norm: cols <= LARGE ? [l2(), l1(), ...polyhedral] : rows <= LARGE ? [l2(), l1()] : [l2()] };
   if (options.preset) return [PRESETS[options.preset].parameter === "c" ? smooth : tail];
   const byCost: Block[] = [{ preset: ["logistic", "squared-svm"], ...smooth }];
   const byShare: Block[] = [{ preset: "nu-svm", classWeights: "balanced", ...tail }];
