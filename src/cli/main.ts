@@ -4,7 +4,6 @@ const SUBCOMMANDS: Subcommands = {
   train: ["fit one model and save it", () => import("./commands/train.js")],
   tune: ["search for the best model, calibrate it and save it", () => import("./commands/tune.js")],
   predict: ["score rows with a saved model", () => import("./commands/predict.js")],
-  reproduce: ["compute the paper's tables", () => import("./commands/reproduce.js")],
   evaluate: ["measure a saved model on labelled rows", () => import("./commands/evaluate.js")],
   explain: ["show a model's coefficients, or the reasons for each row", () => import("./commands/explain.js")],
   validate: ["cross-validate one model", () => import("./commands/validate.js")],
@@ -12,6 +11,7 @@ const SUBCOMMANDS: Subcommands = {
   export: ["write a model as SQL, JavaScript, ONNX, LIBLINEAR or LIBSVM", () => import("./commands/export.js")],
   report: ["draw a saved model's results as an HTML page", () => import("./commands/report.js")],
   playground: ["explore and train in the browser", () => import("./commands/playground.js")],
+  reproduce: ["compute the paper's tables", () => import("./commands/reproduce.js")],
 };
 
 await run(SUBCOMMANDS);

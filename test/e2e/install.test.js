@@ -55,7 +55,10 @@ test("the packed tarball installs, with its entries and types", () => {
     await fit(table, { preset: "svm" }).catch(() => {});
     console.log(loadModel(JSON.stringify(await fit(table, { preset: "c-svm" }))).score(table).length);`;
   writeFileSync(join(folder, "use.ts"), program);
-  run(folder, join(clone, "node_modules/.bin/tsc"), "use.ts", "--strict", "--module", "nodenext", "--target", "es2023");
+  const tsc = (...flags) =>
+    run(folder, join(clone, "node_modules/.bin/tsc"), "use.ts", "--strict", "--target", "es2023", ...flags);
+  tsc("--module", "esnext", "--moduleResolution", "bundler", "--noEmit");
+  tsc("--module", "nodenext");
   expect(run(folder, process.execPath, "use.js")).toBe("569\n");
 });
 
