@@ -20,8 +20,10 @@ test("a worker that dies loses nothing", async () => {
       ended++;
       worker.terminate();
     });
+  // The calling thread dawdles, so that it cannot finish the job before a worker has begun.
+  const onStep = () => ended || Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
   const expected = await alone;
-  expect(await watchingWorkers(endAtFirstOutput, () => tuned({ threads: 2 }))).toBe(expected);
+  expect(await watchingWorkers(endAtFirstOutput, () => tuned({ threads: 2, onStep }))).toBe(expected);
   expect(ended).toBeGreaterThan(0);
 });
 
