@@ -7,6 +7,9 @@ import type { Problem } from "./problem.js";
 
 export type Separable = NonNullable<Risk["separable"]>;
 
+/** The share of Σ|λ| by which rounding alone can make λ miss its equations. */
+const ROUNDING = 2e-15;
+
 /** A regularizer of the form lasso·‖w‖₁ + main(w). */
 export interface Split {
   readonly lasso: number;
@@ -71,9 +74,7 @@ export function feasibleDual(
     const byRoom = round === 0 && rooms[0] + rooms[1] > 0;
     const balanced = byRoom ? (sums[0] * rooms[1] + sums[1] * rooms[0]) / (rooms[0] + rooms[1]) : Math.min(...sums);
     const missing = sums.map((sum, group) => (group > split ? 0 : (shifted ? 1 / (1 + split) : balanced) - sum));
-    // This is the rounding of the sums themselves.
-    const rounding = 2e-16 * (4 + Math.sqrt(dual.length)) * size;
-    if (round > 0 && Math.abs(missing[0]) + Math.abs(missing[1]) <= rounding) return dual;
+    if (round > 0 && Math.abs(missing[0]) + Math.abs(missing[1]) <= ROUNDING * size) return dual;
     if (round > 0) {
       towards = missing;
       ({ rooms } = spread(groups, dual, dual, [0, 0], towards));
@@ -96,7 +97,7 @@ function spread(
   towards: number[],
 ) {
   const [share, side] = [Float64Array.from(shares), Float64Array.from(towards)];
-  let [firstSum, secondSum, firstRoom, secondRoom, size] = [0, 0, 0, 0, 0];
+  let [firstSum, secondSum, firstLost, secondLost, firstRoom, secondRoom, size] = [0, 0, 0, 0, 0, 0, 0];
   for (let i = 0; i < dual.length; i++) {
     const group = split & +(y[i] < 0);
     const least = low * p[i];
@@ -106,8 +107,13 @@ function spread(
     const room = bounded < Infinity ? bounded : p[i];
     const value = Math.max(least, Math.min(most, old + share[group] * room));
     dual[i] = value;
-    firstSum += (1 - group) * value;
-    secondSum += group * value;
+    // Kahan's compensation: the errors of adding many equal terms do not cancel.
+    const first = (1 - group) * value - firstLost;
+    const second = group * value - secondLost;
+    firstLost = firstSum + first - firstSum - first;
+    secondLost = secondSum + second - secondSum - second;
+    firstSum += first;
+    secondSum += second;
     firstRoom += (1 - group) * room;
     secondRoom += group * room;
     size += Math.abs(value);

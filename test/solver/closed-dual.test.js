@@ -39,6 +39,15 @@ test("any guess becomes a feasible λ", () => {
   fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
+test("many equal entries become feasible too", () => {
+  const labels = Array.from({ length: 30_000 }, (_, i) => (i % 7 < 3 ? 1 : -1));
+  const many = readSample({ x: labels.map(() => [0]), y: labels });
+  const goal = compileGoal({ risk: r.cvar(0.6) }, many, 1);
+  const dual = feasibleDual(goal.risk.separable, { ...many, goal }, scaled(many.p, 2.5));
+  expect(sum(dual)).toBeCloseTo(1, 14);
+  expect(sum(dual.map((value, i) => value * labels[i]))).toBeCloseTo(0, 14);
+});
+
 test("a guess that is not finite gives no λ", () => {
   const goal = compileGoal({ risk: r.logistic(), intercept: false }, sample, 1);
   expect(feasibleDual(goal.risk.separable, { ...sample, goal }, sample.p.with(2, Number.NaN))).toBeUndefined();

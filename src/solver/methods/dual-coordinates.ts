@@ -77,7 +77,7 @@ function* ascend(search: Search): Steps {
     }
     unreported += entries;
     const due = gap <= allowance;
-    if (due || spent || unreported > 5 * WORK_PER_STEP) {
+    if (due || spent || unreported > Math.max(WORK_PER_STEP / 2, 20 * matrix.entries)) {
       unreported = 0;
       offerDual(search, workspace.view(dual, matrix.rows));
       offerPoint(search, state.point);

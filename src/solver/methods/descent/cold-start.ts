@@ -35,7 +35,7 @@ export function* coldStart(problem: Problem, b: number, Stepper: StepperClass): 
   // The sample's optimum is off by about columns/rows, so there is no use in getting closer to it.
   let settled = false;
   for (let round = 0; round < 10 && !settled; round++)
-    settled = (yield* stepper.step()).promise < ((3 * matrix.cols) / count) * Math.abs(position.value);
+    settled = (yield* stepper.step(0)).promise < ((3 * matrix.cols) / count) * Math.abs(position.value);
   const { point } = position;
   workspace.top = top;
   // A sample that does not settle may be separable, or lack a class.

@@ -22,7 +22,7 @@ export function* descend(search: Search, Stepper: StepperClass): Steps {
   const patience = new Patience(generalWork(problem), smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
 
   for (let unreported = 0, gap = Infinity, objective = 0, allowance = 0; !bracket.verdict; ) {
-    const move = yield* stepper.step();
+    const move = yield* stepper.step(allowance / gap || 0);
     const settled = smoothing?.hasSettled(move) ?? true;
     if (settled) {
       const terms = position.termGap();
@@ -33,7 +33,7 @@ export function* descend(search: Search, Stepper: StepperClass): Steps {
       allowance = bracket.allowance(objective);
     }
     unreported += move.entries;
-    const due = settled && !move.partial && gap <= allowance;
+    const due = settled && !move.partial && Math.min(gap, objective - bracket.lower) <= allowance;
     const spent = patience.isSpent(gap, allowance, move.entries);
     if (due || spent || unreported > WORK_PER_STEP) {
       unreported = 0;

@@ -8,7 +8,7 @@ import type { Move, Stepper } from "./stepper.js";
 
 const MOST_SWEEPS = 200;
 /** A step ends once a sweep gains this share of what its first did. The share falls as the model gets better. */
-const LAST_GAIN = { first: 0.1, least: 1e-4 };
+const LAST_GAIN = { first: 0.1, least: 1e-8 };
 
 /**
  * Proximal Newton steps under an `l1` penalty, with or without a ridge, on sparse data. The quadratic model is lowered
@@ -29,7 +29,7 @@ export class LassoSteps implements Stepper {
     this.columns = (matrix as SparseMatrix).transposed();
   }
 
-  *step(): Steps<Move> {
+  *step(needed: number): Steps<Move> {
     const { position, lasso, ridge } = this;
     const { workspace, matrix, goal } = position.problem;
     const { simd, top } = workspace;
@@ -40,8 +40,10 @@ export class LassoSteps implements Stepper {
     const signs = goal.signs ? workspace.store(gather(goal.signs, chosen)) : workspace.vector(count);
     const [target, image, order] = [workspace.store(w), workspace.vector(matrix.rows), workspace.allocate(4 * count)];
 
+    // The gap falls with the root of the gain.
+    const lastGain = Math.min(LAST_GAIN.first, Math.max(this.lastGain, needed ** 2 / 4));
     let sweeps = 0;
-    for (let first = 0, gain = Infinity; gain > this.lastGain * first && sweeps < MOST_SWEEPS; first ||= gain) {
+    for (let first = 0, gain = Infinity; gain > lastGain * first && sweeps < MOST_SWEEPS; first ||= gain) {
       // biome-ignore format: one call
       gain = simd.sweepPrimal(starts, indices, values, count, order, this.seed++, slopes, diagonal, links, signs, image, target, intercept, lasso, ridge);
       if (++sweeps % Math.ceil(WORK_PER_STEP / (2 * SLOW * entries)) === 0) yield;
@@ -58,7 +60,7 @@ export class LassoSteps implements Stepper {
     workspace.top = top;
     const { step, promise } = position.advance(rise, 0, 1);
     this.firstPromise ||= promise;
-    this.lastGain = Math.max(LAST_GAIN.least, Math.min(LAST_GAIN.first, Math.sqrt(promise / this.firstPromise) || 0));
+    this.lastGain = Math.max(LAST_GAIN.least, Math.min(LAST_GAIN.first, promise / this.firstPromise || 0));
     return { promise, partial: step < 1 && promise > 0, entries: 2 * (matrix.entries + sweeps * entries) };
   }
 

@@ -11,7 +11,8 @@ export interface Move {
 }
 
 export interface Stepper {
-  step(): Steps<Move>;
+  /** `needed` is the factor by which the gap has yet to fall, or 0 if that is not known. */
+  step(needed: number): Steps<Move>;
 }
 
 export type StepperClass = new (position: Position) => Stepper;
