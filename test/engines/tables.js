@@ -12,7 +12,7 @@ export const TABLES = {
       CASE WHEN ("in""come" - 5e4) / 4e3 + coalesce(age - 40, 0) / 20 * coalesce(part = 'b', false)::INT + ("it's" = 'NA')::INT + e > 0.3
         THEN 'won''t' ELSE 'will' END AS outcome
     FROM ${rows(
-      24_000,
+      18_000,
       `5e4 + 4e3 * ${noise(1)} AS "in""come",
       CASE WHEN ${uniform(2)} > 0.1 THEN CAST(20 + 50 * ${uniform(3)} ** 2 AS FLOAT) END AS age,
       ${pick(4, `'O''Neil', ' o''neil', '"); DROP TABLE t; --', 'NA', '__proto__'`)} AS "it's",

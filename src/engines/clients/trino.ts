@@ -64,6 +64,7 @@ const REMEDIES = new Map([
   ["TABLE_NOT_FOUND", "name it as catalog.schema.table"],
   ["MISSING_SCHEMA_NAME", "name the table as catalog.schema.table"],
   ["MISSING_CATALOG_NAME", "name the table as catalog.schema.table"],
+  ["COMPILER_ERROR", "it manages about 300 features, so leave some out with --ignore"],
   ["TABLE_ALREADY_EXISTS", "it is never overwritten, so name a new table"],
 ]);
 
@@ -78,7 +79,9 @@ export async function openTrino(address: string, table: string): Promise<Engine>
     const text = secrets.reduce((message, secret) => message.replaceAll(secret, "…"), String(error.message));
     const remedy = REMEDIES.get(error.errorName);
     const kind =
-      error.errorType === "INTERNAL_ERROR" || error.errorName === "SERVER_STARTING_UP" ? PassingError : InputError;
+      (error.errorType === "INTERNAL_ERROR" && !remedy) || error.errorName === "SERVER_STARTING_UP"
+        ? PassingError
+        : InputError;
     throw new kind(`Trino failed: ${text.replace(/^line \d+:\d+: /, "")}${remedy ? `; ${remedy}` : ""}`);
   }
 

@@ -72,7 +72,7 @@ export class Passes {
     this.terms = features.flatMap((feature, f) =>
       feature.kind === "category"
         ? feature.levels.map((_, k) => `CASE WHEN ${featureName(f)} = ${k + 1} THEN 1e0 ELSE 0e0 END`)
-        : centredTerms(feature, featureName(f)),
+        : centredTerms(feature, featureName(f), table.engine.dialect),
     );
 
     // A row matters more if it is heavy, far from the mean, of a rare level, or in a small stratum.
@@ -94,7 +94,7 @@ export class Passes {
   }
 
   score(point: Point): string {
-    return scoreOf(this.features, point);
+    return scoreOf(this.features, point, this.prepared.table.engine.dialect);
   }
 
   /** The same classifier, on the columns as the model prepares them. */

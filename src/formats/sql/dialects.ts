@@ -2,6 +2,8 @@
 import { balanced, sqlArray, sqlText } from "./syntax.js";
 
 export interface Dialect {
+  /** A column, or the fallback where it is NULL. */
+  orElse(column: string, fallback: string): string;
   /** Unicode's composed form of a text. */
   normalised(text: string): string;
   matches(text: string, pattern: string): string;
@@ -22,6 +24,7 @@ export interface Dialect {
 const placesOf = (values: readonly string[]) => sqlArray(values.map((_, j) => String(j)));
 
 const duckdb: Dialect = {
+  orElse: (column, fallback) => `coalesce(${column}, ${fallback})`,
   normalised: (text) => `nfc_normalize(${text})`,
   matches: (text, pattern) => `regexp_matches(${text}, ${sqlText(pattern)})`,
   seconds: (timestamp) => `epoch(${timestamp})`,
@@ -37,6 +40,8 @@ const duckdb: Dialect = {
 const MYSQL_CODES: Record<string, string> = { "%B": "%M", "%M": "%i", "%S": "%s" };
 
 const trino: Dialect = {
+  // Trino copies the definition of a column that is named only once, and a long sum of those is too large to compile.
+  orElse: (column, fallback) => `CASE WHEN ${column} IS NULL THEN ${fallback} ELSE ${column} END`,
   normalised: (text) => `normalize(${text})`,
   matches: (text, pattern) => `regexp_like(${text}, ${sqlText(pattern)})`,
   seconds: (timestamp, zoned) => `to_unixtime(${zoned ? timestamp : `with_timezone(${timestamp}, 'UTC')`})`,

@@ -5,7 +5,7 @@ import { type CellType, daysOf, keyOf, levelOf, numberOf } from "./cells.js";
 import type { Dialect } from "./dialects.js";
 import { balanced, lookUp, select, sqlDouble, sqlName, sqlValue } from "./syntax.js";
 
-export interface Linear {
+interface Linear {
   readonly w: ArrayLike<number>;
   readonly b: number;
 }
@@ -19,29 +19,29 @@ export interface SqlColumn {
 /** Feature f is read once into this column: a number or NULL, or else a level's place counted from 1. */
 export const featureName = (f: number) => `x${f}`;
 
-export function readFeature(
-  feature: Pick<Feature, "kind"> & Partial<Feature>,
-  { sql, type }: SqlColumn,
-  dialect: Dialect,
-) {
-  if (feature.kind === "category") return levelOf(keyOf(sql, dialect), feature.levels ?? [], dialect);
+function readFeature(feature: Feature, { sql, type }: SqlColumn, dialect: Dialect) {
+  if (feature.kind === "category") return levelOf(keyOf(sql, dialect), feature.levels, dialect);
   return feature.kind === "date" ? daysOf(sql, type, dialect, feature.order) : numberOf(sql, type);
 }
 
 /** The prepared columns of a numeric feature, before scaling: its value less the centre, and its indicator. */
-export function centredTerms(feature: Exclude<Feature, { kind: "category" }>, name: string): string[] {
-  const value = `(coalesce(${name}, ${sqlDouble(feature.fill)}) - ${sqlDouble(feature.centre)})`;
+export function centredTerms(
+  feature: Exclude<Feature, { kind: "category" }>,
+  name: string,
+  dialect: Dialect,
+): string[] {
+  const value = `(${dialect.orElse(name, sqlDouble(feature.fill))} - ${sqlDouble(feature.centre)})`;
   return feature.indicator ? [value, `CASE WHEN ${name} IS NULL THEN 1e0 ELSE 0e0 END`] : [value];
 }
 
 /** w·x − b, over the columns that `featureName` names. */
-export function scoreOf(features: readonly Feature[], { w, b }: Linear, operator?: string): string {
+export function scoreOf(features: readonly Feature[], { w, b }: Linear, dialect: Dialect, operator?: string): string {
   let j = 0;
   const terms = features.flatMap((feature, f) => {
     const own = Array.from({ length: featureWidth(feature) }, () => w[j++]);
     if (!own.some(Boolean)) return [];
     if (feature.kind === "category") return [lookUp([0, ...own].map(sqlDouble), featureName(f))];
-    return centredTerms(feature, featureName(f)).map(
+    return centredTerms(feature, featureName(f), dialect).map(
       (term, k) => `${sqlDouble(own[k] / (k ? 1 : feature.scale))} * ${term}`,
     );
   });
@@ -62,7 +62,7 @@ export function scoredRows({ preparation: { features }, classifiers }: ModelData
   const read = features.map(
     (feature, f) => `${readFeature(feature, columnOf(feature.column), dialect)} AS ${featureName(f)}`,
   );
-  const scores = (classifiers as Linear[]).map((one, k) => `${scoreOf(features, one, "\n    + ")} AS s${k}`);
+  const scores = (classifiers as Linear[]).map((one, k) => `${scoreOf(features, one, dialect, "\n    + ")} AS s${k}`);
   return (
     `WITH risksvm_features AS (\n${select([...carried.map((sql, k) => `${sql} AS k${k}`), ...read], from)}\n), ` +
     `scored AS (\n${select([...carried.map((_, k) => `k${k}`), ...scores], "risksvm_features")}\n)`
