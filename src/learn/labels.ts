@@ -1,5 +1,6 @@
 // The classes of a label column, and which of them is positive.
 import { describeValue, InputError } from "../errors.js";
+import { checkClasses } from "./false-classes.js";
 import { byCodePoint, categoriesOf, levelKey } from "./table/cells.js";
 import { listed, nearestName } from "./table/names.js";
 import { isMissingWord, parseNumber } from "./table/numbers.js";
@@ -50,14 +51,13 @@ export function labellingFrom(
       `${where} has ${classes.length} values (${listed(classes, 3)}), which are not classes ` +
         `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with --label`,
     );
-  const plain = classes.map((label) => String(label).normalize("NFKC").replace(/\.$/, "").toLowerCase());
-  const twins = classes.filter((_, k) => plain.indexOf(plain[k]) !== plain.lastIndexOf(plain[k]));
-  if (twins.length) throw new InputError(`${where} has ${listed(twins)}, which look like one class; spell them alike`);
+  checkClasses(where, sorted);
   if (classes.length > 2) {
     if (positive === undefined) return { column, classes };
     throw new InputError(`a positive class needs two classes, but ${where} has ${listed(classes)}; leave it out`);
   }
-  const affirmative = classes.findIndex((label) => /^(true|yes)$/i.test(String(label)));
+  const isAnswer = /^(n,y|y,n|f,t|t,f)$/i.test(classes.join());
+  const affirmative = classes.findIndex((label) => (isAnswer ? /^[ty]$/i : /^(true|yes)$/i).test(String(label)));
   const usual = numeric ? 1 : affirmative >= 0 ? affirmative : +(sorted[1].weight <= sorted[0].weight);
   const place = positive === undefined ? usual : classNamed({ column, classes }, positive, "positive");
   return { column, classes: [classes[1 - place], classes[place]] };

@@ -37,6 +37,10 @@ export function rowWeights(table: Table, name: string): Float64Array {
   throw cellError(table, columnOf(table, name), bad, `the weight is ${found}; give a number of at least 0`);
 }
 
+const LABEL_NAME = /^(label|target)$/i;
+/** More whole numbers than this, in a column that nobody called the label, are likelier ages or counts than classes. */
+const MOST_GUESSED_CLASSES = 20;
+
 /** The label and the possible features, by their names alone. `kind` is set where the options give it. */
 export function chooseColumns(table: Table, options: FitOptions) {
   const named = (names: readonly (string | undefined)[] = []) =>
@@ -48,6 +52,15 @@ export function chooseColumns(table: Table, options: FitOptions) {
       ? table.columns.findLast((column) => !unused.has(column))
       : columnOf(table, options.label);
   if (!label) throw new InputError(`${table.source} has no column left to be the label`);
+  const likelier =
+    options.label === undefined &&
+    !LABEL_NAME.test(label.name) &&
+    table.columns.find((column) => LABEL_NAME.test(column.name) && !unused.has(column));
+  if (likelier)
+    throw new InputError(
+      `${table.source}: the label could be the last column, ${describeValue(label.name)}, ` +
+        `or ${describeValue(likelier.name)}; name it with --label`,
+    );
   if (unused.has(label))
     throw new InputError(
       `column ${describeValue(label.name)} is the label, so it cannot be ignored or be the weights, group or time`,
@@ -76,6 +89,12 @@ export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps
   const { label, features } = chooseColumns(table, options);
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);
   const labelling = findLabelling(table, label.name, weights, options.positive);
+  const guessed = options.label === undefined && !LABEL_NAME.test(label.name);
+  if (guessed && label.words.length === 0 && labelling.classes.length > MOST_GUESSED_CLASSES)
+    throw new InputError(
+      `${table.source}: the last column, ${describeValue(label.name)}, has ${labelling.classes.length} different ` +
+        "numbers, which may not be classes; name the label with --label",
+    );
   for (const notice of labelNotices(label, labelling)) options.onNotice?.(notice);
   const plans: ColumnPlan[] = [];
   const ignored: Ignored[] = [];

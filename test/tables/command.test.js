@@ -1,8 +1,9 @@
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { readModel } from "../../src/formats/files.js";
 import { CLI, pitfall, pitfallPath, risksvm, scratchFolder } from "./support.js";
@@ -94,4 +95,39 @@ test("every subcommand has help with an example", () => {
   expect(names.length).toBeGreaterThan(2);
   for (const [, name] of names)
     expect(risksvm(".", [name, "--help"]).stdout).toMatch(new RegExp(`Examples:\\n.*risksvm ${name}`));
+});
+
+test("predict --out saves what it would print, and after an error keeps the old file", () => {
+  const folder = scratchFolder();
+  risksvm(folder, ["train", "-"], "x,y\n1.5,a\n2,a\n-1,b\n");
+  const predict = (rows, ...flags) => risksvm(folder, ["predict", "model.json", "-", ...flags], rows);
+  expect(predict("x\n3\n-3\n", "--out", "scored.csv").stdout).toBe("");
+  expect(predict(`x\n${"3\n".repeat(300_000)}three\n`, "--out", "scored.csv").status).toBe(1);
+  expect(readFileSync(join(folder, "scored.csv"), "utf8")).toBe(predict("x\n3\n-3\n").stdout);
+});
+
+test.skipIf(process.platform === "win32")("a write that runs out of room fails, and leaves the old model", () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "model.json"), "old");
+  const command = [
+    "-c",
+    'ulimit -f 1; exec "$@"',
+    "sh",
+    process.execPath,
+    CLI,
+    "train",
+    pitfallPath("credit-train.csv"),
+  ];
+  const { status, stderr } = spawnSync("sh", command, { cwd: folder, encoding: "utf8" });
+  expect(readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"))).toEqual(["old"]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: cannot write model.json: .*\n$/)]);
+});
+
+test("predict ends quietly when its reader has had enough", async () => {
+  const folder = scratchFolder();
+  writeFileSync(join(folder, "rows.csv"), `x,y\n${"1,0\n2,1\n".repeat(50_000)}`);
+  risksvm(folder, ["train", "rows.csv"]);
+  const child = spawn(process.execPath, [CLI, "predict", "model.json", "rows.csv"], { cwd: folder });
+  child.stdout.once("data", () => child.stdout.destroy());
+  expect(await Promise.all([text(child.stderr), once(child, "exit")])).toEqual(["", [0, null]]);
 });

@@ -2,7 +2,7 @@ import { once } from "node:events";
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
-import { readBatches, readModel } from "../../formats/files.js";
+import { readBatches, readModel, writeAtomically } from "../../formats/files.js";
 import type { Model } from "../../learn/model.js";
 import { columnOf, textAt } from "../../learn/table/table.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
@@ -21,7 +21,7 @@ async function print(text: string): Promise<void> {
 const headerOf = (model: Model, kept: readonly string[]) =>
   `${[...kept.map(csvCell), "prediction", "score", ...(model.data.calibration ? ["probability"] : [])].join(",")}\n`;
 
-async function predictFile(model: Model, path: string, flags: Flags): Promise<void> {
+async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenerator<string> {
   const { keep = [] } = flags;
   const labels = model.classes.map((label) => csvCell(String(label)));
   let first = true;
@@ -39,8 +39,23 @@ async function predictFile(model: Model, path: string, flags: Flags): Promise<vo
       for (const column of kept) text += `${csvCell(column.verbatim?.[row] ?? textAt(column, row))},`;
       text += `${labels[classes[row]]},${score[row]}${probability ? `,${probability[row]}` : ""}\n`;
     }
-    await print(text);
+    yield text;
   }
+}
+
+async function predictFile(model: Model, path: string, flags: Flags): Promise<void> {
+  const { out } = flags;
+  if (out !== undefined && /\.(parquet|xlsx|jsonl?|gz)$/i.test(out))
+    throw new InputError(
+      `the predictions are CSV, so give ${out} a name that ends in .csv; Parquet needs --engine duckdb`,
+    );
+  const held: Buffer[] = [];
+  for await (const text of csvBlocks(model, path, flags))
+    if (out === undefined) await print(text);
+    else held.push(Buffer.from(text));
+  if (out === undefined) return;
+  await writeAtomically(out, Buffer.concat(held));
+  console.error(`Saved the predictions in ${out}`);
 }
 
 const predictThere = (model: Model, path: string, flags: Flags) =>
@@ -60,10 +75,7 @@ const predictThere = (model: Model, path: string, flags: Flags) =>
   });
 
 async function predict(modelPath: string, path: string, flags: Flags): Promise<void> {
-  const there = usesEngine(path, flags);
-  if (flags.out !== undefined && !there)
-    throw new InputError("--out writes Parquet or a table, and needs --engine; for CSV, redirect the output with >");
-  await (there ? predictThere : predictFile)(await readModel(modelPath), path, flags);
+  await (usesEngine(path, flags) ? predictThere : predictFile)(await readModel(modelPath), path, flags);
 }
 
 export function define(command: Command): void {
@@ -73,7 +85,7 @@ export function define(command: Command): void {
     .argument("<data>", "the rows to score, with the training file's column names; - for standard input")
     .option("--keep <columns>", "columns to pass through, such as an id", listFlag)
     .addOption(engineOption())
-    .option("-o, --out <name>", "with an engine: a new Parquet file (DuckDB) or a new table (Trino) to write")
+    .option("-o, --out <name>", "a CSV file to write; with an engine, a new Parquet file (DuckDB) or table (Trino)")
     .action(predict);
   withExamples(addReadFlags(command), "risksvm predict model.json applicants.csv --keep id > scored.csv");
 }

@@ -1,9 +1,8 @@
 // Decides what each column is: numbers, dates, categories, or nothing to learn from.
-import { describeValue } from "../../errors.js";
 import { categoriesOf, numbersOf } from "../table/cells.js";
 import { type DateOrder, findDateOrder, isDate } from "../table/dates.js";
 import { isMissingWord, isZeroPadded, parseNumber } from "../table/numbers.js";
-import { type Column, cellError, type Table } from "../table/table.js";
+import { type Column, type Table, wordError } from "../table/table.js";
 import { type ColumnPlan, checkLevelCount } from "./summaries.js";
 
 export interface Ignored {
@@ -89,11 +88,32 @@ function arePaddedCodes(numbers: Float64Array, padded: { cells: number; words: r
 function checkDecimalMark(table: Table, column: Column, words: readonly string[]): void {
   const isNumber = (word: string) => Number.isFinite(parseNumber(word)) || Number.isFinite(parseNumber(word, ","));
   if (words.length <= FEW_LEVELS || !words.every(isNumber)) return;
-  throw cellError(
+  throw wordError(
     table,
     column,
-    column.codes?.indexOf(column.words.indexOf(words[0])) ?? 0,
-    `${describeValue(words[0])} has an unexpected decimal mark; use one mark throughout, or name it with --decimal`,
+    words[0],
+    "has an unexpected decimal mark; use one mark throughout, or name it with --decimal",
+  );
+}
+
+/** Refuses amounts such as "5800 EUR" or "21kg", which would each become a category, or pass for ids. */
+function checkUnit(table: Table, column: Column, words: readonly string[]): void {
+  if (words.length <= FEW_LEVELS) return;
+  const unitOf = (word: string) => {
+    const [, before, after] =
+      /^(?:([A-Z]{3} |\p{Sc} ?))?[-+]?\d[\d.,'’\s]{0,30}([^\d\s.,][^\d]{0,11})?$/u.exec(word) ?? [];
+    return (before ?? after)
+      ?.trim()
+      .toLowerCase()
+      .replace(/(?<=...)s$/, "");
+  };
+  const unit = unitOf(words[0]);
+  if (!unit || !words.every((word) => unitOf(word) === unit)) return;
+  throw wordError(
+    table,
+    column,
+    words[0],
+    "is a number with a unit; remove the unit from the cells, or name the column in --categorical or --ignore",
   );
 }
 
@@ -114,6 +134,7 @@ export function planColumn(table: Table, column: Column, dateOrder?: DateOrder):
   }
 
   checkDecimalMark(table, column, others.words);
+  checkUnit(table, column, others.words);
   const { levels } = categoriesOf(table, name);
   const distinct = levels.length - +(levels[0] === "");
   const spellings = dates.words.length + others.words.length;

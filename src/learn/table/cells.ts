@@ -2,7 +2,7 @@
 import { describeValue } from "../../errors.js";
 import { type DateOrder, findDateOrder, parseDate } from "./dates.js";
 import { isMissingWord, isZeroPadded } from "./numbers.js";
-import { type Column, cellError, columnOf, type Table, textAt } from "./table.js";
+import { type Column, cellError, columnOf, type Table, textAt, wordError } from "./table.js";
 
 /** Gives each word its value, and refuses the first that has none. */
 function withWords(table: Table, column: Column, readWord: (word: string) => number, complaint: string): Float64Array {
@@ -30,12 +30,11 @@ export function datesOf(table: Table, name: string, order?: DateOrder): Float64A
   const column = columnOf(table, name);
   const found = findDateOrder(column.words);
   if (found.ambiguous && !order)
-    throw cellError(
+    throw wordError(
       table,
       column,
-      column.codes?.indexOf(column.words.indexOf(found.ambiguous)) ?? 0,
-      `${describeValue(found.ambiguous)} could be day/month or month/day; ` +
-        "write dates as 2024-01-31, or train with --date-order dmy or mdy",
+      found.ambiguous,
+      "could be day/month or month/day; write dates as 2024-01-31, or train with --date-order dmy or mdy",
     );
   const complaint = "is not a date like the others; write it as 2024-01-31, or leave the cell empty";
   const stray = column.numbers.findIndex((value) => !Number.isNaN(value));

@@ -8,7 +8,7 @@ export const nameKey = (name: string) =>
     .replace(/[\s_-]+/g, "");
 
 /** The edit distance between the first 60 characters of each text. */
-function distance(a: string, b: string): number {
+export function distance(a: string, b: string): number {
   let above = Array.from({ length: Math.min(b.length, 60) + 1 }, (_, j) => j);
   for (let i = 0; i < Math.min(a.length, 60); i++) {
     const row = [i + 1];

@@ -67,6 +67,15 @@ export const placeOf = ({ source, lines }: Origin, row: number) =>
 export const cellError = (origin: Origin, { name }: { name: string }, row: number, complaint: string) =>
   new InputError(`${placeOf(origin, row)}, column ${describeValue(name)}: ${complaint}`);
 
+/** An error at the first cell that holds `word`. */
+export const wordError = (table: Table, column: Column, word: string, complaint: string) =>
+  cellError(
+    table,
+    column,
+    column.codes?.indexOf(column.words.indexOf(word)) ?? 0,
+    `${describeValue(word)} ${complaint}`,
+  );
+
 /** A cell as text: a word, a number in its shortest spelling, or "" if it is empty. */
 export function textAt({ numbers, codes, words }: Column, row: number): string {
   if (codes && codes[row] >= 0) return words[codes[row]];
