@@ -36,7 +36,14 @@ export class SparseMatrix implements Matrix {
   }
 
   addTransposed(u: Address, out: Address, from = 0, count = this.rows): void {
-    this.workspace.simd.sparseAddTransposed(out, this.starts + 4 * from, this.indices, this.values, count, u + 8 * from);
+    this.workspace.simd.sparseAddTransposed(
+      out,
+      this.starts + 4 * from,
+      this.indices,
+      this.values,
+      count,
+      u + 8 * from,
+    );
   }
 
   *addColumnGram(weights: Address, out: SymmetricMatrix): Steps {

@@ -67,13 +67,16 @@ export class Hessian implements PositiveOperator {
     const { workspace, matrix } = position.problem;
     const { simd } = workspace;
     const weights = this.bentRows > 2 * this.sample ? this.weights : position.losses.curvature;
-    if (weights === this.weights) simd.thinWeights(weights, position.losses.curvature, this.total / this.sample, matrix.rows);
+    if (weights === this.weights)
+      simd.thinWeights(weights, position.losses.curvature, this.total / this.sample, matrix.rows);
     out.clear();
     yield* matrix.addColumnGram(weights, out);
     for (const [k, column] of position.offsets.entries()) {
       const row = out.at(matrix.cols + k, 0);
       simd.copy(image, column, matrix.rows);
-      workspace.scoped(() => simd.addNormalProduct(row, this.layout, matrix.rows, weights, workspace.vector(this.size), image));
+      workspace.scoped(() =>
+        simd.addNormalProduct(row, this.layout, matrix.rows, weights, workspace.vector(this.size), image),
+      );
       position.setOffsetProducts(image, row);
       workspace.f64[row / 8 + matrix.cols + k] += this.damping;
     }
