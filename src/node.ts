@@ -8,4 +8,5 @@ export {
   predictInEngine,
   tuneInEngine,
 } from "./engines/index.js";
-export { readBatches, readModel, readTable, writeModel } from "./formats/files.js";
+export { readBatches, readModel, readTable } from "./formats/files.js";
+export { writeModel } from "./formats/write.js";

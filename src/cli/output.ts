@@ -1,4 +1,37 @@
 // Results go to standard output; all else goes to standard error.
+import { once } from "node:events";
+import { fstatSync, writeFileSync } from "node:fs";
+import { explained } from "../formats/file-errors.js";
+import type { Pieces } from "../formats/write.js";
+
+const STDOUT = 1;
+
+async function print(piece: string | Uint8Array): Promise<void> {
+  // On a file, Node's own stream takes a short write for a success, so a full disk would go unnoticed.
+  if (fstatSync(STDOUT).isFile()) return explained("the output", "write", () => writeFileSync(STDOUT, piece));
+  if (!process.stdout.listeners("error").includes(endOnClosedOutput)) process.stdout.on("error", endOnClosedOutput);
+  if (!process.stdout.write(piece)) await once(process.stdout, "drain");
+}
+
+/** A reader such as `head` may close the pipe once it has enough. */
+function endOnClosedOutput({ code, message }: NodeJS.ErrnoException): void {
+  if (code !== "EPIPE") console.error(`error: cannot write the output: ${message}`);
+  process.exit(code === "EPIPE" ? 0 : 1);
+}
+
+export const printLine = (text: string) => print(`${text}\n`);
+
+/** Writes to the file that `--out` names, or to standard output for "-". */
+export async function deliver(out: string, pieces: Pieces): Promise<void> {
+  if (out !== "-") return (await import("../formats/write.js")).writeAtomically(out, pieces);
+  for await (const piece of pieces) await print(piece);
+}
+
+/** Delivers, and says where. */
+export async function save(out: string, pieces: Pieces): Promise<void> {
+  await deliver(out, pieces);
+  if (out !== "-") console.error(`Saved ${out}`);
+}
 
 const MOST_NOTICES = 20;
 const said = new Set<string>();
@@ -13,7 +46,7 @@ export function notice(text: string): void {
 }
 
 /** The one object that `--json` prints. */
-export const printJson = (value: object) => console.log(JSON.stringify(value, null, 2));
+export const printJson = (value: object) => printLine(JSON.stringify(value, null, 2));
 
 /** Rows of cells, in columns that line up. */
 export function aligned(rows: readonly (readonly string[])[]): string {

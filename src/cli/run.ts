@@ -18,7 +18,7 @@ Examples:
 /** Refuses, before any long work, an `--out` that cannot be written or that is one of the inputs. */
 function checkOutput(command: Command): void {
   const { out } = command.opts();
-  if (typeof out !== "string" || out.includes("://")) return;
+  if (typeof out !== "string" || out === "-" || out.includes("://")) return;
   if (!existsSync(dirname(out))) throw new InputError(`cannot write ${out}: its folder does not exist; make it first`);
   const input =
     statSync(out, { throwIfNoEntry: false })?.isFile() &&
@@ -47,11 +47,6 @@ export async function run(subcommands: Subcommands): Promise<void> {
     if (name === called) (await load()).define(command);
   }
 
-  // A reader such as `head` may close the pipe once it has enough.
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code !== "EPIPE") console.error(`error: cannot write the output: ${error.message}`);
-    process.exit(error.code === "EPIPE" ? 0 : 1);
-  });
   try {
     await program.parseAsync();
   } catch (error) {

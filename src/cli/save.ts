@@ -1,8 +1,8 @@
 // How the commands that train end.
-import { writeModel } from "../formats/files.js";
+import { modelText } from "../formats/write.js";
 import { accountOf, certificateOf } from "../learn/account.js";
 import type { Model } from "../learn/model.js";
-import { printJson } from "./output.js";
+import { deliver, printJson, printLine } from "./output.js";
 
 export interface SaveFlags {
   readonly out: string;
@@ -16,15 +16,16 @@ export async function saveModel(
   start: number,
   preface?: string,
 ): Promise<void> {
-  await writeModel(out, model);
+  await deliver(out, [modelText(model)]);
   const seconds = (performance.now() - start) / 1000;
 
   const account = [...accountOf(model.data), ["Saved", `${out}, after ${seconds.toFixed(2)} s`]];
   const text = [...(preface ? [preface] : []), ...account.map(([heading, line]) => heading.padEnd(12) + line)].join(
     "\n",
   );
-  if (!json) return console.log(text);
+  if (!json && out !== "-") return printLine(text);
   console.error(text);
+  if (out === "-") return;
   const { label, training, calibration, decision, tuning } = model.data;
-  printJson({ ...certificateOf(model.data), seconds, out, label, ...training, calibration, decision, tuning });
+  await printJson({ ...certificateOf(model.data), seconds, out, label, ...training, calibration, decision, tuning });
 }

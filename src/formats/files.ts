@@ -1,8 +1,9 @@
-// Files, in Node.
-import { closeSync, fstatSync, openSync, readFileSync, readSync, statSync, writeFileSync } from "node:fs";
+// Reads files, in Node.
+import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { InputError } from "../errors.js";
 import { hasKernel, linearScorer, Model } from "../learn/model.js";
 import type { Table } from "../learn/table/table.js";
+import { explained } from "./file-errors.js";
 import { parseModelData } from "./model-file.js";
 import { BLOCK_BYTES, type Chunks } from "./read/bytes.js";
 import type { ReadOptions } from "./read/options.js";
@@ -54,38 +55,8 @@ export async function readTable(path: string, options: ReadOptions = {}): Promis
 /** The rows of a file as a series of tables, in constant memory. */
 export const readBatches = (path: string, options: ReadOptions = {}) => tablesAt(path, options, false);
 
-const CAUSES: Record<string, string> = {
-  ENOENT: "there is no such file or folder",
-  EISDIR: "it is a folder",
-  ENOTDIR: "a part of the path is not a folder",
-  EACCES: "permission is denied",
-  ENOSPC: "the disk is full",
-};
-
-function explained<T>(path: string, verb: string, action: () => T): T {
-  try {
-    return action();
-  } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new InputError(`cannot ${verb} ${path}: ${CAUSES[code] ?? message}`, { cause: error });
-  }
-}
-
 export async function readModel(path: string): Promise<Model> {
   const text = explained(path, "read", () => readFileSync(path, "utf8"));
   const data = parseModelData(text, path);
   return new Model(data, hasKernel(data) ? (await import("../solver/score.js")).decisionFunction : linearScorer);
 }
-
-/** Writes all of the file or, if anything fails, leaves what was there. */
-export async function writeAtomically(path: string, contents: string | Uint8Array): Promise<void> {
-  const { default: write } = await import("write-file-atomic");
-  const data = typeof contents === "string" ? contents : Buffer.from(contents);
-  explained(path, "write", () => {
-    // A rename would replace a device or a pipe, such as /dev/null, with a plain file.
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(path, data);
-    else write.sync(path, data);
-  });
-}
-
-export const writeModel = (path: string, model: Model) => writeAtomically(path, `${JSON.stringify(model)}\n`);

@@ -1,10 +1,10 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { readModel } from "../../src/formats/files.js";
 import { CLI, pitfall, pitfallPath, risksvm, scratchFolder } from "./support.js";
 
@@ -106,21 +106,53 @@ test("predict --out saves what it would print, and after an error keeps the old 
   expect(readFileSync(join(folder, "scored.csv"), "utf8")).toBe(predict("x\n3\n-3\n").stdout);
 });
 
-test.skipIf(process.platform === "win32")("a write that runs out of room fails, and leaves the old model", () => {
-  const folder = scratchFolder();
-  writeFileSync(join(folder, "model.json"), "old");
-  const command = [
-    "-c",
-    'ulimit -f 1; exec "$@"',
-    "sh",
-    process.execPath,
-    CLI,
-    "train",
-    pitfallPath("credit-train.csv"),
-  ];
-  const { status, stderr } = spawnSync("sh", command, { cwd: folder, encoding: "utf8" });
-  expect(readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"))).toEqual(["old"]);
-  expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: cannot write model.json: .*\n$/)]);
+describe.skipIf(process.platform === "win32")("writing", () => {
+  const loans = pitfallPath("credit-train.csv");
+  const contents = (folder) => readdirSync(folder).map((name) => readFileSync(join(folder, name), "utf8"));
+  function trained() {
+    const folder = scratchFolder();
+    risksvm(folder, ["train", loans]);
+    return join(folder, "model.json");
+  }
+
+  test.each([
+    'train "$DATA" --out old',
+    'predict "$MODEL" "$DATA" --out old',
+    'export "$MODEL" --format js --out old',
+    'predict "$MODEL" "$DATA" > "$MODEL.csv"',
+    'explain "$MODEL" --json > "$MODEL.txt"',
+  ])("running out of room is a failure, and leaves the old file: %s", (command) => {
+    const cwd = scratchFolder();
+    writeFileSync(join(cwd, "old"), "old");
+    const env = { NODE: process.execPath, CLI, DATA: loans, MODEL: trained() };
+    const script = `ulimit -f 1; exec "$NODE" "$CLI" ${command}`;
+    const { status, stderr } = spawnSync("/bin/sh", ["-c", script], { cwd, env, encoding: "utf8" });
+    expect(contents(cwd)).toEqual(["old"]);
+    expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: cannot write (old|the output): .*\n$/)]);
+  });
+
+  test("predict --out writes as it reads, and Ctrl-C leaves only the old file", async () => {
+    const cwd = scratchFolder();
+    writeFileSync(join(cwd, "old"), "old");
+    const child = spawn(process.execPath, [CLI, "predict", trained(), "-", "--out", "old"], { cwd });
+    const [header, row] = readFileSync(loans, "utf8").split("\n");
+    await new Promise((written) => child.stdin.write(`${header}\n${`${row}\n`.repeat(40_000)}`, written));
+    await vi.waitFor(() => expect(contents(cwd).join()).toContain("prediction,score"), 20_000);
+    child.kill("SIGINT");
+    expect(await once(child, "exit")).toEqual([null, "SIGINT"]);
+    expect(contents(cwd)).toEqual(["old"]);
+  });
+
+  test("a file that is replaced keeps its permissions and the links to it", () => {
+    const folder = scratchFolder();
+    writeFileSync(join(folder, "private.json"), "old", { mode: 0o600 });
+    symlinkSync("private.json", join(folder, "model.json"));
+    risksvm(folder, ["train", loans]);
+    expect(statSync(join(folder, "private.json")).mode & 0o777).toBe(0o600);
+    expect(readFileSync(join(folder, "private.json"), "utf8")).toBe(
+      risksvm(folder, ["train", loans, "--out", "-"]).stdout,
+    );
+  });
 });
 
 test("predict ends quietly when its reader has had enough", async () => {

@@ -5,7 +5,7 @@ import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-
 import { addEvaluateFlags, type EvaluateFlags, evaluateInputs, evaluateOptionsFrom } from "../evaluate-flags.js";
 import { withExamples } from "../flags.js";
 import { metricsText, partsText } from "../metrics-text.js";
-import { printJson } from "../output.js";
+import { printJson, printLine } from "../output.js";
 
 async function run(
   modelPath: string,
@@ -18,9 +18,9 @@ async function run(
         evaluateInEngine(await readModel(modelPath), source, { ...evaluateOptionsFrom(flags), signal }),
       );
   if (flags.json) return printJson(evaluation);
-  console.log(metricsText(evaluation, evaluation.classes));
+  await printLine(metricsText(evaluation, evaluation.classes));
   const groups = evaluation.groups?.map((metrics) => [metrics.group || "(empty)", metrics] as const);
-  if (groups) console.log(`\n${partsText(String(flags.by), groups)}`);
+  if (groups) await printLine(`\n${partsText(String(flags.by), groups)}`);
 }
 
 export function define(command: Command): void {

@@ -1,4 +1,3 @@
-import { once } from "node:events";
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
@@ -9,7 +8,7 @@ import { significant } from "../../learn/metrics/wording.js";
 import type { Model } from "../../learn/model.js";
 import { columnOf, textAt } from "../../learn/table/table.js";
 import { addReadFlags, listFlag, numberFlag, type ReadFlags, readOptionsFrom, withExamples } from "../flags.js";
-import { aligned, notice, printJson } from "../output.js";
+import { aligned, deliver, notice, printJson, printLine } from "../output.js";
 
 interface Flags extends ReadFlags {
   readonly top?: number;
@@ -79,9 +78,9 @@ async function explainRows(model: Model, path: string, flags: Flags): Promise<vo
     const decision = ["prediction", "score", ...(model.data.calibration ? ["probability"] : [])];
     if (header) lines.unshift([...kept.map(({ name }) => csvCell(name)), ...decision, "baseline", ...reasons, "other"]);
     header = false;
-    if (!process.stdout.write(lines.map((line) => `${line.join(",")}\n`).join(""))) await once(process.stdout, "drain");
+    await deliver("-", [lines.map((line) => `${line.join(",")}\n`).join("")]);
   }
-  if (flags.json) printJson({ classifiers: summaryOf(model), rows: all });
+  if (flags.json) await printJson({ classifiers: summaryOf(model), rows: all });
 }
 
 async function run(modelPath: string, path: string | undefined, flags: Flags): Promise<void> {
@@ -90,7 +89,7 @@ async function run(modelPath: string, path: string | undefined, flags: Flags): P
   const model = await readModel(modelPath);
   if (path !== undefined) return explainRows(model, path, flags);
   if (flags.json) return printJson({ classifiers: summaryOf(model) });
-  console.log(
+  await printLine(
     summaryOf(model)
       .map((summary) => summaryText(summary, flags.top))
       .join("\n\n"),

@@ -1,23 +1,21 @@
-import { resolve } from "node:path";
 import { type Command, Option } from "commander";
 import { InputError } from "../../errors.js";
 import { EXPORT_FORMATS, type ExportFormat, type ExportOptions, exportModel } from "../../formats/export/index.js";
 import { OPTIONAL_PARTS } from "../../formats/export/parts.js";
-import { readModel, writeAtomically } from "../../formats/files.js";
+import { readModel } from "../../formats/files.js";
 import { DIALECTS } from "../../formats/sql/dialects.js";
 import { listFlag, withExamples } from "../flags.js";
+import { save } from "../output.js";
 
 interface Flags extends ExportOptions {
   readonly format: ExportFormat;
   readonly out?: string;
 }
 
-async function run(modelPath: string, { format, out, ...options }: Flags): Promise<void> {
-  if (!out && format === "onnx" && process.stdout.isTTY) throw new InputError("ONNX is binary; name a file with --out");
-  if (out && resolve(out) === resolve(modelPath)) throw new InputError(`${out} is the model itself; name another file`);
-  const contents = await exportModel(await readModel(modelPath), format, options);
-  if (out) await writeAtomically(out, contents);
-  else process.stdout.write(contents);
+async function run(modelPath: string, { format, out = "-", ...options }: Flags): Promise<void> {
+  if (out === "-" && format === "onnx" && process.stdout.isTTY)
+    throw new InputError("ONNX is binary; name a file with --out");
+  await save(out, [await exportModel(await readModel(modelPath), format, options)]);
 }
 
 export function define(command: Command): void {

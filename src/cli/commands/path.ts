@@ -7,9 +7,8 @@ import { type Path, type PathOptions, path } from "../../learn/validation/path.j
 import { pathReport } from "../../report/index.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { listFlag, numberFlag, readOptionsFrom, withExamples } from "../flags.js";
-import { aligned, notice, printJson } from "../output.js";
+import { aligned, notice, printJson, printLine, save } from "../output.js";
 import { withProgress } from "../progress.js";
-import { savePage } from "../save-page.js";
 
 interface Flags extends FitFlags, Pick<PathOptions, "vary" | "values" | "count" | "metric"> {
   readonly json?: boolean;
@@ -36,14 +35,14 @@ async function run(file: string, flags: Flags): Promise<void> {
   const result = await withProgress((bar) => path(table, { ...options, onStep: showSteps(bar) }));
   const failed = result.points.find(({ reason }) => reason);
   if (failed) notice(`at ${result.vary} = ${failed.value} the fit ended ${failed.status}: ${failed.reason}`);
-  if (flags.out !== undefined) await savePage(flags.out, await pathReport(result));
+  if (flags.out !== undefined) await save(flags.out, [await pathReport(result)]);
   if (flags.out === "-") return;
-  if (!flags.json) return console.log(pathText(result));
+  if (!flags.json) return printLine(pathText(result));
   const points = result.points.map(({ classifiers, ...point }) => ({
     ...point,
     classifiers: classifiers?.map(({ w, b }) => ({ w: w && Array.from(w), b })),
   }));
-  printJson({ ...result, points });
+  await printJson({ ...result, points });
 }
 
 export function define(command: Command): void {

@@ -1,21 +1,16 @@
-import { once } from "node:events";
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
-import { readBatches, readModel, writeAtomically } from "../../formats/files.js";
+import { readBatches, readModel } from "../../formats/files.js";
 import type { Model } from "../../learn/model.js";
 import { columnOf, textAt } from "../../learn/table/table.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, listFlag, readOptionsFrom, withExamples } from "../flags.js";
-import { notice } from "../output.js";
+import { deliver, notice, save } from "../output.js";
 
 interface Flags extends EngineFlags {
   readonly keep?: string[];
   readonly out?: string;
-}
-
-async function print(text: string): Promise<void> {
-  if (!process.stdout.write(text)) await once(process.stdout, "drain");
 }
 
 const headerOf = (model: Model, kept: readonly string[]) =>
@@ -44,24 +39,18 @@ async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenera
 }
 
 async function predictFile(model: Model, path: string, flags: Flags): Promise<void> {
-  const { out } = flags;
-  if (out !== undefined && /\.(parquet|xlsx|jsonl?|gz)$/i.test(out))
+  const { out = "-" } = flags;
+  if (/\.(parquet|xlsx|jsonl?|gz)$/i.test(out))
     throw new InputError(
       `the predictions are CSV, so give ${out} a name that ends in .csv; Parquet needs --engine duckdb`,
     );
-  const held: Buffer[] = [];
-  for await (const text of csvBlocks(model, path, flags))
-    if (out === undefined) await print(text);
-    else held.push(Buffer.from(text));
-  if (out === undefined) return;
-  await writeAtomically(out, Buffer.concat(held));
-  console.error(`Saved the predictions in ${out}`);
+  await save(out, csvBlocks(model, path, flags));
 }
 
 const predictThere = (model: Model, path: string, flags: Flags) =>
   inEngine(path, flags, async ({ predictInEngine, streamPredictions }, source, signal) => {
-    const { keep, out } = flags;
-    if (out !== undefined) {
+    const { keep, out = "-" } = flags;
+    if (out !== "-") {
       const rows = await predictInEngine(model, source, { out, keep, signal });
       return console.error(`Saved ${rows.toLocaleString("en")} predictions in ${out}`);
     }
@@ -70,7 +59,7 @@ const predictThere = (model: Model, path: string, flags: Flags) =>
       const lines = rows.map((row) => `${row.map((cell) => csvCell(String(cell ?? ""))).join(",")}\n`);
       if (first) lines.unshift(headerOf(model, names));
       first = false;
-      return print(lines.join(""));
+      return deliver(out, [lines.join("")]);
     });
   });
 

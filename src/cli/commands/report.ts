@@ -2,10 +2,10 @@ import type { Command } from "commander";
 import { report } from "../../report/index.js";
 import { addEvaluateFlags, type EvaluateFlags, evaluateInputs } from "../evaluate-flags.js";
 import { withExamples } from "../flags.js";
-import { savePage } from "../save-page.js";
+import { save } from "../output.js";
 
 async function run(modelPath: string, path: string, flags: EvaluateFlags & { out: string }): Promise<void> {
-  await savePage(flags.out, await report(...(await evaluateInputs(modelPath, path, flags))));
+  await save(flags.out, [await report(...(await evaluateInputs(modelPath, path, flags)))]);
 }
 
 export function define(command: Command): void {

@@ -1,6 +1,6 @@
 import { Argument, type Command } from "commander";
 import { withExamples } from "../flags.js";
-import { printJson } from "../output.js";
+import { printJson, printLine } from "../output.js";
 import type { Reproduction } from "../reproduce/reproduction.js";
 
 /** Each is loaded only when it is asked for. */
@@ -17,9 +17,9 @@ async function reproduce(name: string | undefined, flags: { json?: boolean }): P
   for (const each of name ? [name] : Object.keys(TABLES)) {
     const { text, values } = await TABLES[each]();
     all[each] = values;
-    if (!flags.json) console.log(`${text}\n`);
+    if (!flags.json) await printLine(`${text}\n`);
   }
-  if (flags.json) printJson(name ? all[name] : all);
+  if (flags.json) await printJson(name ? all[name] : all);
 }
 
 export function define(command: Command): void {

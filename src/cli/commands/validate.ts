@@ -5,7 +5,7 @@ import { validate } from "../../learn/validation/validate.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
 import { metricsText, partsText } from "../metrics-text.js";
-import { printJson } from "../output.js";
+import { printJson, printLine } from "../output.js";
 import { withProgress } from "../progress.js";
 
 async function run(path: string, flags: FitFlags & { json?: boolean }): Promise<void> {
@@ -17,12 +17,12 @@ async function run(path: string, flags: FitFlags & { json?: boolean }): Promise<
 
   const { folds, fits, classes, byFold } = validation;
   const positive = classes.length === 2 ? `; ${JSON.stringify(classes[1])} is positive` : "";
-  console.log(
+  await printLine(
     `${folds === "loo" ? "Leave-one-out" : `${folds} folds`}: ${fits} fits in ${seconds.toFixed(2)} s${positive}\n`,
   );
-  console.log(metricsText(validation, classes));
+  await printLine(metricsText(validation, classes));
   if (byFold)
-    console.log(
+    await printLine(
       `\n${partsText(
         "Fold",
         byFold.map((metrics, k) => [String(k + 1), metrics]),
