@@ -60,4 +60,4 @@ writeFileSync("dist/LICENSES", TAKEN_IN.map((name, k) => `${name}\n\n${licences[
 
 await buildPlayground(common);
 await buildSchema();
-execSync("npx tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });
+execSync("node node_modules/typescript/bin/tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });

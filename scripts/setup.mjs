@@ -7,9 +7,13 @@ const run = (command) => execSync(command, { cwd: root, stdio: ["ignore", 2, 2] 
 
 // npm builds a git dependency in a temporary clone. Under --global it also links that clone over the install that is
 // under way, which no script can repair.
-if (process.env.npm_config_global === "true" && process.env._PACOTE_NO_PREPARE_) {
+if (
+  process.env.npm_config_global === "true" &&
+  !process.env.npm_config_install_links &&
+  process.env._PACOTE_NO_PREPARE_
+) {
   console.error(
-    "npm cannot install this globally from git in one step. Run: npm pack git+URL && npm install --global ./risksvm-*.tgz",
+    "To install this globally from git, add --install-links. Or run: npm pack git+URL && npm install --global ./risksvm-*.tgz",
   );
   process.exit(1);
 }

@@ -51,12 +51,18 @@ function signsFlag(text: string, earlier?: Record<string, number>) {
   return pairsFlag(spelt, earlier);
 }
 
+function sizesFlag(text: string, earlier?: Record<string, number>) {
+  const sizes = pairsFlag(text, earlier);
+  if (Object.values(sizes).some((size) => size < 0)) throw new InvalidArgumentError("Give sizes of at least 0.");
+  return sizes;
+}
+
 export const guardOptions = () => [
   new Option("--worst-group <column>", "minimise the risk of the worst-off group"),
   new Option("--worst-group-share <share>", "its part in the risk, beside all rows (default: 1)").argParser(numberFlag),
   new Option("--shift <size>", "guard against a shift in the population, such as 0.05").argParser(numberFlag),
   new Option("--divergence <name>", "how a shift is measured (default: kl)").choices(DIVERGENCES),
   new Option("--means <bounds>", "what a shift respects, such as bad:income=900..1200").argParser(meansFlag),
-  new Option("--noise <sizes>", "how far off columns may be, such as income=200,age=1").argParser(pairsFlag),
+  new Option("--noise <sizes>", "how far off columns may be, such as income=200,age=1").argParser(sizesFlag),
   new Option("--signs <signs>", "hold coefficients to a sign, such as debt=+,income=-").argParser(signsFlag),
 ];

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { Command } from "commander";
 import { InputError, TooLargeError } from "../errors.js";
+import { inFlagWords } from "./flag-words.js";
 
 /** A subcommand's `define` adds its arguments, flags and action. */
 export type Subcommands = Record<string, [summary: string, load: () => Promise<{ define(command: Command): void }>]>;
@@ -20,8 +21,11 @@ function checkOutput(command: Command): void {
   const { out } = command.opts();
   if (typeof out !== "string" || out === "-" || out.includes("://")) return;
   if (!existsSync(dirname(out))) throw new InputError(`cannot write ${out}: its folder does not exist; make it first`);
+  const existing = statSync(out, { throwIfNoEntry: false });
+  if (existing?.isDirectory() && command.name() !== "playground")
+    throw new InputError(`cannot write ${out}: it is a folder; name a file in it`);
   const input =
-    statSync(out, { throwIfNoEntry: false })?.isFile() &&
+    existing?.isFile() &&
     command.args.find(
       (path) => statSync(path, { throwIfNoEntry: false })?.isFile() && realpathSync(path) === realpathSync(out),
     );
@@ -50,9 +54,10 @@ export async function run(subcommands: Subcommands): Promise<void> {
   try {
     await program.parseAsync();
   } catch (error) {
+    const command = program.commands.find((one) => one.name() === called) ?? program;
     const known = error instanceof InputError || (error instanceof Error && "syscall" in error);
-    console.error(`error: ${known ? error.message : error}`);
-    if (error instanceof TooLargeError && program.commands.some((one) => one.name() === called && takesEngine(one)))
+    console.error(`error: ${known ? inFlagWords(error.message, command) : error}`);
+    if (error instanceof TooLargeError && takesEngine(command))
       console.error(`Run: risksvm ${process.argv.slice(2).map(forShell).join(" ")} --engine duckdb`);
     process.exitCode = 1;
   }

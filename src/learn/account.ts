@@ -1,7 +1,7 @@
 // A short account of what a fit inferred and proved.
 import { decisionLines } from "./decision/account.js";
 import { significant } from "./metrics/wording.js";
-import type { ModelData } from "./model-data.js";
+import { labelText, type ModelData } from "./model-data.js";
 import { widthOf } from "./preparation/preparation.js";
 import { listed } from "./table/names.js";
 
@@ -85,7 +85,8 @@ export function certificateOf({ classifiers }: ModelData) {
 /** Pairs of a heading and a sentence. */
 export function accountOf(data: ModelData): [heading: string, text: string][] {
   const { label, training } = data;
-  const classes = label.classes.map((name, k) => `${listed([name])} (${counted(training.classRows[k], "row")})`);
+  const spelt = (name: unknown) => (typeof name === "number" ? labelText(data, name) : listed([name]));
+  const classes = label.classes.map((name, k) => `${spelt(name)} (${counted(training.classRows[k], "row")})`);
   const sides =
     classes.length === 2
       ? `${classes[1]} is positive, against ${classes[0]}`

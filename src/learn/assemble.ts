@@ -102,15 +102,16 @@ export function recordedOptions(options: FitOptions, labelling: Labelling): Part
 
 /** `solved` has one entry for each of `targetsOf(labelling)`. Throws a FitError if one of them is no classifier. */
 export function modelFrom(
-  { column, classes }: Labelling,
+  labelling: Labelling,
   preparation: Preparation,
   solved: readonly Solved[],
   training: ModelData["training"],
 ): Model {
+  const { classes } = labelling;
   const subject = (k: number) =>
     solved.length > 1 ? `the fit of ${JSON.stringify(classes[k])} against the rest` : undefined;
   const classifiers = solved.map((one, k) => classifierOf(one, subject(k), training.guards !== undefined));
-  const label = { column, classes: [...classes] };
+  const label = { ...labelling, classes: [...classes] };
   return new Model({ format: FORMAT, version: VERSION, label, preparation, classifiers, training }, decisionFunction);
 }
 

@@ -68,11 +68,15 @@ function meanConstraints({ options, labelling }: Task, preparation: Preparation)
 function checkGuards({ options, labelling }: Task, spec: Spec): void {
   const { worstGroup, shift, means, signs } = options;
   if (shift === undefined && (means || options.divergence))
-    throw new InputError(`${means ? "means" : "divergence"} describes a shift; give its size too, such as shift 0.05`);
+    throw new InputError(
+      `${means ? "means" : "divergence"} describes a shift; give its size too, such as a shift of 0.05`,
+    );
   if (options.worstGroupShare !== undefined && worstGroup === undefined)
-    throw new InputError("worstGroupShare needs groups; name their column in worstGroup");
+    throw new InputError("worstGroupShare needs groups; name the column of the worst group too");
   if (means && worstGroup !== undefined)
-    throw new InputError("bounds on means hold for all rows, not within each group; leave out means or worstGroup");
+    throw new InputError(
+      "bounds on means hold for all rows, not within each group; leave out the bounds or the worst group",
+    );
   if ((means || signs) && labelling.classes.length > 2)
     throw new InputError(`${means ? "means" : "signs"} needs two classes, and there are ${labelling.classes.length}`);
   for (const key of ["noise", "signs"] as const) {

@@ -12,6 +12,8 @@ export interface Labelling {
   readonly column: string;
   /** Two classes are [negative, positive]. More are in increasing order. */
   readonly classes: readonly Label[];
+  /** Numbers were spelt with a plus sign. */
+  readonly signed?: true;
 }
 
 export const MAX_CLASSES = 1000;
@@ -91,7 +93,8 @@ export function findLabelling(table: Table, name: string, weights?: Float64Array
       `the label column ${describeValue(column.name)} has ${found.length} values in ${table.rowCount} rows, ` +
         "so they are not classes; name the column of classes with --label",
     );
-  return labellingFrom(column.name, found, positive);
+  const signed = column.signed && column.words.length === 0;
+  return { ...labellingFrom(column.name, found, positive), ...(signed && { signed }) };
 }
 
 /** What may surprise a user about the classes that were found. */

@@ -29,7 +29,12 @@ export const modelSchema = v.strictObject({
   format: v.literal(FORMAT),
   version: v.literal(VERSION),
   /** Two classes are [negative, positive]. */
-  label: v.strictObject({ column: v.string(), classes: v.pipe(v.array(label), v.minLength(2)) }),
+  label: v.strictObject({
+    column: v.string(),
+    classes: v.pipe(v.array(label), v.minLength(2)),
+    /** The training file spelt its positive numbers with a plus sign, as in +1. */
+    signed: v.optional(v.literal(true)),
+  }),
   preparation: preparationSchema,
   /** One for two classes; else one for each class, against the rest. */
   classifiers: v.pipe(v.array(classifierSchema), v.minLength(1)),
@@ -59,3 +64,7 @@ export const modelSchema = v.strictObject({
 
 export type ModelData = v.InferOutput<typeof modelSchema>;
 export type Classifier = ModelData["classifiers"][number];
+
+/** A class as the training file spelt it. */
+export const labelText = ({ label }: ModelData, name: unknown) =>
+  label.signed && Number(name) > 0 ? `+${name}` : String(name);

@@ -105,7 +105,7 @@ const optionsSchema = v.partial(
     classWeights: v.custom(isClassWeights, '"balanced", or a number above 0 for each of some classes'),
     tolerance: positive,
     timeLimit: positive,
-    threads: positive,
+    threads: numberThat((count) => Number.isInteger(count) && count >= 1, "a whole number of at least 1"),
     signal: v.instance(AbortSignal, "an AbortSignal"),
     onProgress: callable(),
     onNotice: callable(),

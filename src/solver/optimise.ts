@@ -25,7 +25,7 @@ export function* refuseEmptySets(workspace: Workspace, sets: Goal["doubtfulSets"
     const { value } = yield* minimiseProgram(workspace, toProgram(form, set.support(form, zeros, p)), p.length, 1);
     if (value < -1e-6)
       throw new InputError(
-        `${path} is empty: no distribution in it meets its constraints; widen their bounds, or the set`,
+        `${path} is empty: no distribution in it meets its constraints, such as bounds on means; widen their bounds, or the set`,
       );
   }
 }

@@ -57,6 +57,10 @@ test.each([
   [[pitfallPath("imbalanced.csv"), "--nu", "0.5"], "0.2"],
   [[pitfallPath("centred.csv"), "--spec", '{"risk":{"type":"hing"}}'], "spec.risk.type"],
   [[pitfallPath("centred.csv"), "--out", "nowhere/model.json"], "cannot write nowhere/model.json"],
+  [[pitfallPath("centred.csv"), "--time-limit", "0"], "--time-limit is 0"],
+  [[pitfallPath("centred.csv"), "--kernel", "rbf", "--gamma", "-1"], "--gamma is -1"],
+  [[pitfallPath("credit-train.csv"), "--class-weights", "bad=2"], '--class-weights names "bad"'],
+  [[pitfallPath("credit-train.csv"), "--shift", "0.05", "--means", "default:income=1..2"], "bounds of --means"],
   [["model.json", "--out", "./model.json"], "would overwrite"],
 ])("a failure is one line, and leaves the old model: %j", (args, message) => {
   const folder = scratchFolder();
@@ -162,4 +166,16 @@ test("predict ends quietly when its reader has had enough", async () => {
   const child = spawn(process.execPath, [CLI, "predict", "model.json", "rows.csv"], { cwd: folder });
   child.stdout.once("data", () => child.stdout.destroy());
   expect(await Promise.all([text(child.stderr), once(child, "exit")])).toEqual(["", [0, null]]);
+});
+
+test.each(["x,y\n1.5,+1\n2,+1\n-1,-1\n", "+1 1:1.5\n+1 1:2\n-1 1:-1\n"])("the label +1 keeps its sign: %j", (rows) => {
+  const folder = scratchFolder();
+  expect(risksvm(folder, ["train", "-"], rows).stdout).toContain("+1 (2 rows) is positive");
+  for (const command of ["predict", "explain"])
+    expect(risksvm(folder, [command, "model.json", "-"], rows).stdout.match(/^[^,]+/gm)).toEqual([
+      "prediction",
+      "+1",
+      "+1",
+      "-1",
+    ]);
 });

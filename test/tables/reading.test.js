@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import { describe, expect, test } from "vitest";
 import { readBatches, readTable } from "../../src/formats/files.js";
 import { parseTable } from "../../src/formats/read/parse-table.js";
@@ -164,6 +165,14 @@ describe("other formats", () => {
   test("a sheet is picked by name", async () => {
     expect(cellsOf(await readTable(path("xlsx"), { sheet: "Notes" })).note).toEqual(["synthetic"]);
     await expect(readTable(path("xlsx"), { sheet: "Note" })).rejects.toThrow('did you mean "Notes"?');
+  });
+
+  test("an error cell of a sheet is its text, as in CSV", async () => {
+    const parts = unzipSync(readFileSync(path("xlsx")));
+    const sheet = "xl/worksheets/sheet1.xml";
+    const broken = strFromU8(parts[sheet]).replace(/<c r="(B\d)"[^>]*><v>[^<]*/, '<c r="$1" t="e"><v>#DIV/0!');
+    const table = await cells(zipSync({ ...parts, [sheet]: strToU8(broken) }));
+    expect(Object.values(table)[1]).toContain("#DIV/0!");
   });
 
   test("JSON rows may lack keys, and hold Python's NaN", async () => {

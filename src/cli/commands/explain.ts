@@ -1,18 +1,17 @@
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
-import { readBatches, readModel } from "../../formats/files.js";
+import { readModel } from "../../formats/files.js";
 import { classOfClassifier } from "../../learn/explanation/coefficients.js";
-import { DEFAULT_TOP, type RowExplanation } from "../../learn/explanation/contributions.js";
+import { DEFAULT_TOP, explainRows, type RowExplanation } from "../../learn/explanation/contributions.js";
 import { significant } from "../../learn/metrics/wording.js";
 import type { Model } from "../../learn/model.js";
-import { columnOf, textAt } from "../../learn/table/table.js";
-import { addReadFlags, listFlag, numberFlag, type ReadFlags, readOptionsFrom, withExamples } from "../flags.js";
+import { batchesOf, decisionCsv, type KeepFlags } from "../decision-csv.js";
+import { addReadFlags, listFlag, numberFlag, withExamples } from "../flags.js";
 import { aligned, deliver, notice, printJson, printLine } from "../output.js";
 
-interface Flags extends ReadFlags {
+interface Flags extends KeepFlags {
   readonly top?: number;
-  readonly keep?: string[];
   readonly json?: boolean;
 }
 
@@ -47,47 +46,48 @@ function summaryText(summary: ReturnType<typeof summaryOf>[number], top = MOST_C
   return parts.join("\n\n");
 }
 
-function csvLine({ prediction, score, probability, baseline, contributions, other }: RowExplanation, top: number) {
-  const reasons = Array.from({ length: top }, (_, k) => contributions.at(k)).map((reason) =>
-    reason ? `${csvCell(reason.column)},${csvCell(reason.value)},${reason.contribution}` : ",,0",
-  );
-  const probabilities = probability === undefined ? [] : [probability];
-  return [csvCell(String(prediction)), score, ...probabilities, baseline, ...reasons, other];
+function reasonCells({ baseline, contributions, other }: RowExplanation, top: number): string {
+  let text = `,${baseline}`;
+  for (const { column, value, contribution } of contributions)
+    text += `,${csvCell(column)},${csvCell(value)},${contribution}`;
+  return `${text}${",,,0".repeat(top - contributions.length)},${other}`;
 }
 
-async function explainRows(model: Model, path: string, flags: Flags): Promise<void> {
-  const { keep = [] } = flags;
-  const { features, indexed } = model.data.preparation;
-  const top = Math.min(flags.top ?? DEFAULT_TOP, indexed?.count ?? features.length);
-  const all: object[] = [];
-  let header = true;
-  for await (const table of readBatches(path, { ...readOptionsFrom(flags), verbatim: keep })) {
-    const kept = keep.map((name) => columnOf(table, name));
-    const explanations = model.explain(table, { top, onNotice: notice });
-    const cellsOf = (row: number) => kept.map((column) => column.verbatim?.[row] ?? textAt(column, row));
-    if (flags.json) {
-      for (const [row, one] of explanations.entries())
-        all.push({
-          ...(keep.length > 0 && { kept: Object.fromEntries(cellsOf(row).map((cell, k) => [kept[k].name, cell])) }),
-          ...one,
-        });
-      continue;
-    }
-    const lines = explanations.map((one, row) => [...cellsOf(row).map(csvCell), ...csvLine(one, top)]);
-    const reasons = Array.from({ length: top }, (_, k) => `column${k + 1},value${k + 1},contribution${k + 1}`);
-    const decision = ["prediction", "score", ...(model.data.calibration ? ["probability"] : [])];
-    if (header) lines.unshift([...kept.map(({ name }) => csvCell(name)), ...decision, "baseline", ...reasons, "other"]);
-    header = false;
-    await deliver("-", [lines.map((line) => `${line.join(",")}\n`).join("")]);
+async function* csvBlocks(model: Model, path: string, flags: Flags, top: number): AsyncGenerator<string> {
+  const reasons = Array.from({ length: top }, (_, k) => `column${k + 1},value${k + 1},contribution${k + 1}`);
+  const names = ["baseline", ...reasons, "other"];
+  for await (const batch of batchesOf(path, flags)) {
+    const decisions = model.decide(batch.table, { onNotice: notice });
+    const rows = explainRows(model.data, batch.table, decisions, { top });
+    yield decisionCsv(model, batch, decisions, { names, cells: (row) => reasonCells(rows[row], top) });
   }
-  if (flags.json) await printJson({ classifiers: summaryOf(model), rows: all });
+}
+
+/** One JSON object, in pieces, since the whole may be longer than a string can be. */
+async function* jsonBlocks(model: Model, path: string, flags: Flags, top: number): AsyncGenerator<string> {
+  let text = `{"classifiers":${JSON.stringify(summaryOf(model))},"rows":[`;
+  let comma = "";
+  for await (const { table, kept } of batchesOf(path, flags)) {
+    for (const [row, one] of model.explain(table, { top, onNotice: notice }).entries()) {
+      const cells = kept.length > 0 && { kept: Object.fromEntries(kept.map(({ name, cell }) => [name, cell(row)])) };
+      text += `${comma}\n${JSON.stringify({ ...cells, ...one })}`;
+      comma = ",";
+    }
+    yield text;
+    text = "";
+  }
+  yield `${text}\n]}\n`;
 }
 
 async function run(modelPath: string, path: string | undefined, flags: Flags): Promise<void> {
   if (flags.top !== undefined && !(Number.isInteger(flags.top) && flags.top >= 1))
     throw new InputError(`--top is ${flags.top}; give a whole number of at least 1`);
   const model = await readModel(modelPath);
-  if (path !== undefined) return explainRows(model, path, flags);
+  if (path !== undefined) {
+    const { features, indexed } = model.data.preparation;
+    const top = Math.min(flags.top ?? DEFAULT_TOP, indexed?.count ?? features.length);
+    return deliver("-", (flags.json ? jsonBlocks : csvBlocks)(model, path, flags, top));
+  }
   if (flags.json) return printJson({ classifiers: summaryOf(model) });
   await printLine(
     summaryOf(model)

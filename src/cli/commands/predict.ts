@@ -1,41 +1,21 @@
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
-import { readBatches, readModel } from "../../formats/files.js";
+import { readModel } from "../../formats/files.js";
 import type { Model } from "../../learn/model.js";
-import { columnOf, textAt } from "../../learn/table/table.js";
+import { labelText } from "../../learn/model-data.js";
+import { batchesOf, decisionCsv, headerLine, type KeepFlags } from "../decision-csv.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
-import { addReadFlags, listFlag, readOptionsFrom, withExamples } from "../flags.js";
+import { addReadFlags, listFlag, withExamples } from "../flags.js";
 import { deliver, notice, save } from "../output.js";
 
-interface Flags extends EngineFlags {
-  readonly keep?: string[];
+interface Flags extends EngineFlags, KeepFlags {
   readonly out?: string;
 }
 
-const headerOf = (model: Model, kept: readonly string[]) =>
-  `${[...kept.map(csvCell), "prediction", "score", ...(model.data.calibration ? ["probability"] : [])].join(",")}\n`;
-
 async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenerator<string> {
-  const { keep = [] } = flags;
-  const labels = model.classes.map((label) => csvCell(String(label)));
-  let first = true;
-  for await (const table of readBatches(path, { ...readOptionsFrom(flags), verbatim: keep })) {
-    const kept = keep.map((name) => columnOf(table, name));
-    const { classes, score, probability } = model.decide(table, { onNotice: notice });
-    let text = first
-      ? headerOf(
-          model,
-          kept.map(({ name }) => name),
-        )
-      : "";
-    first = false;
-    for (let row = 0; row < table.rowCount; row++) {
-      for (const column of kept) text += `${csvCell(column.verbatim?.[row] ?? textAt(column, row))},`;
-      text += `${labels[classes[row]]},${score[row]}${probability ? `,${probability[row]}` : ""}\n`;
-    }
-    yield text;
-  }
+  for await (const batch of batchesOf(path, flags))
+    yield decisionCsv(model, batch, model.decide(batch.table, { onNotice: notice }));
 }
 
 async function predictFile(model: Model, path: string, flags: Flags): Promise<void> {
@@ -56,8 +36,10 @@ const predictThere = (model: Model, path: string, flags: Flags) =>
     }
     let first = true;
     await streamPredictions(model, source, { keep, signal }, (names, rows) => {
-      const lines = rows.map((row) => `${row.map((cell) => csvCell(String(cell ?? ""))).join(",")}\n`);
-      if (first) lines.unshift(headerOf(model, names));
+      const cellText = (cell: unknown, j: number) =>
+        csvCell(j === names.length ? labelText(model.data, cell) : String(cell ?? ""));
+      const lines = rows.map((row) => `${row.map(cellText).join(",")}\n`);
+      if (first) lines.unshift(headerLine(model, names));
       first = false;
       return deliver(out, [lines.join("")]);
     });

@@ -23,6 +23,8 @@ export interface Block {
   /** Beside `numbers`: 1 + the cell's place in `texts`, or 0. Empty if there are no texts. */
   readonly codes: Int32Array;
   readonly texts: readonly string[];
+  /** For each column, 1 if a cell starts with a plus sign. */
+  readonly signed: Uint8Array;
   readonly verbatim: readonly string[][];
   readonly rest: string;
 }
@@ -59,6 +61,8 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
   const lines: number[] = [];
   const texts: string[] = [];
   const known: Map<string, number>[] = [];
+  const signed = new Uint8Array(width);
+  const hasPlus = text.includes("+");
   const verbatim = layout.verbatim.map((): string[] => []);
 
   function codeOf(cell: string, column: number, line: number, slot: number): number {
@@ -87,6 +91,7 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
       if (scanNumber(cell, 0, marks[j], numbers, slot) < cell.length) numbers[slot] = Number.NaN;
       codes[slot] = Number.isNaN(numbers[slot]) && cell ? codeOf(cell, j, line, slot) : 0;
     }
+    if (hasPlus) for (let j = 0; j < width; j++) signed[j] |= +cells[j].startsWith("+");
     for (let k = 0; k < verbatim.length; k++) verbatim[k].push(cells[layout.verbatim[k]]);
     lines.push(line - firstLine);
   });
@@ -97,6 +102,7 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
     numbers: numbers.slice(0, size),
     codes: codes.slice(0, texts.length ? size : 0),
     texts,
+    signed,
     verbatim,
     rest,
   };

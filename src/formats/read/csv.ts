@@ -32,7 +32,7 @@ async function* parsedAhead(
 
 function append(
   rows: GatheredRows,
-  { lines, numbers, codes, texts, verbatim }: Block,
+  { lines, numbers, codes, texts, signed, verbatim }: Block,
   layout: Layout,
   firstLine: number,
 ) {
@@ -42,6 +42,7 @@ function append(
   const seenAt = new Int32Array(texts.length + 1);
   rows.columns.forEach((builder, j) => {
     const out = builder.numbers;
+    if (signed[j]) builder.signed = true;
     for (let i = 0; i < lines.length; i++) {
       const value = numbers[i * width + j];
       out[first + i] = value;

@@ -49,6 +49,7 @@ class LibsvmRows implements Gathered {
           if (label.includes(":")) [label, end] = ["", at];
           else end = tokenEnd(text, at);
         }
+        if (text[at] === "+") this.labels.columns[0].signed = true;
         lines.push(this.line);
         labels.push(label);
         at = this.addEntries(text, end);

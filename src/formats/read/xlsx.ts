@@ -1,3 +1,4 @@
+import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { describeValue, InputError } from "../../errors.js";
 import { listed, nearestName } from "../../learn/table/names.js";
@@ -8,9 +9,19 @@ import { type Gathered, GatheredRows } from "./rows.js";
 
 const asText = (value: unknown) => (value instanceof Date ? value.toJSON() : String(value ?? "").trim());
 
+const ERROR_CELL = /(<(?:\w+:)?c\s[^<>]*?\bt=["'])e(?=["'])/g;
+
+/** The library drops a cell such as #DIV/0! without a word. As text it meets the same rules as in a CSV file. */
+function withErrorsAsText(workbook: Uint8Array): ArrayBuffer {
+  const parts = unzipSync(workbook, { filter: ({ name }) => /\.(xml|rels)$/.test(name) });
+  for (const name of Object.keys(parts).filter((name) => name.includes("worksheets/")))
+    parts[name] = strToU8(strFromU8(parts[name]).replace(ERROR_CELL, "$1str"));
+  return zipSync(parts, { level: 0 }).buffer as ArrayBuffer;
+}
+
 export async function* readXlsx({ chunks }: ByteSource, options: NamedOptions): AsyncGenerator<Gathered> {
   const { name: source, sheet: wanted, onNotice } = options;
-  const sheets = await readWorkbook((await allBytes(chunks)).buffer);
+  const sheets = await readWorkbook(withErrorsAsText(await allBytes(chunks)));
   const names = sheets.map(({ sheet }) => sheet);
   const chosen = sheets.find(({ sheet, data }) => (wanted === undefined ? data.length > 0 : sheet === wanted));
   if (wanted !== undefined && !chosen)

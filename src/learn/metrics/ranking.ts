@@ -49,8 +49,8 @@ export function rank({ scores, y, weights }: Scored): Ranking {
 export function auc({ truePositives, falsePositives, positives, negatives }: Ranking): number {
   let area = 0;
   for (let k = 0, hits = 0, alarms = 0; k < truePositives.length; hits = truePositives[k], alarms = falsePositives[k++])
-    area += ((falsePositives[k] - alarms) / negatives) * ((truePositives[k] + hits) / positives);
-  return positives > 0 && negatives > 0 ? Math.min(1, area / 2) : Number.NaN;
+    area += (falsePositives[k] - alarms) * ((truePositives[k] + hits) / positives);
+  return positives > 0 && negatives > 0 ? Math.min(1, area / negatives / 2) : Number.NaN;
 }
 
 /** Σ precision × rise in recall, without interpolation. NaN without a positive row. */

@@ -24,6 +24,7 @@ export class ColumnBuilder {
   numbers = NO_NUMBERS;
   /** Set it to a list to keep the cells' own spelling. */
   verbatim?: string[];
+  signed?: boolean;
   private length = 0;
   private codes?: Int32Array;
   private words?: Map<string, number>;
@@ -73,7 +74,7 @@ export class ColumnBuilder {
   }
 
   finish(): Column {
-    const { name, length, codes, valueType, verbatim } = this;
+    const { name, length, codes, valueType, verbatim, signed } = this;
     const words = [...(this.words?.keys() ?? [])];
     return {
       name,
@@ -82,6 +83,7 @@ export class ColumnBuilder {
       words,
       valueType,
       verbatim,
+      signed,
     };
   }
 

@@ -15,6 +15,8 @@ export interface Column {
   readonly words: readonly string[];
   /** Set if cells came as JavaScript's booleans or strings, so that labels can be given back as such. */
   readonly valueType?: "boolean" | "string";
+  /** Set if a number in the file had a plus sign, so that a label can be printed as it was spelt. */
+  readonly signed?: boolean;
   /** A first column with no name in the header, as pandas and R save their row names. */
   readonly rowNames?: boolean;
   /** The cells as the file spells them, if the reader was asked for that. */

@@ -1,0 +1,53 @@
+// The columns that predict and explain both print: the kept cells, then the decision.
+import { csvCell } from "../formats/csv-cell.js";
+import { readBatches } from "../formats/files.js";
+import type { Decisions, Model } from "../learn/model.js";
+import { labelText } from "../learn/model-data.js";
+import { columnOf, type Table, textAt } from "../learn/table/table.js";
+import { type ReadFlags, readOptionsFrom } from "./flags.js";
+
+export interface KeepFlags extends ReadFlags {
+  readonly keep?: string[];
+}
+
+export interface Batch {
+  readonly table: Table;
+  readonly first: boolean;
+  readonly kept: readonly { readonly name: string; cell(row: number): string }[];
+}
+
+/** The rows of a file, block by block, with the kept columns as the file spells them. */
+export async function* batchesOf(path: string, flags: KeepFlags): AsyncGenerator<Batch> {
+  const { keep = [] } = flags;
+  let first = true;
+  for await (const table of readBatches(path, { ...readOptionsFrom(flags), verbatim: keep })) {
+    const kept = keep
+      .map((name) => columnOf(table, name))
+      .map((column) => ({ name: column.name, cell: (row: number) => column.verbatim?.[row] ?? textAt(column, row) }));
+    yield { table, first, kept };
+    first = false;
+  }
+}
+
+export function headerLine(model: Model, kept: readonly string[], more: readonly string[] = []): string {
+  const decision = ["prediction", "score", ...(model.data.calibration ? ["probability"] : [])];
+  return `${[...kept.map(csvCell), ...decision, ...more].join(",")}\n`;
+}
+
+/** Further columns: their names, and a row's cells with a comma before each. */
+interface More {
+  readonly names: readonly string[];
+  cells(row: number): string;
+}
+
+export function decisionCsv(model: Model, { kept, first }: Batch, decisions: Decisions, more?: More): string {
+  const { classes, score, probability } = decisions;
+  const labels = model.classes.map((label) => csvCell(labelText(model.data, label)));
+  const names = kept.map(({ name }) => name);
+  let text = first ? headerLine(model, names, more?.names) : "";
+  for (let row = 0; row < score.length; row++) {
+    for (const column of kept) text += `${csvCell(column.cell(row))},`;
+    text += `${labels[classes[row]]},${score[row]}${probability ? `,${probability[row]}` : ""}${more?.cells(row) ?? ""}\n`;
+  }
+  return text;
+}
