@@ -25,8 +25,8 @@ export async function inEngine<T>(
   flags: EngineFlags,
   work: (engines: typeof import("../engines/index.js"), source: EngineSource, signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const { engine, inputFormat: format, delimiter, header } = flags;
-  const unknown = (["encoding", "decimal", "sheet"] as const).find((name) => flags[name] !== undefined);
+  const { engine, inputFormat: format, delimiter, decimal, header } = flags;
+  const unknown = (["encoding", "sheet"] as const).find((name) => flags[name] !== undefined);
   if (unknown)
     throw new InputError(`--${unknown} cannot go with --engine, which reads Parquet and UTF-8 CSV; leave it out`);
   const controller = new AbortController();
@@ -35,7 +35,7 @@ export async function inEngine<T>(
   try {
     return await work(
       await import("../engines/index.js"),
-      { table, engine, format, delimiter, header },
+      { table, engine, format, delimiter, decimal, header },
       controller.signal,
     );
   } finally {

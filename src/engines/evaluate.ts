@@ -15,8 +15,9 @@ import type { Model } from "../learn/model.js";
 import type { ModelData } from "../learn/model-data.js";
 import { listed } from "../learn/table/names.js";
 import type { Row } from "./clients/engine.js";
+import { levelsOf } from "./prepare/levels.js";
 import { changedRows } from "./prepare/preview.js";
-import { levelsOf, refuseEmptyLabels, total } from "./prepare/profile.js";
+import { refuseEmptyLabels, total } from "./prepare/profile.js";
 import { cellOf, checkWeights, storedValue, weightOf } from "./prepare/reading.js";
 import { type EngineSource, type RemoteTable, withTable } from "./remote-table.js";
 import { scoringIn } from "./scoring.js";
@@ -96,10 +97,10 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   if (weights !== options.weights)
     options.onNotice?.(`the rows are weighted by ${describeValue(weights)}, as in training`);
   const [label, group] = [table.column(name), by === undefined ? undefined : table.column(by)];
-  const scoring = await scoringIn(table, model, weights);
+  const scoring = scoringIn(table, model);
   const scored = scoredRows(model, {
     ...scoring,
-    carried: [storedValue(label), group ? storedValue(group) : "''", weightOf(table, weights)],
+    carried: [storedValue(table, name), by === undefined ? "''" : storedValue(table, by), weightOf(table, weights)],
   });
   const basics = ["count(CASE WHEN k2 > 0 THEN 1 END)", "sum(k2)", "count(*) - count(CASE WHEN k2 >= 0 THEN 1 END)"];
   const scan = (key: string, sums: readonly string[], from: string) =>
@@ -129,8 +130,8 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
       throw new InputError(
         `${table.name}, column ${describeValue(name)}: ${describeValue(cellOf(value, label))} is not one of the model's classes, ${listed(classes)}`,
       );
-  const values = [...new Set(cells.map((row) => row[GROUP]))];
-  const { levels, codes } = levelsOf(values.map((value) => (group ? cellOf(value, group) : "")));
+  const groupCell = (row: Row) => (group ? cellOf(row[GROUP], group) : "");
+  const { levels, codeOf } = levelsOf(cells.map((row) => [groupCell(row), Number(row[ROWS])]));
   checkGroupsToMeasure(by, levels.length);
   if (all.length === MOST_CELLS)
     throw new InputError("there are too many classes and groups to measure together; leave out by");
@@ -141,7 +142,7 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
     const mean = total(cells, MOMENTS + 2 * k) / mass;
     const deviation = Math.sqrt(Math.max(0, total(cells, MOMENTS + 2 * k + 1) / mass - mean ** 2)) || 1;
     if (!Number.isFinite(mean + deviation)) throw new InputError(`${table.name} has an infinite value; correct it`);
-    const bins = MOST_BINS / 4 / Math.max(1, (truths.size * values.length) / 16);
+    const bins = MOST_BINS / 4 / Math.max(1, (truths.size * levels.length) / 16);
     const bin =
       rows <= MOST_BINS
         ? `s${k}`
@@ -153,9 +154,8 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   const truthOf = (row: Row) => truths.get(row[LABEL]) as number;
   const overall = { classes, ...metricsOf(model, cells, histograms, truthOf, costs) };
   if (!group) return overall;
-  const groupOf = new Map(values.map((value, k) => [value, codes[k]]));
   const groups = levels.map((level, g) => {
-    const own = (found: readonly Row[]) => found.filter((row) => groupOf.get(row[GROUP]) === g);
+    const own = (found: readonly Row[]) => found.filter((row) => codeOf.get(groupCell(row)) === g);
     return { group: level, ...metricsOf(model, own(cells), histograms.map(own), truthOf, costs) };
   });
   return { ...overall, groups };

@@ -1,16 +1,16 @@
 // A table that stays in its engine.
 import { setTimeout } from "node:timers/promises";
 import { describeValue, InputError } from "../errors.js";
-import type { CellType } from "../formats/sql/cells.js";
-import type { SqlColumn } from "../formats/sql/scoring.js";
-import { sqlName } from "../formats/sql/syntax.js";
+import type { CellType, SqlColumn } from "../formats/sql/cells.js";
 import { tableOfColumns } from "../learn/table/from-values.js";
+import type { DecimalMark } from "../learn/table/numbers.js";
 import { columnOf, findColumn, type Table } from "../learn/table/table.js";
-import { type FileOptions, openDuckdb } from "./clients/duckdb.js";
-import { type Engine, PassingError, type Row } from "./clients/engine.js";
+import { openDuckdb } from "./clients/duckdb.js";
+import { type Engine, PassingError, type Relation, type Row, type StoredColumn } from "./clients/engine.js";
+import type { FileOptions } from "./clients/files.js";
 import { openTrino } from "./clients/trino.js";
 
-export interface EngineSource extends FileOptions {
+export interface EngineSource extends Omit<FileOptions, "onNotice"> {
   /** For DuckDB a CSV or Parquet file, or a pattern of them. For Trino a table, as catalog.schema.table. */
   readonly table: string;
   /** "duckdb" (the default), "trino://user@host:8080" or "trino+https://user@host:8443". */
@@ -43,25 +43,27 @@ export class RemoteTable {
   onUsage?: () => void;
   /** The columns' names, with no rows. */
   readonly header: Table;
-  private readonly types: Map<string, string>;
-  /** The columns of text whose numbers have decimal commas. */
-  readonly withCommas = new Set<string>();
+  readonly from: string;
+  private readonly stored: ReadonlyMap<string, StoredColumn>;
 
   constructor(
     readonly engine: Engine,
     readonly name: string,
-    described: readonly Row[],
+    { from, columns }: Relation,
     readonly watch: Watch,
+    private readonly decimal?: DecimalMark,
   ) {
-    this.types = new Map(described.map(([column, type]) => [String(column), String(type).toLowerCase()]));
+    this.from = `${from} AS t`;
+    this.stored = new Map(columns.map((column) => [column.name, column]));
     this.header = tableOfColumns(
-      [...this.types.keys()].map((column) => [column, []]),
+      columns.map((column) => [column.name, []]),
       { source: name },
     );
   }
 
-  get from(): string {
-    return `${this.engine.from} AS t`;
+  /** Names match as they do in memory. */
+  private find(name: string): StoredColumn {
+    return this.stored.get(columnOf(this.header, name).name) as StoredColumn;
   }
 
   has(name: string): boolean {
@@ -70,21 +72,19 @@ export class RemoteTable {
 
   /** A column of any type, to pass through. */
   anyColumn(name: string): string {
-    return `t.${sqlName(columnOf(this.header, name).name)}`;
+    return `t.${this.find(name).field}`;
   }
 
-  /** A column that can be read. Names match as they do in memory. */
+  /** A column that can be read. */
   readonly column = (name: string): SqlColumn => {
-    const own = columnOf(this.header, name).name;
-    const spelt = this.types.get(own) as string;
+    const { name: own, type: spelt, mark = this.decimal ?? "." } = this.find(name);
     const type = spelt.endsWith("]") ? undefined : TYPES.find(([pattern]) => pattern.test(spelt))?.[1];
     if (!type)
       throw new InputError(
         `column ${describeValue(own)} of ${this.name} has the type ${spelt}, which is no number, date or text; ` +
           "leave it out with --ignore",
       );
-    const sql = this.anyColumn(own);
-    return { type, sql: this.withCommas.has(own) ? `replace(${sql}, ',', '.')` : sql };
+    return { type, sql: this.anyColumn(own), mark: type === "text" ? mark : undefined };
   };
 
   /** One pass over the table. It is repeated whole if the cluster, and not the query, is at fault. */
@@ -112,16 +112,16 @@ export class RemoteTable {
 export async function withTable<T>(source: EngineSource, watch: Watch, work: (table: RemoteTable) => Promise<T>) {
   if (typeof source?.table !== "string")
     throw new InputError('name the rows as { table: "loans/*.parquet" }, with an engine if it is not DuckDB');
-  const { table, engine: address = "duckdb", ...files } = source;
+  const { table, engine: address = "duckdb", decimal, ...files } = source;
   if (address !== "duckdb" && !/^trino\b/.test(address))
     throw new InputError("the engine must be duckdb, trino://user@host:port or trino+https://user@host:port");
   if (address !== "duckdb" && Object.values(files).some((value) => value !== undefined))
     throw new InputError("a table in Trino has no file format, delimiter or header to set; leave those out");
   const engine = await (address === "duckdb"
-    ? openDuckdb(table, { ...files, threads: watch.threads })
+    ? openDuckdb(table, { ...files, decimal, threads: watch.threads, onNotice: watch.onNotice })
     : openTrino(address, table));
   try {
-    return await work(new RemoteTable(engine, table, await engine.describe(watch.signal), watch));
+    return await work(new RemoteTable(engine, table, await engine.describe(watch.signal), watch, decimal));
   } finally {
     engine.close();
   }

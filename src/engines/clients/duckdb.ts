@@ -4,57 +4,33 @@ import { closeSync, existsSync, openSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { InputError } from "../../errors.js";
-import type { ReadOptions } from "../../formats/read/options.js";
 import { DIALECTS } from "../../formats/sql/dialects.js";
-import { sqlName, sqlText } from "../../formats/sql/syntax.js";
+import { sqlText } from "../../formats/sql/syntax.js";
 import { collect, type Engine, optional, type Row } from "./engine.js";
+import { type FileOptions, noFiles, relationOf } from "./files.js";
 
-export type FileOptions = Pick<ReadOptions, "format" | "delimiter" | "header">;
-
-function readerOf(path: string, { format, delimiter, header }: FileOptions): string {
-  if (format === "parquet" || (!format && /\.(parquet|pq)$/i.test(path)))
-    return `read_parquet(${sqlText(path)}, union_by_name = true)`;
-  if (format ? format !== "csv" : !/\.(csv|tsv|txt)(\.gz)?$/i.test(path))
-    throw new InputError(
-      `DuckDB reads CSV and Parquet, and ${path} looks like neither; name files such as 'loans/*.parquet', or give --input-format`,
-    );
-  // Cells stay text, so that a column's meaning does not hang on the few rows that DuckDB would look at.
-  const settings = [
-    "all_varchar = true",
-    ...(header === undefined ? [] : [`header = ${header}`]),
-    ...(delimiter ? [`delim = ${sqlText(delimiter)}`] : []),
-  ];
-  return `read_csv(${sqlText(path)}, ${settings.join(", ")})`;
-}
-
-const untidy = (path: string) =>
-  new InputError(
-    `DuckDB cannot tell the layout of ${path}: it needs UTF-8, at most one header line and no title, the same number of ` +
-      "cells on each line, and one kind of line end. Save it so, or as Parquet",
-  );
-
-/** The rows of a CSV file that are not blank, under the names that they have in memory. */
-function tidied(reader: string, found: readonly string[], path: string): string {
-  // DuckDB counts the columns without a name from 0, and we count them from 1.
-  const unnamed = found.filter((name, j) => Number(/^column(\d+)$/.exec(name)?.[1]) === j).length;
-  if (found.length === 1 ? /[,;\t]/.test(found[0]) : unnamed > 2 && unnamed < found.length) throw untidy(path);
-  const names = found.map((name, j) => sqlName(unnamed === found.length ? `column${j + 1}` : name));
-  return `(SELECT * FROM ${reader} AS f(${names.join(", ")}) WHERE coalesce(${names.join(", ")}) IS NOT NULL)`;
-}
+const REMEDIES: [RegExp, string][] = [
+  [/^Conversion|Could not parse/, "correct the cell, or name its column in --categorical or --ignore"],
+  [/Expected Number of Columns/, "give each row a cell for every column, and remove notes below the table"],
+  [
+    /invalid state|unterminated quote/,
+    "save the file with one kind of line end, and close each quote where its cell ends",
+  ],
+];
 
 function explained(error: unknown, path: string): InputError {
-  const text = (error as Error).message.split(/\n+(?:LINE \d|Possible )/)[0].trim();
-  if (text.includes("No files found"))
-    return new InputError(`no file matches ${path}; check the path, and quote a pattern`);
-  if (text.includes("Error when sniffing")) return untidy(path);
-  const remedy = text.startsWith("Conversion")
-    ? "; write numbers plainly, or name the column in --categorical or --ignore"
-    : "";
-  return new InputError(`DuckDB failed on ${path}: ${text}${remedy}`);
+  const { message } = error as Error;
+  if (message.includes("No files found")) return noFiles(path);
+  const cause = message
+    .split(/\n+(?:LINE \d|Possible |This can happen)|\n.*\n *\^| when casting from/)[0]
+    .replace(/[.\s]+$/, "");
+  // Of many files, DuckDB names the one at fault among its settings.
+  const file = /^ {2}file = (.+)$/m.exec(message)?.[1] ?? path;
+  const remedy = REMEDIES.find(([pattern]) => pattern.test(cause))?.[1];
+  return new InputError(`DuckDB failed on ${file}: ${cause}${remedy ? `; ${remedy}` : ""}`);
 }
 
 export async function openDuckdb(path: string, options: FileOptions & { threads?: number }): Promise<Engine> {
-  const reader = readerOf(path, options);
   const { DuckDBInstance } = await optional("@duckdb/node-api", () => import("@duckdb/node-api"));
   const instance = await DuckDBInstance.create(":memory:", {
     // Its cache would fill the memory with a table that is larger still.
@@ -83,30 +59,10 @@ export async function openDuckdb(path: string, options: FileOptions & { threads?
     }
   }
 
-  const describe = (relation: string, signal?: AbortSignal) =>
-    collect(pages(`DESCRIBE SELECT * FROM ${relation}`, signal));
-  const close = () => {
-    connection.closeSync();
-    instance.closeSync();
-  };
-  let from = reader;
-  try {
-    if (reader.startsWith("read_csv"))
-      from = tidied(
-        reader,
-        (await describe(reader)).map(([name]) => String(name)),
-        path,
-      );
-  } catch (error) {
-    close();
-    throw error;
-  }
-
   return {
     dialect: DIALECTS.duckdb,
-    from,
     pages,
-    describe: (signal) => describe(from, signal),
+    describe: (signal) => relationOf(path, options, (sql) => collect(pages(sql, signal))),
     async store(sql, name, signal) {
       if (!/\.parquet$/i.test(name))
         throw new InputError(
@@ -125,6 +81,9 @@ export async function openDuckdb(path: string, options: FileOptions & { threads?
         rmSync(draft, { force: true });
       }
     },
-    close,
+    close() {
+      connection.closeSync();
+      instance.closeSync();
+    },
   };
 }

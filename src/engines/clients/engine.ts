@@ -1,15 +1,38 @@
 import { InputError } from "../../errors.js";
 import type { Dialect } from "../../formats/sql/dialects.js";
+import { sqlName } from "../../formats/sql/syntax.js";
+import type { DecimalMark } from "../../learn/table/numbers.js";
 
 export type Row = readonly (number | string | boolean | null)[];
+
+export interface StoredColumn {
+  readonly name: string;
+  /** What a query calls it. */
+  readonly field: string;
+  /** In the engine's words. */
+  readonly type: string;
+  /** Of any numbers in its text. */
+  readonly mark?: DecimalMark;
+}
+
+export interface Relation {
+  /** As it stands after FROM. */
+  readonly from: string;
+  readonly columns: readonly StoredColumn[];
+}
+
+/** From the result of DESCRIBE. */
+export const storedColumns = (described: readonly Row[]): StoredColumn[] =>
+  described.map(([name, type]) => ({
+    name: String(name),
+    field: sqlName(String(name)),
+    type: String(type).toLowerCase(),
+  }));
 
 /** A connection, and the one table that it was opened for. */
 export interface Engine {
   readonly dialect: Dialect;
-  /** The table, as it stands after FROM. */
-  readonly from: string;
-  /** The name of each column, and its type in the engine's words. */
-  describe(signal?: AbortSignal): Promise<readonly Row[]>;
+  describe(signal?: AbortSignal): Promise<Relation>;
   /** The result in pages. It throws rather than end early, and an abort cancels the query in the engine. */
   pages(sql: string, signal?: AbortSignal): AsyncIterable<readonly Row[]>;
   /** Stores a query's result under a name that is not yet taken, and gives the number of rows. */

@@ -4,7 +4,7 @@ import type { QueryResult } from "trino-client";
 import { InputError } from "../../errors.js";
 import { DIALECTS } from "../../formats/sql/dialects.js";
 import { sqlTable } from "../../formats/sql/syntax.js";
-import { collect, type Engine, optional, PassingError, type Row } from "./engine.js";
+import { collect, type Engine, optional, PassingError, type Row, storedColumns } from "./engine.js";
 
 const FORM = "trino://user@host:8080 or trino+https://user@host:8443, with /catalog/schema at the end if you like";
 /** How long a cancelled query may take to say that it has ended. */
@@ -123,9 +123,8 @@ export async function openTrino(address: string, table: string): Promise<Engine>
 
   return {
     dialect: DIALECTS.trino,
-    from,
     pages,
-    describe: (signal) => collect(pages(`DESCRIBE ${from}`, signal)),
+    describe: async (signal) => ({ from, columns: storedColumns(await collect(pages(`DESCRIBE ${from}`, signal))) }),
     store: async (sql, name, signal) =>
       Number((await collect(pages(`CREATE TABLE ${sqlTable(name)} AS ${sql}`, signal)))[0][0]),
     close() {},

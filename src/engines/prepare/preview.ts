@@ -1,11 +1,10 @@
 // A uniform sample of a table as it is stored. It decides what each column is, and serves for tuning.
 import { describeValue, InputError } from "../../errors.js";
+import { withPoints } from "../../formats/sql/cells.js";
 import { select, sqlDouble } from "../../formats/sql/syntax.js";
 import { type Ignored, idReason } from "../../learn/preparation/plan.js";
 import { tableOfColumns } from "../../learn/table/from-values.js";
-import { isMissingWord } from "../../learn/table/numbers.js";
 import { type Column, columnOf, type Table } from "../../learn/table/table.js";
-import type { Row } from "../clients/engine.js";
 import type { RemoteTable } from "../remote-table.js";
 
 export interface Preview {
@@ -17,31 +16,15 @@ export interface Preview {
 const FEWEST_ROWS = 5000;
 const MOST_CELLS = 5e6;
 
-/** Whether the cells are numbers such as 1,5. A comma before three digits could separate thousands, and proves nothing. */
-function hasDecimalCommas(cells: Row): boolean {
-  const words = cells.filter(
-    (cell) => typeof cell === "string" && cell.trim() && !isMissingWord(cell.trim()),
-  ) as string[];
-  return (
-    words.every((word) => /^\s*[+-]?\d+(,\d+)?(e[+-]?\d+)?\s*$/i.test(word)) &&
-    words.some((word) => word.includes(",") && !/^\s*[+-]?[1-9]\d{0,2},\d{3}\s*$/.test(word))
-  );
-}
-
-/** The named columns of the rows that `rest` picks. Notes which of them have decimal commas. */
-export async function fetchColumns(table: RemoteTable, names: readonly string[], rest: string): Promise<Table> {
-  const list = names
-    .map(table.column)
-    .map(({ sql, type }) =>
-      type === "boolean" ? sql : `CAST(${sql} AS ${type === "integer" || type === "float" ? "DOUBLE" : "VARCHAR"})`,
-    );
-  const rows = await table.scan(`${select(list, table.from)} ${rest}`);
-  const columns = names.map((name, j) => {
-    const cells = rows.map((row) => row[j]);
-    if (!hasDecimalCommas(cells)) return [name, cells] as const;
-    table.withCommas.add(columnOf(table.header, name).name);
-    return [name, cells.map((cell) => (typeof cell === "string" ? cell.replace(",", ".") : cell))] as const;
+/** The named columns of the rows that `rest` picks. */
+async function fetchColumns(table: RemoteTable, names: readonly string[], rest: string): Promise<Table> {
+  const list = names.map(table.column).map((column) => {
+    if (column.type === "boolean") return column.sql;
+    const isNumber = column.type === "integer" || column.type === "float";
+    return `CAST(${withPoints(column, table.engine.dialect)} AS ${isNumber ? "DOUBLE" : "VARCHAR"})`;
   });
+  const rows = await table.scan(`${select(list, table.from)} ${rest}`);
+  const columns = names.map((name, j) => [name, rows.map((row) => row[j])] as const);
   return tableOfColumns(columns, { source: `a sample of ${table.name}` });
 }
 

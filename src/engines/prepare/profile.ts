@@ -4,10 +4,9 @@ import { featureName } from "../../formats/sql/scoring.js";
 import { select, sqlDouble } from "../../formats/sql/syntax.js";
 import { type Label, type Labelling, labelKey, labellingFrom } from "../../learn/labels.js";
 import type { CategorySummary, NumericSummary } from "../../learn/preparation/summaries.js";
-import { categoriesOf } from "../../learn/table/cells.js";
-import { tableOfColumns } from "../../learn/table/from-values.js";
 import type { Row } from "../clients/engine.js";
 import type { RemoteTable } from "../remote-table.js";
+import { levelsOf } from "./levels.js";
 import { cellOf, checkWeights, coded, type Roles, readRows } from "./reading.js";
 
 export type FeatureProfile =
@@ -35,9 +34,6 @@ export interface Profile {
 /** The sum of column j. */
 export const total = (rows: readonly Row[], j: number) => rows.reduce((sum, row) => sum + Number(row[j] ?? 0), 0);
 
-/** Spellings merge into levels by the rules for a table in memory. */
-export const levelsOf = (cells: readonly string[]) => categoriesOf(tableOfColumns([["cells", cells]]), "cells");
-
 export function refuseEmptyLabels(table: RemoteTable, column: string, rows: number): void {
   if (rows > 0)
     throw new InputError(
@@ -46,16 +42,11 @@ export function refuseEmptyLabels(table: RemoteTable, column: string, rows: numb
     );
 }
 
-function labellingOf(
-  table: RemoteTable,
-  column: string,
-  cells: readonly string[],
-  weights: readonly number[],
-  positive?: Label,
-) {
-  const { levels, codes } = levelsOf(cells);
+function labellingOf(table: RemoteTable, column: string, rows: readonly Row[], positive?: Label) {
+  const labelOf = (row: Row) => cellOf(row[LABEL], table.column(column));
+  const { levels, codeOf } = levelsOf(rows.map((row) => [labelOf(row), Number(row[ROWS])]));
   const totals = levels.map(() => 0);
-  for (const [i, code] of codes.entries()) totals[code] += weights[i];
+  for (const row of rows) totals[codeOf.get(labelOf(row)) as number] += Number(row[WEIGHT]);
   const numeric = levels.every((level) => String(Number(level)) === level && Number.isFinite(Number(level)));
   const typed = (level: string) =>
     table.column(column).type === "boolean" ? level === "true" : numeric ? Number(level) : level;
@@ -93,25 +84,9 @@ function categoryProfile(
   name: string,
 ): FeatureProfile {
   const column = table.column(rough.column);
-  const found = new Map<string, number>();
-  for (const row of rows)
-    for (const [value, count] of Object.entries<number>(JSON.parse(String(row[at]))))
-      found.set(cellOf(value, column), (found.get(cellOf(value, column)) ?? 0) + count);
-  const cells = [...found.keys()];
-  const { levels, codes } = levelsOf(cells);
-  const counts = levels.map(() => 0);
-  for (const [k, cell] of cells.entries()) counts[codes[k]] += found.get(cell) as number;
-  return {
-    ...rough,
-    levels,
-    counts,
-    code: coded(
-      name,
-      column,
-      cells,
-      codes.map((code) => code + 1),
-    ),
-  };
+  const found = rows.flatMap((row) => Object.entries<number>(JSON.parse(String(row[at]))));
+  const { levels, counts, codeOf } = levelsOf(found.map(([value, count]) => [cellOf(value, column), count]));
+  return { ...rough, levels, counts, code: coded(name, column, codeOf, 1) };
 }
 
 /** The first columns of the scan's result. */
@@ -155,26 +130,17 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
   );
   const rows = all.filter((row) => row[SIGN] === 1);
   if (!Number.isFinite(total(rows, WEIGHT))) throw new InputError(`${table.name} has an infinite weight; correct it`);
-  const labelling = labellingOf(
-    table,
-    roles.label,
-    rows.map(labelOf),
-    rows.map((row) => Number(row[WEIGHT])),
-    positive,
-  );
+  const labelling = labellingOf(table, roles.label, rows, positive);
   const classKeys = labelling.classes.map(labelKey);
-  const labels = [...new Set(rows.map(labelOf))];
-  const classes = labels.map((cell) => classKeys.indexOf(labelKey(cell)));
+  const classOf = new Map(rows.map(labelOf).map((cell) => [cell, classKeys.indexOf(labelKey(cell))]));
 
   const groupColumn = roles.group === undefined ? undefined : table.column(roles.group);
   const groupOf = (row: Row) => (groupColumn ? cellOf(row[GROUP], groupColumn) : "");
-  const groupCells = [...new Set(rows.map(groupOf))];
-  const groups = levelsOf(groupCells);
-  const offsets = groups.codes.map((code) => code * classKeys.length);
+  const groups = levelsOf(rows.map((row) => [groupOf(row), Number(row[ROWS])]));
   const weights = new Float64Array(classKeys.length * groups.levels.length);
   const counts = weights.slice();
   for (const row of rows) {
-    const stratum = classes[labels.indexOf(labelOf(row))] + offsets[groupCells.indexOf(groupOf(row))];
+    const stratum = Number(classOf.get(labelOf(row))) + classKeys.length * Number(groups.codeOf.get(groupOf(row)));
     weights[stratum] += Number(row[WEIGHT]);
     counts[stratum] += Number(row[ROWS]);
   }
@@ -187,8 +153,8 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
   );
   const missing = roles.rough.map(({ kind }, f) => (kind === "category" ? 0 : total(all, startOf(f))));
   const stratum =
-    coded("label", labelColumn, labels, classes) +
-    (groupColumn ? ` + ${coded("grp", groupColumn, groupCells, offsets)}` : "");
+    coded("label", labelColumn, classOf) +
+    (groupColumn ? ` + ${classKeys.length} * ${coded("grp", groupColumn, groups.codeOf)}` : "");
   return {
     labelling,
     groups: groups.levels.length,

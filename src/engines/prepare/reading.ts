@@ -1,7 +1,7 @@
 // The innermost query of every training scan: the columns that are used, each read once.
 import { describeValue, InputError } from "../../errors.js";
-import { daysOf, numberOf, placeIn } from "../../formats/sql/cells.js";
-import { featureName, type SqlColumn } from "../../formats/sql/scoring.js";
+import { daysOf, numberOf, placeIn, type SqlColumn, withPoints } from "../../formats/sql/cells.js";
+import { featureName } from "../../formats/sql/scoring.js";
 import { balanced, lookUp, select, sqlDouble, sqlText } from "../../formats/sql/syntax.js";
 import type { ColumnPlan, ColumnSummary } from "../../learn/preparation/summaries.js";
 import type { Row } from "../clients/engine.js";
@@ -21,29 +21,29 @@ const NO_NUMBER = -1e300;
 const CHECK_MODULUS = 65521;
 
 /** A column of categories as it is stored, never NULL. Integers stay numbers, which are quicker to compare. */
-export const storedValue = ({ sql, type }: SqlColumn) =>
-  type === "integer"
-    ? `coalesce(CAST(${sql} AS DOUBLE), ${sqlDouble(NO_NUMBER)})`
-    : `coalesce(CAST(${sql} AS VARCHAR), '')`;
+export function storedValue(table: RemoteTable, name: string): string {
+  const column = table.column(name);
+  return column.type === "integer"
+    ? `coalesce(CAST(${column.sql} AS DOUBLE), ${sqlDouble(NO_NUMBER)})`
+    : `coalesce(CAST(${withPoints(column, table.engine.dialect)} AS VARCHAR), '')`;
+}
 
 /** A stored value that has come back from the engine, as the text of a cell. */
 export const cellOf = (value: Row[number], { type }: SqlColumn) =>
   type !== "integer" ? String(value) : Number(value) === NO_NUMBER ? "" : String(Number(value));
 
-/** Turns the stored values that give these cells into their codes, and any other into 0. */
-export function coded(value: string, { type }: SqlColumn, cells: readonly string[], codes: ArrayLike<number>): string {
+/** Turns the stored values that give these cells into their codes, counted from `first`, and any other into 0. */
+export function coded(value: string, { type }: SqlColumn, codeOf: ReadonlyMap<string, number>, first = 0): string {
+  const [cells, codes] = [[...codeOf.keys()], Array.from(codeOf.values(), (code) => first + code)];
   const literals = cells.map((cell) =>
     type === "integer" ? sqlDouble(cell ? Number(cell) : NO_NUMBER) : sqlText(cell),
   );
-  if (cells.length > 16)
-    return lookUp([0, ...Array.from(codes)].map(String), `coalesce(${placeIn(literals, value)}, 0)`);
+  if (cells.length > 16) return lookUp([0, ...codes].map(String), `coalesce(${placeIn(literals, value)}, 0)`);
   return `CASE ${value} ${literals.map((literal, k) => `WHEN ${literal} THEN ${codes[k]}`).join(" ")} ELSE 0 END`;
 }
 
 export function weightOf(table: RemoteTable, name?: string): string {
-  if (name === undefined) return "1e0";
-  const { sql, type } = table.column(name);
-  return numberOf(sql, type);
+  return name === undefined ? "1e0" : numberOf(table.column(name), table.engine.dialect);
 }
 
 export function checkWeights(table: RemoteTable, name: string | undefined, bad: number): void {
@@ -54,11 +54,10 @@ export function checkWeights(table: RemoteTable, name: string | undefined, bad: 
 }
 
 function featureOf(table: RemoteTable, { column, kind, order }: ColumnPlan, complete: boolean): string {
-  const { sql, type } = table.column(column);
-  if (kind === "category") return storedValue({ sql, type });
-  return kind === "date"
-    ? daysOf(sql, type, table.engine.dialect, order)
-    : numberOf(sql, complete && type === "float" ? "integer" : type);
+  if (kind === "category") return storedValue(table, column);
+  const [stored, { dialect }] = [table.column(column), table.engine];
+  if (kind === "date") return daysOf(stored, dialect, order);
+  return complete && stored.type === "float" ? `CAST(${stored.sql} AS DOUBLE)` : numberOf(stored, dialect);
 }
 
 /**
@@ -74,8 +73,8 @@ export function readRows(
   const { hash } = table.engine.dialect;
   const list = [
     ...rough.map((plan, f) => `${featureOf(table, plan, complete[f])} AS ${featureName(f)}`),
-    `${storedValue(table.column(label))} AS label`,
-    `${group === undefined ? "''" : storedValue(table.column(group))} AS grp`,
+    `${storedValue(table, label)} AS label`,
+    `${group === undefined ? "''" : storedValue(table, group)} AS grp`,
     `${weightOf(table, weights)} AS weight`,
   ];
   // Hashing one mixture of the numbers is far cheaper than hashing each. No factor is a rational multiple of another.

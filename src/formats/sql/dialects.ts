@@ -7,6 +7,8 @@ export interface Dialect {
   /** Unicode's composed form of a text. */
   normalised(text: string): string;
   matches(text: string, pattern: string): string;
+  /** The text less every match of the pattern. */
+  without(text: string, pattern: string): string;
   /** Seconds since 1970 of a timestamp, with its zone or else in UTC. */
   seconds(timestamp: string, zoned: boolean): string;
   /** The timestamp in a text, by the first format that fits. A text that fits none fails the query. */
@@ -27,6 +29,7 @@ const duckdb: Dialect = {
   orElse: (column, fallback) => `coalesce(${column}, ${fallback})`,
   normalised: (text) => `nfc_normalize(${text})`,
   matches: (text, pattern) => `regexp_matches(${text}, ${sqlText(pattern)})`,
+  without: (text, pattern) => `regexp_replace(${text}, ${sqlText(pattern)}, '', 'g')`,
   seconds: (timestamp) => `epoch(${timestamp})`,
   timestampIn: (text, formats) => `strptime(${text}, ${sqlArray(formats.map(sqlText))})`,
   hash: (number, texts) => `CAST(hash(${[number, ...texts].join(", ")}) >> 11 AS BIGINT)`,
@@ -44,6 +47,7 @@ const trino: Dialect = {
   orElse: (column, fallback) => `CASE WHEN ${column} IS NULL THEN ${fallback} ELSE ${column} END`,
   normalised: (text) => `normalize(${text})`,
   matches: (text, pattern) => `regexp_like(${text}, ${sqlText(pattern)})`,
+  without: (text, pattern) => `regexp_replace(${text}, ${sqlText(pattern)})`,
   seconds: (timestamp, zoned) => `to_unixtime(${zoned ? timestamp : `with_timezone(${timestamp}, 'UTC')`})`,
   timestampIn(text, formats) {
     const tries = formats.map(

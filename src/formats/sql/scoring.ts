@@ -1,7 +1,7 @@
 // A linear model as a query. The export and the engines both score through this file.
 import type { ModelData } from "../../learn/model-data.js";
 import { type Feature, featureWidth } from "../../learn/preparation/preparation.js";
-import { type CellType, daysOf, keyOf, levelOf, numberOf } from "./cells.js";
+import { daysOf, levelOf, numberOf, type SqlColumn } from "./cells.js";
 import type { Dialect } from "./dialects.js";
 import { balanced, lookUp, select, sqlDouble, sqlName, sqlValue } from "./syntax.js";
 
@@ -10,18 +10,12 @@ interface Linear {
   readonly b: number;
 }
 
-/** A column of the table, in SQL. */
-export interface SqlColumn {
-  readonly sql: string;
-  readonly type: CellType;
-}
-
 /** Feature f is read once into this column: a number or NULL, or else a level's place counted from 1. */
 export const featureName = (f: number) => `x${f}`;
 
-function readFeature(feature: Feature, { sql, type }: SqlColumn, dialect: Dialect) {
-  if (feature.kind === "category") return levelOf(keyOf(sql, dialect), feature.levels, dialect);
-  return feature.kind === "date" ? daysOf(sql, type, dialect, feature.order) : numberOf(sql, type);
+function readFeature(feature: Feature, column: SqlColumn, dialect: Dialect) {
+  if (feature.kind === "category") return levelOf(column, feature.levels, dialect);
+  return feature.kind === "date" ? daysOf(column, dialect, feature.order) : numberOf(column, dialect);
 }
 
 /** The prepared columns of a numeric feature, before scaling: its value less the centre, and its indicator. */

@@ -1,0 +1,96 @@
+// CSV and Parquet files as a relation. DuckDB is told the layout of a CSV file, since its own guess can merge rows.
+import { createReadStream, statSync } from "node:fs";
+import { describeValue, InputError } from "../../errors.js";
+import { gunzipped, lineBlocks, textOfLines } from "../../formats/read/bytes.js";
+import { findDialect } from "../../formats/read/csv-dialect.js";
+import { eachRecord } from "../../formats/read/csv-records.js";
+import type { ReadOptions } from "../../formats/read/options.js";
+import { sqlName, sqlText } from "../../formats/sql/syntax.js";
+import { type Relation, type Row, type StoredColumn, storedColumns } from "./engine.js";
+
+export type FileOptions = Pick<ReadOptions, "format" | "delimiter" | "decimal" | "header" | "onNotice">;
+type Query = (sql: string) => Promise<Row[]>;
+
+/** Folders such as year=2024 are columns only where the pattern ranges over folders. */
+const partitioning = (pattern: string) => (/[*?].*[\\/]/.test(pattern) ? "" : ", hive_partitioning = false");
+
+/** The folders' columns go first, so that the label is still the last one. */
+async function withPartitions(from: string, own: readonly StoredColumn[], query: Query): Promise<Relation> {
+  const partitions = storedColumns(await query(`DESCRIBE SELECT * FROM ${from}`)).filter(
+    (column) => !own.some(({ name, field }) => column.field === field || column.name === name),
+  );
+  return { from, columns: [...partitions, ...own] };
+}
+
+async function parquetRelation(pattern: string, query: Query): Promise<Relation> {
+  const reader = (rest: string) => `read_parquet(${sqlText(pattern)}, union_by_name = true${rest})`;
+  const own = storedColumns(await query(`DESCRIBE SELECT * FROM ${reader(", hive_partitioning = false")}`));
+  return withPartitions(reader(partitioning(pattern)), own, query);
+}
+
+/** The layout that the file has in memory, and the number of records above its data. */
+async function layoutOf(path: string, options: FileOptions) {
+  const stream = createReadStream(path);
+  try {
+    const lines = lineBlocks(path.endsWith(".gz") ? gunzipped(stream) : stream, path);
+    const head = textOfLines((await lines[Symbol.asyncIterator]().next()).value ?? new Uint8Array(), path);
+    const dialect = findDialect(head, { ...options, name: path });
+    let skip = 0;
+    eachRecord(head, { ...dialect, source: path }, 1, (_, line) => line < dialect.dataLine && ++skip);
+    return { ...dialect, path, skip };
+  } catch (error) {
+    throw error instanceof InputError ? error : new InputError(`cannot read ${path}: ${(error as Error).message}`);
+  } finally {
+    stream.destroy();
+  }
+}
+
+async function csvRelation(pattern: string, options: FileOptions, query: Query): Promise<Relation> {
+  const paths = (await query(`FROM glob(${sqlText(pattern)}) ORDER BY 1`)).map(([path]) => String(path));
+  if (paths.length === 0) throw noFiles(pattern);
+  // A job that writes in parts may leave some of them empty.
+  const filled = paths.filter((path) => statSync(path).size > 0);
+  const layouts: Awaited<ReturnType<typeof layoutOf>>[] = [];
+  for (const path of filled.length > 0 ? filled : paths)
+    layouts.push(await layoutOf(path, layouts.length > 0 ? { ...options, onNotice: undefined } : options));
+
+  const [first] = layouts;
+  // DuckDB would take names that differ only in letter case for one.
+  const fields = new Map(first.names.map((name, j) => [name, `column ${j + 1}`]));
+  const alike = new Map<string, string[]>();
+  for (const { path, names, delimiter, skip } of layouts) {
+    const odd = names.find((name) => !fields.has(name)) ?? first.names.find((name) => !names.includes(name));
+    if (odd !== undefined || delimiter !== first.delimiter)
+      throw new InputError(
+        `${first.path} and ${path} differ in ${odd === undefined ? "their delimiter" : `the column ${describeValue(odd)}`}; ` +
+          "give files of one layout, or narrow the pattern",
+      );
+    // Cells stay text, so that a column's meaning does not hang on the few rows that DuckDB would look at.
+    const columns = names.map((name) => `${sqlText(fields.get(name) as string)}: 'VARCHAR'`);
+    const settings = `delim = ${sqlText(delimiter)}, skip = ${skip}, columns = {${columns}}${partitioning(pattern)}`;
+    alike.set(settings, [...(alike.get(settings) ?? []), sqlText(path)]);
+  }
+  const readers = Array.from(
+    alike,
+    ([settings, files]) =>
+      `FROM read_csv([${files}], auto_detect = false, header = false, quote = '"', escape = '"', ${settings})`,
+  );
+  const own = Array.from(fields, ([name, field]): StoredColumn => {
+    const hasCommas = layouts.some(({ names, marks }) => marks[names.indexOf(name)] === ",");
+    return { name, field: sqlName(field), type: "varchar", mark: hasCommas ? "," : "." };
+  });
+  const notBlank = `coalesce(${own.map(({ field }) => field)}) IS NOT NULL`;
+  return withPartitions(`(FROM (${readers.join(" UNION ALL BY NAME ")}) WHERE ${notBlank})`, own, query);
+}
+
+export const noFiles = (pattern: string) =>
+  new InputError(`no file matches ${pattern}; check the path, and quote a pattern`);
+
+export function relationOf(pattern: string, options: FileOptions, query: Query): Promise<Relation> {
+  const { format } = options;
+  if (format ? format === "parquet" : /\.(parquet|pq)$/i.test(pattern)) return parquetRelation(pattern, query);
+  if (format ? format === "csv" : /\.(csv|tsv|txt)(\.gz)?$/i.test(pattern)) return csvRelation(pattern, options, query);
+  throw new InputError(
+    `DuckDB reads CSV and Parquet, and ${pattern} looks like neither; name files such as 'loans/*.parquet', or give --input-format`,
+  );
+}
