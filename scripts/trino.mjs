@@ -1,6 +1,6 @@
 // A Trino coordinator and two workers, on loopback only: node scripts/trino.mjs install|start|stop
 // TRINO_PREFIX may name a conda environment that already holds trino-server.
-import { execFileSync, spawn } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { pbkdf2Sync, randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, openSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
@@ -109,14 +109,11 @@ function launch(folder, name, properties) {
 /** The process of a node, if it still runs. An id that has gone to another process does not count. */
 export function pidOf(folder, name) {
   const cwd = join(folder, name);
-  try {
-    const pid = readFileSync(join(cwd, "pid"), "utf8");
-    return execFileSync("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" }).includes(`=${cwd} `)
-      ? Number(pid)
-      : undefined;
-  } catch {
-    return undefined;
-  }
+  if (!existsSync(join(cwd, "pid"))) return undefined;
+  const pid = readFileSync(join(cwd, "pid"), "utf8");
+  const { stdout, error } = spawnSync("ps", ["-ww", "-o", "args=", "-p", pid], { encoding: "utf8" });
+  if (error) throw error;
+  return stdout.includes(`=${cwd} `) ? Number(pid) : undefined;
 }
 
 async function workersSeen(port) {
@@ -161,7 +158,10 @@ export async function start(folder, { password } = {}) {
   const logOf = (name) => readFileSync(join(folder, name, "log"), "utf8");
   for (let waited = 0; waited < START_SECONDS && NODES.every((name) => pidOf(folder, name)); waited++) {
     await setTimeout(1000);
-    if (NODES.every((name) => logOf(name).includes("SERVER STARTED")) && (await workersSeen(ports[0])) === 2)
+    if (
+      NODES.every((name) => logOf(name).includes("SERVER STARTED")) &&
+      (await workersSeen(ports[0]).catch(() => 0)) === 2
+    )
       return {
         address: `trino://analyst@${LOOPBACK}:${ports[0]}`,
         secureAddress: password && `trino+https://analyst@${LOOPBACK}:${ports[3]}`,

@@ -12,6 +12,8 @@ export function useChromium() {
 
   return async (url, options = {}) => {
     const context = await browser.newContext({ viewport: { width: 1280, height: 900 }, ...options });
+    // No wait is a claim about speed, so a busy machine gets as long as it needs.
+    context.setDefaultTimeout(300_000);
     const faults = [];
     context.on("console", (message) => ["error", "warning"].includes(message.type()) && faults.push(message.text()));
     context.on("weberror", (error) => faults.push(String(error.error())));

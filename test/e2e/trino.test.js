@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { FEATURES, parquetTable } from "../../bench/lib/parquet-table.mjs";
 import { pidOf, start, stop } from "../../scripts/trino.mjs";
 import { withTable } from "../../src/engines/remote-table.js";
@@ -82,6 +82,18 @@ test("the SQL export runs, on text cells and on hundreds of levels and columns",
   expect(there.data.classifiers[0].objective / model.data.classifiers[0].objective).toBeCloseTo(1, 5);
 });
 
+test("numbers that are stored as text may be amounts, with decimal commas", async () => {
+  const rows = (amount, rate) =>
+    store(`SELECT ${amount}[1 + i % 5] AS amount, ${rate}[1 + i % 3] AS rate, (i % 5 + 3 * sin(i) > 2)::INT AS label
+      FROM range(300) AS t(i)`);
+  const spelt = await rows("['1.234,5 €', '(300)', '7%', 'NA', '2.000']", "['1,5', 'a, b', 'c']");
+  const plain = await rows("[1234.5, -300, 0.07, NULL, 2000]", "['1.5', 'a, b', 'c']");
+  const there = await fitInEngine({ ...spelt.source, decimal: "," });
+  const here = await fit(await readTable(plain.file));
+  expect(there.data.preparation.features[1].levels).toEqual(["1.5", "a, b", "c"]);
+  expect(there.data.classifiers[0].objective / here.data.classifiers[0].objective).toBeCloseTo(1, 5);
+});
+
 test("names a missing table", () =>
   expect(fitInEngine(sourceOf("hive.test.absent"))).rejects.toThrow(/absent' does not exist/));
 
@@ -141,16 +153,13 @@ test("Ctrl-C cancels the running query", async () => {
     stdio: "ignore",
   });
   const counting = 'count(*) FROM "hive"."test"."endless"';
-  await vi.waitFor(async () => expect(await statesOf(counting)).toEqual(["RUNNING", null]), {
-    timeout: 120_000,
-    interval: 500,
-  });
+  onTestFinished(() => child.kill());
+  const reaches = (state) =>
+    vi.waitFor(async () => expect(await statesOf(counting)).toEqual(state), { timeout: 240_000, interval: 500 });
+  await reaches(["RUNNING", null]);
   child.kill("SIGINT");
   expect((await once(child, "exit"))[1]).toBe("SIGINT");
-  await vi.waitFor(async () => expect(await statesOf(counting)).toEqual(["FAILED", "USER_CANCELED"]), {
-    timeout: 30_000,
-    interval: 500,
-  });
+  await reaches(["FAILED", "USER_CANCELED"]);
 });
 
 test("after a worker is killed, the scan is repeated and the model is right", async () => {

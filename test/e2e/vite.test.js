@@ -44,7 +44,7 @@ test("an app that imports the package builds with Vite, with no configuration, a
   const host = await preview({ root, configFile: false, logLevel: "silent", preview: { host: "127.0.0.1", port: 0 } });
   onTestFinished(() => host.close());
   const page = await openPage(host.resolvedUrls.local[0]);
-  const inBrowser = JSON.parse(await page.locator("output:not(:empty)").textContent({ timeout: 120_000 }));
+  const inBrowser = JSON.parse(await page.locator("output:not(:empty)").textContent());
 
   const inNode = JSON.parse(risksvm(root, ["train", "loans.csv", "--calibrate", "--json"]).stdout);
   const predictions = risksvm(root, ["predict", "model.json", "loans.csv"]).stdout.trim().split("\n").slice(1);

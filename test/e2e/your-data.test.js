@@ -118,7 +118,7 @@ test("the page works during a long fit, which shows progress and can be cancelle
   await page.locator("#data-kernel").selectOption("rbf");
   await page.getByLabel("Learn probabilities").check();
   await page.getByRole("button", { name: "Train" }).click();
-  await page.locator("#progress-text", { hasText: /gap|bound/ }).waitFor({ timeout: 120_000 });
+  await page.locator("#progress-text", { hasText: /gap|bound/ }).waitFor();
 
   await page.getByRole("link", { name: "Explore" }).click();
   await page.getByLabel("ν, the share").fill("0.02");
