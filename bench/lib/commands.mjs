@@ -14,7 +14,7 @@ export function scratch(name) {
 }
 
 function runOnce(bench, [program, ...args], env) {
-  const options = { env, encoding: "utf8", stdio: ["ignore", "pipe", "pipe"] };
+  const options = { env, encoding: "utf8", maxBuffer: Infinity, stdio: ["ignore", "pipe", "pipe"] };
   if (!bench.cpu) {
     const start = performance.now();
     const output = execFileSync(program, args, options);

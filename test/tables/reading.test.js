@@ -6,6 +6,7 @@ import { describe, expect, test } from "vitest";
 import { readBatches, readTable } from "../../src/formats/files.js";
 import { parseTable } from "../../src/formats/read/parse-table.js";
 import { scanNumber } from "../../src/formats/read/scan-number.js";
+import { fit } from "../../src/learn/fit.js";
 import { parseDate } from "../../src/learn/table/dates.js";
 import { cellsOf, inProject } from "./support.js";
 
@@ -173,6 +174,16 @@ describe("other formats", () => {
     const broken = strFromU8(parts[sheet]).replace(/<c r="(B\d)"[^>]*><v>[^<]*/, '<c r="$1" t="e"><v>#DIV/0!');
     const table = await cells(zipSync({ ...parts, [sheet]: strToU8(broken) }));
     expect(Object.values(table)[1]).toContain("#DIV/0!");
+  });
+
+  test("a ledger's trailing minus is a sign, but a grade's is not", async () => {
+    expect(await cells("a;b\n28,25-;2-\n1.200,50;1")).toEqual({ a: [-28.25, 1200.5], b: ["2-", 1] });
+  });
+
+  test("decimal commas in the text cells of a typed file never become categories", async () => {
+    const file = '{"a":"1,5","y":0}\n{"a":"2,25","y":1}\n';
+    await expect(fit(await parseTable(file))).rejects.toThrow(/line 1, column "a": "1,5" has an unexpected decimal/);
+    expect(await cells(file, { decimal: "," })).toEqual({ a: [1.5, 2.25], y: [0, 1] });
   });
 
   test("JSON rows may lack keys, and hold Python's NaN", async () => {

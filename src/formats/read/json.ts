@@ -13,7 +13,8 @@ function parse(text: string, place: string): unknown {
       hasNaN ? text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|NaN/g, (token) => (token === "NaN" ? "null" : token)) : text,
     );
   } catch (error) {
-    throw new InputError(`${place} is not valid JSON (${(error as Error).message}); give one object on each line`);
+    const cause = (error as Error).message.replace(/\s+/g, " ");
+    throw new InputError(`${place} is not valid JSON (${cause}); give an object on each line, or one array of objects`);
   }
 }
 
@@ -61,13 +62,8 @@ export async function* readJsonLines(blocks: Chunks, options: NamedOptions): Asy
 export async function* readJsonArray(blocks: Chunks, options: NamedOptions): AsyncGenerator<Gathered> {
   const rows = new GatheredRows(options, "row");
   const objects = [parse(textOfLines(await allBytes(blocks), options.name), options.name)].flat();
-  objectAdder(
-    rows,
-    options.name,
-    "row",
-  )(
-    objects,
-    objects.map((_, i) => i + 1),
-  );
+  const add = objectAdder(rows, options.name, "row");
+  const numbers = objects.map((_, i) => i + 1);
+  add(objects, numbers);
   yield rows;
 }

@@ -15,8 +15,8 @@ function textFormat(head: Uint8Array, name: string): TableFormat {
   const text = opening(head)
     .replace(/^\s*#.*/gm, "")
     .trimStart();
-  if (/^\{\s*["}]/.test(text)) return "jsonl";
   if (/^\[\s*\{/.test(text)) return "json";
+  if (/^\{\s*["}]/.test(text) || /\.(nd)?jsonl?(\.gz)?$/i.test(name)) return "jsonl";
   const libsvm =
     /^[^\s,;"]+(\s+[^\s,;"]+)?\s+(qid:)?\d+[:\s]/.test(text) && /^(\S+[ \t]+)?(qid|\d+):[^\s:,;]+(\s|$)/m.test(text);
   return /\.(lib)?svm(light)?(\.gz)?$/i.test(name) || (libsvm && !/\.[ct]sv(\.gz)?$/i.test(name)) ? "libsvm" : "csv";

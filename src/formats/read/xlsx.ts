@@ -23,7 +23,9 @@ export async function* readXlsx({ chunks }: ByteSource, options: NamedOptions): 
   const { name: source, sheet: wanted, onNotice } = options;
   const sheets = await readWorkbook(withErrorsAsText(await allBytes(chunks)));
   const names = sheets.map(({ sheet }) => sheet);
-  const chosen = sheets.find(({ sheet, data }) => (wanted === undefined ? data.length > 0 : sheet === wanted));
+  // A cover sheet has a single row or column.
+  const usual = sheets.find(({ data }) => data[1]?.length > 1) ?? sheets.find(({ data }) => data.length > 0);
+  const chosen = wanted === undefined ? usual : sheets.find(({ sheet }) => sheet === wanted);
   if (wanted !== undefined && !chosen)
     throw new InputError(`${source} has no sheet ${describeValue(wanted)}; ${nearestName(wanted, names)}`);
   if (wanted === undefined && chosen && sheets.length > 1)

@@ -54,6 +54,21 @@ function layoutOf(data: ModelData) {
   return { names, owners, classifiers };
 }
 
+const layouts = new WeakMap<ModelData, ReturnType<typeof layoutOf>>();
+
+/** The `top` places whose values are the largest in size, without zeros. Only a few are ever sorted at once. */
+function largest(places: readonly number[], values: Float64Array, top: number): number[] {
+  const best = (list: number[]) => list.sort((a, b) => Math.abs(values[b]) - Math.abs(values[a])).slice(0, top);
+  let leaders: number[] = [];
+  let floor = 0;
+  for (const place of places) {
+    if (Math.abs(values[place]) <= floor || leaders.push(place) < 2 * top) continue;
+    leaders = best(leaders);
+    floor = Math.abs(values[leaders[top - 1]]);
+  }
+  return best(leaders);
+}
+
 export function explainRows(
   data: ModelData,
   table: Table,
@@ -62,32 +77,49 @@ export function explainRows(
 ): RowExplanation[] {
   if (!(top >= 1 && (Number.isInteger(top) || top === Infinity)))
     throw new InputError(`top is ${describeValue(top)}; give a whole number of at least 1`);
-  const { names, owners, classifiers } = layoutOf(data);
+  const layout = layouts.get(data) ?? layoutOf(data);
+  layouts.set(data, layout);
+  const { names, owners, classifiers } = layout;
   if (table.rowCount === 0) return [];
   const x = applyPreparation(data.preparation, table);
   const sparse = isSparse(x) ? x : undefined;
   const scales = data.preparation.indexed?.scales;
 
+  const parts = new Float64Array(names.length);
+  const cells = new Float64Array(table.indexed ? names.length : 0);
+  /** 1 + the last row that had an entry of each column. */
+  const lastRow = new Int32Array(names.length);
+
   return Array.from(decisions.score, (score, row) => {
     const { w, atZero, bySize, baseline } = classifiers[classifiers.length > 1 ? decisions.classes[row] : 0];
-    const parts = new Map<number, number>();
-    const cells = new Map<number, number>();
+    const present: number[] = [];
     const [from, to] = sparse ? [sparse.indptr[row], sparse.indptr[row + 1]] : [row * x.cols, (row + 1) * x.cols];
     for (let k = from; k < to; k++) {
       const j = sparse ? sparse.indices[k] : k - from;
-      parts.set(owners[j], (parts.get(owners[j]) ?? atZero[owners[j]]) + w[j] * x.values[k]);
-      if (table.indexed) cells.set(j, Number((x.values[k] * (scales?.[j] ?? 1)).toPrecision(15)));
+      const owner = owners[j];
+      if (lastRow[owner] <= row) {
+        lastRow[owner] = row + 1;
+        parts[owner] = atZero[owner];
+        present.push(owner);
+      }
+      parts[owner] += w[j] * x.values[k];
+      if (table.indexed) cells[j] = x.values[k] * (scales?.[j] ?? 1);
     }
-    for (const owner of bySize.subarray(0, parts.size + top)) if (!parts.has(owner)) parts.set(owner, atZero[owner]);
-    const contributions = [...parts]
-      .filter(([, contribution]) => contribution !== 0)
-      .sort(([, a], [, b]) => Math.abs(b) - Math.abs(a))
-      .slice(0, top)
-      .map(([owner, contribution]) => ({
-        column: names[owner],
-        value: table.indexed ? String(cells.get(owner) ?? 0) : textAt(columnOf(table, names[owner]), row),
-        contribution,
-      }));
+    for (let k = 0, absent = 0; k < bySize.length && absent < top; k++) {
+      if (lastRow[bySize[k]] > row) continue;
+      parts[bySize[k]] = atZero[bySize[k]];
+      present.push(bySize[k]);
+      absent++;
+    }
+    const textOf = (owner: number) =>
+      table.indexed
+        ? String(lastRow[owner] > row ? Number(cells[owner].toPrecision(15)) : 0)
+        : textAt(columnOf(table, names[owner]), row);
+    const contributions = largest(present, parts, top).map((owner) => ({
+      column: names[owner],
+      value: textOf(owner),
+      contribution: parts[owner],
+    }));
     return {
       prediction: data.label.classes[decisions.classes[row]],
       score,

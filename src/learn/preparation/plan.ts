@@ -87,12 +87,12 @@ function arePaddedCodes(numbers: Float64Array, padded: { cells: number; words: r
 /** Refuses numbers that the reader took for words, having settled on the other decimal mark. */
 function checkDecimalMark(table: Table, column: Column, words: readonly string[]): void {
   const isNumber = (word: string) => Number.isFinite(parseNumber(word)) || Number.isFinite(parseNumber(word, ","));
-  if (words.length <= FEW_LEVELS || !words.every(isNumber)) return;
+  if (words.length === 0 || !words.every(isNumber)) return;
   throw wordError(
     table,
     column,
     words[0],
-    "has an unexpected decimal mark; use one mark throughout, or name it with --decimal",
+    "has an unexpected decimal mark; use one mark throughout, name it with --decimal, or name the column in --categorical",
   );
 }
 

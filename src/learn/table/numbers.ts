@@ -5,6 +5,8 @@ export type DecimalMark = "." | ",";
 export const MISSING_WORDS = ["na", "n/a", "#n/a", "nan", "null", "?"];
 const PLAIN = /^[+-]?(?:(?:0|[1-9]\d*)(?:\.\d*)?|\.\d+|\d+\.\d+)(?:e[+-]?\d+)?$/i;
 const DECORATED = /^([+-]?)(?:[$€£¥]\s?)?([+-]?)(.+?)\s?([$€£¥%]?)$/;
+/** (300), or 300.50-. A whole number before a dash is left alone, since it may be a grade or an age band. */
+const LEDGER_NEGATIVE = /^(?:\((.*)\)|(.*[.,]\d+)-)$/;
 const GROUPED = {
   ".": /^[1-9]\d{0,2}(?:(?:,\d{2})*(?:,\d{3})+|(?:[\s'’]\d{3})+)(?:\.\d*)?$/,
   ",": /^[1-9]\d{0,2}(?:(?:\.\d{3})+|(?:[\s'’]\d{3})+)(?:,\d*)?$/,
@@ -21,8 +23,7 @@ export const isZeroPadded = (word: string) => /^0\d+$/.test(word);
 export function parseNumber(text: string, mark: DecimalMark = "."): number {
   if (mark === "." && PLAIN.test(text)) return Number(text);
   if (text.length > LONGEST_NUMBER || !/\d/.test(text)) return Number.NaN;
-  const inBrackets = text.startsWith("(") && text.endsWith(")");
-  const parts = DECORATED.exec((inBrackets ? `-${text.slice(1, -1)}` : text).replace("−", "-"));
+  const parts = DECORATED.exec(text.replace("−", "-").replace(LEDGER_NEGATIVE, "-$1$2"));
   if (!parts) return Number.NaN;
   let digits = parts[3];
   if (GROUPED[mark].test(digits)) digits = digits.replace(mark === "." ? /[^\d.]/g : /[^\d,]/g, "");
