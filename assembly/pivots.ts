@@ -19,8 +19,7 @@ export function stepsToKinks(
   }
 }
 
-/** The first place of the least value; there must be one. */
-export function placeOfLeast(values: usize, count: i32): i32 {
+function leastOf(values: usize, count: i32): f64 {
   const end = bytes(count);
   let even = splat(Infinity);
   let odd = even;
@@ -31,9 +30,36 @@ export function placeOfLeast(values: usize, count: i32): i32 {
   }
   for (; i < end; i += 16) even = f64x2.pmin(even, get(values + i, i + 8 == end));
   even = f64x2.pmin(even, odd);
-  const least = splat(min(first(even), second(even)));
-  for (i = 0; i + 16 < end && !v128.any_true(f64x2.eq(v128.load(values + i), least)); ) i += 16;
+  return min(first(even), second(even));
+}
+
+/** The first place of the least value; there must be one. */
+function placeOfLeast(values: usize, count: i32): i32 {
+  const end = bytes(count);
+  const least = splat(leastOf(values, count));
+  let i: usize = 0;
+  for (; i + 16 < end && !v128.any_true(f64x2.eq(v128.load(values + i), least)); ) i += 16;
   return <i32>(i >> 3) + (load<f64>(values + i) == first(least) ? 0 : 1);
+}
+
+const GROUP = 32;
+
+/** Writes the least value of each group, so that `takeLeast` need not look at all values. */
+export function findGroupMinima(minima: usize, values: usize, count: i32): void {
+  for (let from = 0; from < count; from += GROUP, minima += 8)
+    store<f64>(minima, leastOf(values + bytes(from), min(GROUP, count - from)));
+}
+
+/** The place of the least value, which is then set to ∞; −1 if all are ∞. */
+export function takeLeast(minima: usize, values: usize, count: i32): i32 {
+  const group = placeOfLeast(minima, (count + GROUP - 1) / GROUP);
+  const members = values + bytes(GROUP * group);
+  const size = min(GROUP, count - GROUP * group);
+  const place = placeOfLeast(members, size);
+  const isFound = load<f64>(members + bytes(place)) < Infinity;
+  store<f64>(members + bytes(place), Infinity);
+  store<f64>(minima + bytes(group), leastOf(members, size));
+  return isFound ? GROUP * group + place : -1;
 }
 
 /** Σ weights·v² */

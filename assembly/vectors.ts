@@ -74,3 +74,11 @@ export function sumOfMagnitudes(a: usize, count: i32): f64 {
   for (; i + 16 <= end; i += 16) sum = add(sum, f64x2.abs(v128.load(a + i)));
   return total(sum) + (i < end ? abs(load<f64>(a + i)) : 0);
 }
+
+/** out = √(a₊), element by element. Returns its sum. */
+export function roots(out: usize, a: usize, count: i32): f64 {
+  const end = bytes(count);
+  for (let i: usize = 0; i < end; i += 16)
+    put(out + i, f64x2.sqrt(f64x2.pmax(splat(0), get(a + i, i + 8 == end))), i + 8 == end);
+  return sumOfMagnitudes(out, count);
+}

@@ -6,6 +6,9 @@ const MASS_ROUNDING = 1e-13;
 
 const PROBES = 512;
 
+/** Term k of a sequence that spreads evenly over [0, 1), whatever pattern the rows have: the golden ratio's multiples. */
+export const scattered = (k: number) => (Math.imul(k, 0x9e3779b9) >>> 0) / 2 ** 32;
+
 function allIndices(length: number): Int32Array {
   const indices = new Int32Array(length);
   for (let i = 0; i < length; i++) indices[i] = i;
@@ -18,7 +21,7 @@ function shortlist(values: Float64Array, masses: Float64Array | undefined, mass:
   const [probed, weights] = [new Float64Array(PROBES), new Float64Array(PROBES)];
   let total = 0;
   for (let k = 0; k < PROBES; k++) {
-    const i = Math.floor(((k * 0.6180339887498949) % 1) * length);
+    const i = Math.floor(scattered(k) * length);
     probed[k] = values[i];
     weights[k] = ((masses ? masses[i] : 1) * length) / PROBES;
     total += weights[k];

@@ -27,20 +27,21 @@ export interface Method {
   accepts(problem: Problem): boolean;
   /** Whether it is expected to beat the methods after it, on a problem that it accepts. */
   suits(problem: Problem, start?: Start): boolean;
-  /** Offers points and bounds until there is a verdict. If it returns without one, the next method takes over. */
-  run(search: Search): Steps;
+  /** Offers points and bounds until there is a verdict. If it returns without one, the next method takes over, from the start that it may return. */
+  run(search: Search): Steps<Start | undefined> | Steps;
 }
 
 /** Runs the methods that suit the problem, one after another, until the bracket has a verdict. */
 export function* runMethods(search: Search): Steps {
-  const { problem, bracket, start, methods } = search;
+  const { problem, bracket, methods } = search;
+  let { start } = search;
   const { floor } = problem.goal.risk.traits;
   if (floor > -Infinity) bracket.offerBound(floor, { dual: new Float64Array(problem.p.length) });
   for (const method of methods) {
     if (bracket.verdict) return;
     if (!method.accepts(problem) || !method.suits(problem, start)) continue;
     const { top } = problem.workspace;
-    yield* method.run(search);
+    start = (yield* method.run({ ...search, start })) ?? start;
     problem.workspace.top = top;
   }
 }

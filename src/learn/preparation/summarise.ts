@@ -1,6 +1,6 @@
 // Column summaries of a table in memory.
 import { scaled } from "../../linalg/arrays.js";
-import { upperQuantile } from "../../linalg/order.js";
+import { scattered, upperQuantile } from "../../linalg/order.js";
 import { withRoom } from "../table/builder.js";
 import { categoriesOf } from "../table/cells.js";
 import type { Table } from "../table/table.js";
@@ -10,9 +10,8 @@ import type { ColumnPlan, ColumnSummary } from "./summaries.js";
 /** Low, middle and high values of a sample, where the outer two very likely enclose the median of all. */
 function bracket(values: Float64Array, rows: Int32Array): [low: number, middle: number, high: number] {
   const size = Math.min(rows.length, Math.ceil(4 * Math.sqrt(rows.length)));
-  // Steps by the golden ratio fall in with no period of the rows.
   const sample = new Float64Array(size)
-    .map((_, k) => values[rows[Math.floor(((k * 0.6180339887498949) % 1) * rows.length)]])
+    .map((_, k) => values[rows[Math.floor(scattered(k) * rows.length)]])
     .filter((value) => !Number.isNaN(value))
     .sort();
   const [middle, reach] = [sample.length >> 1, Math.ceil(1.5 * Math.sqrt(sample.length))];

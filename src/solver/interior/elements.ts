@@ -53,7 +53,7 @@ export class Elements {
   readonly cones: readonly { readonly offset: number; readonly rows: readonly ElementRow[] }[];
   /** The coefficients of the scalar rows that sum over this block's locals. */
   readonly sums: readonly ElementRow[];
-  private readonly allRows: readonly ElementRow[];
+  readonly allRows: readonly ElementRow[];
   private readonly indices?: Address;
   private readonly portTerms: Terms[] = [];
 
@@ -76,10 +76,14 @@ export class Elements {
       .filter(({ entries }) => entries.size > 0);
   }
 
+  /** The elements' entries of a vector that covers this block's side. */
+  ofSide(tape: Tape, whole: Operand): Product {
+    return this.indices === undefined ? vector(whole) : tape.gather(whole, this.indices, this.size);
+  }
+
   /** The value of each port, given x and the image M·w. */
   portValues(tape: Tape, x: Operand, image: Operand): Product[] {
-    const whole = this.side === "loss" ? image : x;
-    const input = this.indices === undefined ? vector(whole) : tape.gather(whole, this.indices, this.size);
+    const input = this.ofSide(tape, this.side === "loss" ? image : x);
     return this.ports.map((port) => {
       const terms = port.shared.map(({ place, coefficient }) => times(coefficient, broadcast(x + 8 * place)));
       return tape.sum(this.size, port.input ? [times(port.input, input), ...terms] : terms);

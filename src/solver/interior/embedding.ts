@@ -3,6 +3,7 @@ import type { Program } from "../../catalogue/form/program.js";
 import type { Matrix } from "../../linalg/matrix.js";
 import type { Steps } from "../../linalg/steps.js";
 import type { Address, Workspace } from "../../linalg/workspace.js";
+import { Barriers } from "./barriers.js";
 import { Layout, type PlacedRow } from "./layout.js";
 import { NewtonSystem, type Side, type Solution } from "./newton.js";
 import { Operator } from "./operator.js";
@@ -57,9 +58,7 @@ export class Embedding {
   private freeFall = false;
   private stepsTaken = 0;
   private refinements = 0;
-  private readonly weights: Address;
-  private tauWeight: number;
-  private totalWeight: number;
+  private readonly barriers: Barriers;
   private readonly pulledResidual: Address;
   private readonly expectedResidual: Address;
   /** How the point moves with τ, and how strongly the gap equation resists that. */
@@ -79,18 +78,10 @@ export class Embedding {
     const rows = () => workspace.vector(this.layout.rowCount);
     const variables = () => workspace.vector(this.layout.variableCount);
     [this.point, this.step, this.spare, this.drift] = [direction(), direction(), direction(), direction()];
-    [this.primalResidual, this.pulledResidual, this.h, this.weights, this.driftBase] = [
-      rows(),
-      rows(),
-      rows(),
-      rows(),
-      rows(),
-    ];
+    [this.primalResidual, this.pulledResidual, this.h, this.driftBase] = [rows(), rows(), rows(), rows()];
     [this.dualResidual, this.expectedResidual, this.f] = [variables(), variables(), variables()];
-    const start = placeStart(this.operator, this.scaling, this.point, this.weights, approach);
-    this.tauWeight = start.tauWeight;
-    this.totalWeight = start.totalWeight;
-    this.point.kappa = start.kappa;
+    this.barriers = new Barriers(this.operator);
+    this.point.kappa = placeStart(this.operator, this.scaling, this.point, this.barriers, approach);
   }
 
   get gapEstimate(): number {
@@ -117,7 +108,8 @@ export class Embedding {
 
   /** Takes x, s and z as they have been set, with τ = 1, and weighs the barriers so that they lie on the central path. */
   adoptPoint(): void {
-    const { point, weights, operator, h } = this;
+    const { point, barriers, operator, h } = this;
+    const weights = barriers.even;
     const { rowCount, quadraticStart, coneStart, cones } = this.layout;
     const { simd, f64 } = this.workspace;
     const [at, quadratics] = [8 * quadraticStart, coneStart - quadraticStart];
@@ -129,8 +121,8 @@ export class Embedding {
     for (const { offset, size } of cones)
       for (let i = weights / 8 + offset; i < weights / 8 + offset + size; i++)
         f64[i] = f64[i + size] = f64[i + 2 * size] = (f64[i] + f64[i + size] + f64[i + 2 * size]) / 3;
-    this.tauWeight = point.kappa = simd.largestMagnitude(weights, rowCount);
-    this.totalWeight = simd.sumOfMagnitudes(weights, rowCount) + this.tauWeight;
+    point.kappa = simd.largestMagnitude(weights, rowCount);
+    barriers.reset(point.kappa);
   }
 
   /** w/τ */
@@ -184,6 +176,7 @@ export class Embedding {
   *advance(centring: boolean, mayBeUnbounded: boolean): Steps<number> {
     const { point, spare } = this;
     let { step } = this;
+    if (this.stepsTaken > 0) this.barriers.follow(this.newton.system.lossCurvature);
     this.scaling.pull(this.pulledResidual, 0, this.primalResidual, this.primalResidual);
     let [sigma, length] = [0.5, 0];
     if (centring) {
@@ -252,16 +245,16 @@ export class Embedding {
 
   /** Aims at σ times the mean complementarity. `correction` weighs the second-order term of the direction in `out`. */
   private *findDirection(out: Direction, sigma: number, correction: number, frozen = false): Steps {
-    const { f, h, primalResidual } = this;
+    const { f, h, primalResidual, barriers } = this;
     const { s, z, tau, kappa } = this.point;
     const { rowCount, variableCount } = this.layout;
     const { simd } = this.workspace;
     const total = this.complementarity + tau * kappa;
-    const target = (sigma * total) / this.totalWeight;
+    const target = (sigma * total) / barriers.total;
     const reduction = frozen ? 1 : 1 - sigma;
     const [ds, dz] = correction ? [out.s, out.z] : [s, z];
-    this.scaling.centre(h, s, z, ds, dz, this.weights, target, correction);
-    const kappaChange = (target * this.tauWeight - (correction && out.tau * out.kappa)) / tau - kappa;
+    this.scaling.centre(h, s, z, ds, dz, barriers.weights, target, correction);
+    const kappaChange = (target * barriers.tau - (correction && out.tau * out.kappa)) / tau - kappa;
     simd.combine(h, 1, h, reduction, this.pulledResidual, rowCount);
     simd.scale(f, -reduction, this.dualResidual, variableCount);
     yield* this.solve(f, h, out);

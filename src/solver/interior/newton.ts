@@ -26,7 +26,7 @@ export function sidesFor({ rows, cols }: Matrix, regularized: boolean): Side[] {
 
 /** Finds dx and dz = h − H·A·dx with Aᵀdz = f. */
 export class NewtonSystem {
-  private readonly system: Elimination;
+  readonly system: Elimination;
   private readonly core: Core;
   private readonly correction: Solution;
   private readonly search: Solution;

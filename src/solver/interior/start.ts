@@ -1,4 +1,4 @@
-import type { Address } from "../../linalg/workspace.js";
+import type { Barriers } from "./barriers.js";
 import type { Solution } from "./newton.js";
 import type { Operator } from "./operator.js";
 import type { Scaling } from "./scaling.js";
@@ -14,17 +14,18 @@ export interface Footing {
 
 /**
  * Weighs the rows' barriers and places a point on that weighted central path, with x = 0. The few rows beside the
- * losses get more weight than the many, so that they are not driven to their boundaries early.
+ * losses get more weight than the many, so that they are not driven to their boundaries early. Returns κ.
  */
 export function placeStart(
   operator: Operator,
   scaling: Scaling,
   { s, z }: Solution,
-  weights: Address,
+  barriers: Barriers,
   { lossUnit, weightUnit = 1, emphasis }: Footing,
-) {
+): number {
   const { workspace, layout, matrix, constants } = operator;
   const { f64, simd } = workspace;
+  const weights = barriers.even;
   const light = 1 / matrix.rows;
   const heavy = light * Math.max(1, Math.sqrt(matrix.rows / Math.max(1, matrix.cols)));
   const weight = workspace.view(weights, layout.rowCount).fill(heavy);
@@ -41,16 +42,15 @@ export function placeStart(
   }
   weight.fill(0, layout.quadraticStart, layout.coneStart);
 
-  let totalWeight = heavy;
   for (let i = 0; i < layout.rowCount; i++) {
     slacks[i] = Math.max(slacks[i], Math.abs(f64[constants / 8 + i]));
     f64[z / 8 + i] = (lossUnit * weight[i]) / slacks[i];
-    totalWeight += weight[i];
   }
   const [at, quadratics] = [8 * layout.quadraticStart, layout.coneStart - layout.quadraticStart];
   simd.copy(s + at, constants + at, quadratics);
   simd.orthantPull(z + at, 0, z + at, scaling.diagonal + at, s + at, quadratics);
   for (const { offset, size, exponent } of layout.cones)
     simd.coneStart(s + 8 * offset, z + 8 * offset, weights + 8 * offset, lossUnit, exponent, size);
-  return { tauWeight: heavy, totalWeight, kappa: lossUnit * heavy };
+  barriers.reset(heavy);
+  return lossUnit * heavy;
 }

@@ -16,7 +16,8 @@ export function* approachesTo({ matrix, spreads, goal, p }: Problem, withCuts: b
   const moderate = Math.max(1, length / 100);
   // Without a regularizer, dependent columns make the matrix singular.
   const ridge = regularized ? undefined : 1e-13;
-  yield { side, lossUnit: moderate, ridge };
+  // The largest of many losses, which limits the first steps, is several times the typical one.
+  yield { side, lossUnit: matrix.rows > 1000 ? 4 * moderate : moderate, ridge };
   const emphasis = p.map((mass) => mass * p.length);
   for (const each of [...otherSides, side]) {
     yield { side: each, lossUnit: 10 * length };

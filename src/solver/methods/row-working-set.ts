@@ -1,18 +1,15 @@
 import type { Method } from "../method.js";
 import { madeFeasible } from "../objective.js";
-import { bandAfterSample, closeByFolding, leastBand } from "../working-set/loop.js";
-import { MemorySource, sampleSizeFor } from "../working-set/memory-source.js";
+import { closeByFolding, leastBand } from "../working-set/loop.js";
+import { MemorySource } from "../working-set/memory-source.js";
 
 /** For piecewise-linear risks on tall data: solves on the rows near the kinks, with the others folded into their means. */
 export const rowWorkingSet: Method = {
   name: "row working set",
   accepts: ({ goal: { risk } }) => risk.kinks !== undefined && risk.traits.distributional,
-  suits({ matrix: { rows, cols } }, start) {
-    if (start) return rows > 2.2 * leastBand(cols);
-    return rows > 1.7 * Math.max(leastBand(cols), bandAfterSample(rows, cols, sampleSizeFor(rows, cols)));
-  },
+  suits: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastBand(cols),
   *run({ problem, bracket, start, methods }) {
-    yield* closeByFolding(new MemorySource(problem), {
+    return yield* closeByFolding(new MemorySource(problem), {
       bracket,
       start: start && madeFeasible(problem.goal, start),
       sampleMethods: methods,

@@ -10,8 +10,7 @@ import type { Reading, RowSource, Survey } from "./source.js";
 const BAND_PER_ROOT_GAP = 1.6;
 
 /** The rows that a guess from a sample of the given size leaves on an uncertain side of a kink. */
-export const bandAfterSample = (rows: number, cols: number, sampled: number) =>
-  2.1 * rows * Math.sqrt((cols + 2) / sampled);
+const bandAfterSample = (rows: number, cols: number, sampled: number) => 2 * rows * Math.sqrt((cols + 2) / sampled);
 
 /** Fewer rows than this do not pin down w. */
 export const leastBand = (cols: number) => 6 * cols + 60;
@@ -28,8 +27,8 @@ export interface WorkingSetPlan {
   readonly bandMethods: readonly Method[];
 }
 
-/** Narrows the bracket until it has a verdict, or until the band would hold half of the rows. */
-export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetPlan): Reading<Wait, void> {
+/** Narrows the bracket until it has a verdict, or until the band would hold half of the rows. Returns its best guess then. */
+export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetPlan): Reading<Wait, Start | undefined> {
   const { bracket } = plan;
   const { rows, cols, sampleSize } = source;
   let size = Math.max(leastBand(cols), bandAfterSample(rows, cols, plan.start ? 4 * rows : sampleSize));
@@ -49,7 +48,7 @@ export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetP
   bracket.trail &&= [...trail];
   while (!bracket.verdict && size < rows / 2) {
     const folded = yield* centre.fold(size);
-    if (!folded) return;
+    if (!folded) break;
     const before = bracket.upper - bracket.lower;
     // A wide band is solved only until a narrow one will do.
     const narrow = 2 * leastBand(cols);
@@ -88,6 +87,7 @@ export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetP
     bracket.offerPoint(nearer.point, nearer.objective);
     if (nearer.objective < centre.objective) centre = nearer;
   }
+  return { ...centre.point, trail };
 }
 
 const continued = (trail: readonly Imprint[], later: readonly Imprint[] = []) =>

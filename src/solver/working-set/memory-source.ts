@@ -1,19 +1,15 @@
 import type { Folding } from "../../linalg/matrix.js";
-import { upperQuantile } from "../../linalg/order.js";
+import { scattered, upperQuantile } from "../../linalg/order.js";
 import type { Address } from "../../linalg/workspace.js";
 import { lossesAt, objectiveAt } from "../objective.js";
 import type { Point, Problem } from "../problem.js";
 import { classMasses } from "../sample.js";
 import type { Folded, Reading, RowSource, Survey } from "./source.js";
 
-/** Multiples of it spread evenly over [0, 1), whatever pattern the rows have. */
-const GOLDEN_RATIO = (Math.sqrt(5) - 1) / 2;
 /** The least share of a sample that goes to each class. */
 const CLASS_SHARE = 0.2;
 /** The rows that are looked at to choose the band's width. */
 const PROBES = 2048;
-
-export const sampleSizeFor = (rows: number, cols: number) => Math.max(rows / 3, 2 * cols + 20);
 
 /** A result that needs no waiting. */
 // biome-ignore lint/correctness/useYield: the interface is made of generators
@@ -36,7 +32,7 @@ export class MemorySource implements RowSource<never> {
     const { workspace, matrix, spreads } = problem;
     this.rows = matrix.rows;
     this.cols = matrix.cols;
-    this.sampleSize = sampleSizeFor(this.rows, this.cols);
+    this.sampleSize = Math.max(this.rows / 3, 2 * this.cols + 20);
     this.bottom = workspace.top;
     const squares = workspace.allocate(8 * this.rows);
     matrix.rowSquares(workspace.store(spreads.map((spread) => (spread > 0 ? spread ** -2 : 0))), squares);
@@ -54,22 +50,21 @@ export class MemorySource implements RowSource<never> {
     const masses = classMasses(this.problem);
     const rates = masses.map((mass) => (size * Math.max(mass, CLASS_SHARE)) / mass);
     const groups = new Int32Array(this.rows).fill(-1);
-    const [labels, weights] = [[], []] as number[][];
-    const totals = [0, 0];
-    for (let i = 0, draw = 0; i < this.rows; i++) {
-      const side = y[i] > 0 ? 0 : 1;
+    const [labels, weights] = [new Float64Array(this.rows), new Float64Array(this.rows)];
+    const totals = new Float64Array(2);
+    let count = 0;
+    for (let i = 0; i < this.rows; i++) {
+      const side = +(y[i] < 0);
       const chance = Math.min(1, (rates[side] * p[i]) / (this.steadiness[i] * this.meanLength));
-      draw += draw + GOLDEN_RATIO < 1 ? GOLDEN_RATIO : GOLDEN_RATIO - 1;
-      if (draw >= chance && totals[side] > 0) continue;
-      groups[i] = labels.push(y[i]) - 1;
-      weights.push(p[i] / chance);
+      if (scattered(i + 1) >= chance && totals[side] > 0) continue;
+      labels[count] = y[i];
+      weights[count] = p[i] / chance;
+      groups[i] = count++;
       totals[side] += p[i] / chance;
     }
-    const scaled = weights.map((weight, k) =>
-      labels[k] > 0 ? (weight * masses[0]) / totals[0] : (weight * masses[1]) / totals[1],
-    );
-    const folding = { count: labels.length, groups, shares: new Float64Array(this.rows).fill(1) };
-    return atOnce(this.subproblem(folding, Float64Array.from(labels), Float64Array.from(scaled)));
+    for (let k = 0; k < count; k++) weights[k] *= masses[+(labels[k] < 0)] / totals[+(labels[k] < 0)];
+    const folding = { count, groups, shares: new Float64Array(this.rows).fill(1) };
+    return atOnce(this.subproblem(folding, labels.subarray(0, count), weights.subarray(0, count)));
   }
 
   survey(point: Point): Reading<never, Survey<never>> {
@@ -88,8 +83,7 @@ export class MemorySource implements RowSource<never> {
     const closeness = (i: number) => -distanceToKinks(losses[i], kinks) * steadiness[i];
     const probes = Math.min(rows, Math.max(PROBES, (30 * rows) / size)) | 0;
     const probed = new Float64Array(probes);
-    for (let k = 0; k < probes; k++)
-      probed[k] = closeness(probes < rows ? Math.floor(((k * GOLDEN_RATIO) % 1) * rows) : k);
+    for (let k = 0; k < probes; k++) probed[k] = closeness(probes < rows ? Math.floor(scattered(k) * rows) : k);
     const edge = upperQuantile(probed, undefined, (probes * size) / rows);
 
     // Far rows are first given their stretch and class, as negative numbers.

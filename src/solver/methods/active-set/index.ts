@@ -1,5 +1,5 @@
 // A small piecewise-linear problem is solved exactly by pivoting, in a few steps from a start near its optimum. One step
-// of the interior point method takes ten times the work of a pivot.
+// of the interior point method takes twenty times the work of a pivot.
 import type { Risk } from "../../../catalogue/types.js";
 import { dot, largest, largestMagnitude, scaled } from "../../../linalg/arrays.js";
 import { DenseMatrix } from "../../../linalg/dense.js";
@@ -15,6 +15,7 @@ import { Walk } from "./walk.js";
 
 const MOST_COLUMNS = 200;
 const MOST_ENTRIES = 1.5e5;
+const MOST_GUIDED_ENTRIES = 5e4;
 const MOST_COLD_ENTRIES = 2e4;
 /** A multiplier within this share of its range from the low end is taken to be there. */
 const UNUSED = 1e-3;
@@ -90,7 +91,8 @@ export const activeSet: Method = {
     const { entries, cols } = problem.matrix;
     if (start?.dual) return entries <= MOST_ENTRIES && rowsToMove(problem, start.dual) <= 40 + cols / 2;
     // From afar the walk takes a few steps for each column, and many more along the curved faces of l2.
-    return entries <= MOST_COLD_ENTRIES && cols <= (problem.goal.terms[0].norm.polyhedral ? 36 : 10);
+    if (!problem.goal.terms[0].norm.polyhedral) return entries <= MOST_COLD_ENTRIES && cols <= 10;
+    return start ? entries <= MOST_GUIDED_ENTRIES && cols <= 60 : entries <= MOST_COLD_ENTRIES && cols <= 36;
   },
   *run(search) {
     const { problem } = search;
@@ -111,7 +113,7 @@ export const activeSet: Method = {
     if (!walk.begin(opposesPull)) return;
 
     let state = walk.step();
-    for (let steps = 0; state === "moved" && steps < 40 + 4 * z.length; steps++) {
+    for (let steps = 0; state === "moved" && steps < 40 + 10 * z.length; steps++) {
       if (steps % 32 === 31) yield;
       state = walk.step();
     }

@@ -17,12 +17,15 @@ export class Walk {
   private readonly above: Uint8Array;
   /** Each kink's slope in the objective: 0 for those of a ball. */
   private readonly sides: Address;
+  /** Aᵀ·sides, kept up to date as sides change. */
+  private readonly pull: Address;
   private readonly residuals: Address;
   private readonly rates: Address;
   private readonly gradient: Address;
   private readonly slopes: Address;
   private readonly direction: Address;
   private readonly distances: Address;
+  private readonly minima: Address;
   private readonly leastUnit: number;
   private ballSlot = -1;
   /** The last step ended at the minimum along the free directions. */
@@ -41,7 +44,8 @@ export class Walk {
     [this.sides, this.residuals, this.rates, this.bearings, this.distances] = [0, 1, 2, 3, 4].map(() =>
       workspace.vector(count),
     );
-    [this.gradient, this.slopes, this.direction] = [0, 1, 2].map(() => workspace.vector(z.length));
+    this.minima = workspace.vector(count);
+    [this.gradient, this.slopes, this.direction, this.pull] = [0, 1, 2, 3].map(() => workspace.vector(z.length));
     this.above = new Uint8Array(count);
   }
 
@@ -64,6 +68,7 @@ export class Walk {
       if (isTight && !skip(k)) tight.push(k);
       this.setSide(k, f64[r + k] > limit);
     }
+    matrix.addTransposed(this.sides, this.pull);
     if (kinks.ball) {
       for (let k = 0; k < matrix.rows; k++) f64[this.rates / 8 + k] = k < rows ? 0 : this.sideOf(k);
       f64.set(kinks.ball, this.gradient / 8);
@@ -139,6 +144,14 @@ export class Walk {
     if (!this.inBall(k)) this.workspace.f64[this.sides / 8 + k] = this.sideOf(k);
   }
 
+  private changeSide(k: number, above: boolean): void {
+    const { f64, simd } = this.workspace;
+    const { matrix } = this.kinks;
+    const before = f64[this.sides / 8 + k];
+    this.setSide(k, above);
+    simd.combine(this.pull, 1, this.pull, f64[this.sides / 8 + k] - before, matrix.row(k), matrix.stride);
+  }
+
   private startGradient(): void {
     const { cost, curvature } = this.kinks;
     const { f64 } = this.workspace;
@@ -148,7 +161,7 @@ export class Walk {
 
   private findSlopes(): void {
     this.startGradient();
-    this.kinks.matrix.addTransposed(this.sides, this.gradient);
+    this.workspace.simd.combine(this.gradient, 1, this.gradient, 1, this.pull, this.kinks.matrix.stride);
     this.edges.project(this.gradient, this.slopes);
   }
 
@@ -171,7 +184,7 @@ export class Walk {
     if (worst < 0) return false;
     const k = edges.slots[worst];
     const before = this.sideOf(k);
-    this.setSide(k, rises);
+    this.changeSide(k, rises);
     // The ball's row has just changed by a multiple of this kink's.
     if (this.inBall(k)) edges.lean(worst, before - this.sideOf(k), this.ballSlot);
     edges.release(worst);
@@ -197,10 +210,12 @@ export class Walk {
     simd.stepsToKinks(distances, residuals, this.rates, bearings, leastInData, rows);
     simd.stepsToKinks(distances + at, residuals + at, this.rates + at, bearings + at, leastInNorm, count - rows);
 
+    simd.findGroupMinima(this.minima, distances, count);
+
     let [length, blocking] = [0, -1];
     for (this.settled = true; slope < 0; this.settled = false) {
-      const k = simd.placeOfLeast(distances, count);
-      const distance = f64[distances / 8 + k];
+      const k = simd.takeLeast(this.minima, distances, count);
+      const distance = k < 0 ? Infinity : Math.max(0, -f64[residuals / 8 + k] / f64[rates + k]);
       length = Math.min(distance, -slope / curvature);
       if (!(length === distance && distance < Infinity)) break;
       slope += (kinks.high[k] - kinks.low[k]) * Math.abs(f64[rates + k]);
@@ -208,8 +223,7 @@ export class Walk {
         [blocking, this.settled] = [k, false];
         break;
       }
-      this.setSide(k, !above[k]);
-      f64[distances / 8 + k] = Infinity;
+      this.changeSide(k, !above[k]);
     }
     if (!(length < Infinity)) return false;
     for (let j = 0; j < z.length; j++) z[j] += length * f64[direction + j];
