@@ -51,7 +51,7 @@ await build({
   external: ["#threads", ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })].filter(
     (name) => !TAKEN_IN.includes(name),
   ),
-  banner: { js: 'import { createRequire } from "node:module"; const require = createRequire(import.meta.url);' },
+  ...(await import("./quick-bundle.mjs")).options,
 });
 const licences = ["commander/LICENSE", "papaparse/LICENSE", "valibot/LICENSE.md"].map((file) =>
   readFileSync(`node_modules/${file}`, "utf8"),

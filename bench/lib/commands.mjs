@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-export const RISKSVM = [process.execPath, here("../../dist/cli.js")];
+export const RISKSVM = [process.execPath, here("../../bin/risksvm.cjs")];
 
 /** A path in a folder that is kept between runs. */
 export function scratch(name) {

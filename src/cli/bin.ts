@@ -1,3 +1,3 @@
 #!/usr/bin/env node
-const bundle = process.argv[2] === "predict" ? "./quick/main-predict.js" : "./main.js";
-await import(bundle);
+// `node dist/cli.js` is the installed command.
+await import(new URL("../bin/risksvm.cjs", import.meta.url).href);

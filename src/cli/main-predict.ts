@@ -1,5 +1,5 @@
-// `risksvm predict` alone. Scripts call it again and again, so it has a bundle of its own that starts sooner.
+// `risksvm predict` alone. bin/risksvm.cjs says why.
 import * as predict from "./commands/predict.js";
 import { run } from "./run.js";
 
-await run({ predict: ["", async () => predict] });
+void run({ predict: ["", async () => predict] });

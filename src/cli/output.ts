@@ -1,22 +1,25 @@
 // Results go to standard output; all else goes to standard error.
-import { once } from "node:events";
-import { fstatSync, writeFileSync } from "node:fs";
-import { explained } from "../formats/file-errors.js";
+import { fstatSync, writeSync } from "node:fs";
+import { fileError } from "../formats/file-errors.js";
 import type { Pieces } from "../formats/write.js";
 
 const STDOUT = 1;
 
+/** Node's own stream is slow to start, and on a file it takes a write that a full disk cut short for a success. */
 async function print(piece: string | Uint8Array): Promise<void> {
-  // On a file, Node's own stream takes a short write for a success, so a full disk would go unnoticed.
-  if (fstatSync(STDOUT).isFile()) return explained("the output", "write", () => writeFileSync(STDOUT, piece));
-  if (!process.stdout.listeners("error").includes(endOnClosedOutput)) process.stdout.on("error", endOnClosedOutput);
-  if (!process.stdout.write(piece)) await once(process.stdout, "drain");
-}
-
-/** A reader such as `head` may close the pipe once it has enough. */
-function endOnClosedOutput({ code, message }: NodeJS.ErrnoException): void {
-  if (code !== "EPIPE") console.error(`error: cannot write the output: ${message}`);
-  process.exit(code === "EPIPE" ? 0 : 1);
+  // Only the stream knows the encoding of a Windows console.
+  if (fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY) return void process.stdout.write(piece);
+  const bytes = typeof piece === "string" ? Buffer.from(piece) : piece;
+  for (let at = 0; at < bytes.length; )
+    try {
+      at += writeSync(STDOUT, bytes, at);
+    } catch (error) {
+      const { code } = error as NodeJS.ErrnoException;
+      // A reader such as `head` may close the pipe once it has enough.
+      if (code === "EPIPE") process.exit(0);
+      if (code !== "EAGAIN") throw fileError("the output", "write", error);
+      await new Promise((resolve) => setTimeout(resolve, 1));
+    }
 }
 
 export const printLine = (text: string) => print(`${text}\n`);

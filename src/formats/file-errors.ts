@@ -9,12 +9,16 @@ const CAUSES: Record<string, string> = {
   EFBIG: "it would pass the limit on a file's size",
 };
 
-/** Runs a call of the file system, and puts its failure in plain words. */
+/** A failure of the file system, in plain words. */
+export function fileError(path: string, verb: "read" | "write", cause: unknown): InputError {
+  const { code = "", message } = cause as NodeJS.ErrnoException;
+  return new InputError(`cannot ${verb} ${path}: ${CAUSES[code] ?? message}`, { cause });
+}
+
 export function explained<T>(path: string, verb: "read" | "write", action: () => T): T {
   try {
     return action();
   } catch (error) {
-    const { code = "", message } = error as NodeJS.ErrnoException;
-    throw new InputError(`cannot ${verb} ${path}: ${CAUSES[code] ?? message}`, { cause: error });
+    throw fileError(path, verb, error);
   }
 }

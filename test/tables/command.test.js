@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
 import { readModel } from "../../src/formats/files.js";
-import { CLI, pitfall, pitfallPath, risksvm, scratchFolder } from "./support.js";
+import { CLI, inProject, pitfall, pitfallPath, risksvm, scratchFolder } from "./support.js";
 
 test("train prints one JSON object, and predict gives the library's scores beside the kept text", async () => {
   const folder = scratchFolder();
@@ -178,4 +178,15 @@ test.each(["x,y\n1.5,+1\n2,+1\n-1,-1\n", "+1 1:1.5\n+1 1:2\n-1 1:-1\n"])("the la
       "+1",
       "-1",
     ]);
+});
+
+test("predict, which has a bundle of its own, reads every format and scores with a kernel", () => {
+  const folder = scratchFolder();
+  const file = (ending) => inProject(`test/fixtures/files/loans.${ending}`);
+  risksvm(folder, ["train", file("csv"), "--kernel", "rbf"]);
+  const [expected, ...others] = ["csv", "parquet", "xlsx"].map(
+    (ending) => risksvm(folder, ["predict", "model.json", file(ending)]).stdout,
+  );
+  expect(expected).toMatch(/^prediction,score\n(\w+,[-.\de]+\n){12}$/);
+  expect(others).toEqual([expected, expected]);
 });

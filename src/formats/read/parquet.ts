@@ -1,5 +1,3 @@
-import { parquetMetadataAsync, parquetRead, parquetSchema } from "hyparquet";
-import { compressors } from "hyparquet-compressors";
 import { allBytes, type ByteSource } from "./bytes.js";
 import type { NamedOptions } from "./options.js";
 import { type Gathered, GatheredRows } from "./rows.js";
@@ -9,6 +7,9 @@ export async function* readParquet(
   { chunks, size, slice }: ByteSource,
   options: NamedOptions,
 ): AsyncGenerator<Gathered> {
+  // These are ES modules only, which the CommonJS bundle of `predict` can reach in no other way.
+  const { parquetMetadataAsync, parquetRead, parquetSchema } = await import("hyparquet");
+  const { compressors } = await import("hyparquet-compressors");
   const file = size && slice ? { byteLength: size, slice } : (await allBytes(chunks)).buffer;
   const metadata = await parquetMetadataAsync(file);
   const rows = new GatheredRows(options, "row");
