@@ -21,7 +21,7 @@ export function* dualBound(embedding: Embedding, scale: number): Steps<DualBound
   const { tau } = point;
   simd.scale(f, -1, embedding.dualResidual, variableCount);
   simd.clear(h, rowCount);
-  yield* embedding.newton.solve(f, h, step, 10, point, 1e-14 * scale * tau ** 2);
+  yield* embedding.newton.solve(f, h, step, true, point, 1e-14 * scale * tau ** 2);
   // Rows of negligible weight may be pushed out. They keep their multipliers, and the residual decides if that matters.
   const z = step.z;
   scaling.dropExits(point.z, z);
@@ -60,7 +60,7 @@ export function* primalBound(embedding: Embedding): Steps<number | undefined> {
   const { rowCount, variableCount } = layout;
   simd.clear(f, variableCount);
   scaling.pull(h, 0, primalResidual, primalResidual);
-  yield* embedding.newton.solve(f, h, step, 0, point, 0);
+  yield* embedding.newton.solve(f, h, step, false, point, 0);
   simd.combine(step.s, 1, step.s, 1, primalResidual, rowCount);
   if (scaling.longestStep(point.s, step.s, 1, false) !== 1) return undefined;
   simd.combine(step.s, 1 / point.tau, point.s, 1 / point.tau, step.s, rowCount);

@@ -5,7 +5,7 @@ import type { Steps } from "../../linalg/steps.js";
 import type { Address, Workspace } from "../../linalg/workspace.js";
 import { Barriers } from "./barriers.js";
 import { Layout, type PlacedRow } from "./layout.js";
-import { NewtonSystem, type Side, type Solution } from "./newton.js";
+import { NewtonSystem, type Factoring, type Solution } from "./newton.js";
 import { Operator } from "./operator.js";
 import { Scaling } from "./scaling.js";
 import { type Footing, placeStart } from "./start.js";
@@ -18,11 +18,7 @@ export interface Ground {
 }
 
 /** The choices that change the method's path and its rounding, but not its goal. */
-export interface Approach extends Footing {
-  readonly side: Side;
-  /** The least share by which the diagonal of the column side's matrix is raised. */
-  readonly ridge?: number;
-}
+export type Approach = Footing & Factoring;
 
 interface Direction extends Solution {
   tau: number;
@@ -57,7 +53,7 @@ export class Embedding {
   /** Whether the first step found a direction that lowers the cost and moves no row. */
   private freeFall = false;
   private stepsTaken = 0;
-  private refinements = 0;
+  private isRefined = false;
   private readonly barriers: Barriers;
   private readonly pulledResidual: Address;
   private readonly expectedResidual: Address;
@@ -73,7 +69,7 @@ export class Embedding {
     this.layout = new Layout(program, matrix.cols);
     this.operator = new Operator(workspace, this.layout, matrix);
     this.scaling = new Scaling(workspace, this.layout);
-    this.newton = new NewtonSystem(this.operator, this.scaling, approach.side, approach.ridge);
+    this.newton = new NewtonSystem(this.operator, this.scaling, approach);
     const direction = () => ({ ...this.newton.newSolution(), tau: 1, kappa: 0 });
     const rows = () => workspace.vector(this.layout.rowCount);
     const variables = () => workspace.vector(this.layout.variableCount);
@@ -167,7 +163,7 @@ export class Embedding {
 
     // Solves are refined only once the residual shows that they have become inexact.
     simd.combine(expectedResidual, 1, expectedResidual, -1, dualResidual, variableCount);
-    if (simd.absoluteDot(expectedResidual, x, variableCount) > 1e-3 * this.complementarity) this.refinements = 6;
+    if (simd.absoluteDot(expectedResidual, x, variableCount) > 1e-3 * this.complementarity) this.isRefined = true;
     scaling.update(s, z);
     return Number.isFinite(this.complementarity) && (yield* this.newton.factor());
   }
@@ -205,7 +201,7 @@ export class Embedding {
   }
 
   private solve(f: Address, h: Address, out: Solution): Steps {
-    return this.newton.solve(f, h, out, this.refinements, this.point, 1e-4 * this.complementarity);
+    return this.newton.solve(f, h, out, this.isRefined, this.point, 1e-4 * this.complementarity);
   }
 
   private moveAlong(target: Direction, length: number, by: Direction): void {

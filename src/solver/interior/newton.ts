@@ -18,6 +18,14 @@ export interface Solution {
 
 export type Side = "columns" | "rows";
 
+export interface Factoring {
+  readonly side: Side;
+  /** The least share by which the diagonal of the column side's matrix is raised. */
+  readonly ridge?: number;
+  /** How many rounds of refinement in a row may fail to halve the residual. Each lost direction takes about two. */
+  readonly patience?: number;
+}
+
 /** The sides that a step's system can be solved on, the cheaper first. The column side is the more accurate. */
 export function sidesFor({ rows, cols }: Matrix, regularized: boolean): Side[] {
   if (cols > LARGEST_FACTORED) return ["rows"];
@@ -33,13 +41,14 @@ export class NewtonSystem {
   private readonly trial: Solution;
   private readonly residual: { readonly f: Address; readonly h: Address };
   private readonly multipliers: Address;
+  private readonly patience: number;
 
   constructor(
     private readonly operator: Operator,
     private readonly scaling: Scaling,
-    side: Side,
-    ridge?: number,
+    { side, ridge, patience = 2 }: Factoring,
   ) {
+    this.patience = patience;
     const { workspace, layout } = operator;
     this.system = new Elimination(operator, scaling);
     this.core = side === "rows" ? new RowCore(this.system) : new ColumnCore(this.system, ridge);
@@ -63,19 +72,20 @@ export class NewtonSystem {
   }
 
   /**
-   * Refines up to `rounds` times, while the residual, weighed by the point's magnitudes, is above `goal`. The refinement
+   * With `refined`, it goes on while the residual, weighed by the point's magnitudes, is above `goal`. The refinement
    * is by conjugate gradients, since the factors miss the few directions whose curvature is lost beside a far larger one.
    */
-  *solve(f: Address, h: Address, out: Solution, rounds: number, point: Solution, goal: number): Steps {
+  *solve(f: Address, h: Address, out: Solution, refined: boolean, point: Solution, goal: number): Steps {
     const { correction, search, trial, residual } = this;
     const { variableCount, rowCount } = this.operator.layout;
     const { simd } = this.operator.workspace;
     yield* this.solveOnce(f, h, out);
-    if (rounds === 0) return;
+    if (!refined) return;
+    const rounds = 5 * this.patience;
     let least = this.measure(f, h, out, point);
     if (!(least > goal)) return;
     this.combine(trial, 0, out, 1, out);
-    for (let round = 0, setbacks = 0, energy = 0; round < rounds && least > goal && setbacks < 2; round++) {
+    for (let round = 0, setbacks = 0, energy = 0; round < rounds && least > goal && setbacks < this.patience; round++) {
       // The first round is plain, which settles the scalar rows.
       if (round > 0) simd.clear(residual.h, rowCount);
       yield* this.solveOnce(residual.f, residual.h, correction);

@@ -18,12 +18,14 @@ export function* approachesTo({ matrix, spreads, goal, p }: Problem, withCuts: b
   const ridge = regularized ? undefined : 1e-13;
   // The largest of many losses, which limits the first steps, is several times the typical one.
   yield { side, lossUnit: matrix.rows > 1000 ? 4 * moderate : moderate, ridge };
+  const patience = 12;
+  yield { side, lossUnit: moderate, ridge, patience };
   const emphasis = p.map((mass) => mass * p.length);
   for (const each of [...otherSides, side]) {
-    yield { side: each, lossUnit: 10 * length };
-    if (length > 10) yield { side: each, lossUnit: 1, weightUnit: 1 / length };
-    yield { side: each, lossUnit: 1, emphasis: emphasis.map(Math.sqrt), ridge };
-    yield { side: each, lossUnit: Math.sqrt(length), emphasis, ridge: 1e-11 };
+    yield { side: each, lossUnit: 10 * length, patience };
+    if (length > 10) yield { side: each, lossUnit: 1, weightUnit: 1 / length, patience };
+    yield { side: each, lossUnit: 1, emphasis: emphasis.map(Math.sqrt), ridge, patience };
+    yield { side: each, lossUnit: Math.sqrt(length), emphasis, ridge: 1e-11, patience };
   }
   if (!regularized) yield { side, lossUnit: 1, ridge: 1e-7 };
   if (side === "columns" && matrix.rows <= 1000) for (const lossUnit of [moderate, 1]) yield { side: "rows", lossUnit };
