@@ -27,6 +27,8 @@ export class Bracket<Point> {
   proof?: Proof;
   /** Set by a method that has found a ray along which the objective falls without end. */
   unbounded = false;
+  /** Offers the latest iterate, which was too dear to evaluate in passing. It is for when time runs out. */
+  offerLatest?: () => void;
   /** If set, the interior point method leaves its iterates here, for a later run on similar rows. */
   trail?: Imprint[];
   /** A difference between the bounds that counts as 0. */

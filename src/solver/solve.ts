@@ -44,6 +44,7 @@ export function* solveInSteps(
     const withoutWeights = (b: number) => ({ w: new Float64Array(problem.matrix.cols), b });
     const bracket = drain(openBracket(problem, supervisor.tolerance, withoutWeights));
     yield* supervisor.watch(optimise(problem, bracket, start, methods), bracket);
+    if (supervisor.stopped && !options.signal?.aborted) bracket.offerLatest?.();
 
     const trivial = bracket.verdict === "trivial";
     const leastNu =

@@ -4,9 +4,11 @@ import {
   ball,
   cvar,
   decisionFunction,
+  distance,
   hinge,
   l1,
   l2,
+  linf,
   max,
   meanAbsDev,
   mixedCvar,
@@ -14,6 +16,7 @@ import {
   penalty,
   solve,
   squared,
+  worstCase,
 } from "../../src/index.ts";
 import { drain } from "../../src/linalg/steps.ts";
 import { interiorPoint } from "../../src/solver/methods/interior-point.ts";
@@ -114,9 +117,15 @@ test("no random problem with a core risk stalls or contradicts itself", () => {
   expect(faultsAmong(400, { core: true, mostRows: 3000 })).toEqual([]);
 });
 
-test("over the whole catalogue nothing contradicts itself, and only one known problem stalls", () => {
-  // Its optimum is 3e-8, and the variables of the maximum's idle part run off, which spoils the proof.
-  expect(faultsAmong(400, { mostRows: 100 })).toMatchObject([{ seed: 40, status: "stalled" }]);
+test("no random problem over the whole catalogue stalls or contradicts itself", () => {
+  expect(faultsAmong(400, { mostRows: 100 })).toEqual([]);
+});
+
+test.each([
+  ["a deviation that is 0 at the optimum", [4647, 5608], "optimal"],
+  ["a ray along which gini is 0", [4348, 5632], "unbounded"],
+])("%s is proved", (_, seeds, status) => {
+  for (const seed of seeds) expect(faultOf(solve, seed)).toEqual({ status });
 });
 
 function tallData(rows, separation) {
@@ -140,6 +149,14 @@ test.each([
   const folded = forced(rowWorkingSet, onFewRows)(data, spec);
   expect(folded.status).toBe("optimal");
   expectSameOptimum(folded, forced(interiorPoint)(data, spec));
+});
+
+test("two kinks that meet on thousands of rows do not slow the general method", () => {
+  // The tail of 60% is exactly the half of the rows that the set makes 20% heavier.
+  const spec = { risk: worstCase(cvar(0.4), distance(linf(), 0.2 / 8000)), regularizer: [ball(l2())] };
+  let steps = 0;
+  expect(solve(tallData(8000, 1), spec, { onProgress: () => steps++ }).status).toBe("optimal");
+  expect(steps).toBeLessThan(50);
 });
 
 test("the general method makes the zeros of an l1 solution exact", () => {

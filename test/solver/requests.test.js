@@ -1,8 +1,9 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import {
   ball,
   cvar,
   decisionFunction,
+  divergence,
   hinge,
   InputError,
   l1,
@@ -11,6 +12,7 @@ import {
   solve,
   squared,
   sumExp,
+  worstCase,
 } from "../../src/index.ts";
 import { Workspace } from "../../src/linalg/workspace.ts";
 import { solveInSteps } from "../../src/solver/solve.ts";
@@ -93,6 +95,18 @@ test("a time limit or a cancel ends as stopped, with a valid bracket", () => {
     expect(objective).toBeGreaterThan(optimum);
     expect(lowerBound).toBeLessThan(optimum);
   }
+});
+
+test("a time limit keeps the progress on a risk that is dear to evaluate", () => {
+  const robust = { risk: worstCase(cvar(0.7), divergence("kl", 0.02)), regularizer: [ball(l2())] };
+  let steps = 0;
+  const { objective: optimum } = solve(wdbc, robust, { onProgress: () => steps++ });
+  let seconds = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => 1000 * seconds);
+  const { status, objective } = solve(wdbc, robust, { timeLimit: steps - 6, onProgress: () => seconds++ });
+  clock.mockRestore();
+  expect(status).toBe("stopped");
+  expect(objective / optimum).toBeCloseTo(1, 1);
 });
 
 test("solves that interleave do not disturb each other", () => {

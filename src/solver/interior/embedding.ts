@@ -5,7 +5,7 @@ import type { Steps } from "../../linalg/steps.js";
 import type { Address, Workspace } from "../../linalg/workspace.js";
 import { Barriers } from "./barriers.js";
 import { Layout, type PlacedRow } from "./layout.js";
-import { NewtonSystem, type Factoring, type Solution } from "./newton.js";
+import { type Factoring, NewtonSystem, type Solution } from "./newton.js";
 import { Operator } from "./operator.js";
 import { Scaling } from "./scaling.js";
 import { type Footing, placeStart } from "./start.js";

@@ -21,6 +21,8 @@ const REACH = 0.2;
 const RETIREMENT = 12;
 /** The method gives up after this many masters in a row that do not narrow the bracket by a twentieth. */
 const PATIENCE = 150;
+/** It also gives up after this many masters that stall, each of which takes the steps of dozens. */
+const MOST_STALLS = 20;
 
 /** oracle(z) ≥ slope·z + offset */
 interface Cut {
@@ -94,15 +96,16 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
   const oracles = program.oracles.map((use) => new Planes(use));
   for (const planes of oracles) planes.cutAt(new Float64Array(planes.use.argument.block?.size ?? 1));
   let best: Trial | undefined;
-  let [record, idleRounds, farness, rays] = [Infinity, 0, 1, 0];
+  let [record, idleRounds, farness, rays, stalls] = [Infinity, 0, 1, 0, 0];
 
-  while (!bracket.verdict && idleRounds++ < PATIENCE) {
+  while (!bracket.verdict && idleRounds++ < PATIENCE && stalls < MOST_STALLS) {
     workspace.top = top;
     const inequalities = [...program.inequalities, ...oracles.flatMap(({ cuts }) => cuts.map((cut) => cut.row))];
     const embedding = new Embedding({ ...program, inequalities }, problem, approach);
     const vanishing = new VanishingWeights(problem);
     const ending = yield* solveMaster(search, embedding, vanishing);
     const ray = ending === "ray";
+    if (ending === "stalled") stalls++;
     const point = { w: embedding.weightsOfPoint(), b: embedding.valueOf(intercept) };
     const master = { point, inputs: oracles.map(({ use }) => argumentAt(problem, embedding, use.argument, ray)) };
     if (!master.inputs.every((z) => z.every(Number.isFinite)) || stretch(search, point)) return;
@@ -115,8 +118,8 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
       const fallen = (distance: number) => objectiveAt(problem, madeFeasible(goal, at(distance)));
       for (const [k, planes] of oracles.entries()) {
         const { slope } = planes.cutAt(scaled(master.inputs[k], farness / length));
-        if (dot(slope, master.inputs[k]) <= embedding.valueOf(planes.use.bound) * (1 + 1e-6))
-          farness = Math.min(1e12, 10 * farness);
+        const excess = dot(slope, master.inputs[k]) - embedding.valueOf(planes.use.bound);
+        if (excess <= 1e-6 * sumOfMagnitudes(slope) * length) farness = Math.min(1e12, 10 * farness);
       }
       if (farness >= 1e9) bracket.unbounded = fallen(farness) - fallen(farness / 10) < -1e-9 * farness;
       // Each weight may take a cut or two to confine.

@@ -67,6 +67,7 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
     // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
     if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate))) {
       if (watched) offerPoint(search, point);
+      else bracket.offerLatest = () => offerPoint(search, point);
       return "advance";
     }
 
