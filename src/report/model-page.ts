@@ -11,7 +11,7 @@ import { ranking } from "./sections/ranking.js";
 import { risk } from "./sections/risk.js";
 import { summary } from "./sections/summary.js";
 import { tuning } from "./sections/tuning.js";
-import type { Subject } from "./subject.js";
+import { commonest, type Subject } from "./subject.js";
 import { shortened } from "./words.js";
 
 export async function modelPage(model: Model, rows: TableLike, options: EvaluateOptions): Promise<string> {
@@ -22,8 +22,7 @@ export async function modelPage(model: Model, rows: TableLike, options: Evaluate
   const by = options.by ?? (typeof guarded === "string" ? findColumn(table, guarded)?.name : undefined);
   const outcomes = outcomesOf(model, table, options);
   const evaluation = evaluationOf(model, table, outcomes, { ...options, by });
-  const common = [...classifiers.keys()].sort((a, b) => training.classRows[b] - training.classRows[a]);
-  const shown = common.slice(0, MOST_SERIES).sort((a, b) => a - b);
+  const shown = commonest(training.classRows.slice(0, classifiers.length), MOST_SERIES);
   const subject: Subject = { model, table, outcomes, evaluation, by, shown, costs: options.costs ?? decision?.costs };
 
   const omission =

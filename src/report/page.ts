@@ -42,11 +42,11 @@ export const definitions = (look: "tiles" | "account", pairs: readonly (readonly
   return html`<dl class="${look}">${look === "tiles" ? entries.map((entry) => html`<div>${entry}</div>`) : entries}</dl>`;
 };
 
-/** The first cell of a row is its name. */
-export function table(headings: readonly string[], rows: readonly (readonly Content[])[]): Html {
+/** The first cell of a row is its name. With `even`, the other columns share one width. */
+export function table(headings: readonly string[], rows: readonly (readonly Content[])[], { even = false } = {}): Html {
   const head = headings.map((heading) => html`<th scope="col">${heading}</th>`);
   const body = rows.map(
     ([name, ...cells]) => html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`,
   );
-  return html`<div class="scroll"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+  return html`<div class="scroll"><table${even && html` class="even" style="--columns: ${headings.length}"`}><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }

@@ -48,13 +48,13 @@ async function coefficientPanel({ points, columns, classes }: Path, x: Axis, k: 
   );
 }
 
-function fitsPanel({ points, vary, metric, folds }: Path) {
+function fitsPanel({ points, vary, metric, folds }: Path, best?: PathPoint) {
   const rows = points.map(({ value, status, objective, gap, nonzeros, score, standardError }) => [
-    number(value, 6),
+    value === best?.value ? html`<strong>${number(value, 6)} (best)</strong>` : number(value, 6),
     status,
     ...(folds ? [figure(score), figure(standardError)] : []),
     nonzeros === undefined ? "-" : count(nonzeros),
-    objective === undefined ? "-" : number(objective, 7),
+    objective === undefined ? "-" : number(objective, 7, { padded: true }),
     gap === undefined ? "-" : number(gap, 2),
   ]);
   const headings = [
@@ -69,9 +69,7 @@ function fitsPanel({ points, vary, metric, folds }: Path) {
     "Fits on all rows",
     "The gap is how far each objective may lie above the optimum.",
     table(headings, rows),
-    {
-      wide: true,
-    },
+    { wide: true },
   );
 }
 
@@ -101,6 +99,6 @@ export async function pathPage(given: Path): Promise<string> {
   const coefficients = path.classes.slice(0, MOST_SERIES).map((_, k) => coefficientPanel(path, x, k));
   return page(`Path along ${name}`, opening, [
     section("Along the path", await Promise.all([...coefficients, scorePanel(path, x, best)])),
-    section("Each value", [fitsPanel(path)]),
+    section("Each value", [fitsPanel(path, best)]),
   ]);
 }

@@ -3,8 +3,7 @@ import { columnMoments } from "../learn/explanation/summary.js";
 import { applyPreparation } from "../learn/preparation/apply.js";
 import { findColumn } from "../learn/table/table.js";
 import { rowWeights } from "../learn/task.js";
-import type { Rows } from "../linalg/rows.js";
-import { shapeOf } from "../linalg/rows.js";
+import { type Rows, shapeOf } from "../linalg/rows.js";
 import { decisionFunction } from "../solver/score.js";
 import type { Subject } from "./subject.js";
 

@@ -15,3 +15,10 @@ export interface Subject {
   /** The classifiers that get charts of their own: those of the most common classes. */
   readonly shown: readonly number[];
 }
+
+/** The places of the largest sizes, in their own order. */
+export const commonest = (sizes: readonly number[], most: number) =>
+  [...sizes.keys()]
+    .sort((a, b) => sizes[b] - sizes[a])
+    .slice(0, most)
+    .sort((a, b) => a - b);

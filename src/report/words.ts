@@ -3,13 +3,13 @@
 export const percent = (share: number, digits = 1) =>
   Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : "-";
 
-/** With a true minus sign, and an exponent only for the very small and the very large. */
-export function number(value: number, digits = 3): string {
+/** With a true minus sign, and an exponent only for the very small and the very large. `padded` keeps the last zeros. */
+export function number(value: number, digits = 3, { padded = false } = {}): string {
   const size = Math.abs(value);
   const text =
     size !== 0 && (size < 1e-4 || size >= 1e9)
       ? value.toExponential(digits - 1)
-      : value.toLocaleString("en", { maximumSignificantDigits: digits });
+      : value.toLocaleString("en", { maximumSignificantDigits: digits, minimumSignificantDigits: padded ? digits : 1 });
   return text.replaceAll("-", "−").replace("Infinity", "∞");
 }
 

@@ -123,6 +123,12 @@ test("outside the useful range of ν the page says why, and where to go", async 
   expect(await page.isVisible("#explanation")).toBe(false);
 });
 
+test("a tick of 10 is spelt plainly", async () => {
+  const ticks = await (await explore("risk=logistic")).locator("#weights text").allTextContents();
+  expect(ticks).toContain("10");
+  expect(ticks.join(" ")).not.toMatch(/\de/);
+});
+
 test("a mangled URL falls back to the defaults", async () => {
   const page = await explore("risk=constructor&nu=7&norm=<b>&kernel=&set=__proto__");
   expect(await objective(page)).toBe(await objective(await explore()));

@@ -1,6 +1,7 @@
 // Exact weighted medians in one scan. The engine sorts only the values that a sample shows to be near the middle.
 import { featureName } from "../../formats/sql/scoring.js";
 import { sqlDouble } from "../../formats/sql/syntax.js";
+import { dot, sum } from "../../linalg/arrays.js";
 import { upperQuantile } from "../../linalg/order.js";
 import type { RemoteTable } from "../remote-table.js";
 
@@ -15,8 +16,8 @@ export interface Bracketed {
 /** Values that enclose the median of all rows, unless the sample is off by five standard errors. */
 export function bracketOf(feature: number, values: Float64Array, weights?: Float64Array): Bracketed {
   const masses = values.map((value, i) => (Number.isNaN(value) ? 0 : (weights?.[i] ?? 1)));
-  const total = masses.reduce((a, b) => a + b, 0);
-  const reach = 2.5 * Math.sqrt(masses.reduce((a, b) => a + b * b, 0));
+  const total = sum(masses);
+  const reach = 2.5 * Math.sqrt(dot(masses, masses));
   if (reach >= total / 2) return { feature, low: -FAR, high: FAR };
   const at = (mass: number) =>
     upperQuantile(

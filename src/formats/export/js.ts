@@ -8,7 +8,7 @@ const literal = (text: string) =>
 /** An ES module without imports. */
 export function toJs({ label, preparation, classifiers, calibration }: ModelData): string {
   const scoring = classifiers.map(({ spec, ...rest }) => rest);
-  const data = { label, preparation: preparation, classifiers: scoring, calibration };
+  const data = { label, preparation, classifiers: scoring, calibration };
   const input = preparation.indexed
     ? "an array of rows such as {3: 0.5, 17: 1}"
     : "an array of objects, or an object of columns";

@@ -1,6 +1,5 @@
 // The selects and sliders, kept in step with the settings.
 import { html } from "../../report/html.js";
-
 import { byId, fillChoices, say } from "../dom.js";
 import { CHOICE_NAMES, CHOICES, type Settings, SLIDER_NAMES, SLIDERS, type Slider, slidersOf } from "./settings.js";
 

@@ -1,12 +1,12 @@
 // What the page says of a scene, in words and legends.
 import { areaKey, legend, lineKey } from "../../report/charts/legend.js";
-import { colourOf, INK, MUTED } from "../../report/charts/look.js";
+import { colourOf, INK, MUTED, REFERENCE } from "../../report/charts/look.js";
 import { html } from "../../report/html.js";
 import { number } from "../../report/words.js";
 import type { NuRange } from "../../solver/useful-nu.js";
 import { byId, say } from "../dom.js";
 import type { Scene } from "./scene.js";
-import { FIRST, REFERENCE, SECOND } from "./side-charts.js";
+import { FIRST, SECOND } from "./side-charts.js";
 
 const sentence = (text: string) => `${/^(w|ν) /.test(text) ? text : text[0].toUpperCase() + text.slice(1)}.`;
 
@@ -86,6 +86,7 @@ export function showReadout(scene: Scene, sizedByWorstCase: boolean): void {
   const { nuRange, classification } = scene;
   say(byId("explanation"), explanation(scene));
   say(byId("nu-range"), nuRange && `Useful range: ${lowest(nuRange)} < ν ≤ ${highest(nuRange)}`);
+  byId("no-weights").hidden = classification !== undefined;
   byId("size-field").hidden = !classification?.worstCase;
   showFigures(scene);
   showLegends(scene, sizedByWorstCase);

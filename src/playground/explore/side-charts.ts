@@ -1,14 +1,13 @@
 // The unit balls, and the weights against the margins.
 import type { Mark } from "vega";
 import { increasingOrder } from "../../linalg/order.js";
-import { colourOf, MUTED, strokeOf } from "../../report/charts/look.js";
+import { colourOf, PLAIN_NUMBER, REFERENCE, strokeOf } from "../../report/charts/look.js";
 import { AT, constants, liveView } from "./live-view.js";
 import type { Classification, Scene } from "./scene.js";
 
 /** The first two colours stand for the classes. */
 export const FIRST = { stroke: colourOf(2) };
 export const SECOND = { ...strokeOf(1), stroke: colourOf(3) };
-export const REFERENCE = { stroke: MUTED, strokeDash: [2, 3] };
 
 const line = (data: string, look: Record<string, unknown>): Mark => ({
   type: "line",
@@ -56,15 +55,15 @@ export function ballsChart(container: HTMLElement) {
 export function weightsChart(container: HTMLElement) {
   const domain = (field: string) => ({ fields: ["dual", "worstCase", "even"].map((data) => ({ data, field })) });
   const view = liveView(container, {
-    padding: { left: 30, right: 10, top: 8, bottom: 40 },
+    padding: { left: 30, right: 14, top: 8, bottom: 40 },
     data: [{ name: "dual" }, { name: "worstCase" }, { name: "even" }],
     scales: [
       { name: "x", domain: domain("x"), range: "width" },
       { name: "y", domain: domain("y"), range: "height", nice: true },
     ],
     axes: [
-      { scale: "x", orient: "bottom", title: "Margin", titleY: 24, tickCount: 4, format: "~g", grid: true },
-      { scale: "y", orient: "left", tickCount: 3, format: "~g", grid: true },
+      { scale: "x", orient: "bottom", title: "Margin", titleY: 24, tickCount: 4, format: PLAIN_NUMBER, grid: true },
+      { scale: "y", orient: "left", tickCount: 3, format: PLAIN_NUMBER, grid: true },
     ],
     marks: [line("even", { ...REFERENCE, strokeWidth: 1 }), line("dual", FIRST), line("worstCase", SECOND)],
   });

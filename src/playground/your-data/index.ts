@@ -110,7 +110,6 @@ export function startYourData(): void {
       byId("download-model").onclick = () => download("model.json", model, "application/json");
       byId("download-report").onclick = () => download("report.html", page ?? "", "text/html");
       byId("result").hidden = false;
-
       say(byId("error"), problem && `error: ${problem}`);
       showReport(page);
     });

@@ -2,14 +2,14 @@
 import { parse, View } from "vega";
 import { compile, type TopLevelSpec } from "vega-lite";
 import { Html, html } from "../html.js";
-import { CONFIG } from "./look.js";
+import { CONFIG, PLAIN_NUMBER } from "./look.js";
 
 export type Layer = Extract<TopLevelSpec, { layer: unknown }>["layer"][number];
 
 /** Near the width of a phone, and of half a page, so that text is about as large on both. */
 const WIDTH = 400;
 const PLOT_HEIGHT = 230;
-const PADDING = { left: 62, right: 16, top: 10, bottom: 44 };
+const PADDING = { left: 62, right: 20, top: 10, bottom: 44 };
 
 export interface Axis {
   readonly title: string;
@@ -20,7 +20,7 @@ export interface Axis {
   readonly zero?: boolean;
 }
 
-export const position = (field: string, { title, domain, format = "~g", log, zero = false }: Axis) => ({
+export const position = (field: string, { title, domain, format = PLAIN_NUMBER, log, zero = false }: Axis) => ({
   field,
   type: "quantitative" as const,
   scale: {

@@ -2,10 +2,9 @@ import { type Html, html } from "../html.js";
 import type { MarginBin } from "../margins.js";
 import { draw, type Layer, position } from "./draw.js";
 import { areaKey, legend, lineKey } from "./legend.js";
-import { colourOf, INK, MUTED, QUIET } from "./look.js";
+import { colourOf, INK, QUIET, REFERENCE } from "./look.js";
 
 const TAIL = colourOf(1);
-const BOUNDARY = { stroke: MUTED, strokeDash: [2, 3] };
 
 /** The margins' distribution. With `attended`, the risk's tail is at the foot of the bars and its weights are a line. */
 export async function marginChart(bins: readonly MarginBin[], attended: boolean): Promise<Html> {
@@ -25,7 +24,7 @@ export async function marginChart(bins: readonly MarginBin[], attended: boolean)
   const chart = await draw("The distribution of the margins", [
     bars("rows", QUIET),
     ...(attended ? [bars("tail", TAIL), weights] : []),
-    { data: { values: [{ from: 0 }] }, mark: { type: "rule", ...BOUNDARY }, encoding: { x } },
+    { data: { values: [{ from: 0 }] }, mark: { type: "rule", ...REFERENCE }, encoding: { x } },
   ]);
   const keys = [
     [areaKey(TAIL), "Rows in the tail"],

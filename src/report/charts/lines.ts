@@ -2,7 +2,7 @@ import { type Html, html } from "../html.js";
 import { shortened } from "../words.js";
 import { type Axis, draw, type Layer, position } from "./draw.js";
 import { legend, lineKey } from "./legend.js";
-import { colourOf, INK, MOST_SERIES, MUTED, PAGE, QUIET, strokeOf } from "./look.js";
+import { colourOf, INK, MOST_SERIES, PAGE, QUIET, REFERENCE, strokeOf } from "./look.js";
 
 export interface Point {
   readonly x: number;
@@ -27,8 +27,6 @@ export interface Lines {
   readonly reference?: Series;
   readonly marker?: Point & { readonly name: string };
 }
-
-const REFERENCE = { stroke: MUTED, strokeDash: [2, 3] };
 
 const valuesOf = (points: readonly Point[], group = 0) =>
   points.map(({ x, y, error = 0 }, order) => ({ x, y, low: y - error, high: y + error, order, group }));

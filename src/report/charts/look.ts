@@ -16,6 +16,12 @@ export const colourOf = (series: number) => `var(--series-${series})`;
 /** Each series has its own dashes, so that colour is never the only cue. */
 export const strokeOf = (series: number) => ({ stroke: colourOf(series), strokeDash: DASHES[series] });
 
+/** A line to compare with. */
+export const REFERENCE = { stroke: MUTED, strokeDash: [2, 3] };
+
+/** In d3's notation. Without a precision it would go by the ticks' step, and spell 10 as 1e+1. */
+export const PLAIN_NUMBER = ",.6~g";
+
 export const CONFIG = {
   aria: false,
   background: "transparent",

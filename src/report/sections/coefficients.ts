@@ -5,7 +5,7 @@ import { listed } from "../../learn/table/names.js";
 import { barChart } from "../charts/bars.js";
 import { panel, section, table } from "../page.js";
 import type { Subject } from "../subject.js";
-import { number, shortened } from "../words.js";
+import { count, number, shortened } from "../words.js";
 
 /** With two classes, and for each of many. */
 const [MOST_TERMS, MOST_TERMS_OF_CLASS] = [20, 8];
@@ -13,7 +13,7 @@ const [MOST_TERMS, MOST_TERMS_OF_CLASS] = [20, 8];
 async function panels({ class: label, terms, intercept }: Coefficients, width: number, many: boolean) {
   const top = terms.slice(0, many ? MOST_TERMS_OF_CLASS : MOST_TERMS);
   const bars = top.map(({ name, coefficient, importance }) => ({ name, value: Math.sign(coefficient) * importance }));
-  const used = `The model uses ${terms.length.toLocaleString("en")} of ${counted(width, "column")}`;
+  const used = `The model uses ${terms.length === width ? "all of its" : `${count(terms.length)} of`} ${counted(width, "column")}`;
   return [
     top.length > 0 &&
       panel(

@@ -5,10 +5,11 @@ import { probabilitiesOf } from "../../learn/decision/probability.js";
 import { operatingPoints, reliability } from "../../learn/metrics/curves.js";
 import { rank } from "../../learn/metrics/ranking.js";
 import { figure, headingOf, namesIn } from "../../learn/metrics/wording.js";
+import { sum } from "../../linalg/arrays.js";
 import { lineChart } from "../charts/lines.js";
 import { html } from "../html.js";
 import { panel, section, table } from "../page.js";
-import type { Subject } from "../subject.js";
+import { commonest, type Subject } from "../subject.js";
 import { count, number, shortened } from "../words.js";
 import { DIAGONAL, shareAxis } from "./ranking.js";
 
@@ -51,7 +52,7 @@ async function cost({ model, outcomes: { scores, truth, weights }, evaluation, c
   const chart = await lineChart({
     x: calibration ? shareAxis("Threshold on the probability") : { title: "Threshold on the score" },
     y: costs
-      ? { title: "Cost per row", format: Math.max(missed, falseAlarm) < 1e4 ? "~g" : "~s", zero: true }
+      ? { title: "Cost per row", format: Math.max(missed, falseAlarm) < 1e4 ? undefined : "~s", zero: true }
       : { title: "Error rate", format: "~%", zero: true },
     series: [{ points }],
     marker: {
@@ -67,9 +68,8 @@ async function cost({ model, outcomes: { scores, truth, weights }, evaluation, c
 }
 
 function confusion({ model, evaluation, outcomes }: Subject) {
-  const masses = evaluation.confusion.map((row) => row.reduce((a, b) => a + b));
-  const common = [...masses.keys()].sort((a, b) => masses[b] - masses[a]).slice(0, MOST_CLASSES);
-  const kept = common.sort((a, b) => a - b);
+  const masses = evaluation.confusion.map(sum);
+  const kept = commonest(masses, MOST_CLASSES);
   const cell = (truth: number, called: number) => {
     const text = count(evaluation.confusion[truth][called]);
     return truth === called ? html`<strong>${text}</strong>` : text;
@@ -82,6 +82,7 @@ function confusion({ model, evaluation, outcomes }: Subject) {
     table(
       ["True class", ...kept.map((k) => shortened(model.classes[k], 16))],
       kept.map((truth) => [shortened(model.classes[truth], 40), ...kept.map((called) => cell(truth, called))]),
+      { even: true },
     ),
     { wide: kept.length > 4 || masses.length > 2 },
   );
