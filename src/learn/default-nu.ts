@@ -8,12 +8,13 @@ import type { Data } from "../solver/types.js";
 import { largestNu, type NuRange, usefulNuInSteps } from "../solver/useful-nu.js";
 
 /** The range's lower end is needed only roughly, and what is found is never below the true one. */
-const ROUGHLY = { tolerance: 1e-2 };
+const TOLERANCE = 1e-2;
 /** From this many columns on, the linear program for the lower end can cost more than the fit. */
 const MANY_COLUMNS = 1000;
 
 /** The useful range, or a good part of it. */
-function* rangeOf(data: Data, spec: Spec): Steps<NuRange> {
+function* rangeOf(data: Data, spec: Spec, timeLimit: number): Steps<NuRange> {
+  const deadline = Date.now() + 1000 * timeLimit;
   const sample = readSample(data);
   const { signs, nonnegative, intercept = true } = spec;
   const max = largestNu(sample, { intercept });
@@ -25,20 +26,23 @@ function* rangeOf(data: Data, spec: Spec): Steps<NuRange> {
     const steps = solveInSteps(
       data,
       { risk: hinge(1), regularizer: [squared(l2(), weight)], signs, nonnegative, intercept },
-      ROUGHLY,
+      { tolerance: TOLERANCE, timeLimit },
     );
     let step = steps.next();
     for (; !step.done; step = steps.next()) yield;
     const { objective } = step.value;
     const min = "w" in step.value ? objective - (weight / 2) * dot(step.value.w, step.value.w) : max;
-    if (min < max / 2) return { min, max };
+    if (min < max / 2 || Date.now() >= deadline) return { min: Math.min(min, max), max };
   }
-  return yield* usefulNuInSteps(data, spec, ROUGHLY);
+  return yield* usefulNuInSteps(data, spec, { tolerance: TOLERANCE, deadline });
 }
 
-/** A ν with few digits, a quarter of the way up the range. Near the top, a model sees little but the class means. */
-export function* defaultNu(data: Data, spec: Spec): Steps<number> {
-  const { min, max } = yield* rangeOf(data, spec);
+/**
+ * A ν with few digits, a quarter of the way up the range. Near the top, a model sees little but the class means. After
+ * `timeLimit` seconds, the part of the range that is known by then must do.
+ */
+export function* defaultNu(data: Data, spec: Spec, timeLimit = Infinity): Steps<number> {
+  const { min, max } = yield* rangeOf(data, spec, timeLimit);
   const nu = min + (max - min) / 4;
   const rounded = [2, 3, 4].map((digits) => Number(nu.toPrecision(digits)));
   return rounded.find((short) => Math.abs(short - nu) <= (max - min) / 10) ?? nu;

@@ -6,6 +6,7 @@ import type { Data } from "../solver/types.js";
 import { defaultNu } from "./default-nu.js";
 import { guarded } from "./guards.js";
 import { kernelOf } from "./kernel-options.js";
+import { targetsOf } from "./labels.js";
 import { type ModelOptions, presetOf } from "./options.js";
 import type { Preparation } from "./preparation/preparation.js";
 import { PRESETS } from "./presets.js";
@@ -31,5 +32,7 @@ export function* specInSteps(task: Task, preparation: Preparation, data: Data, r
   const specAt = (nu?: number) => guarded(specOf({ ...options, nu }, totalWeight), task, preparation, data, rows);
   const spec = specAt(options.nu);
   if (options.spec || options.nu !== undefined || PRESETS[presetOf(options)].parameter !== "nu") return spec;
-  return specAt(yield* defaultNu(data, spec));
+  // The classes share the time limit, and each leaves at least half of its share to the fit.
+  const timeLimit = options.timeLimit && options.timeLimit / (2 * targetsOf(task.labelling).length);
+  return specAt(yield* defaultNu(data, spec, timeLimit));
 }

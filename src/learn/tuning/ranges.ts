@@ -23,6 +23,9 @@ export const geometric = (from: number, to: number, count: number) =>
 /** The slope of each preset's loss at a margin of 0, against the logistic's: a steeper one needs less C. */
 const STEEPNESS: Record<string, number> = { "squared-svm": 4, "c-svm": 2, "ls-svm": 2 };
 
+/** The share of a time limit that the search for the useful ν may take. */
+const RANGE_SHARE = 0.2;
+
 export class Ranges {
   readonly rows: number;
   readonly cols: number;
@@ -84,13 +87,15 @@ export class Ranges {
   private *usefulRange(options: FitOptions): Steps<NuRange> {
     const own = { ...this.task, options: { ...this.task.options, ...options, nu: 0.5 } };
     const ranges: NuRange[] = [];
-    for (const target of targetsOf(own.labelling)) {
+    const targets = targetsOf(own.labelling);
+    const milliseconds = (1000 * RANGE_SHARE * (own.options.timeLimit ?? Infinity)) / targets.length;
+    for (const target of targets) {
       const data = dataFor(own, this.x, target);
       const spec = specFor(own, this.preparation, data);
       // With more dimensions than rows the classes part, and proving that would cost more than the search.
       if (this.cols >= this.rows || (spec.kernel && spec.kernel.type !== "linear"))
         ranges.push({ min: 0, max: largestNu(readSample(data), { intercept: spec.intercept ?? true }) });
-      else ranges.push(yield* usefulNuInSteps(data, spec, { tolerance: 1e-2 }));
+      else ranges.push(yield* usefulNuInSteps(data, spec, { tolerance: 1e-2, deadline: Date.now() + milliseconds }));
     }
     const max = Math.min(...ranges.map((range) => range.max));
     return { min: Math.min(max, Math.max(...ranges.map((range) => range.min))), max };
