@@ -31,10 +31,10 @@ export function randomSource(): () => number {
   return () => uniformFloat64(generator);
 }
 
-/** Stops at `limit` pivots, or when nothing is left of K. F is the last thing allocated. */
-export function* factorKernel(kernel: KernelMatrix, limit: number): Steps<Factor> {
+/** Stops at `limit` pivots, or when nothing is left of K, or of its first `rows` rows. F is the last thing allocated. */
+export function* factorKernel(kernel: KernelMatrix, limit: number, rows?: number): Steps<Factor> {
   const { workspace } = kernel;
-  const diagonal = kernel.diagonal();
+  const diagonal = kernel.diagonal().subarray(0, rows);
   const all = range(0, diagonal.length);
   const factor = Block.zeros(workspace, all.length, limit);
   const residuals = diagonal.slice();

@@ -76,11 +76,14 @@ export class ColumnCache {
         const { f64 } = kernel.workspace;
         for (let lane = 0; lane < lanes; lane++)
           for (let i = 0; i < count; i++)
-            f64[targets[column + lane] + unknown[from + i]] = f64[tile / 8 + LANES * i + lane];
+            f64[targets[column + lane] + unknown[from + i]] = f64[(tile >>> 3) + LANES * i + lane];
       });
       const { f64 } = kernel.workspace;
-      for (const [i, column] of columns)
-        for (let k = 0; k < batch.length; k++) f64[targets[k] + i] = f64[column / 8 + batch[k]];
+      // In the rows' order, so that the writes to a column share its cache lines.
+      for (const i of this.all) {
+        const column = columns.get(i);
+        if (column) for (let k = 0; k < batch.length; k++) f64[targets[k] + i] = f64[(column >>> 3) + batch[k]];
+      }
       for (const [k, j] of batch.entries()) columns.set(j, slots[first + k]);
     }
   }

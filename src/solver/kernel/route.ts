@@ -56,13 +56,18 @@ export function takeover(
   const whole = routeOf(setup, y);
   let columns = Math.min(whole.columns, FEW_FEATURES);
   let found: Route | undefined;
+  function* exhausts(rows: number): Steps<boolean> {
+    const { top } = workspace;
+    const { residuals } = yield* factorKernel(kernel, columns, rows);
+    workspace.top = top;
+    return largest(residuals) === 0;
+  }
   return function* (work) {
     for (; !found && work >= 1e8 + 30 * y.length * columns ** 2; columns = Math.min(whole.columns, 2 * columns)) {
       const route = routeOf({ ...setup, dimension: columns }, y);
-      const { top } = workspace;
-      if ((columns === whole.columns ? floor : top) + route.bytes > MEMORY_LIMIT) break;
-      if (columns === whole.columns || largest((yield* factorKernel(kernel, columns)).residuals) === 0) found = route;
-      workspace.top = top;
+      if ((columns === whole.columns ? floor : workspace.top) + route.bytes > MEMORY_LIMIT) break;
+      // A few rows are enough to show that the rank is higher.
+      if (columns === whole.columns || ((yield* exhausts(2 * columns)) && (yield* exhausts(y.length)))) found = route;
     }
     return found;
   };
