@@ -8,15 +8,21 @@ const RUN = 8;
 /** Each step goes a little past the minimum along its coordinate. */
 const RELAXATION = 1.3;
 
-/** Writes the numbers below `count` in an order that depends on the seed alone. */
-function shuffle(order: usize, count: i32, seed: i32): void {
+/** Orders the runs that cover `count` places, by the seed alone. Returns the places in them, which may be a few more. */
+function shuffleRuns(order: usize, count: i32, seed: i32): i32 {
+  const runs = (count + RUN - 1) / RUN;
   let state = <u64>seed;
-  for (let k: usize = 0; k < <usize>count; k++) {
+  for (let k: usize = 0; k < <usize>runs; k++) {
     state = state * 6364136223846793005 + 1442695040888963407;
     const other = <usize>(((state >> 32) * <u64>(k + 1)) >> 32);
     store<u32>(order + (k << 2), indexAt(order, other));
     store<u32>(order + (other << 2), k);
   }
+  return runs * RUN;
+}
+
+function placeOf(order: usize, visit: i32): usize {
+  return indexAt(order, visit / RUN) * RUN + (visit % RUN);
 }
 
 /**
@@ -49,11 +55,10 @@ export function sweepDual(
   margin: f64,
 ): i32 {
   const compliance = 1 / weight;
-  shuffle(runs, (count + RUN - 1) / RUN, seed);
   let largest: f64 = 0;
   let gap: f64 = 0;
-  for (let visit = 0; visit < ((count + RUN - 1) / RUN) * RUN; visit++) {
-    const k = indexAt(runs, visit / RUN) * RUN + (visit % RUN);
+  for (let visit = 0, visits = shuffleRuns(runs, count, seed); visit < visits; visit++) {
+    const k = placeOf(runs, visit);
     if (k >= <usize>count) continue;
     const i = indexAt(list, k);
     const side = (<usize>(at(y, i) < 0)) << 3;
@@ -105,10 +110,10 @@ export function sweepPrimal(
   lasso: f64,
   ridge: f64,
 ): f64 {
-  shuffle(order, count, seed);
   let energy: f64 = 0;
-  for (let visit = 0; visit < count; visit++) {
-    const k = indexAt(order, visit);
+  for (let visit = 0, visits = shuffleRuns(order, count, seed); visit < visits; visit++) {
+    const k = placeOf(order, visit);
+    if (k >= <usize>count) continue;
     const from = indexAt(starts, k);
     const to = indexAt(starts, k + 1);
     const old = at(target, k);

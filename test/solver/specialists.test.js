@@ -54,6 +54,9 @@ function dataOf(rows, cols, density = 1, seed = 1) {
   return { x, y: x.map(([a, b, c, d, e]) => (a - b + c - d + e + normal() > 0.4 ? 1 : -1)) };
 }
 
+/** Repeats two columns, so that the curvature is singular. */
+const withTwins = ({ x, y }) => ({ x: x.map((row) => [...row, row[0], -row[1]]), y });
+
 describe("the reference cases", () => {
   const linear = referenceCases.filter(({ spec }) => !spec.kernel);
   // The others hand over on unscaled columns, or when w uses most of the columns.
@@ -92,6 +95,7 @@ describe("on its own ground, each method finishes alone, cold and warm", () => {
   const grounds = [
     [newton, dataOf(150, 7), [...smooth, ...shifted, ...kinked], euclidean],
     [proximalNewton, dataOf(150, 7), [r.logistic()], [...forms, [r.ball(r.lp(3), 1), lasso]]],
+    [proximalNewton, withTwins(dataOf(150, 20)), smooth, [[lasso], [lasso, r.squared(r.l2(), 0.1)]]],
     [dualCoordinates, dataOf(80, 121, 0.1), [...kinked, ...smooth.slice(0, 2), r.meanVariance()], euclidean],
     [primalCoordinates, dataOf(80, 121, 0.1), smooth, [[lasso], [lasso, r.squared(r.l2(), 0.1)]]],
     [

@@ -1,10 +1,11 @@
 // Newton's method for separable risks, with a kind of step for each kind of regularizer.
 import type { Goal } from "../../catalogue/goal.js";
 import { SparseMatrix } from "../../linalg/sparse.js";
-import { hasClosedDual, type Split, splitTerms } from "../closed-dual.js";
+import { hasClosedDual } from "../closed-dual.js";
 import type { Method } from "../method.js";
 import { descend } from "./descent/descend.js";
 import { GradientSteps } from "./descent/gradient-steps.js";
+import { elasticNetOf } from "./descent/lasso-model.js";
 import { LassoSteps } from "./descent/lasso-steps.js";
 import { ModelSteps } from "./descent/model-steps.js";
 import { hasProximalMap } from "./descent/proximal-map.js";
@@ -42,6 +43,7 @@ export const proximalNewton: Method = {
   accepts: ({ goal }) => isSmooth(goal),
   suits(problem) {
     const { rows, cols } = problem.matrix;
+    if (elasticNetOf(problem.goal) && cols <= Math.min(rows / 3, 2000)) return true;
     // Its few inner solves must cost less than the general method's steps, which also have work to do for each row.
     return rows >= 1000 && 4 * cols ** 3 < factoringWork(problem) + 1000 * rows;
   },
@@ -50,11 +52,11 @@ export const proximalNewton: Method = {
 
 export const primalCoordinates: Method = {
   name: "primal coordinate descent",
-  accepts({ goal, matrix }) {
-    if (!(matrix instanceof SparseMatrix) || !isSmooth(goal) || goal.risk.separable?.shifted) return false;
-    const { lasso, main } = splitTerms(goal) as Split;
-    return lasso > 0 && (!main || (main.kind === "squared" && main.norm.power === 2));
-  },
+  accepts: ({ goal, matrix }) =>
+    matrix instanceof SparseMatrix &&
+    isSmooth(goal) &&
+    !goal.risk.separable?.shifted &&
+    elasticNetOf(goal) !== undefined,
   suits: ({ matrix }) => matrix.cols > 200,
   run: (search) => descend(search, LassoSteps),
 };

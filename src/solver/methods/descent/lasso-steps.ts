@@ -1,8 +1,8 @@
 import { gather } from "../../../linalg/arrays.js";
 import { SparseMatrix } from "../../../linalg/sparse.js";
 import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
-import { type Split, splitTerms } from "../../closed-dual.js";
 import { SLOW } from "../patience.js";
+import { type ElasticNet, elasticNetOf } from "./lasso-model.js";
 import type { Position } from "./position.js";
 import type { Move, Stepper } from "./stepper.js";
 
@@ -16,21 +16,20 @@ const LAST_GAIN = { first: 0.1, least: 1e-8 };
  */
 export class LassoSteps implements Stepper {
   private readonly columns: SparseMatrix;
-  private readonly lasso: number;
-  private readonly ridge: number;
+  private readonly net: ElasticNet;
   private seed = 0;
   private firstPromise = 0;
   private lastGain = LAST_GAIN.first;
 
   constructor(private readonly position: Position) {
     const { matrix, goal } = position.problem;
-    const { lasso, main } = splitTerms(goal) as Split;
-    [this.lasso, this.ridge] = [lasso, main?.size ?? 0];
+    this.net = elasticNetOf(goal) as ElasticNet;
     this.columns = (matrix as SparseMatrix).transposed();
   }
 
   *step(needed: number): Steps<Move> {
-    const { position, lasso, ridge } = this;
+    const { position } = this;
+    const { lasso, ridge } = this.net;
     const { workspace, matrix, goal } = position.problem;
     const { simd, top } = workspace;
     const { chosen, entries } = this.chooseColumns();
@@ -64,6 +63,7 @@ export class LassoSteps implements Stepper {
     return { promise, partial: step < 1 && promise > 0, entries: 2 * (matrix.entries + sweeps * entries) };
   }
 
+  /** Shuffled, since a sweep visits runs of neighbours, and neighbouring columns are often alike. */
   private chooseColumns(): { chosen: Int32Array; entries: number } {
     const { x, gradient, problem } = this.position;
     const { workspace, matrix } = problem;
@@ -73,8 +73,10 @@ export class LassoSteps implements Stepper {
     let count = 0;
     let entries = 0;
     for (let j = 0; j < w.length; j++) {
-      if (w[j] === 0 && Math.abs(slopes[j]) <= this.lasso) continue;
-      chosen[count++] = j;
+      if (w[j] === 0 && Math.abs(slopes[j]) <= this.net.lasso) continue;
+      const place = Math.floor(((count * count * Math.SQRT2) % 1) * (count + 1));
+      chosen[count++] = chosen[place];
+      chosen[place] = j;
       entries += starts[j + 1] - starts[j];
     }
     return { chosen: chosen.subarray(0, count), entries };

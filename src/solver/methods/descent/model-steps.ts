@@ -10,6 +10,7 @@ import type { Point } from "../../problem.js";
 import { interiorPoint } from "../interior-point.js";
 import { factoringWork, SLOW } from "../patience.js";
 import { Hessian } from "./hessian.js";
+import { elasticNetOf, LassoModel } from "./lasso-model.js";
 import type { Position } from "./position.js";
 import type { Move, Stepper } from "./stepper.js";
 
@@ -35,7 +36,7 @@ const halfSquare = (shifts: Float64Array): Risk => ({
 
 /**
  * Proximal Newton steps under any regularizer. The risk's quadratic model is a least-squares problem with as many rows
- * as columns, which the general method solves.
+ * as columns, which the general method solves unless the regularizer is an elastic net.
  */
 export class ModelSteps implements Stepper {
   private readonly hessian: Hessian;
@@ -64,7 +65,10 @@ export class ModelSteps implements Stepper {
         gradient[j] -= (pivot[j] / pivot[k]) * gradient[k];
       }
     }
-    const target = (yield* this.minimiseModel(full, gradient.subarray(0, cols), w)) ?? w;
+    const curvature = this.curvatureOfWeights(full);
+    const [slopes, net] = [gradient.subarray(0, cols), elasticNetOf(goal)];
+    const exact = net && (yield* new LassoModel(workspace, curvature, slopes, w, net).minimise());
+    const target = exact ?? (yield* this.minimiseModel(curvature, slopes, w)) ?? w;
     const direction = workspace.view(position.direction, size).fill(0);
     direction.set(plusScaled(target, -1, w));
     for (let k = cols; k < size; k++) direction[k] = -(gradient[k] + dot(rowOf(k), direction)) / rowOf(k)[k];
@@ -72,29 +76,35 @@ export class ModelSteps implements Stepper {
 
     const { step, promise } = position.advance(regularizerAt(goal, target) - regularizerAt(goal, w), 0, 1);
     hessian.review(promise);
-    const work = factoringWork(problem, hessian.sampledRows) + 10 * cols ** 3;
+    const work = factoringWork(problem, hessian.sampledRows) + (exact ? 1 : 10) * cols ** 3;
     return { promise, partial: step < 1 && promise > 0, entries: 2 * matrix.entries + work / SLOW };
   }
 
-  /** With H = L·Lᵀ, the model at u is ‖Lᵀu + L⁻¹(g − H·w)‖²/2 and a constant. */
+  /** Both triangles of the block of w, with the ridge. */
+  private curvatureOfWeights(full: SymmetricMatrix): DenseMatrix {
+    const { workspace, spreads } = this.position.problem;
+    const matrix = DenseMatrix.zeros(workspace, spreads.length, spreads.length);
+    const { f64 } = workspace;
+    for (let j = 0; j < spreads.length; j++) {
+      for (let k = 0; k <= j; k++) f64[matrix.row(j) / 8 + k] = f64[matrix.row(k) / 8 + j] = f64[full.at(j, k) / 8];
+      f64[matrix.row(j) / 8 + j] += RIDGE * this.hessian.total * (spreads[j] ** 2 || 1);
+    }
+    return matrix;
+  }
+
+  /** It overwrites H. With H = L·Lᵀ, the model at u is ‖Lᵀu + L⁻¹(g − H·w)‖²/2 and a constant. */
   private *minimiseModel(
-    full: SymmetricMatrix,
+    matrix: DenseMatrix,
     gradient: Float64Array,
     w: Float64Array,
   ): Steps<Float64Array | undefined> {
-    const { workspace, goal, spreads } = this.position.problem;
+    const { workspace, goal } = this.position.problem;
     const n = w.length;
-    const [reduced, matrix] = [new SymmetricMatrix(workspace, n), DenseMatrix.zeros(workspace, n, n)];
+    const reduced = new SymmetricMatrix(workspace, n);
     const [image, start] = [workspace.vector(n), workspace.store(w)];
-    const { f64 } = workspace;
-    const roots = new Float64Array(n);
+    const roots = w.map((_, j) => Math.sqrt(workspace.f64[matrix.row(j) / 8 + j] / n));
     reduced.clear();
-    for (let j = 0; j < n; j++) {
-      f64[full.at(j, j) / 8] += RIDGE * this.hessian.total * (spreads[j] ** 2 || 1);
-      roots[j] = Math.sqrt(f64[full.at(j, j) / 8] / n);
-      for (let k = 0; k <= j; k++)
-        f64[reduced.at(j, k) / 8] = f64[matrix.row(j) / 8 + k] = f64[matrix.row(k) / 8 + j] = f64[full.at(j, k) / 8];
-    }
+    for (let j = 0; j < n; j++) workspace.simd.copy(reduced.at(j, 0), matrix.row(j), j + 1);
     if (!(yield* reduced.factor())) return undefined;
     matrix.multiply(start, image);
     workspace.view(image, n).set(plusScaled(gradient, -1, workspace.view(image, n)));
