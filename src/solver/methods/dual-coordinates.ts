@@ -15,6 +15,8 @@ const SPAN = 6;
 /** If the gap falls by less than this factor in a span, conjugate gradients shrink the residual by REDUCTION. */
 const BRISK = 4;
 const REDUCTION = 0.03;
+/** That costs about as much as this many spans, which may do if the end is near. */
+const SPANS_PER_SOLVE = 5;
 /** A row is set aside when its loss holds it at a bound by this share of the largest violation. */
 const MARGIN = 0.5;
 /** The passes over the data that Newton's method takes on a hard problem. */
@@ -68,7 +70,8 @@ function* ascend(search: Search): Steps {
 
     let spent = false;
     if (sweep % SPAN === 0) {
-      if (gap > spanGap / BRISK && gap > allowance) {
+      const pace = Math.min(1, gap / spanGap);
+      if (pace > 1 / BRISK && gap * pace ** SPANS_PER_SOLVE > allowance) {
         const rounds = yield* solveFreeRows(state, workspace.integers(list, count), REDUCTION, 200, allowance / 2);
         entries *= 1 + rounds;
       }
