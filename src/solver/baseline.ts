@@ -1,5 +1,5 @@
 import type { Goal } from "../catalogue/goal.js";
-import { scaled } from "../linalg/arrays.js";
+import { gather, positiveIndices, scaled } from "../linalg/arrays.js";
 import { DenseMatrix } from "../linalg/dense.js";
 import { minimiseOnLine } from "../linalg/line-search.js";
 import { upperQuantile } from "../linalg/order.js";
@@ -57,7 +57,7 @@ function* bestIntercept(
 
 /** Roughly the most that the regularizer lets a typical column move the objective, if that is below 1. */
 function reach({ terms }: Goal, spreads: Float64Array): number {
-  const varying = spreads.filter((spread) => spread > 0);
+  const varying = gather(spreads, positiveIndices(spreads));
   if (varying.length === 0) return 1;
   const spread = upperQuantile(varying, undefined, varying.length / 2);
   return Math.min(

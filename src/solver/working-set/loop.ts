@@ -72,8 +72,13 @@ export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetP
     }
     // Close to the optimum, an estimate gains more in the next bound than rounding lets the objective show.
     const slack = folded.estimate ? FINE * bracket.allowance(centre.objective) : 0;
-    if (next && next.objective < centre.objective + slack) {
-      centre = next;
+    const better = next && next.objective < centre.objective + slack;
+    // A good start can beat a rough solve of a band that was wide enough.
+    if (
+      next &&
+      (better || (tolerance > bracket.tolerance && next.objective - relaxed.upper < relaxed.upper - relaxed.lower))
+    ) {
+      if (better) centre = next;
       const enough = Math.max(leastBand(cols), BAND_PER_ROOT_GAP * rows * Math.sqrt(bracket.gap));
       size = bracket.upper - bracket.lower < before / 4 ? Math.min(size, enough) : 2 * size;
       continue;
