@@ -4,13 +4,31 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gunzipSync } from "node:zlib";
-import { ball, bestAlpha, cvar, cvarNorm, evaluate, l2, parseTable, tune, validate } from "../../dist/index.js";
-import { correlated, randomNumbers } from "../lib/generated.mjs";
-import { duration, times, verdict } from "../lib/markdown.mjs";
+import {
+  ball,
+  bestAlpha,
+  cvar,
+  cvarNorm,
+  evaluate,
+  hinge,
+  l1,
+  l2,
+  logistic,
+  parseTable,
+  path,
+  penalty,
+  solve,
+  squared,
+  tune,
+  validate,
+} from "../../dist/index.js";
+import { correlated, heavyTailed, randomNumbers, text } from "../lib/generated.mjs";
+import { duration, shape, times, verdict } from "../lib/markdown.mjs";
 import { real } from "../lib/real.mjs";
 
-const here = (path) => fileURLToPath(new URL(path, import.meta.url));
+const here = (file) => fileURLToPath(new URL(file, import.meta.url));
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
+const gain = (ratio, bar) => ({ Gain: times(ratio), Bar: verdict(ratio, bar).Bar });
 
 const columnsOf = ({ x: { rows, cols, values }, y }) =>
   Object.fromEntries([
@@ -86,9 +104,64 @@ const leaveOneOut = {
   },
 };
 
+function libsvmTable({ x: { indptr, indices, values }, y }) {
+  const pairsOf = (i) =>
+    Array.from(indices.subarray(indptr[i], indptr[i + 1]), (j, k) => `${j + 1}:${values[indptr[i] + k]}`);
+  return parseTable(Array.from(y, (label, i) => `${label} ${pairsOf(i).join(" ")}\n`).join(""), { format: "libsvm" });
+}
+
+/** A preset's options, and the spec that it stands for at a value of its parameter. */
+const PATHS = {
+  "ν-SVM": [{ preset: "nu-svm" }, (nu) => ({ risk: cvar(1 - nu), regularizer: [squared(l2())] })],
+  "ν-SVM, l1": [{ preset: "nu-svm", norm: l1() }, (nu) => ({ risk: cvar(1 - nu), regularizer: [ball(l1())] })],
+  "C-SVM": [{ preset: "c-svm" }, (c, rows) => ({ risk: hinge(c * rows), regularizer: [squared(l2())] })],
+  logistic: [{ preset: "logistic" }, (c, rows) => ({ risk: logistic(), regularizer: [squared(l2(), 1 / (c * rows))] })],
+  "logistic, l1": [
+    { preset: "logistic", norm: l1() },
+    (c, rows) => ({ risk: logistic(), regularizer: [penalty(l1(), 1 / (c * rows))] }),
+  ],
+};
+
+const paths = {
+  name: "path",
+  about:
+    "`path` over its own choice of 50 values of ν or C, without folds, against a cold `solve` at each value. Both " +
+    "sides must prove the same objectives.",
+  async *run(bench) {
+    for (const [input, ...models] of [
+      [real("wdbc_std.csv"), "ν-SVM", "ν-SVM, l1", "C-SVM", "logistic", "logistic, l1"],
+      [heavyTailed(20_000, 40), "ν-SVM", "ν-SVM, l1", "C-SVM", "logistic", "logistic, l1"],
+      [text(4_000, 30_000), "ν-SVM", "C-SVM", "logistic", "logistic, l1"],
+    ]) {
+      const wanted = models.filter((model) => bench.wants(`${input.name}, ${model}`));
+      const data = wanted.length > 0 && input.load(bench);
+      if (!data) continue;
+      const table = data.x.indptr ? await libsvmTable(data) : columnsOf(data);
+      for (const model of wanted) {
+        const [preset, specAt] = PATHS[model];
+        const options = { ...preset, scale: "none", folds: 0, threads: 1 };
+        const values = (await path(table, { ...options, count: 50 })).points.map(({ value }) => value);
+        const warm = await bench.time(() => path(table, { ...options, values }));
+        const cold = await bench.time(() => values.map((value) => solve(data, specAt(value, data.x.rows))));
+        const agree = warm.result.points.every(({ status, objective }, k) => {
+          const other = cold.result[k];
+          return status === other.status && !(Math.abs(objective / other.objective - 1) > 2e-6);
+        });
+        yield {
+          Input: `${input.name}, ${model}`,
+          Size: shape(data.x),
+          Path: duration(warm.seconds),
+          "Cold solves": duration(cold.seconds),
+          ...(agree ? gain(cold.seconds / warm.seconds, 5) : { Gain: "**they disagree**", Bar: "" }),
+        };
+      }
+    }
+  },
+};
+
 /** A file's lines, dealt into 70% to train on and 30% to test on. `keep` is the chance that a positive row stays. */
-function splitFile(path, positive, keep = 1) {
-  const [header, ...lines] = gunzipSync(readFileSync(path)).toString().trimEnd().split("\n");
+function splitFile(file, positive, keep = 1) {
+  const [header, ...lines] = gunzipSync(readFileSync(file)).toString().trimEnd().split("\n");
   const { uniform } = randomNumbers(1);
   const parts = [[header], [header]];
   for (const line of lines)
@@ -99,9 +172,9 @@ function splitFile(path, positive, keep = 1) {
 function gridSearch(bench, texts, ...rest) {
   const folder = mkdtempSync(join(tmpdir(), "risksvm-bench-"));
   try {
-    const paths = texts.map((_, k) => join(folder, `${k}.csv`));
-    for (const [k, path] of paths.entries()) writeFileSync(path, texts[k]);
-    const call = [here("../peers/grid_search.py"), ...paths, ...rest.map(String)];
+    const files = texts.map((_, k) => join(folder, `${k}.csv`));
+    for (const [k, file] of files.entries()) writeFileSync(file, texts[k]);
+    const call = [here("../peers/grid_search.py"), ...files, ...rest.map(String)];
     return JSON.parse(execFileSync(bench.peers.python, call, { env: bench.peers.env }));
   } finally {
     rmSync(folder, { recursive: true });
@@ -124,7 +197,7 @@ const tuning = {
     ]) {
       if (!bench.wants(name) || !bench.find(file)) continue;
       const texts = splitFile(bench.find(file), positive, keep);
-      const [train, test] = await Promise.all(texts.map((text) => parseTable(text)));
+      const [train, test] = await Promise.all(texts.map((part) => parseTable(part)));
       const { seconds, result } = await bench.time(() => tune(train, { threads }));
       const { auc, meanProbability, rate } = evaluate(result, test);
       const { length } = result.data.tuning.candidates;
@@ -160,17 +233,15 @@ const twoCores = {
       if (!table) continue;
       const timed = (threads) => bench.time(() => validate(table, { ...options, folds: 10, threads }), 5);
       const [one, two] = [await timed(1), await timed(2)];
-      const ratio = one.seconds / two.seconds;
       yield {
         Input: name,
         "One thread": duration(one.seconds),
         Two: duration(two.seconds),
         "Same result": JSON.stringify(one.result) === JSON.stringify(two.result) ? "yes" : "**no**",
-        Gain: times(ratio),
-        Bar: verdict(ratio, 1.6).Bar,
+        ...gain(one.seconds / two.seconds, 1.6),
       };
     }
   },
 };
 
-export default [leaveOneOut, tuning, twoCores];
+export default [leaveOneOut, paths, tuning, twoCores];
