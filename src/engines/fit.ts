@@ -9,6 +9,7 @@ import type { Model } from "../learn/model.js";
 import type { FitOptions } from "../learn/options.js";
 import { applyPreparation } from "../learn/preparation/apply.js";
 import { preparedColumns } from "../learn/preparation/preparation.js";
+import { filledMoments } from "../learn/preparation/summaries.js";
 import { scalingOf, type Task } from "../learn/task.js";
 import { type TuneOptions, tuneTask } from "../learn/tuning/tune.js";
 import { type Prepared, prepare } from "./prepare/prepare.js";
@@ -33,7 +34,7 @@ function explanationOf({ profile, preparation }: Prepared, drawn: readonly Found
     const found = numbers.get(column);
     if (kind === "level" || kind === "indicator" || !found || found.kind === "category")
       return Math.sqrt(Math.max(0, means[j] * (1 - means[j])));
-    return Math.sqrt((found.variance * found.present) / (found.present + found.missing)) / scale;
+    return filledMoments(found).deviation / scale;
   });
   return { means, deviations, heaviestRows: targetsOf(profile.labelling).map(() => []) };
 }

@@ -5,15 +5,15 @@ import { pacer } from "../learn/pool/pace.js";
 import { specInSteps } from "../learn/spec-for.js";
 import { classFactors, type Task } from "../learn/task.js";
 import { Workspace } from "../linalg/workspace.js";
-import { isBelowUsefulNu } from "../solver/reasons.js";
+import { isBelowUsefulNu, whyTrivial } from "../solver/reasons.js";
 import { usefulNuInSteps } from "../solver/useful-nu.js";
 import type { Prepared } from "./prepare/prepare.js";
 import type { Reporter } from "./reporter.js";
 import type { Found, Passes } from "./solve/passes.js";
 import { Posing } from "./solve/posing.js";
-import { bracketFor, closeInEngine, resultOf } from "./solve/solve.js";
+import { bracketFor, closeInEngine, resultOf, strataOf } from "./solve/solve.js";
 import { standIn } from "./solve/stand-in.js";
-import { goalOf } from "./supported.js";
+import { goalOf, sampleOf } from "./supported.js";
 
 /** Adds up the strata of each class. */
 export const byClass = ({ profile }: Prepared, values: Float64Array) =>
@@ -64,9 +64,11 @@ export async function solveClass(
     reporter.report();
     let result = resultOf(posing, bracket, stopped);
     if (result.status === "trivial" && isBelowUsefulNu(posing.goal) && posing.groups === 1) {
-      const { min, max } = await paced(usefulNuInSteps(data, spec, { tolerance: 1e-4 }));
-      const range = `${min.toPrecision(3)} < ν ≤ ${max.toPrecision(3)}`;
-      result = { ...result, reason: `w = 0 is optimal, as ν is too small; a sample puts the useful range at ${range}` };
+      const { min } = await paced(usefulNuInSteps(data, spec, { tolerance: 1e-4 }));
+      result = {
+        ...result,
+        reason: `${whyTrivial(posing.goal, sampleOf(strataOf(posing)), min)} (judged on a sample)`,
+      };
     }
     // The record of a spec never lists the rows of its scenarios.
     return {

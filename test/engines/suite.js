@@ -97,6 +97,12 @@ export function engineSuite(store) {
         missingIndicators: true,
       }));
 
+    test("with columns that are almost always empty", async () => {
+      const { there, here } = await expectSameOptimum("rare", { preset: "logistic", missingIndicators: true });
+      expect(there.data.training.ignored).toEqual(here.data.training.ignored);
+      expect(there.data.training.engine.scans).toBeLessThanOrEqual(12);
+    });
+
     test("without an intercept, in the CVaR norm", () =>
       expectSameOptimum("tied", { preset: "c-svm", intercept: false, norm: r.cvarNorm(0.5) }));
 
@@ -121,6 +127,7 @@ export function engineSuite(store) {
       preparation.features.map((one) => (one.column === 'in"come' ? { ...one, fill: 0 } : one));
     expectClose(comparable(there.data), comparable(here.data), 11);
     expectClose(there.data.explanation.means, here.data.explanation.means, 9);
+    expectClose(there.data.explanation.deviations, here.data.explanation.deviations, 3);
 
     const model = r.loadModel(JSON.stringify(there.with({ calibration: { slope: 2, offset: 0.1 } })));
     const options = { by: "part", costs: { missed: 3, falseAlarm: 1 } };

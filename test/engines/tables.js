@@ -27,6 +27,10 @@ export const TABLES = {
     FROM ${rows(20_000, `floor(2 * ${uniform(1)}) AS a, ${noise(2)} AS b, ${noise(3)} AS c`)}`,
   /** The classes overlap so much that w = 0 minimises the hinge. */
   overlapping: `SELECT a, b, (0.3 * a + e > 3)::INT AS label FROM ${rows(20_000, `${noise(1)} AS a, ${noise(2)} AS b`)}`,
+  /** A sample is likely to miss every value of two columns. */
+  rare: `SELECT a, CASE WHEN i % 10000 < 2 THEN b END AS b, CASE WHEN i = 777 THEN 'x' END AS c, NULL::DOUBLE AS d,
+      (a + e > 0)::INT AS label
+    FROM ${rows(60_000, `${noise(1)} AS a, ${noise(2)} AS b`)}`,
   three: `SELECT a, b, CASE WHEN a + e > 2 THEN 7 WHEN b - 100 + e > 0 THEN 8 ELSE 9 END AS label
     FROM ${rows(12_000, `${noise(1)} AS a, 100 + ${noise(2)} AS b`)}`,
 };

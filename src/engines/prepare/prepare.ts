@@ -9,12 +9,12 @@ import { type Preparation, widthOf } from "../../learn/preparation/preparation.j
 import { type ColumnPlan, preparationFrom } from "../../learn/preparation/summaries.js";
 import { summarise } from "../../learn/preparation/summarise.js";
 import { categoriesOf, numbersOf } from "../../learn/table/cells.js";
-import { type Column, columnOf } from "../../learn/table/table.js";
+import { columnOf, type Table } from "../../learn/table/table.js";
 import { chooseColumns, noFeatures, scalingOf, type Task } from "../../learn/task.js";
 import { positiveIndices } from "../../linalg/arrays.js";
 import type { RemoteTable } from "../remote-table.js";
 import { bracketOf, mediansOf } from "./medians.js";
-import { asRowNumbers, type Preview, previewOf } from "./preview.js";
+import { asRowNumbers, filledRows, type Preview, previewOf } from "./preview.js";
 import { type Profile, profileOf } from "./profile.js";
 import { type Roles, readRows } from "./reading.js";
 
@@ -42,23 +42,28 @@ function checkWidth(preparation: Preparation): void {
   );
 }
 
-function planOf(
+/** What each of the named columns is. */
+async function plansOf(
   table: RemoteTable,
   { sample, rows }: Preview,
-  column: Column,
-  options: FitOptions,
-): ColumnPlan | Ignored {
-  const plan = planColumn(sample, column, options.dateOrder);
-  if (sample.rowCount === rows) return plan;
-  if ("kind" in plan) return (plan.kind === "number" && asRowNumbers(column, rows)) || plan;
-  if (plan.reason !== "empty") return plan;
-  // The rows outside the sample may have values.
-  const { type } = table.column(column.name);
-  const kind =
-    type === "integer" || type === "float" ? "number" : type === "date" || type === "timestamp" ? "date" : undefined;
-  return kind
-    ? { column: column.name, kind }
-    : { column: column.name, reason: `empty in a sample of ${sample.rowCount} rows` };
+  names: readonly string[],
+  { dateOrder }: FitOptions,
+) {
+  const planIn = (shown: Table, name: string) => planColumn(shown, columnOf(shown, name), dateOrder);
+  const plans = new Map(names.map((name) => [name, planIn(sample, name)]));
+  if (sample.rowCount === rows) return plans;
+  for (const [name, plan] of plans)
+    if ("kind" in plan && plan.kind === "number") plans.set(name, asRowNumbers(columnOf(sample, name), rows) ?? plan);
+
+  // The rows outside the sample may have values. Those of one column can crowd out another's, so this may repeat.
+  const isEmpty = (name: string) => (plans.get(name) as Ignored).reason === "empty";
+  for (let empty = names.filter(isEmpty); empty.length > 0; ) {
+    const { filled, isAll } = await filledRows(table, empty);
+    for (const name of empty) plans.set(name, planIn(filled, name));
+    if (isAll || empty.every(isEmpty)) break;
+    empty = empty.filter(isEmpty);
+  }
+  return plans;
 }
 
 /** `leastSample` is the size of sample that the caller needs for itself. */
@@ -76,8 +81,10 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
     findLabelling(sample, label.name);
   if (worstGroup !== undefined) checkGroupCount(worstGroup, categoriesOf(sample, worstGroup).levels.length);
 
-  const planned = features.map(({ column: { name }, kind }) =>
-    kind ? { column: name, kind } : planOf(table, preview, columnOf(sample, name), options),
+  const open = features.flatMap(({ column, kind }) => (kind ? [] : [column.name]));
+  const found = await plansOf(table, preview, open, options);
+  const planned = features.map(
+    ({ column: { name }, kind }) => found.get(name) ?? ({ column: name, kind } as ColumnPlan),
   );
   const plans = planned.filter((plan) => "kind" in plan);
   const ignored = planned.filter((plan) => "reason" in plan);
@@ -117,5 +124,5 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
     plans,
     ignored,
   };
-  return { table, roles, profile, preparation, task, rows };
+  return { table, roles, profile: { ...profile, features: summaries }, preparation, task, rows };
 }

@@ -1,7 +1,7 @@
 // A uniform sample of a table as it is stored. It decides what each column is, and serves for tuning.
 import { describeValue, InputError } from "../../errors.js";
-import { withPoints } from "../../formats/sql/cells.js";
-import { select, sqlDouble } from "../../formats/sql/syntax.js";
+import { isFilled, withPoints } from "../../formats/sql/cells.js";
+import { balanced, select, sqlDouble } from "../../formats/sql/syntax.js";
 import { type Ignored, idReason } from "../../learn/preparation/plan.js";
 import { tableOfColumns } from "../../learn/table/from-values.js";
 import { type Column, columnOf, type Table } from "../../learn/table/table.js";
@@ -38,6 +38,16 @@ export async function previewOf(table: RemoteTable, ignore: readonly string[] = 
   const size = Math.max(least, FEWEST_ROWS, Math.min(5 * Math.sqrt(rows), MOST_CELLS / names.length));
   const sample = await fetchColumns(table, names, size < rows ? `WHERE random() < ${sqlDouble(size / rows)}` : "");
   return { sample, rows };
+}
+
+/** Some rows in which one of the named columns has a value, and whether there are no more. */
+export async function filledRows(table: RemoteTable, names: readonly string[]) {
+  const any = balanced(
+    names.map((name) => isFilled(table.column(name).sql)),
+    " OR ",
+  );
+  const filled = await fetchColumns(table, names, `WHERE ${any} LIMIT ${FEWEST_ROWS}`);
+  return { filled, isAll: filled.rowCount < FEWEST_ROWS };
 }
 
 /** Row numbers are no longer consecutive in a sample, but are still distinct, and span about as many as there are rows. */

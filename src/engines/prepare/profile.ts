@@ -25,7 +25,7 @@ export interface Profile {
   readonly weights: Float64Array;
   readonly counts: Float64Array;
   readonly checksum: number;
-  /** The medians are still the sample's. */
+  /** The medians are the sample's, until `prepare` has found those that matter. */
   readonly features: readonly FeatureProfile[];
   /** The missing values of each feature, in rows of any weight. */
   readonly missing: readonly number[];

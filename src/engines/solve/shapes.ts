@@ -1,6 +1,7 @@
 // What the solver's scans need to know of each feature.
 import { lookUp, sqlDouble } from "../../formats/sql/syntax.js";
 import type { Feature, NumericFeature } from "../../learn/preparation/preparation.js";
+import { filledMoments } from "../../learn/preparation/summaries.js";
 import type { FeatureProfile } from "../prepare/profile.js";
 
 export interface Shape {
@@ -25,21 +26,28 @@ export function shapeOf(given: Feature, found: FeatureProfile, x: string, rows: 
     return { feature: given, spreads: shares.map(Math.sqrt), leverage, half: x };
   }
   const feature = given as NumericFeature;
-  const deviation = Math.sqrt(found.variance) || feature.scale;
+  const { mean, deviation: own } = filledMoments({ ...found, median: feature.fill });
+  const deviation = own || feature.scale;
   const missing = found.missingRows / rows;
-  const offset = `(${x} - ${sqlDouble(found.mean)})`;
-  const square = `${offset} * ${offset} * ${sqlDouble(deviation ** -2)}`;
-  const isHeavy = found.distance > 0 && deviation > HEAVY_TAIL * found.distance;
-  const unusual = isHeavy
-    ? `${square} + abs(${x} - ${sqlDouble(found.median)}) / ${sqlDouble(found.distance)}`
-    : square;
+  const value = missing ? `coalesce(${x}, ${sqlDouble(feature.fill)})` : x;
+  const offset = `(${value} - ${sqlDouble(mean)})`;
+  const isHeavy = found.distance > 0 && Math.sqrt(found.variance) > HEAVY_TAIL * found.distance;
+  const leverages = [
+    `${offset} * ${offset} * ${sqlDouble(deviation ** -2)}`,
+    isHeavy && `abs(${value} - ${sqlDouble(found.median)}) / ${sqlDouble(found.distance)}`,
+    feature.indicator &&
+      lookUp(
+        [1 - missing, missing].map((share) => sqlDouble(share && 0.5 / share)),
+        `CAST(${x} IS NULL AS INTEGER)`,
+      ),
+  ];
   return {
-    feature: centred ? { ...feature, centre: found.mean } : feature,
+    feature: centred ? { ...feature, centre: mean } : feature,
     spreads: [
-      Math.hypot(deviation, centred ? 0 : found.mean) / feature.scale,
+      Math.hypot(deviation, centred ? 0 : mean) / feature.scale,
       ...(feature.indicator ? [Math.sqrt(missing)] : []),
     ],
-    leverage: missing ? `coalesce(${unusual}, ${sqlDouble(feature.indicator ? 1 / missing : 0)})` : unusual,
+    leverage: leverages.filter(Boolean).join(" + "),
     half: `CASE WHEN ${x} > ${sqlDouble(found.median)} THEN 1 ELSE 0 END`,
   };
 }

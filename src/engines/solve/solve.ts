@@ -16,7 +16,7 @@ import type { Posing } from "./posing.js";
 import { awaited, mostRows, type Scan, SqlSource } from "./sql-source.js";
 
 /** The strata alone settle the best model with w = 0. */
-function strataOf(posing: Posing) {
+export function strataOf(posing: Posing) {
   const strata = Array.from(posing.passes.prepared.profile.weights, (weight, stratum) => ({ stratum, weight }));
   return posing.labelled(strata.filter(({ weight }) => weight > 0));
 }

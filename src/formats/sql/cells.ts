@@ -19,8 +19,11 @@ const BLANKS = "' ' || chr(9) || chr(10) || chr(13) || chr(160)";
 
 const textOf = (cell: string) => `trim(CAST(${cell} AS VARCHAR), ${BLANKS})`;
 
-const unlessMissing = (cell: string, value: string) =>
-  `CASE WHEN lower(${textOf(cell)}) NOT IN (${["", ...MISSING_WORDS].map(sqlText).join(", ")}) THEN ${value} END`;
+/** Whether a cell is neither empty nor a word for a missing value. */
+export const isFilled = (cell: string) =>
+  `lower(${textOf(cell)}) NOT IN (${["", ...MISSING_WORDS].map(sqlText).join(", ")})`;
+
+const unlessMissing = (cell: string, value: string) => `CASE WHEN ${isFilled(cell)} THEN ${value} END`;
 
 const AMOUNT = "[$€£¥]? ?[+-]?(\\d*|[1-9]\\d{0,2}(,\\d\\d)*([, '’\u00a0\u202f]\\d{3})+)(\\.\\d*)?[ \u00a0]?[$€£¥%]?";
 

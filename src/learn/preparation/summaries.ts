@@ -52,18 +52,21 @@ export function checkLevelCount(column: string, count: number): void {
     );
 }
 
+/** The moments after the missing values have become the median. */
+export function filledMoments({ present, missing, median, mean, variance }: NumericSummary) {
+  const share = missing / (present + missing);
+  const offset = median - mean;
+  return { mean: mean + share * offset, deviation: Math.sqrt((1 - share) * (variance + share * offset ** 2)) };
+}
+
 function featureFrom(summary: ColumnSummary, scaling: Scaling): Feature {
   const { column } = summary;
   if (summary.kind === "category") {
     checkLevelCount(column, summary.levels.length);
     return { kind: "category", column, levels: summary.levels.toSorted(byCodePoint) };
   }
-  // The moments after the missing values have become the median.
-  const { present, missing, median } = summary;
-  const share = missing / (present + missing);
-  const offset = median - summary.mean;
-  const mean = summary.mean + share * offset;
-  const deviation = Math.sqrt((1 - share) * (summary.variance + share * offset ** 2));
+  const { missing, median } = summary;
+  const { mean, deviation } = filledMoments(summary);
   if (!Number.isFinite(deviation))
     throw new InputError(`column ${describeValue(column)} has values too large to square; rescale it`);
   return {
