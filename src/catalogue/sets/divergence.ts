@@ -34,11 +34,11 @@ const SUPPORTS = {
     form.cone(0, price.minus(excess), price, bound.times(-1));
     return bound;
   }),
-  /** The ball of the norm √(Σ δ²/p). */
-  chi2(form, z, p, radius) {
-    const u = form.variable(z.block);
-    return supportAround(form, z, p, u, form.powerMean(2, form.abs(u), p).times(Math.sqrt(radius)));
-  },
+  /** φ*(u) = (1 + u/2)₊² − 1 */
+  chi2: byConjugate((form, excess, price, bound) => {
+    form.cone(1 / 2, bound, price, price.plus(excess, 1 / 2));
+    return bound.minus(price);
+  }),
   /** The ball of the l1 norm. */
   totalVariation(form, z, p, radius) {
     const u = form.variable(z.block);

@@ -113,7 +113,7 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
     if (ray) {
       // Cut ever farther along the ray, until it is cut off or the true objective is seen to fall along it without end.
       const length =
-        Math.max(...master.inputs.map(largestMagnitude)) || Math.max(largestMagnitude(point.w), Math.abs(point.b));
+        Math.max(...[...master.inputs, lossesAt(problem, point)].map(largestMagnitude)) || largestMagnitude(point.w);
       const at = (distance: number) => ({ w: scaled(point.w, distance / length), b: (point.b * distance) / length });
       const fallen = (distance: number) => objectiveAt(problem, madeFeasible(goal, at(distance)));
       for (const [k, planes] of oracles.entries()) {

@@ -73,7 +73,7 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
 
     const bound = yield* dualBound(embedding, Math.max(Math.abs(costEstimate), 1e-2 * bracket.baseline.scale));
     if (bound) bracket.offerBound(bound.value, { dual: bound.dual, worstCase: bound.probes });
-    if (bracket.verdict === "trivial") return "stop";
+    if (bracket.verdict === "trivial" || (bracket.verdict && matrix.cols === 0)) return "stop";
     if (bound || !goal.risk.implicit) {
       const tidy = madeFeasible(goal, { w: vanishing.zeroed(point.w), b: point.b });
       if (bracket.prefer(tidy, objectiveAt(problem, tidy))) return "stop";
