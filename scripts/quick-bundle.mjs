@@ -11,4 +11,10 @@ const withoutUnused = {
   },
 };
 
-export const options = { format: "cjs", splitting: false, outExtension: { ".js": ".cjs" }, plugins: [withoutUnused] };
+export const options = {
+  format: "cjs",
+  splitting: false,
+  minify: true,
+  outExtension: { ".js": ".cjs" },
+  plugins: [withoutUnused],
+};
