@@ -18,10 +18,10 @@ export interface Block {
   /** Each row's line, counted from 0 at the start of the block. */
   readonly lines: Int32Array;
   readonly lineCount: number;
-  /** Row by row. NaN where the cell is no number. */
+  /** Column by column. NaN where the cell is no number. */
   readonly numbers: Float64Array;
-  /** Beside `numbers`: 1 + the cell's place in `texts`, or 0. Empty if there are no texts. */
-  readonly codes: Int32Array;
+  /** For each column that has texts: 1 + each cell's place in `texts`, or 0. */
+  readonly codes: readonly (Int32Array | undefined)[];
   readonly texts: readonly string[];
   /** For each column, 1 if a cell starts with a plus sign. */
   readonly signed: Uint8Array;
@@ -46,6 +46,18 @@ function checkWidth(cells: readonly string[], line: number, { names, widths, mod
     `${source}, line ${line}: the row has ${width} ${width === 1 ? "cell" : "cells"}, ` +
       `but line ${model.line} has ${names.length} columns; ${remedy}`,
   );
+}
+
+function transposed(cells: Float64Array, rows: number, width: number): Float64Array {
+  const result = new Float64Array(rows * width);
+  for (let j = 0; j < width; j++) for (let i = 0; i < rows; i++) result[j * rows + i] = cells[i * width + j];
+  return result;
+}
+
+function columnOf(codes: Int32Array, rows: number, width: number, j: number): Int32Array {
+  const result = new Int32Array(rows);
+  for (let i = 0; i < rows; i++) result[i] = codes[i * width + j];
+  return result;
 }
 
 /** Room for the block at hand, kept from one to the next. */
@@ -95,12 +107,11 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
     for (let k = 0; k < verbatim.length; k++) verbatim[k].push(cells[layout.verbatim[k]]);
     lines.push(line - firstLine);
   });
-  const size = lines.length * width;
   return {
     lines: Int32Array.from(lines),
     lineCount: line - firstLine,
-    numbers: numbers.slice(0, size),
-    codes: codes.slice(0, texts.length ? size : 0),
+    numbers: transposed(numbers, lines.length, width),
+    codes: names.map((_, j) => known[j] && columnOf(codes, lines.length, width, j)),
     texts,
     signed,
     verbatim,

@@ -9,25 +9,32 @@ import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
 const BLOCKS_ALONE = 8;
 const BLOCKS_AT_ONCE = 24;
 
-/** Each block, with what the pool made of it, if anything. */
-async function* parsedAhead(
-  blocks: Chunks,
-  layout: Layout,
-  options: NamedOptions,
-): AsyncGenerator<[Uint8Array, Block?]> {
-  let waiting: Uint8Array[] = [];
-  async function* flush() {
+/** A block, with what the pool made of it, if anything. */
+type Parsed = [Uint8Array, Block?];
+
+async function* parsedAhead(blocks: Chunks, layout: Layout, options: NamedOptions): AsyncGenerator<Parsed> {
+  const parse = async (group: Uint8Array[]) => {
     const { runJob } = await import("../../learn/pool/run-job.js");
-    const parsed = await runJob(csvJob, layout, waiting, { threads: options.threads, signal: options.signal });
-    yield* waiting.map((bytes, k): [Uint8Array, Block?] => [bytes, parsed[k]]);
-    waiting = [];
-  }
+    const parsed = await runJob(csvJob, layout, group, { threads: options.threads, signal: options.signal });
+    return group.map((bytes, k): Parsed => [bytes, parsed[k]]);
+  };
+  let waiting: Uint8Array[] = [];
+  let underWay: Promise<Parsed[]> | undefined;
   let count = 0;
   for await (const bytes of blocks) {
     if (++count <= BLOCKS_ALONE) yield [bytes];
-    else if (waiting.push(bytes) === BLOCKS_AT_ONCE) yield* flush();
+    else if (waiting.push(bytes) === BLOCKS_AT_ONCE) {
+      // The other threads go on with this group while the caller takes in the last one.
+      const done = (await underWay) ?? [];
+      underWay = parse(waiting);
+      // A failure is met when the group is awaited, unless the caller has left by then.
+      underWay.catch(() => {});
+      waiting = [];
+      yield* done;
+    }
   }
-  if (waiting.length) yield* flush();
+  yield* (await underWay) ?? [];
+  if (waiting.length) yield* await parse(waiting);
 }
 
 function append(
@@ -37,16 +44,14 @@ function append(
   firstLine: number,
 ) {
   const first = rows.addRows(lines.map((line) => firstLine + line));
-  const width = rows.columns.length;
   // 1 + the first row of the block that holds each text.
   const seenAt = new Int32Array(texts.length + 1);
   rows.columns.forEach((builder, j) => {
-    const out = builder.numbers;
+    builder.numbers.set(numbers.subarray(j * lines.length, (j + 1) * lines.length), first);
     if (signed[j]) builder.signed = true;
-    for (let i = 0; i < lines.length; i++) {
-      const value = numbers[i * width + j];
-      out[first + i] = value;
-      const code = Number.isNaN(value) && texts.length > 0 ? codes[i * width + j] : 0;
+    const own = codes[j];
+    for (let i = 0; own && i < own.length; i++) {
+      const code = own[i];
       if (code === 0) continue;
       if (seenAt[code]) builder.repeat(first + i, first + seenAt[code] - 1);
       else builder.setText(first + i, texts[code - 1]);

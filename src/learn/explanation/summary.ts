@@ -1,5 +1,5 @@
 // What a model keeps of its training rows, so that it can be explained later: moments and row numbers, never contents.
-import { positiveIndices, sumOfMagnitudes } from "../../linalg/arrays.js";
+import { positiveIndices, sum, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { upperQuantile } from "../../linalg/order.js";
 import { type DenseRows, isSparse, type SparseRows } from "../../linalg/rows.js";
 import { decisionFunction } from "../../solver/score.js";
@@ -19,19 +19,18 @@ export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array)
   const origins = new Float64Array(cols).map((_, j) => (isSparse(x) ? 0 : values[j]));
   const [sums, squares] = [new Float64Array(cols), new Float64Array(cols)];
   const sparse = isSparse(x) ? x : undefined;
-  let mass = 0;
-  for (let i = 0; i < rows; i++) {
-    const weight = weights ? weights[i] : 1;
-    const from = sparse ? sparse.indptr[i] : i * cols;
-    const to = sparse ? sparse.indptr[i + 1] : from + cols;
-    mass += weight;
+  const indices = sparse?.indices;
+  const addRow = (from: number, to: number, weight: number) => {
     for (let k = from; k < to; k++) {
-      const j = sparse ? sparse.indices[k] : k - from;
+      const j = indices ? indices[k] : k - from;
       const value = values[k] - origins[j];
       sums[j] += weight * value;
       squares[j] += weight * value * value;
     }
-  }
+  };
+  for (let i = 0; i < rows; i++)
+    addRow(sparse ? sparse.indptr[i] : i * cols, sparse ? sparse.indptr[i + 1] : (i + 1) * cols, weights?.[i] ?? 1);
+  const mass = weights ? sum(weights) : rows;
   return {
     means: sums.map((total, j) => origins[j] + total / mass),
     deviations: sums.map((total, j) => Math.sqrt(Math.max(0, squares[j] / mass - (total / mass) ** 2))),
