@@ -42,10 +42,18 @@ test("npm start sets a fresh clone up, credits the data, trains, evaluates and s
   expect(run(clone, "git", "status", "--porcelain")).toBe("");
 });
 
-test("the packed tarball installs, with its entries and types", () => {
+test("the packed tarball installs, with its entries and types, and names an engine's missing package", () => {
   const tarball = run(clone, "npm", "pack", "--silent").trim().split("\n").at(-1);
   const folder = install("packed", join(clone, tarball));
-  expectWorkingCommand(folder, join(folder, "node_modules/.bin/risksvm"));
+  const command = join(folder, "node_modules/.bin/risksvm");
+  expectWorkingCommand(folder, command);
+  for (const [engine, name] of [
+    ["duckdb", "@duckdb/node-api"],
+    ["trino://me@127.0.0.1:1", "trino-client"],
+  ])
+    expect(() => run(folder, command, "train", engine === "duckdb" ? data : "a.b.c", "--engine", engine)).toThrow(
+      `npm install ${name}`,
+    );
   const program = `
     import { fit } from "risksvm";
     import { loadModel } from "risksvm/predict";

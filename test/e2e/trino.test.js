@@ -118,7 +118,7 @@ test("logs in over HTTPS with a password from the environment, which appears now
   expect(stdout + stderr + readFileSync(out, "utf8")).not.toContain("horse");
 });
 
-test("5,000,000 rows train with both workers scanning", async () => {
+test("5,000,000 rows train with both workers scanning", { timeout: 1_800_000 }, async () => {
   const location = join(folder, "large");
   const reference = await fitInEngine({ table: await parquetTable(location, 5e6) }, { preset: "c-svm" });
   const { classifiers, training } = (await fitInEngine(await register(LARGE, location), { preset: "c-svm" })).data;

@@ -116,7 +116,15 @@ test("the page works during a long fit, which shows progress and can be cancelle
   const rows = Array.from({ length: 40_000 }, (_, i) => [1, 2.1, 3.7, 5.3].map((k) => Math.sin(k * i * i).toFixed(4)));
   await choose(page, "noise.csv", ["a,b,c,y", ...rows.map(([a, b, c, d]) => [a, b, c, +a + 2 * d > 0])].join("\n"));
   await page.locator("#data-kernel").selectOption("rbf");
-  await page.getByLabel("Learn probabilities").check();
+  // Holds the fit at its first word of progress, so that it lasts however quick the machine is.
+  const holdFit = () => {
+    const post = MessagePort.prototype.postMessage;
+    MessagePort.prototype.postMessage = function (...message) {
+      post.apply(this, message);
+      if (/gap|bound/.test(JSON.stringify(message[0]))) for (;;);
+    };
+  };
+  await Promise.all(page.workers().map((worker) => worker.evaluate(holdFit)));
   await page.getByRole("button", { name: "Train" }).click();
   await page.locator("#progress-text", { hasText: /gap|bound/ }).waitFor();
 

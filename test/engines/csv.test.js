@@ -1,11 +1,11 @@
 // A CSV file must mean to DuckDB what it means in memory.
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, truncateSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { evaluate, fit } from "../../src/index.js";
 import { evaluateInEngine, fitInEngine, readTable } from "../../src/node.js";
-import { scratchFolder } from "../tables/support.js";
+import { risksvm, scratchFolder } from "../tables/support.js";
 
 const ROWS = Array.from({ length: 120 }, (_, i) => {
   const a = 2500 + 2400 * Math.sin(i * i);
@@ -87,4 +87,12 @@ test.each([
 ])("a bad file among good ones is refused: %#", async (text, message) => {
   const at = saved({ "0.csv": csv(), "1.csv": text });
   await expect(fitInEngine({ table: at("*.csv") })).rejects.toThrow(message);
+});
+
+test("a file too large for memory gets the command that trains on it", () => {
+  const at = saved({ "my rows.csv": `a,y\n${"1,0\n2,1\n".repeat(100_000)}` });
+  // The rest of the file is a hole, which takes no room and is never reached.
+  truncateSync(at("my rows.csv"), 2 ** 31);
+  const { stderr } = risksvm(at("."), ["train", "my rows.csv", "--label", "y"]);
+  expect(stderr).toContain("Run: risksvm train 'my rows.csv' --label y --engine duckdb");
 });
