@@ -123,9 +123,15 @@ test("no random problem over the whole catalogue stalls or contradicts itself", 
 
 test.each([
   ["a deviation that is 0 at the optimum", [4647, 5608], "optimal"],
-  ["a ray along which gini is 0", [4348, 5632], "unbounded"],
+  ["a ray along which gini is 0", [4348, 5632, 9844], "unbounded"],
 ])("%s is proved", (_, seeds, status) => {
   for (const seed of seeds) expect(faultOf(solve, seed)).toEqual({ status });
+});
+
+test("an optimum of −1e12 under a squared norm is not taken for a ray", () => {
+  const { data, spec } = randomProblem(30432, { mostRows: 60 });
+  expect(spec).toMatchObject({ risk: { type: "meanGini" }, intercept: false });
+  expect(solve(data, spec).status).toBe("optimal");
 });
 
 function tallData(rows, separation) {

@@ -1,5 +1,6 @@
 import type { Affine, Variable } from "../../catalogue/form/affine.js";
 import type { Program } from "../../catalogue/form/program.js";
+import { dot, largest } from "../../linalg/arrays.js";
 import type { Matrix } from "../../linalg/matrix.js";
 import type { Steps } from "../../linalg/steps.js";
 import type { Address, Workspace } from "../../linalg/workspace.js";
@@ -100,6 +101,13 @@ export class Embedding {
     simd.combine(this.h, 1, this.primalResidual, -tau, this.operator.constants, this.layout.rowCount);
     const fall = -this.costAlong(x);
     return fall > 0 && (tau < 1e-18 * kappa || simd.largestMagnitude(this.h, this.layout.rowCount) < 1e-9 * fall);
+  }
+
+  /** Whether w moves the losses by next to nothing, beside the shared variables. */
+  get leavesWeights(): boolean {
+    const { sharedStart, coreSize } = this.layout;
+    const core = this.workspace.read(this.point.x, coreSize).map(Math.abs);
+    return dot(this.spreads, core) <= 1e-6 * largest(core.subarray(sharedStart));
   }
 
   /** Takes x, s and z as they have been set, with τ = 1, and weighs the barriers so that they lie on the central path. */

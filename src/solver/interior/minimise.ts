@@ -28,7 +28,7 @@ export function* minimiseProgram(workspace: Workspace, program: Program, rows: n
   );
   let value = Infinity;
   let bound: DualBound | undefined;
-  const ending = yield* iterate(embedding, true, function* () {
+  const ending = yield* iterate(embedding, "any", function* () {
     const size = Math.abs(embedding.costEstimate) + scale;
     if (embedding.gapEstimate > 1e3 * INNER_ACCURACY * size) return "advance";
     const upper = yield* primalBound(embedding);

@@ -11,7 +11,7 @@ import { iterate } from "../interior/iterate.js";
 import { addCoefficient } from "../interior/layout.js";
 import { offerPoint, type Search } from "../method.js";
 import { lossesAt, madeFeasible, objectiveAt } from "../objective.js";
-import type { Point, Problem } from "../problem.js";
+import { confinesWeights, type Point, type Problem } from "../problem.js";
 import { stretch } from "./stretch.js";
 import { VanishingWeights } from "./vanishing-weights.js";
 
@@ -121,7 +121,9 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
         const excess = dot(slope, master.inputs[k]) - embedding.valueOf(planes.use.bound);
         if (excess <= 1e-6 * sumOfMagnitudes(slope) * length) farness = Math.min(1e12, 10 * farness);
       }
-      if (farness >= 1e9) bracket.unbounded = fallen(farness) - fallen(farness / 10) < -1e-9 * farness;
+      // The baseline has already settled whether b alone can fall for ever.
+      if (farness >= 1e9 && !confinesWeights(goal))
+        bracket.unbounded = fallen(farness) - fallen(farness / 10) < -1e-9 * farness;
       // Each weight may take a cut or two to confine.
       if (++rays <= 4 * matrix.cols) idleRounds = 0;
       continue;
@@ -163,8 +165,8 @@ const towards = (from: Trial, to: Trial): Trial => {
 };
 
 /** Solves the master only as closely as the bracket is known. It is a relaxation, so its bound holds for the problem. */
-function solveMaster({ bracket }: Search, embedding: Embedding, vanishing: VanishingWeights) {
-  return iterate(embedding, true, function* () {
+function solveMaster({ problem, bracket }: Search, embedding: Embedding, vanishing: VanishingWeights) {
+  return iterate(embedding, confinesWeights(problem.goal) ? "without weights" : "any", function* () {
     const { gapEstimate, costEstimate } = embedding;
     vanishing.record(embedding.weightsOfPoint(), gapEstimate);
     const size = Math.max(Math.abs(costEstimate), 1e-2 * bracket.baseline.scale);

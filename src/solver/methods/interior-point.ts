@@ -83,7 +83,7 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
     return !bound && gapEstimate < Math.min(allowance, 1e-6 * Math.abs(costEstimate)) ? "centre" : "advance";
   }
 
-  const ending = yield* iterate(embedding, matrix.cols === 0 || !confinesWeights(goal), inspect);
+  const ending = yield* iterate(embedding, matrix.cols === 0 || !confinesWeights(goal) ? "any" : "none", inspect);
   if (ending === "ray") bracket.unbounded = true;
   else if (!bracket.verdict) offerPoint(search, current());
 }
