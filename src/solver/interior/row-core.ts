@@ -50,10 +50,9 @@ export class RowCore implements Core {
 
     for (const [k, coupling] of system.lossCouplings.entries())
       if (coupling) simd.copy(lossCouplings.row(k), coupling, matrix.rows);
-    const schur = Array.from({ length: couplings.rows }, (_, k) =>
-      Float64Array.from({ length: couplings.rows }, (_, l) => this.smallEntry(Math.max(k, l), Math.min(k, l))),
-    );
+    const schur = Array.from({ length: couplings.rows }, () => new Float64Array(couplings.rows));
     for (const [k, row] of schur.entries()) {
+      for (let l = 0; l <= k; l++) row[l] = this.smallEntry(k, l);
       this.project(couplings.row(k), lossCouplings.row(k), links.row(k));
       simd.scale(links.row(k), -1, links.row(k), matrix.rows);
       yield* rows.solve(links.row(k), solvedLinks.row(k));
@@ -62,9 +61,10 @@ export class RowCore implements Core {
         [-1, lossCouplings, loss],
         [1, links, solvedLinks.row(k)],
       ] as const) {
-        part.multiply(vector, small);
-        for (let l = 0; l < row.length; l++) row[l] += factor * workspace.f64[small / 8 + l];
+        part.multiply(vector, small, 0, k + 1);
+        for (let l = 0; l <= k; l++) row[l] += factor * workspace.f64[small / 8 + l];
       }
+      for (let l = 0; l < k; l++) schur[l][k] = row[l];
     }
     this.solveSmall = luSolver(schur);
     return true;

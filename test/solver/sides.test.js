@@ -1,0 +1,44 @@
+// The two sides solve one Newton system, so the interior point method must take the same steps on both.
+import { expect, test } from "vitest";
+import { compileGoal } from "../../src/catalogue/goal.ts";
+import { drain } from "../../src/linalg/steps.ts";
+import { Workspace } from "../../src/linalg/workspace.ts";
+import { formulate } from "../../src/solver/formulate.ts";
+import { Embedding } from "../../src/solver/interior/embedding.ts";
+import { poseProblem } from "../../src/solver/problem.ts";
+import { readSample } from "../../src/solver/sample.ts";
+import { randomFrom, randomNorm, randomRisk } from "../support/problems.js";
+
+const [ROWS, COLS] = [9, 14];
+
+function stepsOn(side, data, spec) {
+  const sample = readSample(data);
+  const goal = compileGoal(spec, sample, COLS);
+  const workspace = Workspace.acquire();
+  const { problem } = poseProblem(workspace, data.x, COLS, sample, goal);
+  const embedding = new Embedding(formulate(goal, sample.y, sample.p, COLS).program, problem, { side, lossUnit: 1 });
+  for (let step = 0; step < 2; step++) {
+    drain(embedding.linearise());
+    drain(embedding.advance(false, false));
+  }
+  const w = embedding.weightsOfPoint();
+  workspace.release();
+  return { w: [...w], usesImage: embedding.operator.usesImage };
+}
+
+test("the row side takes the column side's steps, for any risk and norm", () => {
+  let compared = 0;
+  for (let seed = 0; seed < 100; seed++) {
+    const random = randomFrom(seed);
+    const y = Array.from({ length: ROWS }, (_, i) => (i % 2 ? 1 : -1));
+    const data = { x: y.map(() => Array.from({ length: COLS }, random.normal)), y };
+    const regularizer = [{ type: "ball", norm: randomNorm(random), radius: 1 }];
+    const spec = { risk: randomRisk(random, data, 2), regularizer };
+    const [byRows, byColumns] = ["rows", "columns"].map((side) => stepsOn(side, data, spec));
+    // Without a constraint for each loss, b can make the system singular, and each side has its own ridge.
+    if (!byColumns.usesImage) continue;
+    expect(byRows.w, `seed ${seed}`).toEqual(byColumns.w.map((value) => expect.closeTo(value, 7)));
+    compared++;
+  }
+  expect(compared).toBeGreaterThan(70);
+});
