@@ -23,6 +23,7 @@ async function fuzz(arbitrary, use) {
     expect(process.cpuUsage(start).user / 1000).toBeLessThan(TIME_CAP);
   });
   await fc.assert(property, { seed: Number(process.env.FUZZ_SEED ?? 1), numRuns: RUNS, endOnFailure: true });
+  if (process.env.FUZZ_RUNS) console.log(seen);
   expect(Math.min(seen.results, seen.refusals)).toBeGreaterThan(0);
 }
 
@@ -46,27 +47,34 @@ function changed(node, [steps, value]) {
 }
 
 const LIBSVM = "+1 1:0.5 3:2 # a\n-1 qid:7 2:-1e-3 3:4\n+1 4:1 1:3\n-1 2:2\n";
-const PIECES = [..." \t\n\r:#-+.e09,\0é\ufeff", "", "qid:", "nan", "1e999", "1e200", "2147483646", "9".repeat(400)];
+const PIECES = [...' \t\n\r:#-+.e09,;"\0é\ufeff', "", "qid:", "nan", "1e999", "1e200", "2147483646", "9".repeat(400)];
 
-test("a LIBSVM file", () =>
-  fuzz(fc.array(fc.tuple(place, fc.nat(3), fc.constantFrom(...PIECES)), { maxLength: 4 }), async (edits) => {
-    const text = edits.reduce(
-      (before, [at, cut, piece]) =>
-        before
-          .split("")
-          .toSpliced(at % (before.length + 1), cut, piece)
-          .join(""),
-      LIBSVM,
-    );
-    const table = await parseTable(text, { format: "libsvm" });
-    expect(table.indexed.values.every(Number.isFinite)).toBe(true);
+const CSV =
+  'id,x,when,kind,y\n01,1.5,2024-01-31,"a, b",yes\n02,,2024-02-01,c,no\n03,-2,2023-12-01,c,yes\n04,7%,,d,no\n';
+const JSON_LINES = '{"x":1.5,"kind":"a","y":true}\n{"x":null,"kind":[1],"y":false}\n{"x":-2,"y":true}\n';
+const edits = fc.array(fc.tuple(place, fc.nat(3), fc.constantFrom(...PIECES)), { maxLength: 4 });
+
+function edited(text, [at, cut, piece]) {
+  const from = at % (text.length + 1);
+  return text.slice(0, from) + piece + text.slice(from + cut);
+}
+
+test.each([
+  ["libsvm", LIBSVM],
+  ["csv", CSV],
+  ["jsonl", JSON_LINES],
+])("a %s file", (format, text) =>
+  fuzz(edits, async (list) => {
+    const table = await parseTable(list.reduce(edited, text), { format });
+    expect((table.indexed?.values ?? []).every(Number.isFinite)).toBe(true);
     expect((await fit(table)).score(table).every(Number.isFinite)).toBe(true);
-  }));
+  }),
+);
 
 test("a spec", () =>
-  fuzz(fc.tuple(fc.nat(5000), fc.boolean(), changes), ([seed, withKernel, edits]) => {
+  fuzz(fc.tuple(fc.nat(5000), fc.boolean(), changes), ([seed, withKernel, list]) => {
     const { data, spec } = randomProblem(seed, { mostRows: 12 });
-    const damaged = edits.reduce(changed, withKernel ? { ...spec, kernel: rbf(1) } : spec);
+    const damaged = list.reduce(changed, withKernel ? { ...spec, kernel: rbf(1) } : spec);
     const { status, objective, b } = solve(data, damaged, { timeLimit: 0.05 });
     if (status === "optimal") expect([objective, b].every(Number.isFinite)).toBe(true);
   }));
@@ -80,9 +88,9 @@ test("a model file", async () => {
     [indexed, await fit(indexed, { scale: "standard" })],
     [indexed, await fit(indexed, { kernel: "rbf" })],
   ];
-  await fuzz(fc.tuple(fc.nat(trained.length - 1), changes), async ([k, edits]) => {
+  await fuzz(fc.tuple(fc.nat(trained.length - 1), changes), async ([k, list]) => {
     const [table, original] = trained[k];
-    const model = loadModel(JSON.stringify(edits.reduce(changed, original.data)));
+    const model = loadModel(JSON.stringify(list.reduce(changed, original.data)));
     expect(model.score(table).some(Number.isNaN)).toBe(false);
     evaluate(model, table);
     model.coefficients();

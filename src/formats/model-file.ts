@@ -34,12 +34,13 @@ function fits(classifier: Classifier, width: number): boolean {
 
 /** What the schema cannot say. */
 function inconsistency(data: ModelData): string | undefined {
-  const { label, preparation, classifiers } = data;
+  const { label, preparation, classifiers, explanation } = data;
   const width = widthOf(preparation);
   const { only, scales } = preparation.indexed ?? {};
   if (classifiers.length !== (label.classes.length === 2 ? 1 : label.classes.length))
     return `it has ${classifiers.length} classifiers for ${label.classes.length} classes`;
-  if ([only, scales].some((list) => list && list.length !== width) || !classifiers.every((one) => fits(one, width)))
+  const byColumn = [only, scales, explanation?.means, explanation?.deviations];
+  if (byColumn.some((list) => list && list.length !== width) || !classifiers.every((one) => fits(one, width)))
     return `its coefficients do not match its ${width} prepared columns`;
   return allFinite(data) ? undefined : "it holds a number that is not finite";
 }

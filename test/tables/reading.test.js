@@ -113,7 +113,7 @@ describe("CSV as people save it", () => {
 
   test("a large file gives the same table and the same error when blocks are parsed ahead", async () => {
     const note = (i) => (i % 7 ? `${i % 5}`.padEnd(200, "x") : `${i}\n1,2\n`.padEnd(3000, "\n"));
-    const notes = Array.from({ length: 14_000 }, (_, i) => note(i));
+    const notes = Array.from({ length: 50_000 }, (_, i) => note(i));
     const file = `n,note\n${notes.map((text, i) => `${i},"${text}"\n`).join("")}`;
     const { n, note: read } = await cells(file, { threads: 1 });
     expect(n).toHaveLength(notes.length);

@@ -8,6 +8,8 @@ import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
 /** A file of more blocks than this is worth the start of other threads. */
 const BLOCKS_ALONE = 8;
 const BLOCKS_AT_ONCE = 24;
+/** A table costs some work for each column, and a block of a wide file has too few rows to share it. */
+const FEWEST_ROWS = 128;
 
 /** A block, with what the pool made of it, if anything. */
 type Parsed = [Uint8Array, Block?];
@@ -75,7 +77,7 @@ export async function* readCsv(
   for (const [j, name] of dialect.names.entries()) rows.addColumn(name, dialect.marks[j]);
   const layout = { ...dialect, source, verbatim: rows.columns.flatMap(({ verbatim }, j) => (verbatim ? [j] : [])) };
 
-  let [rest, line, read] = ["", 1, 0];
+  let [rest, line, read, held] = ["", 1, 0, false];
   for await (const [bytes, ahead] of parsedAhead(blocks, layout, options)) {
     const block = (!rest && ahead) || parseBlock(rest + textOfLines(bytes, source, line), layout, line);
     read += bytes.length;
@@ -85,7 +87,9 @@ export async function* readCsv(
     append(rows, block, layout, line);
     rest = block.rest;
     line += block.lineCount;
-    yield rows;
+    held = rows.count < FEWEST_ROWS;
+    if (!held) yield rows;
   }
   if (rest) throw openQuote(source, line);
+  if (held) yield rows;
 }
