@@ -8,10 +8,12 @@ import { classMasses } from "../sample.js";
 import { solveReduced } from "./reduced.js";
 
 const FIRST_SIZE = 48;
-/** The columns taken for each one that is in use. */
+/** The most columns taken for each one that is in use. */
 const GROWTH = 2;
 /** The accuracy of the smaller problems while columns are still coming in. */
 const ROUGH = 1e-2;
+/** Up to this many columns, one more round costs more than spare columns or the last digits of a solve. */
+const CHEAP_SIZE = 400;
 
 /**
  * For many columns under an `l1` term, with any risk: solves on a few columns, and brings in those that the solution's
@@ -35,11 +37,14 @@ function* generateColumns(search: Search): Steps {
   const balanced = () => p.map((mass, i) => (goal.intercept ? mass / (2 * masses[+(y[i] < 0)]) : mass));
   let start: Start | undefined = search.start;
   let pulls = pullsOf(problem, start?.dual ?? balanced());
-  let [size, tolerance] = [Math.min(FIRST_SIZE, Math.ceil(matrix.cols / 4)), start ? 0 : ROUGH];
+  let [least, missing, tolerance] = [Math.min(FIRST_SIZE, Math.ceil(matrix.cols / 4)), Infinity, start ? 0 : ROUGH];
 
-  for (; !bracket.verdict; size = Math.ceil(1.15 * size)) {
+  while (!bracket.verdict) {
     const used = start ? positiveIndices(start.w.map(Math.abs)) : [];
-    size = Math.max(size, Math.ceil(GROWTH * used.length));
+    const wanted = Math.max(CHEAP_SIZE, 1.2 * used.length + 2 * missing);
+    const size = Math.ceil(Math.max(least, Math.min(GROWTH * used.length, wanted)));
+    // It grows whatever happens, so that the rounds come to an end.
+    least = 1.15 * Math.max(least, Math.min(size, CHEAP_SIZE));
     if (size > matrix.cols / 2 + 1) return;
     for (const j of used) pulls[j] = Number.MAX_VALUE;
     const columns = strongest(pulls, size);
@@ -69,12 +74,15 @@ function* generateColumns(search: Search): Steps {
     const resisted = Math.max(lasso, main?.norm.power === 1 ? largest(gather(pulls, columns)) : 0);
     const outside = pulls.slice();
     for (const j of columns) outside[j] = 0;
-    const missing = outside.reduce((count, pull) => count + +(pull > resisted), 0);
+    missing = outside.reduce((count, pull) => count + +(pull > resisted), 0);
     // If the term absorbs the pull on every other column, the smaller problem's proof holds as it stands.
     if (missing === 0) bracket.offerBound(solved.lower, proof);
     else if (hasClosedDual(goal)) offerDual(search, proof.dual);
     if (missing === 0 && tolerance === 0) return;
-    if (missing < size / 4) tolerance = 0;
+    // While the gap is mostly the missing columns', an exact solve without them is wasted.
+    if (missing === 0) tolerance = 0;
+    else if (hasClosedDual(goal) && size > CHEAP_SIZE) tolerance = Math.min(ROUGH, bracket.gap / 30);
+    else if (missing < size / 4) tolerance = 0;
   }
 }
 
