@@ -1,11 +1,12 @@
 import { describe, expect, test } from "vitest";
 import * as r from "../../src/catalogue/index.js";
 import { drain } from "../../src/linalg/steps.js";
+import { acceleratedGradient } from "../../src/solver/methods/accelerated-gradient.js";
 import { columnWorkingSet } from "../../src/solver/methods/column-working-set.js";
 import { dualCoordinates } from "../../src/solver/methods/dual-coordinates.js";
 import { METHODS } from "../../src/solver/methods/index.js";
 import { interiorPoint } from "../../src/solver/methods/interior-point.js";
-import { acceleratedGradient, newton, primalCoordinates, proximalNewton } from "../../src/solver/methods/newton.js";
+import { newton, primalCoordinates, proximalNewton } from "../../src/solver/methods/newton.js";
 import { rowSpace } from "../../src/solver/methods/row-space.js";
 import { solve, solveInSteps } from "../../src/solver/solve.js";
 import { compressed, randomFrom, randomProblem } from "../support/problems.js";
@@ -170,6 +171,23 @@ describe("the choice of method", () => {
     [rowSpace, wide, r.hinge(), ridge],
   ])("$name is chosen, and needs no help", (method, data, risk, term) => {
     expect(methodsUsed(data, { risk, regularizer: [term] })).toEqual([method.name]);
+  });
+
+  test.each([r.hinge(), r.cvar(0.3)])("gradient steps leave the last digits of $type to a band of rows", (risk) => {
+    const [data, spec] = [dataOf(1500, 120), { risk, regularizer: [r.ball(r.linf(), 0.02)] }];
+    const bands = [];
+    const onBand = {
+      ...interiorPoint,
+      run(search) {
+        bands.push(search.problem.matrix.rows);
+        return interiorPoint.run(search);
+      },
+    };
+    const result = drain(
+      solveInSteps(data, spec, { tolerance: 1e-8 }, [{ ...acceleratedGradient, suits: () => true }, onBand]),
+    );
+    expect([result.status, bands.length > 0, Math.max(...bands) < 750]).toEqual(["optimal", true, true]);
+    expectAround(result, general(data, spec).objective);
   });
 
   test("the weights that an l1 penalty drops are exactly 0", () => {

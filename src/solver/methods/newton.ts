@@ -4,11 +4,9 @@ import { SparseMatrix } from "../../linalg/sparse.js";
 import { hasClosedDual } from "../closed-dual.js";
 import type { Method } from "../method.js";
 import { descend } from "./descent/descend.js";
-import { GradientSteps } from "./descent/gradient-steps.js";
 import { elasticNetOf } from "./descent/lasso-model.js";
 import { LassoSteps } from "./descent/lasso-steps.js";
 import { ModelSteps } from "./descent/model-steps.js";
-import { hasProximalMap } from "./descent/proximal-map.js";
 import { RidgeSteps } from "./descent/ridge-steps.js";
 import { factoringWork } from "./patience.js";
 
@@ -35,7 +33,9 @@ export const newton: Method = {
       ? cols > 30 && rows <= 1000 * cols
       : cols > 100 && rows > 100 && rows <= 50 * cols;
   },
-  run: (search) => descend(search, RidgeSteps),
+  *run(search) {
+    yield* descend(search, RidgeSteps);
+  },
 };
 
 export const proximalNewton: Method = {
@@ -47,7 +47,9 @@ export const proximalNewton: Method = {
     // Its few inner solves must cost less than the general method's steps, which also have work to do for each row.
     return rows >= 1000 && 4 * cols ** 3 < factoringWork(problem) + 1000 * rows;
   },
-  run: (search) => descend(search, ModelSteps),
+  *run(search) {
+    yield* descend(search, ModelSteps);
+  },
 };
 
 export const primalCoordinates: Method = {
@@ -58,12 +60,7 @@ export const primalCoordinates: Method = {
     !goal.risk.separable?.shifted &&
     elasticNetOf(goal) !== undefined,
   suits: ({ matrix }) => matrix.cols > 200,
-  run: (search) => descend(search, LassoSteps),
-};
-
-export const acceleratedGradient: Method = {
-  name: "accelerated gradient",
-  accepts: ({ goal }) => isDescendable(goal) && goal.terms.every(({ norm }) => hasProximalMap(norm)),
-  suits: ({ matrix: { rows, cols } }) => Math.min(rows, cols) > 500,
-  run: (search) => descend(search, GradientSteps),
+  *run(search) {
+    yield* descend(search, LassoSteps);
+  },
 };

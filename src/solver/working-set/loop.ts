@@ -22,6 +22,8 @@ export interface WorkingSetPlan {
   readonly bracket: Bracket<Point>;
   /** A feasible guess. */
   readonly start?: Start;
+  /** How many weights the rows must pin down, if the regularizer is known to hold the others. */
+  readonly freeWeights?: number;
   /** For the sample, which may be large enough for a working set of its own. */
   readonly sampleMethods: readonly Method[];
   readonly bandMethods: readonly Method[];
@@ -30,7 +32,8 @@ export interface WorkingSetPlan {
 /** Narrows the bracket until it has a verdict, or until the band would hold half of the rows. Returns its best guess then. */
 export function* closeByFolding<Wait>(source: RowSource<Wait>, plan: WorkingSetPlan): Reading<Wait, Start | undefined> {
   const { bracket } = plan;
-  const { rows, cols, sampleSize } = source;
+  const { rows, sampleSize } = source;
+  const cols = plan.freeWeights ?? source.cols;
   let size = Math.max(leastBand(cols), bandAfterSample(rows, cols, plan.start ? 4 * rows : sampleSize));
   let guess = plan.start;
   let trail = guess?.trail ?? [];

@@ -4,6 +4,7 @@ import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
 import { offerDual } from "../../closed-dual.js";
 import { offerPoint, type Search } from "../../method.js";
 import { madeFeasible } from "../../objective.js";
+import type { Point } from "../../problem.js";
 import { generalWork, Patience } from "../patience.js";
 import { coldStart } from "./cold-start.js";
 import { Position } from "./position.js";
@@ -11,8 +12,15 @@ import { Smoothing } from "./smoothing.js";
 import type { StepperClass } from "./stepper.js";
 
 const LEAST_STEPS = 15;
+/** The relative gap from which the rows near a kink are about the right ones. */
+const ROUGH = 1e-3;
 
-export function* descend(search: Search, Stepper: StepperClass): Steps {
+/** Ends early, with its point and the number of rows near a kink, once those are fewer than `fewRows`. */
+export function* descend(
+  search: Search,
+  Stepper: StepperClass,
+  fewRows = 0,
+): Steps<{ point: Point; bentRows: number } | undefined> {
   const { problem, bracket } = search;
   const start = search.start ?? (yield* coldStart(problem, bracket.baseline.b, Stepper));
   const position = new Position(problem, madeFeasible(problem.goal, start));
@@ -41,7 +49,12 @@ export function* descend(search: Search, Stepper: StepperClass): Steps {
       if (!move.partial) offerPoint(search, position.point);
     }
     if (spent) return;
-    if (settled && !bracket.verdict) smoothing?.renew();
+    if (settled && smoothing && !bracket.verdict) {
+      const bentRows = problem.workspace.simd.countNonzeros(position.losses.curvature, problem.p.length);
+      if (bentRows < fewRows && gap < ROUGH * Math.abs(objective))
+        return { point: madeFeasible(problem.goal, position.point), bentRows };
+      smoothing.renew();
+    }
     yield;
   }
 }
