@@ -2,7 +2,7 @@
 import type { Command } from "commander";
 
 /** Only where the name stands first, since the rest of a message may quote the user's own text. */
-const OPTION = /^(?:options\.(\w+)|(\w+)(?= (?:is|names|needs|bounds|describes|shapes) ))/;
+const OPTION = /^(?:options\.(\w+)|(\w+)(?= (?:is|names|needs|bounds|describes) ))/;
 
 /** Places in the spec that flags build. */
 const PLACES: readonly [RegExp, string][] = [

@@ -1,7 +1,7 @@
 // A short account of what a fit inferred and proved.
 import { decisionLines } from "./decision/account.js";
-import { significant } from "./metrics/wording.js";
-import { labelText, type ModelData } from "./model-data.js";
+import { nameOf, significant } from "./metrics/wording.js";
+import { type ModelData, quotedLabel } from "./model-data.js";
 import { widthOf } from "./preparation/preparation.js";
 import { listed } from "./table/names.js";
 
@@ -43,8 +43,10 @@ function modelLine({ training, classifiers, preparation }: ModelData): string {
   const { preset, c, classWeights, weights } = training;
   const risks = classifiers.map(({ spec }) => spec.risk as { type?: string; alpha?: number } | undefined);
   const nus = new Set(risks.flatMap((risk) => (risk?.type === "cvar" ? [significant(1 - Number(risk.alpha))] : [])));
+  const norms = [classifiers[0].spec.regularizer ?? []].flat().map((term) => nameOf((term as { norm?: object })?.norm));
   return [
     preset ?? `risk ${risks[0]?.type}`,
+    norms.some((norm) => norm !== "l2") && `norm ${few(norms)}`,
     c !== undefined && `C = ${significant(c)}`,
     nus.size > 0 && `ν = ${few([...nus])}`,
     weights !== undefined && `row weights from ${listed([weights])}`,
@@ -85,8 +87,9 @@ export function certificateOf({ classifiers }: ModelData) {
 /** Pairs of a heading and a sentence. */
 export function accountOf(data: ModelData): [heading: string, text: string][] {
   const { label, training } = data;
-  const spelt = (name: unknown) => (typeof name === "number" ? labelText(data, name) : listed([name]));
-  const classes = label.classes.map((name, k) => `${spelt(name)} (${counted(training.classRows[k], "row")})`);
+  const classes = label.classes.map(
+    (name, k) => `${quotedLabel(data, name)} (${counted(training.classRows[k], "row")})`,
+  );
   const sides =
     classes.length === 2
       ? `${classes[1]} is positive, against ${classes[0]}`

@@ -1,5 +1,6 @@
 // The model file: plain JSON with a format version.
 import * as v from "valibot";
+import { describeValue } from "../errors.js";
 import { calibrationSchema, decisionSchema, explanationSchema, tuningSchema } from "./decision/record.js";
 import { kernelClassifierFields } from "./kernel-data.js";
 import { preparationSchema } from "./preparation/preparation.js";
@@ -68,3 +69,7 @@ export type Classifier = ModelData["classifiers"][number];
 /** A class as the training file spelt it. */
 export const labelText = ({ label }: ModelData, name: unknown) =>
   label.signed && Number(name) > 0 ? `+${name}` : String(name);
+
+/** A class for a sentence: a word in quotes, or a number as it was spelt. */
+export const quotedLabel = (data: ModelData, name: unknown) =>
+  typeof name === "number" ? labelText(data, name) : describeValue(name);

@@ -5,6 +5,7 @@ import type { NormSpec, Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import type { Progress } from "../solver/types.js";
 import { type DecisionOptions, decisionFields, type FoldOptions, type GuardOptions } from "./decision/options.js";
+import { columnName, flag, label, oneOf } from "./fields.js";
 import { type KernelChoice, kernelFields, kernelOf } from "./kernel-options.js";
 import type { Label } from "./labels.js";
 import { PRESET_NAMES, PRESETS, type PresetName } from "./presets.js";
@@ -76,19 +77,16 @@ export interface FitOptions
     DecisionOptions,
     GuardOptions {}
 
-const name = v.string("a column's name");
-const names = v.array(name, "a list of column names");
-const flag = v.boolean("true or false");
-const oneOf = (choices: readonly string[]) => v.picklist(choices, `one of ${choices.join(", ")}`);
+const names = v.array(columnName, "a list of column names");
 const isClassWeights = (value: unknown) =>
   value === "balanced" ||
   (typeof value === "object" && value !== null && Object.values(value).every((weight) => v.is(positive, weight)));
 
 const optionsSchema = v.partial(
   v.strictObject({
-    label: name,
-    positive: v.union([v.string(), v.number(), v.boolean()], "a label"),
-    weights: name,
+    label: columnName,
+    positive: label,
+    weights: columnName,
     ignore: names,
     categorical: names,
     numeric: names,

@@ -171,6 +171,8 @@ test("predict ends quietly when its reader has had enough", async () => {
 test.each(["x,y\n1.5,+1\n2,+1\n-1,-1\n", "+1 1:1.5\n+1 1:2\n-1 1:-1\n"])("the label +1 keeps its sign: %j", (rows) => {
   const folder = scratchFolder();
   expect(risksvm(folder, ["train", "-"], rows).stdout).toContain("+1 (2 rows) is positive");
+  const label = rows.startsWith("x") ? "y" : "label";
+  expect(risksvm(folder, ["predict", "model.json", "-", "--keep", label], rows).stdout).toContain("\n+1,+1,");
   for (const command of ["predict", "explain"])
     expect(risksvm(folder, [command, "model.json", "-"], rows).stdout.match(/^[^,]+/gm)).toEqual([
       "prediction",
@@ -189,4 +191,9 @@ test("predict, which has a bundle of its own, reads every format and scores with
   );
   expect(expected).toMatch(/^prediction,score\n(\w+,[-.\de]+\n){12}$/);
   expect(others).toEqual([expected, expected]);
+});
+
+test("the account names a norm other than l2", () => {
+  const { stdout } = risksvm(scratchFolder(), ["train", pitfallPath("credit-train.csv"), "--norm", "cvar:0.8"]);
+  expect(stdout).toContain("squared-svm, norm cvar:0.8, C = 1");
 });

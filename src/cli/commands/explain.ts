@@ -6,6 +6,7 @@ import { classOfClassifier } from "../../learn/explanation/coefficients.js";
 import { DEFAULT_TOP, explainRows, type RowExplanation } from "../../learn/explanation/contributions.js";
 import { significant } from "../../learn/metrics/wording.js";
 import type { Model } from "../../learn/model.js";
+import { quotedLabel } from "../../learn/model-data.js";
 import { batchesOf, decisionCsv, type KeepFlags } from "../decision-csv.js";
 import { addReadFlags, listFlag, numberFlag, withExamples } from "../flags.js";
 import { aligned, deliver, notice, printJson, printLine } from "../output.js";
@@ -28,9 +29,9 @@ function summaryOf(model: Model) {
   }));
 }
 
-function summaryText(summary: ReturnType<typeof summaryOf>[number], top = MOST_COEFFICIENTS): string {
+function summaryText({ data }: Model, summary: ReturnType<typeof summaryOf>[number], top = MOST_COEFFICIENTS): string {
   const { intercept, coefficients, heaviestRows } = summary;
-  const parts = [`A higher score speaks for ${JSON.stringify(summary.class)}.`];
+  const parts = [`A higher score speaks for ${quotedLabel(data, summary.class)}.`];
   if (coefficients) {
     const rows = coefficients
       .slice(0, top)
@@ -91,7 +92,7 @@ async function run(modelPath: string, path: string | undefined, flags: Flags): P
   if (flags.json) return printJson({ classifiers: summaryOf(model) });
   await printLine(
     summaryOf(model)
-      .map((summary) => summaryText(summary, flags.top))
+      .map((summary) => summaryText(model, summary, flags.top))
       .join("\n\n"),
   );
 }

@@ -37,6 +37,8 @@ class LibsvmRows implements Gathered {
     this.values = withRoom(this.values, room);
     const lines: number[] = [];
     const labels: (string | number)[] = [];
+    const [column] = this.labels.columns;
+    const spellings: string[] | undefined = column.verbatim && [];
     for (let at = 0; at < text.length; at++) {
       this.line++;
       at = skipBlanks(text, at);
@@ -49,7 +51,8 @@ class LibsvmRows implements Gathered {
           if (label.includes(":")) [label, end] = ["", at];
           else end = tokenEnd(text, at);
         }
-        if (text[at] === "+") this.labels.columns[0].signed = true;
+        if (text[at] === "+") column.signed = true;
+        spellings?.push(text.slice(at, end));
         lines.push(this.line);
         labels.push(label);
         at = this.addEntries(text, end);
@@ -57,10 +60,10 @@ class LibsvmRows implements Gathered {
       at = text.indexOf("\n", at);
     }
     const first = this.labels.addRows(lines);
-    const [column] = this.labels.columns;
     labels.forEach((label, i) => {
       if (typeof label === "number") column.setValue(first + i, label);
       else column.setText(first + i, label);
+      if (column.verbatim && spellings) column.verbatim[first + i] = spellings[i];
     });
   }
 

@@ -1,6 +1,6 @@
 // The lines of a model's account that say how it was guarded and chosen, and how it decides.
 import { significant } from "../metrics/wording.js";
-import type { ModelData } from "../model-data.js";
+import { type ModelData, quotedLabel } from "../model-data.js";
 import { listed } from "../table/names.js";
 import type { GuardOptions } from "./options.js";
 
@@ -47,7 +47,8 @@ function searchLine({
   return `${candidates.length} candidate${candidates.length === 1 ? "" : "s"} in ${folds} folds${by}${estimate}`;
 }
 
-function decisionLine({ label, calibration, decision = { shifts: [] } }: ModelData): string {
+function decisionLine(data: ModelData): string {
+  const { label, calibration, decision = { shifts: [] } } = data;
   if (!calibration) return "";
   if (label.classes.length > 2) return "the most probable class, which has the highest score";
   const { costs, targetRecall, targetPrecision } = decision;
@@ -56,7 +57,7 @@ function decisionLine({ label, calibration, decision = { shifts: [] } }: ModelDa
     (targetRecall && `, for a recall of ${targetRecall}`) ||
     (targetPrecision && `, for a precision of ${targetPrecision}`) ||
     "";
-  return `${listed([label.classes[1]])} from a probability of ${significant(thresholdOf(calibration))} (a score of 0)${why}`;
+  return `${quotedLabel(data, label.classes[1])} from a probability of ${significant(thresholdOf(calibration))} (a score of 0)${why}`;
 }
 
 export const decisionLines = (data: ModelData): [heading: string, text: string][] => [

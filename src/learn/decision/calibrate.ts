@@ -1,5 +1,6 @@
 // Platt scaling, for any number of classes: a logistic model of the truth with one slope and a bias for each class.
 import { InputError } from "../../errors.js";
+import { sum } from "../../linalg/arrays.js";
 import { classCountOf, type Outcomes } from "../metrics/measure.js";
 
 /** The logit of class k is slope·score_k + biases[k]. With two classes, class 0 has the score 0. */
@@ -41,7 +42,7 @@ class LogisticModel {
     this.count = classCountOf(outcomes);
     const scores =
       outcomes.scores.length === 1 ? [new Float64Array(truth.length), outcomes.scores[0]] : outcomes.scores;
-    const mass = weights ? weights.reduce((a, b) => a + b, 0) : truth.length;
+    const mass = weights ? sum(weights) : truth.length;
     const p = weights ? weights.map((weight) => weight / mass) : new Float64Array(truth.length).fill(1 / mass);
     this.p = p;
     this.shares = scores.map(() => 0);
@@ -54,7 +55,7 @@ class LogisticModel {
       throw new InputError("probabilities need held-out rows of every class, and one class has none; use fewer folds");
     this.centres = scores.map((own) => own.reduce((mean, score, i) => mean + p[i] * score, 0));
     const centred = scores.map((own, k) => own.map((score) => score - this.centres[k]));
-    const variances = centred.map((own) => own.reduce((sum, score, i) => sum + p[i] * score * score, 0));
+    const variances = centred.map((own) => own.reduce((total, score, i) => total + p[i] * score * score, 0));
     this.spread = Math.sqrt(Math.max(...variances)) || 1;
     this.standardised = centred.map((own) => own.map((score) => score / this.spread));
   }
@@ -69,7 +70,7 @@ class LogisticModel {
     let here = this.expand(point, doubts);
     for (let step = 0; step < MAX_STEPS; step++) {
       const direction = solveBlock(here.hessian, here.gradient, 1, withSlope ? this.count + 1 : this.count);
-      const decrement = direction.reduce((sum, entry, k) => sum + entry * here.gradient[k], 0);
+      const decrement = direction.reduce((total, entry, k) => total + entry * here.gradient[k], 0);
       const moved = (length: number) => point.map((entry, k) => entry - length * direction[k]);
       if (!(decrement > 1e-12 * here.loss)) return decrement > 0 ? moved(1) : point;
       for (let length = 1; ; length /= 2) {

@@ -1,6 +1,7 @@
 // The options for validating, deciding and guarding, with their schemas.
 import * as v from "valibot";
 import { callable, finite, nested, nonnegative, numberThat, positive } from "../../catalogue/entry.js";
+import { columnName, flag, label, oneOf } from "../fields.js";
 import type { Label } from "../labels.js";
 import type { DecisionRule } from "./threshold.js";
 
@@ -55,7 +56,6 @@ export interface GuardOptions {
   readonly signs?: Readonly<Record<string, 1 | -1>>;
 }
 
-const name = v.string("a column's name");
 const byColumn = (value: v.GenericSchema, what: string) =>
   v.custom(
     (pairs) =>
@@ -69,21 +69,21 @@ const byColumn = (value: v.GenericSchema, what: string) =>
 export const decisionFields = {
   folds: nested,
   seed: nested,
-  group: name,
-  time: name,
+  group: columnName,
+  time: columnName,
   onStep: callable(),
-  calibrate: v.boolean("true or false"),
+  calibrate: flag,
   costs: nested,
   targetRecall: nested,
   targetPrecision: nested,
-  worstGroup: name,
+  worstGroup: columnName,
   worstGroupShare: numberThat((share) => share > 0 && share <= 1, "a number above 0 and at most 1"),
   shift: positive,
-  divergence: v.picklist(DIVERGENCES, `one of ${DIVERGENCES.join(", ")}`),
+  divergence: oneOf(DIVERGENCES),
   means: v.array(
     v.strictObject({
-      class: v.union([v.string(), v.number(), v.boolean()], "a label"),
-      column: name,
+      class: label,
+      column: columnName,
       min: v.optional(finite),
       max: v.optional(finite),
     }),

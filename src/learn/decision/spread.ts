@@ -1,5 +1,6 @@
 // The model of a fold and the model of all rows need not score on one scale: under a ν-SVM, they can differ severalfold.
 // So calibration sees each model's scores relative to those of its own training rows, which takes no labels.
+import { sum } from "../../linalg/arrays.js";
 
 export interface Spread {
   /** For each classifier. */
@@ -9,7 +10,7 @@ export interface Spread {
 }
 
 export function spreadOf(scores: readonly Float64Array[], weights?: Float64Array): Spread {
-  const mass = weights ? weights.reduce((a, b) => a + b, 0) : scores[0].length;
+  const mass = weights ? sum(weights) : scores[0].length;
   const expected = (own: Float64Array, of: (score: number) => number) =>
     own.reduce((total, score, i) => total + (weights ? weights[i] : 1) * of(score), 0) / mass;
   const means = scores.map((own) => expected(own, (score) => score));

@@ -24,7 +24,7 @@ export function checkRule({ costs, targetRecall, targetPrecision }: DecisionRule
   if (given.length > 1) throw new InputError(`${given.join(" and ")} each set the threshold; give only one`);
   if (given.length > 0 && classCount > 2)
     throw new InputError(
-      `a threshold from ${given[0]} needs two classes, and there are ${classCount}; name one as the positive class`,
+      `a threshold from ${given[0]} needs two classes, and there are ${classCount}; merge them into two, or leave it out`,
     );
   if (costs !== undefined)
     for (const [name, cost] of Object.entries({ "a missed case": costs?.missed, "a false alarm": costs?.falseAlarm }))
@@ -46,7 +46,7 @@ export interface Decision {
 export function decide(outcomes: Outcomes, rule: DecisionRule = {}): Decision {
   const { slope, biases } = calibrate(outcomes);
   if (outcomes.scores.length > 1) {
-    const mean = biases.reduce((a, b) => a + b) / biases.length;
+    const mean = sum(biases) / biases.length;
     return { shifts: Array.from(biases, (bias) => (mean - bias) / slope), calibration: { slope, offset: 0 } };
   }
   const { costs, targetRecall, targetPrecision } = rule;

@@ -3,6 +3,7 @@ import { parseFields } from "../../catalogue/compile.js";
 import { callable, nested } from "../../catalogue/entry.js";
 import { describeValue, InputError } from "../../errors.js";
 import { checkRule } from "../decision/threshold.js";
+import { columnName } from "../fields.js";
 import { classCodes, type Label } from "../labels.js";
 import type { Model, ScoreOptions } from "../model.js";
 import { categoriesOf } from "../table/cells.js";
@@ -30,9 +31,8 @@ export interface Evaluation extends Metrics {
 
 const MAX_GROUPS = 1000;
 
-const name = v.string("a column's name");
 const optionsSchema = v.partial(
-  v.strictObject({ label: name, weights: name, by: name, costs: nested, onNotice: callable() }),
+  v.strictObject({ label: columnName, weights: columnName, by: columnName, costs: nested, onNotice: callable() }),
 );
 
 /** A model's scores of labelled rows, beside the truth. */

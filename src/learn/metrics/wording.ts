@@ -24,3 +24,7 @@ export const headingOf = (metric: string) => HEADINGS[metric as keyof typeof HEA
 
 export const namesIn = (metrics: Metrics) =>
   (Object.keys(HEADINGS) as (keyof typeof HEADINGS)[]).filter((key) => key in metrics);
+
+/** An entry of a spec as `--norm` spells it, such as cvar:0.8. */
+export const nameOf = ({ type, ...parameters }: { type?: string } = {}) =>
+  [type, ...Object.values(parameters).filter((value) => typeof value === "number")].join(":");
