@@ -48,7 +48,8 @@ function* bestIntercept(
     goal: { ...goal, terms: [], noise: undefined },
   };
   const bracket = new Bracket<Point>({ value: Infinity, b: 0, scale: 1 }, 1e-10);
-  bracket.rounding = 1e-10;
+  // A homogeneous risk's optimum is 0 or −∞, so any bound settles it.
+  bracket.rounding = risk.traits.homogeneous ? 1e-2 : 1e-10;
   if (risk.traits.homogeneous) bracket.offerPoint({ w: problem.spreads, b: 0 }, 0);
   yield* runMethods({ problem, bracket, methods: [interiorPoint] });
   if (bracket.unbounded) return { b: 0, value: -Infinity };
