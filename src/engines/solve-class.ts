@@ -64,10 +64,11 @@ export async function solveClass(
     reporter.report();
     let result = resultOf(posing, bracket, stopped);
     if (result.status === "trivial" && isBelowUsefulNu(posing.goal) && posing.groups === 1) {
-      const { min } = await paced(usefulNuInSteps(data, spec, { tolerance: 1e-4 }));
+      const { min, max } = await paced(usefulNuInSteps(data, spec, { tolerance: 1e-4 }));
+      const least = min < 0.99 * max ? Number(min.toPrecision(3)) : min;
       result = {
         ...result,
-        reason: `${whyTrivial(posing.goal, sampleOf(strataOf(posing)), min)} (judged on a sample)`,
+        reason: `${whyTrivial(posing.goal, sampleOf(strataOf(posing)), least)} (judged on a sample)`,
       };
     }
     // The record of a spec never lists the rows of its scenarios.

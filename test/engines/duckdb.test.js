@@ -28,6 +28,15 @@ test.each([[{ spec: { risk: meanAbsDev(0.3) } }], [{ kernel: "rbf" }], [{ shift:
     ),
 );
 
+test("Parquet columns whose names differ only in letter case stay apart", async () => {
+  const { file, source } = await store("SELECT sin(i) AS size, cos(i) AS XIZE, i % 7 > 2 AS y FROM range(99) AS t(i)");
+  // DuckDB cannot write such names itself.
+  writeFileSync(file, readFileSync(file, "latin1").replaceAll("XIZE", "SIZE"), "latin1");
+  const table = await readTable(file);
+  const model = await fit(table);
+  expect((await evaluateInEngine(model, source)).auc).toBeCloseTo(evaluate(model, table).auc, 12);
+});
+
 test("names a missing file", () =>
   expect(fitInEngine({ table: "absent/*.csv" })).rejects.toThrow(/no file matches absent/));
 

@@ -25,7 +25,10 @@ async function withPartitions(from: string, own: readonly StoredColumn[], query:
 async function parquetRelation(pattern: string, query: Query): Promise<Relation> {
   const reader = (rest: string) => `read_parquet(${sqlText(pattern)}, union_by_name = true${rest})`;
   const own = storedColumns(await query(`DESCRIBE SELECT * FROM ${reader(", hive_partitioning = false")}`));
-  return withPartitions(reader(partitioning(pattern)), own, query);
+  // Of names that differ only in letter case, DuckDB numbers the later ones.
+  const spelt = new Set((await query(`SELECT DISTINCT name FROM parquet_schema(${sqlText(pattern)})`)).flat());
+  const named = own.map((one) => (spelt.has(one.name) ? one : { ...one, name: one.name.replace(/_\d+$/, "") }));
+  return withPartitions(reader(partitioning(pattern)), named, query);
 }
 
 /** The layout that the file has in memory, and the number of records above its data. */
