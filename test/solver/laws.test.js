@@ -23,6 +23,7 @@ import { interiorPoint } from "../../src/solver/methods/interior-point.ts";
 import { rowWorkingSet } from "../../src/solver/methods/row-working-set.ts";
 import { solveInSteps } from "../../src/solver/solve.ts";
 import { compressed, randomFrom, randomProblem } from "../support/problems.js";
+import { expectSameOptimum } from "../support/same-optimum.js";
 import { faultOf } from "../support/sweep.js";
 
 const forced =
@@ -37,16 +38,6 @@ const forAllProblems = (check) =>
     }),
     { seed: 1, numRuns: 120, endOnFailure: true },
   );
-
-/** Two solves of one problem: each bound lies below the other's objective, and so both are within the tolerance. */
-function expectSameOptimum(a, b) {
-  expect(["optimal", "trivial", "unbounded"]).toContain(a.status);
-  expect(b.status).toBe(a.status);
-  if (a.status === "unbounded") return;
-  const rounding = 1e-9 * Math.abs(a.objective) + 1e-11;
-  expect(a.lowerBound).toBeLessThanOrEqual(b.objective + rounding);
-  expect(b.lowerBound).toBeLessThanOrEqual(a.objective + rounding);
-}
 
 test("the lower bound holds at every tolerance", () =>
   forAllProblems(({ data, spec }, { logUniform }) => {

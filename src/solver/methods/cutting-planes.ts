@@ -1,7 +1,5 @@
 // For functions known only by values and subgradients: each is replaced by the maximum of its tangent planes so far.
 import type { Affine } from "../../catalogue/form/affine.js";
-import type { OracleUse } from "../../catalogue/form/form.js";
-import { InputError } from "../../errors.js";
 import { dot, largestMagnitude, plusScaled, scaled, sumOfMagnitudes } from "../../linalg/arrays.js";
 import type { Steps } from "../../linalg/steps.js";
 import type { Formulation } from "../formulate.js";
@@ -12,6 +10,7 @@ import { addCoefficient } from "../interior/layout.js";
 import { offerPoint, type Search } from "../method.js";
 import { lossesAt, madeFeasible, objectiveAt } from "../objective.js";
 import { confinesWeights, type Point, type Problem } from "../problem.js";
+import { Planes } from "./planes.js";
 import { stretch } from "./stretch.js";
 import { VanishingWeights } from "./vanishing-weights.js";
 
@@ -24,47 +23,10 @@ const PATIENCE = 150;
 /** It also gives up after this many masters that stall, each of which takes the steps of dozens. */
 const MOST_STALLS = 20;
 
-/** oracle(z) ≥ slope·z + offset */
-interface Cut {
-  readonly row: Affine;
-  readonly slope: Float64Array;
-  readonly offset: number;
-  idle: number;
-}
-
 /** A point, with each oracle's argument there. */
 interface Trial {
   readonly point: Point;
   readonly inputs: readonly Float64Array[];
-}
-
-class Planes {
-  cuts: Cut[] = [];
-  private last?: { z: Float64Array; value: number };
-
-  constructor(readonly use: OracleUse) {}
-
-  /** Adds the tangent plane at z. Returns its slope and the value there. */
-  cutAt(z: Float64Array) {
-    const { oracle, argument, bound } = this.use;
-    const { value, subgradient: slope } = oracle.evaluate(z);
-    const cut = { slope, offset: value - dot(slope, z), idle: 0 };
-    // The bound rests on convexity, so every value is held against every plane, and the new plane against the last value.
-    for (const known of oracle.trusted ? [] : this.cuts) this.checkBelow(known, z, value);
-    if (this.last && !oracle.trusted) this.checkBelow(cut, this.last.z, this.last.value);
-    this.last = { z, value };
-    this.cuts.push({ ...cut, row: bound.minus(argument.sum(slope)).minus(cut.offset) });
-    return { slope, value };
-  }
-
-  private checkBelow({ slope, offset }: Omit<Cut, "row">, z: Float64Array, value: number): void {
-    const excess = dot(slope, z) + offset - value;
-    if (excess > 1e-8 * (Math.abs(value) + Math.abs(offset) + sumOfMagnitudes(slope) * largestMagnitude(z)))
-      throw new InputError(
-        `${this.use.oracle.name} is not convex, or its subgradient is wrong: a tangent plane lies ` +
-          `${excess.toPrecision(3)} above one of its values; check both functions`,
-      );
-  }
 }
 
 /** An oracle's argument at the embedding's point. Along a ray, constants are left out. */
@@ -166,7 +128,9 @@ const towards = (from: Trial, to: Trial): Trial => {
 
 /** Solves the master only as closely as the bracket is known. It is a relaxation, so its bound holds for the problem. */
 function solveMaster({ problem, bracket }: Search, embedding: Embedding, vanishing: VanishingWeights) {
-  return iterate(embedding, confinesWeights(problem.goal) ? "without weights" : "any", function* () {
+  // A norm that is known only by its cuts confines nothing until there are enough of them.
+  const terms = problem.goal.terms.filter(({ norm }) => !norm.opaque);
+  return iterate(embedding, confinesWeights({ ...problem.goal, terms }) ? "without weights" : "any", function* () {
     const { gapEstimate, costEstimate } = embedding;
     vanishing.record(embedding.weightsOfPoint(), gapEstimate);
     const size = Math.max(Math.abs(costEstimate), 1e-2 * bracket.baseline.scale);
