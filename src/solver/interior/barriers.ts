@@ -19,6 +19,7 @@ export class Barriers {
   /** The weight of τ, and of all rows with it. */
   tau = 1;
   total = 1;
+  private readonly moves: boolean;
   private readonly shares: Address;
   private readonly scale: Address;
   private readonly spreading: Tape;
@@ -28,7 +29,8 @@ export class Barriers {
     [this.even, this.weights] = [workspace.vector(layout.rowCount), workspace.vector(layout.rowCount)];
     [this.shares, this.scale] = [workspace.vector(matrix.rows), workspace.vector(1)];
     this.spreading = new Tape(workspace);
-    for (const block of matrix.rows < LEAST_ROWS ? [] : blocks.filter(({ side }) => side === "loss")) {
+    this.moves = matrix.rows >= LEAST_ROWS && operator.usesImage;
+    for (const block of blocks.filter(({ side }) => this.moves && side === "loss")) {
       const share = times(block.ofSide(this.spreading, this.shares), broadcast(this.scale));
       for (const { offset } of block.allRows) {
         const even = vector(this.even + 8 * offset);
@@ -51,7 +53,7 @@ export class Barriers {
   /** Weighs each loss's rows by the root of its curvature. */
   follow(curvature: Address): void {
     const { workspace, layout, matrix } = this.operator;
-    if (matrix.rows < LEAST_ROWS) return;
+    if (!this.moves) return;
     const sum = workspace.simd.roots(this.shares, curvature, matrix.rows);
     if (!(sum > 0 && sum < Infinity)) return;
     workspace.f64[this.scale / 8] = ((1 - EVEN_SHARE) * matrix.rows) / sum;

@@ -1,13 +1,11 @@
 // Proofs from an iterate: it is projected onto the feasible set with the step's factors, and then checked.
 import type { Steps } from "../../linalg/steps.js";
 import type { Address } from "../../linalg/workspace.js";
+import type { Proof } from "../bracket.js";
 import type { Embedding } from "./embedding.js";
 
-export interface DualBound {
+export interface DualBound extends Proof {
   readonly value: number;
-  /** λ, and the slopes in the probes. */
-  readonly dual: Float64Array;
-  readonly probes?: Float64Array;
 }
 
 /** How far Aᵀz may be from c, weighed by x, as a share of the objective's scale, and unweighed as a share of its terms. */
@@ -31,10 +29,16 @@ export function* dualBound(embedding: Embedding, scale: number): Steps<DualBound
   simd.combine(f, 1, f, -1, operator.cost, variableCount);
   const error = simd.absoluteDot(f, point.x, variableCount) / tau;
   if (!(error <= DUAL_ROUNDING * scale && isRounding(embedding, f, z))) return undefined;
+  const multipliers = workspace.read(z, rowCount);
+  // Most bounds are soon replaced, so their vectors are worked out only on request.
   return {
     value: operator.costConstant - simd.dot(operator.constants, z, rowCount) - scaling.energy(z, -1) - error,
-    dual: operator.slopes(z, "input") ?? new Float64Array(operator.matrix.rows),
-    probes: operator.slopes(z, "probe"),
+    get dual() {
+      return operator.slopes(multipliers, "input") ?? new Float64Array(operator.matrix.rows);
+    },
+    get worstCase() {
+      return operator.slopes(multipliers, "probe");
+    },
   };
 }
 

@@ -7,7 +7,7 @@ import type { Address, Workspace } from "../../linalg/workspace.js";
 import { Barriers } from "./barriers.js";
 import { Layout, type PlacedRow } from "./layout.js";
 import { type Factoring, NewtonSystem, type Solution } from "./newton.js";
-import { Operator } from "./operator.js";
+import { Operator, type Pulls } from "./operator.js";
 import { Scaling } from "./scaling.js";
 import { type Footing, placeStart } from "./start.js";
 
@@ -16,6 +16,8 @@ export interface Ground {
   readonly workspace: Workspace;
   readonly matrix: Matrix;
   readonly spreads: Float64Array;
+  /** For a series of programs that share rows. */
+  readonly pulls?: Pulls;
 }
 
 /** The choices that change the method's path and its rounding, but not its goal. */
@@ -64,11 +66,11 @@ export class Embedding {
   private readonly driftBase: Address;
   private readonly spare: Direction;
 
-  constructor(program: Program, { workspace, matrix, spreads }: Ground, approach: Approach) {
+  constructor(program: Program, { workspace, matrix, spreads, pulls }: Ground, approach: Approach) {
     this.workspace = workspace;
     this.spreads = spreads;
     this.layout = new Layout(program, matrix.cols);
-    this.operator = new Operator(workspace, this.layout, matrix);
+    this.operator = new Operator(workspace, this.layout, matrix, pulls);
     this.scaling = new Scaling(workspace, this.layout);
     this.newton = new NewtonSystem(this.operator, this.scaling, approach);
     const direction = () => ({ ...this.newton.newSolution(), tau: 1, kappa: 0 });

@@ -6,6 +6,9 @@ import { Elements } from "./elements.js";
 import { addCoefficient, type Layout, sizeOf } from "./layout.js";
 import { broadcast, inArgument, Tape, times } from "./tape.js";
 
+/** The coefficients on w of the scalar rows that have been seen before. Each costs a pass over the data. */
+export type Pulls = WeakMap<Affine, Float64Array>;
+
 /** A program as numbers: the rows A·x + A₀ and the cost c·x + c₀. The loss side's input is M·w. */
 export class Operator {
   readonly blocks: readonly Elements[];
@@ -23,6 +26,7 @@ export class Operator {
     readonly workspace: Workspace,
     readonly layout: Layout,
     readonly matrix: Matrix,
+    private readonly pulls?: Pulls,
   ) {
     this.image = workspace.vector(matrix.rows);
     this.cost = workspace.vector(layout.variableCount);
@@ -79,7 +83,7 @@ export class Operator {
   }
 
   /** The Lagrangian's slope, at the multipliers z, in the loss side's inputs (that is λ) or in the probes. */
-  slopes(z: Address, kind: "input" | "probe"): Float64Array | undefined {
+  slopes(z: Float64Array, kind: "input" | "probe"): Float64Array | undefined {
     let slopes: Float64Array | undefined;
     const add = (expression: Affine, factor: number, scales?: Float64Array) => {
       for (const [variable, coefficient] of expression.terms) {
@@ -90,25 +94,28 @@ export class Operator {
     };
     add(this.layout.program.cost, 1);
     for (const { expression, offset } of this.layout.rows)
-      if (expression.block) add(expression, -1, this.workspace.view(z + 8 * offset, sizeOf(expression)));
-      else add(expression, -this.workspace.f64[z / 8 + offset]);
+      if (expression.block) add(expression, -1, z.subarray(offset, offset + sizeOf(expression)));
+      else add(expression, -z[offset]);
     return slopes;
   }
 
   /** Writes a scalar expression's coefficients on x, which are zero so far. */
-  private writeScalar({ terms }: Affine, out: Address, withLocals: boolean): void {
+  private writeScalar(expression: Affine, out: Address, withLocals: boolean): void {
     const { f64, simd } = this.workspace;
-    for (const [variable, coefficient] of terms) {
+    const known = this.pulls?.get(expression);
+    if (known) f64.set(known, out / 8);
+    for (const [variable, coefficient] of expression.terms) {
       if (variable.kind === "shared") f64[out / 8 + this.layout.placeOf(variable)] = coefficient as number;
       else if (variable.kind === "local" && withLocals)
         addCoefficient(f64, out / 8 + this.layout.placeOf(variable), { size: variable.block.size }, coefficient);
-      else if (variable.kind === "input" && variable.block.side === "weight")
-        addCoefficient(f64, out / 8, variable.block, coefficient);
-      else if (variable.kind === "input") {
+      else if (variable.kind !== "input" || known) continue;
+      else if (variable.block.side === "weight") addCoefficient(f64, out / 8, variable.block, coefficient);
+      else {
         simd.clear(this.image, this.matrix.rows);
         addCoefficient(f64, this.image / 8, variable.block, coefficient);
         this.matrix.addTransposed(this.image, out);
       }
     }
+    if (!known) this.pulls?.set(expression, this.workspace.read(out, this.matrix.cols));
   }
 }

@@ -57,13 +57,14 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
   const { top } = workspace;
   const oracles = program.oracles.map((use) => new Planes(use));
   for (const planes of oracles) planes.cutAt(new Float64Array(planes.use.argument.block?.size ?? 1));
+  const ground = { ...problem, pulls: new WeakMap() };
   let best: Trial | undefined;
   let [record, idleRounds, farness, rays, stalls] = [Infinity, 0, 1, 0, 0];
 
   while (!bracket.verdict && idleRounds++ < PATIENCE && stalls < MOST_STALLS) {
     workspace.top = top;
     const inequalities = [...program.inequalities, ...oracles.flatMap(({ cuts }) => cuts.map((cut) => cut.row))];
-    const embedding = new Embedding({ ...program, inequalities }, problem, approach);
+    const embedding = new Embedding({ ...program, inequalities }, ground, approach);
     const vanishing = new VanishingWeights(problem);
     const ending = yield* solveMaster(search, embedding, vanishing);
     const ray = ending === "ray";
@@ -139,7 +140,7 @@ function solveMaster({ problem, bracket }: Search, embedding: Embedding, vanishi
     if (gapEstimate > wanted) return "advance";
     const bound = yield* dualBound(embedding, size);
     if (!bound) return gapEstimate < 0.1 * bracket.allowance(costEstimate) ? "centre" : "advance";
-    bracket.offerBound(bound.value, { dual: bound.dual, worstCase: bound.probes });
+    bracket.offerBound(bound.value, bound);
     return costEstimate - bound.value > 2 * wanted ? "advance" : "stop";
   });
 }

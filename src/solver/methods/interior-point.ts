@@ -72,7 +72,7 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
     }
 
     const bound = yield* dualBound(embedding, Math.max(Math.abs(costEstimate), 1e-2 * bracket.baseline.scale));
-    if (bound) bracket.offerBound(bound.value, { dual: bound.dual, worstCase: bound.probes });
+    if (bound) bracket.offerBound(bound.value, bound);
     if (bracket.verdict === "trivial" || (bracket.verdict && matrix.cols === 0)) return "stop";
     if (bound || !goal.risk.implicit) {
       const tidy = madeFeasible(goal, { w: vanishing.zeroed(point.w), b: point.b });
