@@ -11,8 +11,6 @@ const INPUTS = {
 const RISKS = [r.hinge, r.squaredHinge, r.leastSquares, r.logistic, r.sumExp, r.logSumExp, r.meanVariance]
   .map((risk) => risk(1))
   .concat(r.cvar(0.3));
-/** A quarter of the usual cap, since there are 96 cells. */
-const SHARE_OF_CAP = 1 / 4;
 
 export default {
   name: "breadth",
@@ -25,7 +23,7 @@ export default {
         const row = { Input: `${name}, ${shape(data.x)}`, Risk: risk.type };
         for (const norm of [r.l1(), r.l2(), r.cvarNorm(1 - 1 / Math.sqrt(data.x.cols))]) {
           const spec = { risk, regularizer: [r.ball(norm)] };
-          row[norm.type] = outcome(await bench.timeSolve(data, spec, { timeLimit: bench.cap * SHARE_OF_CAP }, 0.1));
+          row[norm.type] = outcome(await bench.timeSolve(data, spec, {}, 0.1));
         }
         yield row;
       }

@@ -190,6 +190,16 @@ describe("the choice of method", () => {
     expectAround(result, general(data, spec).objective);
   });
 
+  test.each([r.hinge(20), r.cvar(0.3)])("primal-dual steps finish $type on text, with or without b", (risk) => {
+    const data = { ...sparse(dataOf(520, 700, 0.02)), weights: Array.from({ length: 520 }, (_, i) => 1 + (i % 3)) };
+    for (const intercept of [true, false]) {
+      const spec = { risk, regularizer: [r.ball(r.cvarNorm(0.9), 2)], intercept };
+      const result = alone(acceleratedGradient, data, spec, { tolerance: 1e-4 });
+      expect(result.status).toBe("optimal");
+      expectAround(result, general(data, spec).objective);
+    }
+  });
+
   test("the weights that an l1 penalty drops are exactly 0", () => {
     const spec = { risk: r.logistic(), regularizer: [r.penalty(r.l1(), 0.02)] };
     for (const data of [tall, text]) expect(solve(data, spec).w.filter((value) => value !== 0)).toHaveLength(5);

@@ -15,16 +15,21 @@ const LEAST_STEPS = 15;
 /** The relative gap from which the rows near a kink are about the right ones. */
 const ROUGH = 1e-3;
 
-/** Ends early, with its point and the number of rows near a kink, once those are fewer than `fewRows`. */
-export function* descend(
-  search: Search,
-  Stepper: StepperClass,
-  fewRows = 0,
-): Steps<{ point: Point; bentRows: number } | undefined> {
+/** Where the smoothing was left off. */
+export interface Rough {
+  readonly point: Point;
+  readonly dual: Float64Array;
+  /** The rows near a kink. */
+  readonly bentRows: number;
+}
+
+/** With `fewRows`, the smoothing is left off once it slows down, or once fewer rows than that are near a kink. */
+export function* descend(search: Search, Stepper: StepperClass, fewRows?: number): Steps<Rough | undefined> {
   const { problem, bracket } = search;
+  const { workspace, goal, p } = problem;
   const start = search.start ?? (yield* coldStart(problem, bracket.baseline.b, Stepper));
-  const position = new Position(problem, madeFeasible(problem.goal, start));
-  const smoothing = problem.goal.risk.traits.polyhedral ? new Smoothing(search, position) : undefined;
+  const position = new Position(problem, madeFeasible(goal, start));
+  const smoothing = goal.risk.traits.polyhedral ? new Smoothing(search, position) : undefined;
   position.refresh();
   const stepper = new Stepper(position);
   const patience = new Patience(generalWork(problem), smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
@@ -45,14 +50,18 @@ export function* descend(
     const spent = patience.isSpent(gap, allowance, move.entries);
     if (due || spent || unreported > WORK_PER_STEP) {
       unreported = 0;
-      offerDual(search, problem.workspace.view(position.losses.dual, problem.p.length));
+      offerDual(search, workspace.view(position.losses.dual, p.length));
       if (!move.partial) offerPoint(search, position.point);
     }
     if (spent) return;
     if (settled && smoothing && !bracket.verdict) {
-      const bentRows = problem.workspace.simd.countNonzeros(position.losses.curvature, problem.p.length);
-      if (bentRows < fewRows && gap < ROUGH * Math.abs(objective))
-        return { point: madeFeasible(problem.goal, position.point), bentRows };
+      const bentRows = workspace.simd.countNonzeros(position.losses.curvature, p.length);
+      if (fewRows !== undefined && (smoothing.isSlow || (bentRows < fewRows && gap < ROUGH * Math.abs(objective))))
+        return {
+          point: madeFeasible(goal, position.point),
+          dual: workspace.read(position.losses.dual, p.length),
+          bentRows,
+        };
       smoothing.renew();
     }
     yield;

@@ -27,6 +27,11 @@ export class Smoothing {
     position.losses.smoothAround(dual, this.stiffness);
   }
 
+  /** Whether the steps took so long to settle that less smoothing would not pay. */
+  get isSlow(): boolean {
+    return this.steps > 5;
+  }
+
   /** Whether further steps would change λ by little, compared with how far it has come from the centre. */
   hasSettled({ promise }: Move): boolean {
     this.steps++;
@@ -39,7 +44,7 @@ export class Smoothing {
   renew(): void {
     const { position } = this;
     const { workspace, p } = position.problem;
-    this.stiffness /= this.steps <= 2 ? 4 : this.steps <= 5 ? 2 : 1;
+    this.stiffness /= this.isSlow ? 1 : this.steps <= 2 ? 4 : 2;
     this.steps = 0;
     position.losses.smoothAround(workspace.view(position.losses.dual, p.length), this.stiffness);
     position.differentiate();
