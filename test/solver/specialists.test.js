@@ -26,11 +26,11 @@ const sparse = (data) => ({ ...data, x: compressed(data.x) });
 const general = (data, spec) => drain(solveInSteps(data, spec, { tolerance: 1e-8 }, [interiorPoint]));
 
 /** The result of one method with no other after it, or undefined if it does not accept the problem. */
-function alone(method, data, spec, options) {
+function alone(method, data, spec, options, inner = interiorPoint) {
   let ran = false;
   const run = (search) => {
     ran = true;
-    return method.run({ ...search, methods: [interiorPoint] });
+    return method.run({ ...search, methods: [inner] });
   };
   const steps = solveInSteps(method === primalCoordinates ? sparse(data) : data, spec, options, [
     { ...method, suits: () => true, run },
@@ -174,19 +174,14 @@ describe("the choice of method", () => {
   });
 
   test.each([r.hinge(), r.cvar(0.3)])("gradient steps leave the last digits of $type to a band of rows", (risk) => {
-    const [data, spec] = [dataOf(1500, 120), { risk, regularizer: [r.ball(r.linf(), 0.02)] }];
+    const [data, spec] = [dataOf(2400, 120), { risk, regularizer: [r.ball(r.linf(), 0.02)] }];
     const bands = [];
-    const onBand = {
-      ...interiorPoint,
-      run(search) {
-        bands.push(search.problem.matrix.rows);
-        return interiorPoint.run(search);
-      },
+    const run = (search) => {
+      bands.push(search.problem.matrix.rows);
+      return interiorPoint.run(search);
     };
-    const result = drain(
-      solveInSteps(data, spec, { tolerance: 1e-8 }, [{ ...acceleratedGradient, suits: () => true }, onBand]),
-    );
-    expect([result.status, bands.length > 0, Math.max(...bands) < 750]).toEqual(["optimal", true, true]);
+    const result = alone(acceleratedGradient, data, spec, { tolerance: 1e-8 }, { ...interiorPoint, run });
+    expect([result.status, bands.length > 0, Math.max(...bands) < 1200]).toEqual(["optimal", true, true]);
     expectAround(result, general(data, spec).objective);
   });
 

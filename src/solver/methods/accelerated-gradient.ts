@@ -21,7 +21,7 @@ export const acceleratedGradient: Method = {
     const { problem, bracket, methods } = search;
     const { rows, cols, entries } = problem.matrix;
     // A band is factored, and every column costs it work, so it pays only where the columns are long.
-    const fewRows = entries > 200 * cols ? Math.min(rows / 12, 400) : 0;
+    const fewRows = entries > 200 * cols ? Math.min(rows / 8, 400) : 0;
     const rough = yield* descend(search, GradientSteps, fewRows);
     if (rough && rough.bentRows < fewRows)
       yield* closeByFolding(new MemorySource(problem), {
