@@ -4,7 +4,7 @@ import { addRow, at, rowDot } from "./rows";
 import { indexAt, sparseAddRow, sparseDot } from "./sparse";
 
 /** Rows are visited in runs of neighbours, which the processor fetches ahead. */
-const RUN = 8;
+const RUN = 32;
 /** Each step goes a little past the minimum along its coordinate. */
 const RELAXATION = 1.3;
 
