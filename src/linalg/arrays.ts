@@ -74,3 +74,10 @@ export function positiveIndices(a: ArrayLike<number>): Int32Array {
   for (let i = 0; i < a.length; i++) if (a[i] > 0) indices[count++] = i;
   return indices.subarray(0, count);
 }
+
+/** from, from + 1, …, to − 1 */
+export function range(from: number, to: number): Int32Array {
+  const numbers = new Int32Array(to - from);
+  for (let k = 0; k < numbers.length; k++) numbers[k] = from + k;
+  return numbers;
+}

@@ -1,5 +1,5 @@
 // Order statistics in linear time.
-import { largest, smallest } from "./arrays.js";
+import { largest, range, smallest } from "./arrays.js";
 
 /** Masses that differ by less than this share are taken as equal. */
 const MASS_ROUNDING = 1e-13;
@@ -8,12 +8,6 @@ const PROBES = 512;
 
 /** Term k of a sequence that spreads evenly over [0, 1), whatever pattern the rows have: the golden ratio's multiples. */
 export const scattered = (k: number) => (Math.imul(k, 0x9e3779b9) >>> 0) / 2 ** 32;
-
-function allIndices(length: number): Int32Array {
-  const indices = new Int32Array(length);
-  for (let i = 0; i < length; i++) indices[i] = i;
-  return indices;
-}
 
 /** Brackets the quantile from a sample, so that one pass discards most values (Floyd and Rivest). It may miss. */
 function shortlist(values: Float64Array, masses: Float64Array | undefined, mass: number) {
@@ -46,7 +40,7 @@ function shortlist(values: Float64Array, masses: Float64Array | undefined, mass:
 export function upperQuantile(values: Float64Array, masses: Float64Array | undefined, mass: number): number {
   const wanted = mass * (1 - MASS_ROUNDING);
   let { candidates, missing } = (values.length > 4 * PROBES && shortlist(values, masses, wanted)) || {
-    candidates: allIndices(values.length),
+    candidates: range(0, values.length),
     missing: wanted,
   };
   for (;;) {
@@ -79,7 +73,7 @@ export function upperQuantile(values: Float64Array, masses: Float64Array | undef
 
 /** The indices that put `values` in increasing order, by nested bucket sorts. */
 export function increasingOrder(values: Float64Array): Int32Array {
-  const order = allIndices(values.length);
+  const order = range(0, values.length);
   sortRange(values, order, 0, order.length, 4);
   return order;
 }
@@ -99,9 +93,9 @@ function sortRange(values: Float64Array, order: Int32Array, from: number, to: nu
   const keys = new Float64Array(count);
   for (let k = 0; k < count; k++) keys[k] = values[items[k]];
   const low = smallest(keys);
-  const range = largest(keys) - low;
-  if (range === 0) return;
-  const density = (count - 1) / range;
+  const width = largest(keys) - low;
+  if (width === 0) return;
+  const density = (count - 1) / width;
   if (depth === 0 || !(density > 0 && density < Infinity)) {
     order.subarray(from, to).sort((i, j) => values[i] - values[j]);
     return;

@@ -1,12 +1,11 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { decisionFunction, linear, polynomial, rbf } from "../../src/index.js";
-import { dot } from "../../src/linalg/arrays.js";
+import { dot, range } from "../../src/linalg/arrays.js";
 import { eigenpairsOf } from "../../src/linalg/kernel/eigen.js";
 import { factorKernel } from "../../src/linalg/kernel/factor.js";
 import { leadingEigenpairs } from "../../src/linalg/kernel/leading.js";
 import { Block } from "../../src/linalg/kernel/products.js";
-import { range } from "../../src/linalg/kernel/reader.js";
 import { ValueMatrix } from "../../src/linalg/kernel/value-matrix.js";
 import { drain } from "../../src/linalg/steps.js";
 import { Workspace } from "../../src/linalg/workspace.js";

@@ -1,9 +1,10 @@
 // Figures 2 and 3: what a lower rank does to the time of the kernel ν-SVM, and to the proximity of other norms to l2.
+
 import { ball, cvar, l2, precomputed, squared } from "../../catalogue/index.js";
 import type { Spec } from "../../catalogue/spec.js";
+import { range } from "../../linalg/arrays.js";
 import { FormulaMatrix } from "../../linalg/kernel/formula-matrix.js";
 import { productOf } from "../../linalg/kernel/products.js";
-import { range } from "../../linalg/kernel/reader.js";
 import type { Rows } from "../../linalg/rows.js";
 import { drain } from "../../linalg/steps.js";
 import { Workspace } from "../../linalg/workspace.js";

@@ -1,12 +1,11 @@
 // K ≈ F·Fᵀ by randomly pivoted Cholesky, many pivots at a time (Epperly, Tropp and Webber's rejection sampling).
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { mersenne } from "pure-rand/generator/mersenne";
-import { gather, largest, sum } from "../arrays.js";
+import { gather, largest, range, sum } from "../arrays.js";
 import type { Steps } from "../steps.js";
 import type { Workspace } from "../workspace.js";
 import type { KernelMatrix } from "./kernel-matrix.js";
 import { addProduct, Block } from "./products.js";
-import { range } from "./reader.js";
 
 export interface Factor {
   /** F, with one column for each pivot. Its rows at the pivots form a lower triangle L, and row i is L⁻¹k(pivots, x_i). */

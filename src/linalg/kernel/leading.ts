@@ -1,11 +1,11 @@
 // The leading eigenvectors of a kernel matrix by a restarted block Krylov method, which only multiplies by the matrix.
+import { range } from "../arrays.js";
 import type { Steps } from "../steps.js";
 import { type Address, padded, type Workspace } from "../workspace.js";
 import { type Eigenpairs, eigenpairsOf } from "./eigen.js";
 import { randomSource } from "./factor.js";
 import { type KernelMatrix, LANES } from "./kernel-matrix.js";
 import { addProduct, Block, productOf } from "./products.js";
-import { range } from "./reader.js";
 
 export interface Leading extends Eigenpairs {
   /** Row j is K·(vector j). */

@@ -1,4 +1,5 @@
 import { InputError } from "../../errors.js";
+import { scatter } from "../arrays.js";
 import { checkRow, type DenseRows, isNested, isSparse, type Rows, type SparseRows } from "../rows.js";
 
 /** The entries of a vector that are not 0, by increasing column. */
@@ -84,11 +85,7 @@ const head = ({ indices, values }: Entries, count: number) => ({
 });
 
 /** The whole vector. */
-export function spread({ indices, values }: Entries, length: number): Float64Array {
-  const vector = new Float64Array(length);
-  for (let k = 0; k < indices.length; k++) vector[indices[k]] = values[k];
-  return vector;
-}
+export const spread = ({ indices, values }: Entries, length: number) => scatter(values, indices, length);
 
 function difference(a: Entries, b: Entries, out = entriesOfLength(a.indices.length + b.indices.length)): Entries {
   let count = 0;
@@ -163,11 +160,4 @@ export function copyRows(x: Rows, rows: Int32Array): DenseRows | SparseRows {
     values.set(row.values, indptr[r]);
   }
   return { rows: rows.length, cols, indptr, indices, values };
-}
-
-/** from, from + 1, …, to − 1 */
-export function range(from: number, to: number): Int32Array {
-  const numbers = new Int32Array(to - from);
-  for (let k = 0; k < numbers.length; k++) numbers[k] = from + k;
-  return numbers;
 }

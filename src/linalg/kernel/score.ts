@@ -1,8 +1,8 @@
+import { range } from "../arrays.js";
 import { type Rows, shapeOf } from "../rows.js";
 import type { Steps } from "../steps.js";
 import { Workspace } from "../workspace.js";
 import { FormulaMatrix } from "./formula-matrix.js";
-import { range } from "./reader.js";
 import type { Formula } from "./shape.js";
 
 /** The new rows that are held at a time. */

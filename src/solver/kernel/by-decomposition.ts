@@ -2,8 +2,8 @@
 // squared term that has the same solution.
 import type { Steps } from "../../linalg/steps.js";
 import { MEMORY_LIMIT } from "../../linalg/workspace.js";
-import { hasClosedDual } from "../closed-dual.js";
-import { certifier, type Separable } from "./certifier.js";
+import { hasClosedDual, type Separable } from "../closed-dual.js";
+import { certifier } from "./certifier.js";
 import { Decomposition } from "./decomposition.js";
 import { DualState } from "./dual-state.js";
 import { isEuclidean } from "./route.js";

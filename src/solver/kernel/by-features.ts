@@ -1,8 +1,7 @@
 // Solves a kernel problem as the linear problem on its features.
-import { dot, scaled } from "../../linalg/arrays.js";
+import { dot, range, scaled } from "../../linalg/arrays.js";
 import { DenseMatrix } from "../../linalg/dense.js";
 import { Block } from "../../linalg/kernel/products.js";
-import { range } from "../../linalg/kernel/reader.js";
 import type { Steps } from "../../linalg/steps.js";
 import type { Workspace } from "../../linalg/workspace.js";
 import { Bracket } from "../bracket.js";

@@ -1,14 +1,10 @@
-import type { Risk } from "../../catalogue/types.js";
-import { scaled } from "../../linalg/arrays.js";
-import { range } from "../../linalg/kernel/reader.js";
+import { range, scaled } from "../../linalg/arrays.js";
 import { minimiseOnLine } from "../../linalg/line-search.js";
-import { conjugateOfRisk, feasibleDual } from "../closed-dual.js";
+import { conjugateOfRisk, feasibleDual, type Separable } from "../closed-dual.js";
 import { centreIntercept } from "../intercept.js";
 import { valueOfRisk } from "../objective.js";
 import type { Decomposition } from "./decomposition.js";
 import type { KernelSearch } from "./search.js";
-
-export type Separable = NonNullable<Risk["separable"]>;
 
 /** Offers a decomposition's points and bounds to the bracket. */
 export function certifier({ bracket, kernel, sample, setup: { goal } }: KernelSearch, decomposition: Decomposition) {

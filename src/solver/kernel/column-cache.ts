@@ -1,5 +1,5 @@
+import { range } from "../../linalg/arrays.js";
 import { type KernelMatrix, LANES } from "../../linalg/kernel/kernel-matrix.js";
-import { range } from "../../linalg/kernel/reader.js";
 import type { Steps } from "../../linalg/steps.js";
 import { type Address, padded } from "../../linalg/workspace.js";
 

@@ -1,11 +1,10 @@
 // Rows on which a kernel problem is linear, and the way back from their w to coefficients of kernel functions.
-import { largest, sum } from "../../linalg/arrays.js";
+import { largest, range, sum } from "../../linalg/arrays.js";
 import { eigenpairsOf } from "../../linalg/kernel/eigen.js";
 import { factorKernel } from "../../linalg/kernel/factor.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
 import { leadingEigenpairs } from "../../linalg/kernel/leading.js";
 import { Block, productOf } from "../../linalg/kernel/products.js";
-import { range } from "../../linalg/kernel/reader.js";
 import type { Steps } from "../../linalg/steps.js";
 import type { Workspace } from "../../linalg/workspace.js";
 import type { Approximation } from "./types.js";

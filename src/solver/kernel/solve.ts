@@ -1,6 +1,6 @@
 import type { Sample } from "../../catalogue/types.js";
-import { gather, positiveIndices } from "../../linalg/arrays.js";
-import { copyRows, range, spacedSample } from "../../linalg/kernel/reader.js";
+import { gather, positiveIndices, range } from "../../linalg/arrays.js";
+import { copyRows, spacedSample } from "../../linalg/kernel/reader.js";
 import { increasingOrder, upperQuantile } from "../../linalg/order.js";
 import type { Rows } from "../../linalg/rows.js";
 import { drain, type Steps } from "../../linalg/steps.js";

@@ -1,8 +1,8 @@
 // A precomputed matrix or a user's function, and the checks that a formula does not need.
 import { describeValue, InputError } from "../../errors.js";
-import { gather, largestMagnitude } from "../../linalg/arrays.js";
+import { gather, largestMagnitude, range } from "../../linalg/arrays.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
-import { RowReader, range, spacedSample, spread } from "../../linalg/kernel/reader.js";
+import { RowReader, spacedSample, spread } from "../../linalg/kernel/reader.js";
 import { ValueMatrix } from "../../linalg/kernel/value-matrix.js";
 import { isNested, isSparse, type Rows, shapeOf } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";

@@ -1,4 +1,4 @@
-import { dot } from "../../linalg/arrays.js";
+import { dot, range } from "../../linalg/arrays.js";
 import { SparseMatrix } from "../../linalg/sparse.js";
 import { type Steps, WORK_PER_STEP } from "../../linalg/steps.js";
 import { offerDual, type Separable } from "../closed-dual.js";
@@ -50,7 +50,7 @@ function* ascend(search: Search): Steps {
   const { shift, stiffness, centre } = state.shape;
   const [low, high] = state.separable.loss.slopes;
   const [y, p, out] = [workspace.store(problem.y), workspace.store(problem.p), workspace.vector(2)];
-  const everyRow = new Int32Array(matrix.rows).map((_, i) => i);
+  const everyRow = range(0, matrix.rows);
   const list = workspace.storeIntegers(everyRow);
   const runs = workspace.allocate(4 * matrix.rows);
   const patience = new Patience(Math.min(generalWork(problem), NEWTON_PASSES * SLOW * matrix.entries), 10);

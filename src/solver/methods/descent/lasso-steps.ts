@@ -74,7 +74,8 @@ export class LassoSteps implements Stepper {
     let entries = 0;
     for (let j = 0; j < w.length; j++) {
       if (w[j] === 0 && Math.abs(slopes[j]) <= this.net.lasso) continue;
-      const place = Math.floor(((count * count * Math.SQRT2) % 1) * (count + 1));
+      const turns = count * count * Math.SQRT2;
+      const place = Math.floor((turns - Math.floor(turns)) * (count + 1));
       chosen[count++] = chosen[place];
       chosen[place] = j;
       entries += starts[j + 1] - starts[j];
