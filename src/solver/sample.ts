@@ -56,9 +56,14 @@ export function readSample(data: Data): Sample {
 /** P₊ and P₋. */
 export function classMasses({ y, p }: Pick<Sample, "y" | "p">): Float64Array {
   let [positive, negative] = [0, 0];
-  for (let i = 0; i < y.length; i++) {
-    positive += p[i] * (1 + y[i]);
-    negative += p[i] * (1 - y[i]);
+  // Adding up in blocks keeps the errors of many equal terms from piling up.
+  for (let from = 0; from < y.length; from += 1024) {
+    let [plus, minus] = [0, 0];
+    for (let i = from, to = Math.min(y.length, from + 1024); i < to; i++) {
+      plus += p[i] * (1 + y[i]);
+      minus += p[i] * (1 - y[i]);
+    }
+    [positive, negative] = [positive + plus, negative + minus];
   }
   return Float64Array.of(positive / (positive + negative), negative / (positive + negative));
 }

@@ -125,6 +125,13 @@ test("an optimum of −1e12 under a squared norm is not taken for a ray", () => 
   expect(solve(data, spec).status).toBe("optimal");
 });
 
+test("balanced classes allow ν = 1, however many rows add up to a class's mass", () => {
+  const y = Array.from({ length: 150_000 }, (_, i) => (i < 12 ? 1 : -1));
+  const weights = y.map((label) => 1 / (label > 0 ? 12 : y.length - 12));
+  const data = { x: y.map((label, i) => [Math.sin(i) + label]), y, weights };
+  expect(solve(data, { risk: cvar(0), regularizer: [squared(l2())] }).status).toBe("optimal");
+});
+
 function tallData(rows, separation) {
   const { normal, chance } = randomFrom(rows);
   const y = Array.from({ length: rows }, () => (chance(0.45) ? 1 : -1));
