@@ -9,6 +9,11 @@ import type { Move, Stepper } from "./stepper.js";
 
 const MOST_FACTORED = 3000;
 const MOST_PRODUCTS = 500;
+/** While each step promises less than this share of the one before, the curvature has settled, and a factor is kept. */
+const BRISK = 0.03;
+
+/** Replaces a vector by the Hessian's inverse times it. */
+type Solve = (right: Address) => Steps;
 
 /**
  * Newton's steps under the Euclidean norm. A ball is a ridge whose weight is adjusted on the way, as in a trust region.
@@ -22,6 +27,9 @@ export class RidgeSteps implements Stepper {
   private products = 12;
   private firstPromise = 0;
   private reduction = 0.1;
+  private lastPromise = 0;
+  /** It lies on top of the workspace, from `bottom` on. */
+  private kept?: { solve: Solve; bottom: Address };
 
   constructor(private readonly position: Position) {
     const { workspace, goal } = position.problem;
@@ -36,33 +44,39 @@ export class RidgeSteps implements Stepper {
     const { position, hessian, radius } = this;
     const { x, gradient, direction, size, problem } = position;
     const { workspace, matrix } = problem;
-    const { simd, top } = workspace;
+    const { simd } = workspace;
     const { cols } = matrix;
     if (radius) hessian.ridge ||= Math.sqrt(simd.dot(gradient, gradient, cols)) / radius || 1;
-    hessian.update();
+    if (!this.kept) hessian.update();
     hessian.products = 0;
     const factoring = factoringWork(problem, hessian.sampledRows);
     const factored = size <= MOST_FACTORED && factoring < SLOW * hessian.work * this.products;
-    const solve = factored ? yield* this.factor() : this.iterate();
+    const { solve, bottom } = this.kept ?? {
+      bottom: workspace.top,
+      solve: factored ? yield* this.factor() : this.iterate(),
+    };
 
     simd.scale(direction, -1, gradient, size);
     simd.combine(direction, 1, direction, -hessian.ridge, x, cols);
     yield* solve(direction);
     if (radius) yield* this.aimAt(radius, solve);
-    workspace.top = top;
     if (!factored) this.products = hessian.products;
 
     const { ridge } = hessian;
     const [slope, bend] = [ridge * simd.dot(x, direction, cols), ridge * simd.dot(direction, direction, cols)];
     const { promise } = position.advance(slope, bend, Infinity);
     hessian.review(promise);
+    const { polyhedral } = problem.goal.risk.traits;
+    const keeps = factored && !radius && !polyhedral && promise < BRISK * this.lastPromise;
+    this.kept = keeps ? { solve, bottom } : undefined;
+    if (!keeps) workspace.top = bottom;
+    this.lastPromise = promise;
     this.firstPromise ||= promise;
-    if (!problem.goal.risk.traits.polyhedral)
-      this.reduction = Math.max(0.01, Math.min(0.1, (promise / this.firstPromise) ** 0.25 || 0));
+    if (!polyhedral) this.reduction = Math.max(0.01, Math.min(0.1, (promise / this.firstPromise) ** 0.25 || 0));
     return { promise, entries: 2 * matrix.entries + (factored ? factoring / SLOW : hessian.work * hessian.products) };
   }
 
-  private *factor(): Steps<(right: Address) => Steps> {
+  private *factor(): Steps<Solve> {
     const { workspace, matrix } = this.position.problem;
     const dense = new SymmetricMatrix(workspace, this.position.size);
     yield* this.hessian.form(dense);
@@ -74,7 +88,7 @@ export class RidgeSteps implements Stepper {
     };
   }
 
-  private iterate(): (right: Address) => Steps {
+  private iterate(): Solve {
     const { hessian, reduction } = this;
     hessian.prepareProducts();
     return (right) =>
@@ -82,7 +96,7 @@ export class RidgeSteps implements Stepper {
   }
 
   /** Changes the ridge, and the direction with it, so that the step ends on the sphere: 1/‖w‖ is nearly linear in it. */
-  private *aimAt(radius: number, solve: (right: Address) => Steps): Steps {
+  private *aimAt(radius: number, solve: Solve): Steps {
     const { hessian, bent } = this;
     const { x, direction, size, problem } = this.position;
     const { simd } = problem.workspace;
