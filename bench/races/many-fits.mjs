@@ -198,7 +198,7 @@ const tuning = {
       if (!bench.wants(name) || !bench.find(file)) continue;
       const texts = splitFile(bench.find(file), positive, keep);
       const [train, test] = await Promise.all(texts.map((part) => parseTable(part)));
-      const { seconds, result } = await bench.time(() => tune(train, { threads }));
+      const { seconds, result } = await bench.time(() => tune(train, { threads }), 4);
       const { auc, meanProbability, rate } = evaluate(result, test);
       const { length } = result.data.tuning.candidates;
       const peer = bench.ours ? undefined : gridSearch(bench, texts, positive, length, threads);
