@@ -4,6 +4,7 @@ import { describeValue, InputError } from "../../errors.js";
 import type { Steps } from "../../linalg/steps.js";
 import { bestAlpha, bestTau } from "../../theory/norms.js";
 import { kernelOf } from "../kernel-options.js";
+import { nameOf } from "../metrics/wording.js";
 import { checkOptions, type FitOptions, presetOf } from "../options.js";
 import { PRESETS } from "../presets.js";
 import type { Task } from "../task.js";
@@ -59,15 +60,12 @@ function checkBlock(block: Block, fixed: FitOptions): void {
   }
 }
 
-const normName = ({ type, ...parameters }: { type?: string }) =>
-  [type, ...Object.values(parameters).filter(Number.isFinite)].join(":");
-
-function nameOf(options: FitOptions): string {
+function familyName(options: FitOptions): string {
   const { spec, norm, classWeights, shift, gamma, degree } = options;
-  const terms = [spec?.regularizer ?? []].flat().map((term) => `${term?.type} ${normName({ ...term?.norm })}`);
+  const terms = [spec?.regularizer ?? []].flat().map((term) => `${term?.type} ${nameOf({ ...term?.norm })}`);
   return [
-    spec ? [normName({ ...spec.risk }), ...terms].join(" + ") : presetOf(options),
-    norm && normName(norm),
+    spec ? [nameOf({ ...spec.risk }), ...terms].join(" + ") : presetOf(options),
+    norm && nameOf(norm),
     classWeights &&
       (classWeights === "balanced"
         ? classWeights
@@ -96,7 +94,7 @@ function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges): Steps<Fam
     const whole = { ...others, ...base };
     checkOptions(whole);
     if (base.spec) {
-      families.push({ name: nameOf(base), points: [base] });
+      families.push({ name: familyName(base), points: [base] });
       continue;
     }
     const { parameter } = PRESETS[presetOf(base)];
@@ -105,7 +103,7 @@ function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges): Steps<Fam
       .sort((a, b) => (parameter === "c" ? 1 : -1) * (Number(a) - Number(b)))
       .map((value) => ({ ...base, [parameter]: value }));
     for (const point of points) checkOptions({ ...others, ...point });
-    families.push({ name: nameOf(base), parameter, points });
+    families.push({ name: familyName(base), parameter, points });
   }
   for (const parameter of ["c", "nu"] as const)
     if (given[parameter] !== undefined && !families.some((family) => family.parameter === parameter))

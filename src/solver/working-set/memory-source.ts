@@ -32,7 +32,8 @@ export class MemorySource implements RowSource<never> {
     const { workspace, matrix, spreads } = problem;
     this.rows = matrix.rows;
     this.cols = matrix.cols;
-    this.sampleSize = Math.max(this.rows / 3, 2 * this.cols + 20);
+    // A sample of s rows leaves a band of about m/√s, and both are copies, so s grows like m^(2/3).
+    this.sampleSize = Math.max(Math.min(this.rows / 3, 9 * this.rows ** (2 / 3)), 2 * this.cols + 20);
     this.bottom = workspace.top;
     const squares = workspace.allocate(8 * this.rows);
     matrix.rowSquares(workspace.store(spreads.map((spread) => (spread > 0 ? spread ** -2 : 0))), squares);
