@@ -1,5 +1,6 @@
 // The active-set walk's passes over its kinks.
 import { bytes, div, first, get, madd, mul, put, second, splat, total } from "./lanes";
+import { combine } from "./vectors";
 
 /** The step at which each residual reaches 0, or ∞ unless bearing·rate > least, which says that it is on its way there. */
 export function stepsToKinks(
@@ -60,6 +61,14 @@ export function takeLeast(minima: usize, values: usize, count: i32): i32 {
   store<f64>(members + bytes(place), Infinity);
   store<f64>(minima + bytes(group), leastOf(members, size));
   return isFound ? GROUP * group + place : -1;
+}
+
+/** A −= u·vᵀ, for a row-major A. */
+export function subtractOuter(matrix: usize, u: usize, v: usize, rows: i32, stride: i32): void {
+  for (let i = 0; i < rows; i++, matrix += bytes(stride)) {
+    const factor = load<f64>(u + bytes(i));
+    if (factor != 0) combine(matrix, 1, matrix, -factor, v, stride);
+  }
 }
 
 /** Σ weights·v² */

@@ -13,8 +13,9 @@ import { cuttingPlanes } from "./cutting-planes.js";
 import { stretch } from "./stretch.js";
 import { VanishingWeights } from "./vanishing-weights.js";
 
-/** Past this many entries a solve is long enough to be watched or stopped, so each iterate is evaluated. */
+/** Past this many entries a solve is long enough to be watched, so an iterate is evaluated now and then. */
 const WATCHED_ENTRIES = 1e6;
+const WATCHED_EVERY = 6;
 /** The further steps that may be spent on making the zeros of w exact. */
 const TIDYING_STEPS = 6;
 
@@ -55,7 +56,7 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
   const vanishing = new VanishingWeights(problem);
   const watched = matrix.entries > WATCHED_ENTRIES && !goal.risk.implicit;
   const current = () => ({ w: embedding.weightsOfPoint(), b: embedding.valueOf(intercept) });
-  let tidyingSteps = 0;
+  let [steps, tidyingSteps] = [0, 0];
 
   function* inspect(): Steps<Request> {
     const { gapEstimate, costEstimate } = embedding;
@@ -66,7 +67,7 @@ function* closeBracket(search: Search, { program, intercept }: Formulation, appr
     if (stretch(search, point)) return "stop";
     // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
     if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate))) {
-      if (watched) offerPoint(search, point);
+      if (watched && ++steps % WATCHED_EVERY === 0) offerPoint(search, point);
       else bracket.offerLatest = () => offerPoint(search, point);
       return "advance";
     }

@@ -13,6 +13,8 @@ export class Edges {
   private readonly products: Address;
   private readonly scratch: Address;
   private readonly factor: Float64Array;
+  private readonly free: Int32Array;
+  private readonly steps: Float64Array;
 
   /** `metric` has the squared length of a unit step in each variable, and `units` the first directions' lengths. */
   constructor(
@@ -26,6 +28,7 @@ export class Edges {
     this.metric = workspace.store(metric);
     this.products = workspace.vector(size);
     this.scratch = workspace.vector(size);
+    [this.free, this.steps] = [new Int32Array(size), new Float64Array(size)];
     this.factor = new Float64Array(size * size);
     for (let k = 0; k < size; k++) workspace.f64[this.directions.row(k) / 8 + k] = units[k];
   }
@@ -49,8 +52,8 @@ export class Edges {
       }
     if (slot < 0) return slot;
     simd.scale(directions.row(slot), 1 / f64[products + slot], directions.row(slot), directions.stride);
-    for (let k = 0; k < slots.length; k++)
-      if (k !== slot && f64[products + k] !== 0) this.lean(k, -f64[products + k], slot);
+    f64[products + slot] = 0;
+    simd.subtractOuter(directions.address, this.products, directions.row(slot), slots.length, directions.stride);
     slots[slot] = constraint;
     return slot;
   }
@@ -80,19 +83,20 @@ export class Edges {
     this.slots[slot] = FREE;
   }
 
-  /** Newton's step along the free directions, with the metric as the Hessian. `slopes` is the projected gradient. */
-  descend(slopes: Address, out: Address): void {
-    const { slots, directions, metric, factor } = this;
+  /** Newton's step along the free directions, with the metric as the Hessian. */
+  descend(gradient: Address, out: Address): void {
+    const { slots, directions, metric, factor, free, steps } = this;
     const { f64, simd } = this.workspace;
     const size = slots.length;
-    const free: number[] = [];
-    for (let k = 0; k < size; k++) if (slots[k] === FREE) free.push(k);
-    const steps = free.map((k) => -f64[slopes / 8 + k]);
+    let count = 0;
+    for (let k = 0; k < size; k++) if (slots[k] === FREE) free[count++] = k;
     // Cholesky's factor of the reduced Hessian, row by row, with the forward solve along the way.
-    for (let i = 0; i < free.length; i++) {
+    for (let i = 0; i < count; i++) {
+      steps[i] = -simd.dot(gradient, directions.row(free[i]), size);
       simd.multiplyElements(this.scratch, metric, directions.row(free[i]), size);
+      directions.multiply(this.scratch, this.products, free[0], free[i] + 1 - free[0]);
       for (let j = 0; j <= i; j++) {
-        const entry = simd.dot(this.scratch, directions.row(free[j]), size);
+        const entry = f64[this.products / 8 + free[j]];
         let rest = entry;
         for (let k = 0; k < j; k++) rest -= factor[i * size + k] * factor[j * size + k];
         factor[i * size + j] = j < i ? rest / factor[j * size + j] : Math.sqrt(Math.max(rest, 1e-14 * entry));
@@ -101,7 +105,7 @@ export class Edges {
       steps[i] /= factor[i * size + i];
     }
     simd.clear(out, directions.stride);
-    for (let i = free.length - 1; i >= 0; i--) {
+    for (let i = count - 1; i >= 0; i--) {
       steps[i] /= factor[i * size + i];
       for (let j = 0; j < i; j++) steps[j] -= factor[i * size + j] * steps[i];
       simd.combine(out, 1, out, steps[i], directions.row(free[i]), directions.stride);

@@ -85,15 +85,16 @@ export class Walk {
   step(): "moved" | "optimal" | "lost" {
     const { edges } = this;
     const { f64 } = this.workspace;
-    this.findSlopes();
+    this.findGradient();
+    edges.project(this.gradient, this.slopes);
     const moving =
       !this.settled && edges.slots.some((kink, k) => kink === FREE && Math.abs(f64[this.slopes / 8 + k]) > FLAT);
     if (!moving) {
       // While the ball has no positive price, the walk keeps to one face of it.
       if (!this.releaseWorst()) return this.ballSlot < 0 || this.price > 0 ? "optimal" : "lost";
-      this.findSlopes();
+      this.findGradient();
     }
-    edges.descend(this.slopes, this.direction);
+    edges.descend(this.gradient, this.direction);
     return this.advance() ? "moved" : "lost";
   }
 
@@ -159,10 +160,9 @@ export class Walk {
       f64[this.gradient / 8 + j] = j < this.kinks.cols ? curvature * this.z[j] : cost[j];
   }
 
-  private findSlopes(): void {
+  private findGradient(): void {
     this.startGradient();
     this.workspace.simd.combine(this.gradient, 1, this.gradient, 1, this.pull, this.kinks.matrix.stride);
-    this.edges.project(this.gradient, this.slopes);
   }
 
   /** Frees the active kink whose edge falls most steeply, to the side that its multiplier asks for. */
