@@ -114,6 +114,7 @@ test("no random problem over the whole catalogue stalls or contradicts itself", 
 
 test.each([
   ["a deviation that is 0 at the optimum", [4647, 5608], "optimal"],
+  ["w = 0 under gini, after cuts at huge losses", [17, 5736], "trivial"],
   ["a ray along which gini is 0", [4348, 5632, 9844], "unbounded"],
 ])("%s is proved", (_, seeds, status) => {
   for (const seed of seeds) expect(faultOf(solve, seed)).toEqual({ status });

@@ -20,8 +20,8 @@ export interface Oracle {
   readonly name: string;
   /** A number that the function never falls below. */
   readonly floor: number;
-  /** Its convexity is known, and need not be checked. */
-  readonly trusted?: boolean;
+  /** It is known to be convex and homogeneous, so its planes need no check, and pass through the origin. */
+  readonly sublinear?: boolean;
   evaluate(z: Float64Array): { value: number; subgradient: Float64Array };
 }
 

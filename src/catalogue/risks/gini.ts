@@ -28,6 +28,6 @@ export const gini = defineRisk({
     distortion: (mass) => mass * (1 - mass),
     subgradient: (losses, p) => byRank(losses, p).subgradient,
     epigraph: (form, losses, p) =>
-      form.byCuts({ name: "gini", floor: 0, trusted: true, evaluate: (z) => byRank(z, p) }, losses),
+      form.byCuts({ name: "gini", floor: 0, sublinear: true, evaluate: (z) => byRank(z, p) }, losses),
   }),
 });

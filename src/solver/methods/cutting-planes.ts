@@ -109,8 +109,8 @@ export function* cuttingPlanes(search: Search, { program, intercept }: Formulati
     if (between !== master) offerPoint(search, between.point);
     if (bracket.upper < before) best = between;
     for (const [k, planes] of oracles.entries()) {
-      const { slope, value } = planes.cutAt(between.inputs[k]);
-      const atMaster = value + dot(slope, plusScaled(master.inputs[k], -1, between.inputs[k]));
+      const { slope, offset } = planes.cutAt(between.inputs[k]);
+      const atMaster = dot(slope, master.inputs[k]) + offset;
       // Every round must cut the master's point off.
       if (between !== master && atMaster <= embedding.valueOf(planes.use.bound) + 0.1 * (bracket.upper - bracket.lower))
         planes.cutAt(master.inputs[k]);

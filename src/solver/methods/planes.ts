@@ -25,19 +25,20 @@ export class Planes {
 
   constructor(readonly use: OracleUse) {}
 
-  /** Adds the tangent plane at z. Returns its slope and the value there. */
-  cutAt(z: Float64Array) {
+  /** Adds the tangent plane at z, and returns it. */
+  cutAt(z: Float64Array): Pick<Cut, "slope" | "offset"> {
     const { oracle, argument, bound } = this.use;
     const { value, subgradient: slope } = oracle.evaluate(z);
     this.unit ??= Math.abs(value) + sumOfMagnitudes(slope) + 1e-80;
     const size = Math.abs(value) + sumOfMagnitudes(slope) * largestMagnitude(z);
-    const cut = { slope, offset: value - dot(slope, z) - ROUNDING * size, size, idle: 0 };
+    const offset = oracle.sublinear ? 0 : value - dot(slope, z) - ROUNDING * size;
+    const cut = { slope, offset, size, idle: 0 };
     // The bound rests on convexity, so every value is held against every plane, and the new plane against the last value.
-    for (const known of oracle.trusted ? [] : this.cuts) this.checkBelow(known, z, value);
-    if (this.last && !oracle.trusted) this.checkBelow(cut, this.last.z, this.last.value);
+    for (const known of oracle.sublinear ? [] : this.cuts) this.checkBelow(known, z, value);
+    if (this.last && !oracle.sublinear) this.checkBelow(cut, this.last.z, this.last.value);
     this.last = { z, value };
     this.cuts.push({ ...cut, row: bound.minus(argument.sum(slope)).minus(cut.offset) });
-    return { slope, value };
+    return cut;
   }
 
   private checkBelow({ slope, offset, size }: Omit<Cut, "row">, z: Float64Array, value: number): void {
