@@ -43,6 +43,7 @@ export function* runMethods(search: Search): Steps {
     const { top } = problem.workspace;
     start = (yield* method.run({ ...search, start })) ?? start;
     problem.workspace.top = top;
+    bracket.offerLatest = undefined;
   }
 }
 

@@ -97,13 +97,16 @@ test("a time limit or a cancel ends as stopped, with a valid bracket", () => {
   }
 });
 
-test("a time limit keeps the progress on a risk that is dear to evaluate", () => {
-  const robust = { risk: worstCase(cvar(0.7), divergence("kl", 0.02)), regularizer: [ball(l2())] };
+test.each([
+  ["interior point", worstCase(cvar(0.7), divergence("kl", 0.02)), 6],
+  ["descent", logistic(1), 3],
+])("a time limit keeps the progress of %s steps that were not evaluated", (_, risk, stepsLeft) => {
+  const problem = { risk, regularizer: [ball(l2())] };
   let steps = 0;
-  const { objective: optimum } = solve(wdbc, robust, { onProgress: () => steps++ });
+  const { objective: optimum } = solve(wdbc, problem, { onProgress: () => steps++ });
   let seconds = 0;
   const clock = vi.spyOn(performance, "now").mockImplementation(() => 1000 * seconds);
-  const { status, objective } = solve(wdbc, robust, { timeLimit: steps - 6, onProgress: () => seconds++ });
+  const { status, objective } = solve(wdbc, problem, { timeLimit: steps - stepsLeft, onProgress: () => seconds++ });
   clock.mockRestore();
   expect(status).toBe("stopped");
   expect(objective / optimum).toBeCloseTo(1, 1);

@@ -32,6 +32,7 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
   const smoothing = goal.risk.traits.polyhedral ? new Smoothing(search, position) : undefined;
   position.refresh();
   const stepper = new Stepper(position);
+  bracket.offerLatest = () => offerPoint(search, position.point);
   const patience = new Patience(generalWork(problem), smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
 
   for (let unreported = 0, gap = Infinity, objective = 0, allowance = 0; !bracket.verdict; ) {
