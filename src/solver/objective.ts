@@ -7,16 +7,17 @@ import type { Evaluate, Risk } from "../catalogue/types.js";
 import { largestMagnitude, scaled } from "../linalg/arrays.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import { Workspace } from "../linalg/workspace.js";
-import { type Minimum, minimiseProgram } from "./interior/minimise.js";
+import type { Proof } from "./bracket.js";
+import { minimiseProgram } from "./interior/minimise.js";
 import type { Point, Problem } from "./problem.js";
 
-/** Minimises an epigraph form at fixed losses. The bound's `dual` is then a subgradient. */
+/** Minimises an epigraph form at fixed losses. The proof's `dual` is then a subgradient. */
 export function* minimiseEpigraph(
   workspace: Workspace,
   risk: Risk,
   losses: Float64Array,
   p: Float64Array,
-): Steps<Minimum> {
+): Steps<{ value: number; proof?: Proof }> {
   const size = largestMagnitude(losses);
   const unit = risk.traits.homogeneous ? size || 1 : 1;
   const form = new Form();
@@ -28,7 +29,7 @@ export function* minimiseEpigraph(
     p.length,
     Math.max(1e-3, Math.min(1, size / unit)),
   );
-  return { value: unit * value, bound: bound && { ...bound, value: unit * bound.value } };
+  return { value: unit * value, proof: bound };
 }
 
 function evaluatorIn(workspace: Workspace): Evaluate {

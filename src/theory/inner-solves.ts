@@ -8,7 +8,7 @@ import { mean } from "../catalogue/risks/index.js";
 import { ball } from "../catalogue/terms/index.js";
 import type { Risk } from "../catalogue/types.js";
 import { InputError } from "../errors.js";
-import { dot, largestMagnitude, plusScaled, sumOfMagnitudes } from "../linalg/arrays.js";
+import { dot, largestMagnitude, plusScaled, range, sumOfMagnitudes } from "../linalg/arrays.js";
 import type { DenseRows } from "../linalg/rows.js";
 import { minimiseProgram } from "../solver/interior/minimise.js";
 import { minimiseEpigraph } from "../solver/objective.js";
@@ -62,7 +62,7 @@ export function subgradientByForm(risk: Risk, losses: Float64Array, p: Float64Ar
   const proof = shapeOfForm(risk, p).cuts
     ? minimiseInBox(risk, p, losses, new Float64Array(p.length), together, 1e-10 * (largestMagnitude(losses) || 1))
         .proof
-    : inWorkspace((workspace) => minimiseEpigraph(workspace, risk, losses, p)).bound;
+    : inWorkspace((workspace) => minimiseEpigraph(workspace, risk, losses, p)).proof;
   if (!proof) throw new InputError("arithmetic ran out before a subgradient was found; scale the losses down");
   return proof.dual;
 }
@@ -79,7 +79,7 @@ export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, 
   const scale = radius * (sumOfMagnitudes(dual) + 1e-4);
   // Such forms take only the solver's input as their losses. The others take local variables, which need no matrix.
   if (cuts || splits) {
-    const indptr = Int32Array.from({ length: rows + 1 }, (_, i) => i);
+    const indptr = range(0, rows + 1);
     const identity = { rows, cols: rows, indptr, indices: indptr.subarray(0, rows), values: p.map(() => 1) };
     const { upper, lower } = minimiseInBox(risk, p, new Float64Array(rows), dual, identity, radius);
     // A λ on the edge of its domain leaves the problem flat, where the value is found more exactly than its bound.

@@ -68,16 +68,17 @@ function* generateColumns(search: Search): Steps {
     bracket.unbounded ||= solved.unbounded;
     if (!solved.verdict || !point || !proof) return;
 
-    start = { w: scatter(point.w, columns, matrix.cols), b: point.b, dual: proof.dual };
+    const { dual } = proof;
+    start = { w: scatter(point.w, columns, matrix.cols), b: point.b, dual };
     offerPoint(search, start);
-    pulls = pullsOf(problem, proof.dual);
+    pulls = pullsOf(problem, dual);
     const resisted = Math.max(lasso, main?.norm.power === 1 ? largest(gather(pulls, columns)) : 0);
     const outside = pulls.slice();
     for (const j of columns) outside[j] = 0;
     missing = outside.reduce((count, pull) => count + +(pull > resisted), 0);
     // If the term absorbs the pull on every other column, the smaller problem's proof holds as it stands.
     if (missing === 0) bracket.offerBound(solved.lower, proof);
-    else if (hasClosedDual(goal)) offerDual(search, proof.dual);
+    else if (hasClosedDual(goal)) offerDual(search, dual);
     if (missing === 0 && tolerance === 0) return;
     // While the gap is mostly the missing columns', an exact solve without them is wasted.
     if (missing === 0) tolerance = 0;

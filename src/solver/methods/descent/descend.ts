@@ -56,13 +56,12 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
     }
     if (spent) return;
     if (settled && smoothing && !bracket.verdict) {
-      const bentRows = workspace.simd.countNonzeros(position.losses.curvature, p.length);
-      if (fewRows !== undefined && (smoothing.isSlow || (bentRows < fewRows && gap < ROUGH * Math.abs(objective))))
-        return {
-          point: madeFeasible(goal, position.point),
-          dual: workspace.read(position.losses.dual, p.length),
-          bentRows,
-        };
+      if (fewRows !== undefined) {
+        const { curvature, dual } = position.losses;
+        const bentRows = workspace.simd.countNonzeros(curvature, p.length);
+        if (smoothing.isSlow || (bentRows < fewRows && gap < ROUGH * Math.abs(objective)))
+          return { point: madeFeasible(goal, position.point), dual: workspace.read(dual, p.length), bentRows };
+      }
       smoothing.renew();
     }
     yield;
