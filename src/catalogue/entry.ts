@@ -67,6 +67,9 @@ export const fraction = numberThat((value) => value >= 0 && value <= 1, "a numbe
 export const callable = <Signature>() => v.custom<Signature>((value) => typeof value === "function", "a function");
 
 /** A non-empty array or typed array. */
+export const flag = v.boolean("true or false");
+export const oneOf = <Choice extends string>(choices: readonly Choice[]) =>
+  v.picklist(choices, `one of ${choices.join(", ")}`);
 export const listOf = <Item extends v.GenericSchema>(item: Item) =>
   v.pipe(
     v.custom<ArrayLike<unknown>>((value) => isList(value) && value.length > 0, "a list that is not empty"),

@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { Compiler, parseFields } from "./compile.js";
-import { listOf, nested, nonnegative } from "./entry.js";
+import { flag, listOf, nested, nonnegative } from "./entry.js";
 import type { Norm, Risk, Sample, Term, UncertaintySet } from "./types.js";
 
 /** A spec, checked and made ready for one sample. */
@@ -17,14 +17,12 @@ export interface Goal {
   readonly doubtfulSets: readonly { readonly set: UncertaintySet; readonly path: string }[];
 }
 
-const flag = (fallback: boolean) => v.optional(v.boolean("true or false"), fallback);
-
 export const specSchema = v.strictObject({
   risk: nested,
   regularizer: v.optional(v.array(nested, "a list of terms"), []),
-  nonnegative: flag(false),
+  nonnegative: v.optional(flag, false),
   signs: v.optional(listOf(v.picklist([1, -1, 0], "1, -1 or 0"))),
-  intercept: flag(true),
+  intercept: v.optional(flag, true),
   noise: v.optional(
     v.strictObject({
       norm: nested,

@@ -2,6 +2,4 @@
 import * as v from "valibot";
 
 export const columnName = v.string("a column's name");
-export const flag = v.boolean("true or false");
 export const label = v.union([v.string(), v.number(), v.boolean()], "a label");
-export const oneOf = (choices: readonly string[]) => v.picklist(choices, `one of ${choices.join(", ")}`);

@@ -1,11 +1,11 @@
 import * as v from "valibot";
 import { parseFields } from "../catalogue/compile.js";
-import { callable, numberThat, positive } from "../catalogue/entry.js";
+import { callable, flag, numberThat, oneOf, positive } from "../catalogue/entry.js";
 import type { NormSpec, Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import type { Progress } from "../solver/types.js";
 import { type DecisionOptions, decisionFields, type FoldOptions, type GuardOptions } from "./decision/options.js";
-import { columnName, flag, label, oneOf } from "./fields.js";
+import { columnName, label } from "./fields.js";
 import { type KernelChoice, kernelFields, kernelOf } from "./kernel-options.js";
 import type { Label } from "./labels.js";
 import { PRESET_NAMES, PRESETS, type PresetName } from "./presets.js";

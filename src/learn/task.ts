@@ -1,6 +1,6 @@
 // The steps of a fit that come before the solver. Validation and tuning redo the later ones in each fold.
 import { describeValue, InputError } from "../errors.js";
-import { gather } from "../linalg/arrays.js";
+import { gather, range } from "../linalg/arrays.js";
 import type { Rows } from "../linalg/rows.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import type { Data } from "../solver/types.js";
@@ -38,6 +38,7 @@ export function rowWeights(table: Table, name: string): Float64Array {
 }
 
 const LABEL_NAME = /^(label|target)$/i;
+const isGuessed = ({ name }: { name: string }, { label }: FitOptions) => label === undefined && !LABEL_NAME.test(name);
 /** More whole numbers than this, in a column that nobody called the label, are likelier ages or counts than classes. */
 const MOST_GUESSED_CLASSES = 20;
 
@@ -53,9 +54,7 @@ export function chooseColumns(table: Table, options: FitOptions) {
       : columnOf(table, options.label);
   if (!label) throw new InputError(`${table.source} has no column left to be the label`);
   const likelier =
-    options.label === undefined &&
-    !LABEL_NAME.test(label.name) &&
-    table.columns.find((column) => LABEL_NAME.test(column.name) && !unused.has(column));
+    isGuessed(label, options) && table.columns.find((column) => LABEL_NAME.test(column.name) && !unused.has(column));
   if (likelier)
     throw new InputError(
       `${table.source}: the label could be the last column, ${describeValue(label.name)}, ` +
@@ -89,8 +88,7 @@ export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps
   const { label, features } = chooseColumns(table, options);
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);
   const labelling = findLabelling(table, label.name, weights, options.positive);
-  const guessed = options.label === undefined && !LABEL_NAME.test(label.name);
-  if (guessed && label.words.length === 0 && labelling.classes.length > MOST_GUESSED_CLASSES)
+  if (isGuessed(label, options) && label.words.length === 0 && labelling.classes.length > MOST_GUESSED_CLASSES)
     throw new InputError(
       `${table.source}: the last column, ${describeValue(label.name)}, has ${labelling.classes.length} different ` +
         "numbers, which may not be classes; name the label with --label",
@@ -121,7 +119,7 @@ export function* fitPreparationInSteps(
   { table, options, plans, weights }: Task,
   rows?: Int32Array,
 ): Steps<Preparation> {
-  const given = rows ?? new Int32Array(table.rowCount).map((_, row) => row);
+  const given = rows ?? range(0, table.rowCount);
   const kept = weights ? given.filter((row) => weights[row] > 0) : given;
   if (table.indexed)
     return {

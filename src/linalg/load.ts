@@ -1,5 +1,5 @@
 import { InputError } from "../errors.js";
-import { positiveIndices } from "./arrays.js";
+import { positiveIndices, range } from "./arrays.js";
 import { DenseMatrix } from "./dense.js";
 import type { Matrix } from "./matrix.js";
 import { checkRow, type DenseRows, entryOf, isNested, isSparse, type Rows, type SparseRows } from "./rows.js";
@@ -137,7 +137,7 @@ function renumberColumns(workspace: Workspace, matrix: SparseMatrix, dropEmpty: 
     const table = workspace.vector(Math.ceil(width / 2));
     simd.countIndices(table, matrix.indices, matrix.entries);
     const slots = workspace.integers(table, width);
-    const columns = used ?? (dropEmpty ? positiveIndices(slots) : slots.map((_, j) => j));
+    const columns = used ?? (dropEmpty ? positiveIndices(slots) : range(0, width));
     if (columns.length === width) return { columns, counts: slots.slice() };
     const counts = new Int32Array(columns.length);
     for (let slot = 0; slot < columns.length; slot++) {

@@ -1,7 +1,7 @@
 // What all kernels share: how a kernel turns into a problem, and how much of it is kept.
 import * as v from "valibot";
 import type { KernelShape } from "../../linalg/kernel/shape.js";
-import { type Define, defineEntry, numberThat, positive } from "../entry.js";
+import { type Define, defineEntry, numberThat, oneOf, positive } from "../entry.js";
 
 export const STRATEGIES = ["representer", "dual", "coefficients"] as const;
 
@@ -32,7 +32,7 @@ export const wholeNumber = (most: number) =>
   numberThat((value) => Number.isInteger(value) && value >= 1 && value <= most, `a whole number from 1 to ${most}`);
 
 export const optionFields = {
-  strategy: v.optional(v.picklist(STRATEGIES, `one of ${STRATEGIES.join(", ")}`)),
+  strategy: v.optional(oneOf(STRATEGIES)),
   rank: v.optional(wholeNumber(1e9)),
   landmarks: v.optional(wholeNumber(1e9)),
   cache: v.optional(numberThat((value) => value >= 1 && value <= 3072, "a number of MiB from 1 to 3072")),

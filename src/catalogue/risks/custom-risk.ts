@@ -1,5 +1,5 @@
 import * as v from "valibot";
-import { callable, defineRisk } from "../entry.js";
+import { callable, defineRisk, flag } from "../entry.js";
 import type { Oracle } from "../form/form.js";
 import { checkedSubgradient, checkedValue } from "../user-oracle.js";
 
@@ -21,7 +21,7 @@ export const customRisk = defineRisk({
     name: v.optional(v.string("text")),
     value: callable<CustomRisk["value"]>(),
     subgradient: callable<CustomRisk["subgradient"]>(),
-    monotone: v.optional(v.boolean("true or false"), false),
+    monotone: v.optional(flag, false),
   },
   spell: (risk: CustomRisk) => risk,
   make({ name = "the custom risk", monotone, ...user }, context) {

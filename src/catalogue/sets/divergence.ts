@@ -1,5 +1,4 @@
-import * as v from "valibot";
-import { defineSet, positive } from "../entry.js";
+import { defineSet, oneOf, positive } from "../entry.js";
 import type { Affine } from "../form/affine.js";
 import type { Form } from "../form/form.js";
 import type { ConstraintSpec } from "../spec.js";
@@ -51,7 +50,7 @@ const NAMES = Object.keys(SUPPORTS) as (keyof typeof SUPPORTS)[];
 /** The π with Σ p_i·φ(π_i/p_i) ≤ radius. Neither `totalVariation` nor `hellinger` has a factor ½. */
 export const divergence = defineSet({
   type: "divergence",
-  fields: { phi: v.picklist(NAMES, `one of ${NAMES.join(", ")}`), radius: positive, constraints },
+  fields: { phi: oneOf(NAMES), radius: positive, constraints },
   spell: (phi: keyof typeof SUPPORTS, radius: number, list?: readonly ConstraintSpec[]) => ({
     phi,
     radius,

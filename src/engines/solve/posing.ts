@@ -4,7 +4,7 @@ import type { Goal } from "../../catalogue/goal.js";
 import { underScenario } from "../../catalogue/risks/worst-case.js";
 import type { Loss, Risk } from "../../catalogue/types.js";
 import { lookUp, sqlDouble } from "../../formats/sql/syntax.js";
-import { dot, scaled, sum } from "../../linalg/arrays.js";
+import { dot, range, scaled, sum } from "../../linalg/arrays.js";
 import { loadRows } from "../../linalg/load.js";
 import type { Workspace } from "../../linalg/workspace.js";
 import type { Point, Problem } from "../../solver/problem.js";
@@ -88,7 +88,7 @@ export class Posing {
   }
 
   withRows(labelled: Omit<Problem, "matrix">, x: readonly Float64Array[]): Problem {
-    const kept = new Int32Array(x.length).map((_, i) => i);
+    const kept = range(0, x.length);
     const plan = {
       cols: this.passes.cols,
       kept,

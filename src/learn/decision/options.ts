@@ -1,7 +1,7 @@
 // The options for validating, deciding and guarding, with their schemas.
 import * as v from "valibot";
-import { callable, finite, nested, nonnegative, numberThat, positive } from "../../catalogue/entry.js";
-import { columnName, flag, label, oneOf } from "../fields.js";
+import { callable, finite, flag, nested, nonnegative, numberThat, oneOf, positive } from "../../catalogue/entry.js";
+import { columnName, label } from "../fields.js";
 import type { Label } from "../labels.js";
 import type { DecisionRule } from "./threshold.js";
 

@@ -1,6 +1,6 @@
 // The unit of work in validation, paths and tuning: models fitted one after another on one split, each starting from
 // the one before.
-import { gather } from "../../linalg/arrays.js";
+import { gather, range } from "../../linalg/arrays.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult, Status } from "../../solver/types.js";
 import { spreadOf, standardised } from "../decision/spread.js";
@@ -69,7 +69,7 @@ function* prepareSplit(task: Task, folds: Folds | undefined, held: readonly numb
     return { rows, x: applyPreparation(preparation, task.table, rows) };
   });
   const seen = new Set(
-    (train ?? task.classes.map((_, row) => row)).map((row) => (task.weights?.[row] === 0 ? -1 : task.classes[row])),
+    (train ?? range(0, task.classes.length)).map((row) => (task.weights?.[row] === 0 ? -1 : task.classes[row])),
   );
   const absent = task.labelling.classes.find((_, k) => !seen.has(k));
   return {

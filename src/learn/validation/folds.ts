@@ -2,7 +2,7 @@
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { describeValue, InputError } from "../../errors.js";
-import { positiveIndices } from "../../linalg/arrays.js";
+import { positiveIndices, range } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
 
 export interface Folds {
@@ -34,7 +34,7 @@ export function makeFolds(rows: RowsToFold, { count, seed = DEFAULT_SEED }: { co
     throw new InputError(`seed is ${describeValue(seed)}; give a whole number from 0 to 2³² − 1`);
   const { classes, truth, weights, groups, times } = rows;
   if (groups && times) throw new InputError("folds can follow a group column or a time column; give only one");
-  const kept = weights ? positiveIndices(weights) : truth.map((_, i) => i);
+  const kept = weights ? positiveIndices(weights) : range(0, truth.length);
 
   const units = classes.map(() => new Set<number>());
   const rowCounts = classes.map(() => 0);

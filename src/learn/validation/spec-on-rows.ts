@@ -1,6 +1,6 @@
 // A user's spec may hold lists with an entry for each row, which must follow the rows into a fold.
 import type { Spec } from "../../catalogue/spec.js";
-import { gather, scaled, sum } from "../../linalg/arrays.js";
+import { gather, range, scaled, sum } from "../../linalg/arrays.js";
 import { isList } from "../../linalg/rows.js";
 import type { Task } from "../task.js";
 
@@ -26,7 +26,7 @@ function restricted(part: unknown, rowCount: number, rows: Int32Array, kept: Flo
 export function withSpecOnRows(task: Task, rows?: Int32Array): Task {
   const { spec } = task.options;
   if (!spec || !Object.values(spec.risk ?? {}).some((value) => typeof value === "object")) return task;
-  const used = rows ?? task.classes.map((_, row) => row);
+  const used = rows ?? range(0, task.classes.length);
   const kept = Float64Array.from(used, (row) => +(task.weights?.[row] !== 0));
   const risk = restricted(spec.risk, task.table.rowCount, used, kept) as Spec["risk"];
   return { ...task, options: { ...task.options, spec: { ...spec, risk } } };
