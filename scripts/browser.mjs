@@ -6,7 +6,7 @@ import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
-const CLI = fileURLToPath(new URL("../dist/cli.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../bin/risksvm.cjs", import.meta.url));
 const NAMES = ["chromium", "chromium-browser", "google-chrome"];
 
 /** The browser that CHROMIUM names, or else the first on the PATH. */

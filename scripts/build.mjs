@@ -6,6 +6,7 @@ import { buildPlayground } from "./build-playground.mjs";
 import { buildSchema } from "./build-schema.mjs";
 import { buildStandalone } from "./build-standalone.mjs";
 import { buildWasm } from "./build-wasm.mjs";
+import { quickOptions } from "./quick-bundle.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const common = {
@@ -25,7 +26,6 @@ await build({
   entryPoints: {
     index: "src/index.ts",
     node: "src/node.ts",
-    cli: "src/cli/bin.ts",
     main: "src/cli/main.ts",
     threads: "src/learn/pool/threads.ts",
     "no-threads": "src/learn/pool/no-threads.ts",
@@ -47,11 +47,10 @@ await build({
   entryPoints: ["src/cli/main-predict.ts"],
   outdir: "dist/quick",
   platform: "node",
-  minifyWhitespace: true,
   external: ["#threads", ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })].filter(
     (name) => !TAKEN_IN.includes(name),
   ),
-  ...(await import("./quick-bundle.mjs")).options,
+  ...quickOptions,
 });
 const licences = ["commander/LICENSE", "papaparse/LICENSE", "valibot/LICENSE.md"].map((file) =>
   readFileSync(`node_modules/${file}`, "utf8"),

@@ -11,7 +11,7 @@ const withoutUnused = {
   },
 };
 
-export const options = {
+export const quickOptions = {
   format: "cjs",
   splitting: false,
   minify: true,

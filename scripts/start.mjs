@@ -7,7 +7,10 @@ const HELD_OUT_EVERY = 5;
 
 function risksvm(...args) {
   console.log(`\n$ npx risksvm ${args.join(" ")}`);
-  return execFileSync(process.execPath, ["dist/cli.js", ...args], { encoding: "utf8", stdio: ["ignore", "pipe", 2] });
+  return execFileSync(process.execPath, ["bin/risksvm.cjs", ...args], {
+    encoding: "utf8",
+    stdio: ["ignore", "pipe", 2],
+  });
 }
 
 const [header, ...rows] = readFileSync("data/wdbc.csv", "utf8").trim().split(/\r?\n/);

@@ -6,8 +6,8 @@ import { describe, expect, test } from "vitest";
 import { CLI, inProject, scratchFolder } from "./tables/support.js";
 
 const inDocs = readdirSync(inProject("docs"), { recursive: true }).map((name) => `docs/${name}`);
-const pages = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "bench/README.md", ...inDocs].filter(
-  (page) => page.endsWith(".md") && existsSync(inProject(page)),
+const pages = ["README.md", "CONTRIBUTING.md", "CHANGELOG.md", "bench/README.md", ...inDocs].filter((page) =>
+  page.endsWith(".md"),
 );
 
 function examplesIn(text) {

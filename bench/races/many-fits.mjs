@@ -74,7 +74,7 @@ async function leaveEachOut(data, nus) {
 
 function wholeCommand() {
   const start = performance.now();
-  const output = execFileSync(process.execPath, [here("../../dist/cli.js"), "reproduce", "7", "--json"]);
+  const output = execFileSync(process.execPath, [here("../../bin/risksvm.cjs"), "reproduce", "7", "--json"]);
   return { seconds: (performance.now() - start) / 1000, result: JSON.parse(output) };
 }
 

@@ -9,7 +9,7 @@ const folder = mkdtempSync(join(tmpdir(), "risksvm-"));
 afterAll(() => rmSync(folder, { recursive: true }));
 
 const [loans, applicants] = ["credit-train", "credit-new"].map((name) => fixturePath(`pitfalls/${name}.csv`));
-const cli = fixturePath("../../dist/cli.js");
+const cli = fixturePath("../../bin/risksvm.cjs");
 const run = (...args) => spawnSync(process.execPath, [cli, ...args], { cwd: folder, encoding: "utf8" });
 function output(...args) {
   const { status, stdout, stderr } = run(...args);

@@ -17,7 +17,7 @@ const asText = (rows) => rows.map(({ a, b, c, label }) => `${label} 1:${a} 2:${b
 
 async function run(format, model, text, ...flags) {
   await writeModel(modelFile, model);
-  execFileSync(process.execPath, ["dist/cli.js", "export", modelFile, "--format", format, "--out", exported]);
+  execFileSync(process.execPath, ["bin/risksvm.cjs", "export", modelFile, "--format", format, "--out", exported]);
   writeFileSync(data, text);
   execFileSync(PROGRAMS[format], [...flags, data, exported, out]);
   return readFileSync(out, "utf8").trim().split("\n");

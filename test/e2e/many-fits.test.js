@@ -32,7 +32,7 @@ test("on pure noise the best candidate looks good, and the reported score does n
 test("Table 7 has the recomputed errors wherever b is unique", () => {
   const { table7 } = JSON.parse(readFileSync(fixturePath("tables.json"), "utf8"));
   const { rows, fits, problems } = JSON.parse(
-    execFileSync(process.execPath, ["dist/cli.js", "reproduce", "7", "--json"]),
+    execFileSync(process.execPath, ["bin/risksvm.cjs", "reproduce", "7", "--json"]),
   );
   expect([problems, fits < problems / 3]).toEqual([13_656, true]);
   // At ν = 0.5, the 568 rows put exactly 142 of each class in the tail, so b ranges over an interval.

@@ -100,7 +100,7 @@ test("names a missing table", () =>
 test("logs in over HTTPS with a password from the environment, which appears nowhere", async () => {
   const out = join(folder, "model.json");
   const args = [
-    "dist/cli.js",
+    "bin/risksvm.cjs",
     "train",
     (await tableOf("repeated")).source.table,
     "--engine",
@@ -149,9 +149,13 @@ test("Ctrl-C cancels the running query", async () => {
   await sql(
     `CREATE VIEW hive.test.endless AS SELECT a.x0, b.label FROM ${table} AS a JOIN (SELECT x1, label FROM ${table} LIMIT 200000) AS b ON a.x0 < b.x1`,
   );
-  const child = spawn(process.execPath, ["dist/cli.js", "train", "hive.test.endless", "--engine", cluster.address], {
-    stdio: "ignore",
-  });
+  const child = spawn(
+    process.execPath,
+    ["bin/risksvm.cjs", "train", "hive.test.endless", "--engine", cluster.address],
+    {
+      stdio: "ignore",
+    },
+  );
   const counting = 'count(*) FROM "hive"."test"."endless"';
   onTestFinished(() => child.kill());
   const reaches = (state) =>

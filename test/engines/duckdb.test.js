@@ -18,7 +18,7 @@ async function store(select) {
 }
 const { tableOf } = engineSuite(store);
 const command = (...args) =>
-  execFileSync(process.execPath, ["dist/cli.js", ...args], { encoding: "utf8", stdio: "pipe" });
+  execFileSync(process.execPath, ["bin/risksvm.cjs", ...args], { encoding: "utf8", stdio: "pipe" });
 
 test.each([[{ spec: { risk: meanAbsDev(0.3) } }], [{ kernel: "rbf" }], [{ shift: 0.1 }]])(
   "refuses %j before it looks for the table",
@@ -90,7 +90,7 @@ test("a query that fails part of the way leaves no file, and fails the command",
   await expect(predictInEngine(model, source, { out })).rejects.toThrow(/oops/);
   expect(existsSync(out) || readdirSync(folder).some((name) => name.endsWith(".part"))).toBe(false);
   writeFileSync(join(folder, "m.json"), JSON.stringify(model));
-  const args = ["dist/cli.js", "predict", join(folder, "m.json"), file, "--engine", "duckdb"];
+  const args = ["bin/risksvm.cjs", "predict", join(folder, "m.json"), file, "--engine", "duckdb"];
   expect(spawnSync(process.execPath, args, { stdio: "ignore" }).status).toBe(1);
 });
 

@@ -45,6 +45,6 @@ export function scratchFolder() {
   return folder;
 }
 
-export const CLI = inProject("dist/cli.js");
+export const CLI = inProject("bin/risksvm.cjs");
 export const risksvm = (cwd, args, input) =>
   spawnSync(process.execPath, [CLI, ...args], { cwd, input, encoding: "utf8", maxBuffer: 2 ** 28 });

@@ -4,7 +4,7 @@ import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import tables from "../fixtures/tables.json" with { type: "json" };
 
-const cli = fileURLToPath(new URL("../../dist/cli.js", import.meta.url));
+const cli = fileURLToPath(new URL("../../bin/risksvm.cjs", import.meta.url));
 const reproduce = (...args) =>
   execFileSync(process.execPath, [cli, "reproduce", ...args], { cwd: tmpdir(), encoding: "utf8" });
 const farthest = (a, b) => Math.max(...a.flat().map((value, k) => Math.abs(value - b.flat()[k])));
