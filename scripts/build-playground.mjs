@@ -29,7 +29,7 @@ export async function buildPlayground(common) {
     outdir: FOLDER,
     chunkNames: "[name]-[hash]",
     platform: "browser",
-    alias: { "#threads": "./src/learn/pool/no-threads.ts" },
+    alias: { "#threads": "./src/pool/no-threads.ts" },
     minify: true,
     charset: "utf8",
     legalComments: "none",

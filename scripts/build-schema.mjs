@@ -4,7 +4,7 @@ import { toJsonSchema } from "@valibot/to-json-schema";
 import { build } from "esbuild";
 
 export async function buildSchema() {
-  const entryPoints = ["src/learn/model-data.ts"];
+  const entryPoints = ["src/model/model-data.ts"];
   const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", write: false });
   const { modelSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
   const schema = { title: "risksvm model", ...toJsonSchema(modelSchema) };

@@ -2,13 +2,13 @@
 
 import { InputError } from "./errors.js";
 import { parseModelData } from "./formats/model-file.js";
-import { hasKernel, linearScorer, Model } from "./learn/model.js";
+import { hasKernel, linearScorer, Model } from "./model/model.js";
 
 export { InputError } from "./errors.js";
-export type { Label } from "./learn/labels.js";
-export type { Decisions, Model, ScoreOptions } from "./learn/model.js";
-export type { ModelData } from "./learn/model-data.js";
-export type { TableLike } from "./learn/table/from-values.js";
+export type { Decisions, Model, ScoreOptions } from "./model/model.js";
+export type { ModelData } from "./model/model-data.js";
+export type { TableLike } from "./table/from-values.js";
+export type { Label } from "./tasks/labels.js";
 
 /** The linear model in the text of a model file, or in the parsed object. */
 export function loadModel(json: string | object): Model {

@@ -1,14 +1,14 @@
 // The entry of a worker thread.
 import { parentPort } from "node:worker_threads";
-import type { Assignment, Job } from "./learn/pool/job.js";
 import { drain } from "./linalg/steps.js";
+import type { Assignment, Job } from "./pool/job.js";
 
 /** By name. A thread that only parses a file starts sooner without the solver. */
 const JOBS: Record<string, () => Promise<Job<never, never, unknown>>> = {
   csv: async () => (await import("./formats/read/csv-block.js")).csvJob,
-  class: async () => (await import("./learn/fit.js")).classJob,
-  chain: async () => (await import("./learn/validation/chain.js")).chainJob,
-  "leave-one-out": async () => (await import("./learn/validation/leave-one-out.js")).leaveOneOutJob,
+  class: async () => (await import("./selection/fit.js")).classJob,
+  chain: async () => (await import("./selection/validation/chain.js")).chainJob,
+  "leave-one-out": async () => (await import("./selection/validation/leave-one-out.js")).leaveOneOutJob,
 };
 
 parentPort?.on("message", async ({ name, shared, tasks, counter }: Assignment) => {

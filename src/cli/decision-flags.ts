@@ -1,7 +1,7 @@
 // The flags for folds, thresholds and guards, which all commands that fit share.
 import { InvalidArgumentError, Option } from "commander";
-import { DIVERGENCES, type MeanBound } from "../learn/decision/options.js";
-import type { Costs } from "../learn/metrics/measure.js";
+import { DIVERGENCES, type MeanBound } from "../tasks/decision/options.js";
+import type { Costs } from "../tasks/metrics/measure.js";
 import { listFlag, numberFlag, pairsFlag } from "./flags.js";
 
 export interface CostFlags {

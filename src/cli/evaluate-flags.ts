@@ -1,7 +1,7 @@
 // The arguments and flags of the commands that judge a saved model on labelled rows.
 import type { Command } from "commander";
 import { readModel, readTable } from "../formats/files.js";
-import type { EvaluateOptions } from "../learn/metrics/evaluate.js";
+import type { EvaluateOptions } from "../model/evaluate.js";
 import { type CostFlags, costOptions, costsFrom } from "./decision-flags.js";
 import { addReadFlags, type ReadFlags, readOptionsFrom } from "./flags.js";
 import { notice } from "./output.js";

@@ -3,9 +3,9 @@ import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { STRATEGIES } from "../catalogue/kernels/kernel.js";
 import type { NormSpec } from "../catalogue/spec.js";
-import { KERNEL_NAMES } from "../learn/kernel-options.js";
-import type { FitOptions } from "../learn/options.js";
-import { PRESET_NAMES } from "../learn/presets.js";
+import { KERNEL_NAMES } from "../tasks/kernel-options.js";
+import type { FitOptions } from "../tasks/options.js";
+import { PRESET_NAMES } from "../tasks/presets.js";
 import {
   type CostFlags,
   costOptions,

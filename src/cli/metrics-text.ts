@@ -1,7 +1,7 @@
 // Metrics, for a terminal.
-import type { Label } from "../learn/labels.js";
-import type { Metrics } from "../learn/metrics/measure.js";
-import { figure, headingOf, namesIn, significant } from "../learn/metrics/wording.js";
+import type { Label } from "../tasks/labels.js";
+import type { Metrics } from "../tasks/metrics/measure.js";
+import { figure, headingOf, namesIn, significant } from "../tasks/metrics/wording.js";
 import { aligned } from "./output.js";
 
 /** A larger confusion matrix does not fit a terminal. */

@@ -1,4 +1,4 @@
-import type { ProgressBar } from "../learn/progress.js";
+import type { ProgressBar } from "../selection/progress.js";
 
 /** Quick work ends before a bar would be read. */
 const QUIET_MILLISECONDS = 300;

@@ -1,7 +1,7 @@
 // How the commands that train end.
 import { modelText } from "../formats/write.js";
-import { accountOf, certificateOf } from "../learn/account.js";
-import type { Model } from "../learn/model.js";
+import { accountOf, certificateOf } from "../model/account.js";
+import type { Model } from "../model/model.js";
 import { deliver, printJson, printLine } from "./output.js";
 
 export interface SaveFlags {

@@ -2,18 +2,18 @@
 import { describeValue, InputError } from "../errors.js";
 import { decisionsOf, scoredRows } from "../formats/sql/scoring.js";
 import { balanced, select, sqlDouble } from "../formats/sql/syntax.js";
-import { labelKey } from "../learn/labels.js";
 import {
   checkEvaluateOptions,
   checkGroupsToMeasure,
   type EvaluateOptions,
   type Evaluation,
-} from "../learn/metrics/evaluate.js";
-import { type Costs, type Metrics, meanOfDefined, ratesOf } from "../learn/metrics/measure.js";
-import { auc, averagePrecision, rank } from "../learn/metrics/ranking.js";
-import type { Model } from "../learn/model.js";
-import type { ModelData } from "../learn/model-data.js";
-import { listed } from "../learn/table/names.js";
+} from "../model/evaluate.js";
+import type { Model } from "../model/model.js";
+import type { ModelData } from "../model/model-data.js";
+import { listed } from "../table/names.js";
+import { labelKey } from "../tasks/labels.js";
+import { type Costs, type Metrics, meanOfDefined, ratesOf } from "../tasks/metrics/measure.js";
+import { auc, averagePrecision, rank } from "../tasks/metrics/ranking.js";
 import type { Row } from "./clients/engine.js";
 import { levelsOf } from "./prepare/levels.js";
 import { changedRows } from "./prepare/preview.js";

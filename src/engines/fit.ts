@@ -1,17 +1,17 @@
 // Training where the rows live.
 
-import { counted } from "../learn/account.js";
-import { modelFrom, recordedOptions, type Solved } from "../learn/assemble.js";
-import { type Fitted, wantsProbabilities } from "../learn/decision/calibrated.js";
-import { fitAndCalibrate } from "../learn/fit.js";
-import { targetsOf } from "../learn/labels.js";
-import type { Model } from "../learn/model.js";
-import type { FitOptions } from "../learn/options.js";
-import { applyPreparation } from "../learn/preparation/apply.js";
-import { preparedColumns } from "../learn/preparation/preparation.js";
-import { filledMoments } from "../learn/preparation/summaries.js";
-import { scalingOf, type Task } from "../learn/task.js";
-import { type TuneOptions, tuneTask } from "../learn/tuning/tune.js";
+import { applyPreparation } from "../encoders/apply.js";
+import { preparedColumns } from "../encoders/preparation.js";
+import { filledMoments } from "../encoders/summaries.js";
+import { counted } from "../model/account.js";
+import { modelFrom, recordedOptions, type Solved } from "../model/assemble.js";
+import type { Model } from "../model/model.js";
+import { type Fitted, wantsProbabilities } from "../selection/calibrated.js";
+import { fitAndCalibrate } from "../selection/fit.js";
+import { type TuneOptions, tuneTask } from "../selection/tuning/tune.js";
+import { targetsOf } from "../tasks/labels.js";
+import type { FitOptions } from "../tasks/options.js";
+import { scalingOf, type Task } from "../tasks/task.js";
 import { type Prepared, prepare } from "./prepare/prepare.js";
 import { type EngineSource, withTable } from "./remote-table.js";
 import { Reporter } from "./reporter.js";

@@ -1,7 +1,7 @@
 import { describeValue, InputError } from "../errors.js";
 import { predictionQuery } from "../formats/sql/scoring.js";
-import type { Model } from "../learn/model.js";
-import { columnOf } from "../learn/table/table.js";
+import type { Model } from "../model/model.js";
+import { columnOf } from "../table/table.js";
 import type { Row } from "./clients/engine.js";
 import { type EngineSource, type RemoteTable, withTable } from "./remote-table.js";
 import { scoringIn } from "./scoring.js";

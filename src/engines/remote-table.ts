@@ -2,9 +2,9 @@
 import { setTimeout } from "node:timers/promises";
 import { describeValue, InputError } from "../errors.js";
 import type { CellType, SqlColumn } from "../formats/sql/cells.js";
-import { tableOfColumns } from "../learn/table/from-values.js";
-import type { DecimalMark } from "../learn/table/numbers.js";
-import { columnOf, findColumn, type Table } from "../learn/table/table.js";
+import { tableOfColumns } from "../table/from-values.js";
+import type { DecimalMark } from "../table/numbers.js";
+import { columnOf, findColumn, type Table } from "../table/table.js";
 import { openDuckdb } from "./clients/duckdb.js";
 import { type Engine, PassingError, type Relation, type Row, type StoredColumn } from "./clients/engine.js";
 import type { FileOptions } from "./clients/files.js";

@@ -1,5 +1,5 @@
-import type { FitOptions } from "../learn/options.js";
 import type { Bracket } from "../solver/bracket.js";
+import type { FitOptions } from "../tasks/options.js";
 import type { RemoteTable } from "./remote-table.js";
 
 /** Tells `onProgress` of each scan and each step. */

@@ -1,12 +1,12 @@
 // Drives one classifier's solve: computes between scans without blocking, and waits for each scan.
 import { scenarios, worstCase } from "../catalogue/index.js";
-import type { Solved } from "../learn/assemble.js";
-import { pacer } from "../learn/pool/pace.js";
-import { specInSteps } from "../learn/spec-for.js";
-import { classFactors, type Task } from "../learn/task.js";
 import { Workspace } from "../linalg/workspace.js";
+import type { Solved } from "../model/assemble.js";
+import { pacer } from "../pool/pace.js";
 import { isBelowUsefulNu, whyTrivial } from "../solver/reasons.js";
 import { usefulNuInSteps } from "../solver/useful-nu.js";
+import { specInSteps } from "../tasks/spec-for.js";
+import { classFactors, type Task } from "../tasks/task.js";
 import type { Prepared } from "./prepare/prepare.js";
 import type { Reporter } from "./reporter.js";
 import type { Found, Passes } from "./solve/passes.js";

@@ -2,8 +2,8 @@ import { compileGoal, type Goal } from "../catalogue/goal.js";
 import type { Spec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
-import { checkOptions, type FitOptions } from "../learn/options.js";
-import { specOf } from "../learn/spec-for.js";
+import { checkOptions, type FitOptions } from "../tasks/options.js";
+import { specOf } from "../tasks/spec-for.js";
 
 const RISKS = ["hinge", "squaredHinge", "leastSquares", "logistic", "sumExp", "cvar", "logSumExp", "meanVariance"];
 

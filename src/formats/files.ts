@@ -1,8 +1,8 @@
 // Reads files, in Node.
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { InputError } from "../errors.js";
-import { hasKernel, linearScorer, Model } from "../learn/model.js";
-import type { Table } from "../learn/table/table.js";
+import { hasKernel, linearScorer, Model } from "../model/model.js";
+import type { Table } from "../table/table.js";
 import { explained } from "./file-errors.js";
 import { parseModelData } from "./model-file.js";
 import { BLOCK_BYTES, type Chunks } from "./read/bytes.js";

@@ -1,4 +1,4 @@
-import { Model } from "../learn/model.js";
+import { Model } from "../model/model.js";
 import { decisionFunction } from "../solver/score.js";
 import { parseModelData } from "./model-file.js";
 

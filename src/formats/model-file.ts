@@ -1,9 +1,9 @@
 // Reads a model file back, and refuses one that is cut off, foreign, newer or inconsistent.
 import * as v from "valibot";
+import { widthOf } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
-import { type Classifier, FORMAT, type ModelData, modelSchema, VERSION } from "../learn/model-data.js";
-import { widthOf } from "../learn/preparation/preparation.js";
 import { shapeOf } from "../linalg/rows.js";
+import { type Classifier, FORMAT, type ModelData, modelSchema, VERSION } from "../model/model-data.js";
 
 function parseJson(text: string, source: string): unknown {
   try {

@@ -1,7 +1,7 @@
 // Writes files whole or not at all. The package write-file-atomic cannot stream, and takes a short write for a success.
 import fs from "node:fs";
 import { onExit } from "signal-exit";
-import type { Model } from "../learn/model.js";
+import type { Model } from "../model/model.js";
 import { explained } from "./file-errors.js";
 
 export type Pieces = Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;

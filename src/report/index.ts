@@ -1,9 +1,9 @@
 // The chart library is large, so it is loaded when the first page is made.
 import { describeValue, InputError } from "../errors.js";
-import type { EvaluateOptions } from "../learn/metrics/evaluate.js";
-import type { Model } from "../learn/model.js";
-import type { TableLike } from "../learn/table/from-values.js";
-import type { Path } from "../learn/validation/path.js";
+import type { EvaluateOptions } from "../model/evaluate.js";
+import type { Model } from "../model/model.js";
+import type { Path } from "../selection/validation/path.js";
+import type { TableLike } from "../table/from-values.js";
 
 /** A model's report on labelled rows, as one HTML page that needs no network and no script. */
 export async function report(model: Model, rows: TableLike, options: EvaluateOptions = {}): Promise<string> {

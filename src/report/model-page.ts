@@ -1,7 +1,7 @@
-import { checkEvaluateOptions, type EvaluateOptions, evaluationOf, outcomesOf } from "../learn/metrics/evaluate.js";
-import type { Model } from "../learn/model.js";
-import { type TableLike, toTable } from "../learn/table/from-values.js";
-import { findColumn } from "../learn/table/table.js";
+import { checkEvaluateOptions, type EvaluateOptions, evaluationOf, outcomesOf } from "../model/evaluate.js";
+import type { Model } from "../model/model.js";
+import { type TableLike, toTable } from "../table/from-values.js";
+import { findColumn } from "../table/table.js";
 import { MOST_SERIES } from "./charts/look.js";
 import { callout, page } from "./page.js";
 import { coefficients } from "./sections/coefficients.js";

@@ -1,8 +1,8 @@
-import { counted } from "../learn/account.js";
-import { directionOf } from "../learn/metrics/criteria.js";
-import { figure, headingOf } from "../learn/metrics/wording.js";
-import { listed } from "../learn/table/names.js";
-import type { Path, PathPoint } from "../learn/validation/path.js";
+import { counted } from "../model/account.js";
+import { directionOf } from "../selection/criteria.js";
+import type { Path, PathPoint } from "../selection/validation/path.js";
+import { listed } from "../table/names.js";
+import { figure, headingOf } from "../tasks/metrics/wording.js";
 import type { Axis } from "./charts/draw.js";
 import { lineChart } from "./charts/lines.js";
 import { MOST_SERIES } from "./charts/look.js";

@@ -1,10 +1,11 @@
 // Whether rows are the ones that a model was trained on. The model file holds no digest of them, only aggregates.
-import { columnMoments } from "../learn/explanation/summary.js";
-import { applyPreparation } from "../learn/preparation/apply.js";
-import { findColumn } from "../learn/table/table.js";
-import { rowWeights } from "../learn/task.js";
+
+import { applyPreparation } from "../encoders/apply.js";
 import { type Rows, shapeOf } from "../linalg/rows.js";
+import { columnMoments } from "../model/explanation/summary.js";
 import { decisionFunction } from "../solver/score.js";
+import { findColumn } from "../table/table.js";
+import { rowWeights } from "../tasks/task.js";
 import type { Subject } from "./subject.js";
 
 /** `alike`: the counts agree, and the model holds nothing else to compare. */

@@ -1,7 +1,7 @@
-import type { Evaluation } from "../learn/metrics/evaluate.js";
-import type { Costs, Outcomes } from "../learn/metrics/measure.js";
-import type { Model } from "../learn/model.js";
-import type { Table } from "../learn/table/table.js";
+import type { Evaluation } from "../model/evaluate.js";
+import type { Model } from "../model/model.js";
+import type { Table } from "../table/table.js";
+import type { Costs, Outcomes } from "../tasks/metrics/measure.js";
 
 /** What each section of a report draws on. */
 export interface Subject {

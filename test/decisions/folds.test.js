@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { makeFolds, split } from "../../src/learn/validation/folds.js";
+import { makeFolds, split } from "../../src/selection/validation/folds.js";
 
 const classes = ["no", "yes"];
 const labelled = (rows, every) => ({ classes, truth: Int32Array.from({ length: rows }, (_, i) => +(i % every === 0)) });

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { operatingPoints, reliability } from "../../src/learn/metrics/curves.js";
-import { measure } from "../../src/learn/metrics/measure.js";
-import { auc, averagePrecision, rank } from "../../src/learn/metrics/ranking.js";
+import { operatingPoints, reliability } from "../../src/tasks/metrics/curves.js";
+import { measure } from "../../src/tasks/metrics/measure.js";
+import { auc, averagePrecision, rank } from "../../src/tasks/metrics/ranking.js";
 
 const rows = fc
   .array(fc.record({ score: fc.integer({ min: -6, max: 6 }), y: fc.nat(1), weight: fc.nat(3) }), { maxLength: 80 })

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { calibrate } from "../../src/learn/decision/calibrate.js";
-import { probabilitiesOf } from "../../src/learn/decision/probability.js";
-import { afterDecision, checkRule, decide } from "../../src/learn/decision/threshold.js";
-import { measure } from "../../src/learn/metrics/measure.js";
+import { calibrate } from "../../src/tasks/decision/calibrate.js";
+import { probabilitiesOf } from "../../src/tasks/decision/probability.js";
+import { afterDecision, checkRule, decide } from "../../src/tasks/decision/threshold.js";
+import { measure } from "../../src/tasks/metrics/measure.js";
 import { randomNumbers } from "./random.js";
 
 /** The true log-odds are 2·score − 1.5. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { evaluate, fit, l1, loadModel, tune, validate } from "../../dist/index.js";
-import { choose } from "../../src/learn/tuning/choose.js";
+import { choose } from "../../src/selection/tuning/choose.js";
 import { fixture, loans, mean } from "./tables.js";
 
 const small = { preset: "logistic", c: [0.01, 1] };

@@ -12,9 +12,9 @@ import {
   validate,
   worstCase,
 } from "../../dist/index.js";
-import { defineTask } from "../../src/learn/task.js";
-import { makeFolds, split } from "../../src/learn/validation/folds.js";
-import { leaveOneOut } from "../../src/learn/validation/leave-one-out.js";
+import { makeFolds, split } from "../../src/selection/validation/folds.js";
+import { leaveOneOut } from "../../src/selection/validation/leave-one-out.js";
+import { defineTask } from "../../src/tasks/task.js";
 import { fixture, loans } from "./tables.js";
 
 const numeric = (count) =>

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cvar, l2, solve, squared } from "../../src/index.js";
-import { defaultNu } from "../../src/learn/default-nu.js";
+import { defaultNu } from "../../src/tasks/default-nu.js";
 import { randomFrom } from "../support/problems.js";
 
 const specAt = (nu) => ({ risk: cvar(1 - nu), regularizer: [squared(l2())] });

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { readModel, readTable } from "../../src/formats/files.js";
 import { FitError, fit, loadModel, mean, parseTable } from "../../src/index.js";
-import { PRESET_NAMES } from "../../src/learn/presets.js";
+import { PRESET_NAMES } from "../../src/tasks/presets.js";
 import { expectNear, inProject, objectsOf, pitfall } from "./support.js";
 
 describe("presets", () => {

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ball, cvar, evaluate, fit, l2, loadModel, lp, meanSemiDev, parseTable } from "../../src/index.js";
-import { fitTask } from "../../src/learn/fit.js";
-import { defineTask } from "../../src/learn/task.js";
+import { fitTask } from "../../src/selection/fit.js";
+import { defineTask } from "../../src/tasks/task.js";
 import { cellsOf, expectNear, objectsOf, pitfall, pitfallPath } from "./support.js";
 
 const C_SVM = { preset: "c-svm", scale: "none", tolerance: 1e-9 };

@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { applyPreparation } from "../../src/encoders/apply.js";
+import { preparedColumns } from "../../src/encoders/preparation.js";
 import { parseTable } from "../../src/formats/read/parse-table.js";
-import { applyPreparation } from "../../src/learn/preparation/apply.js";
-import { preparedColumns } from "../../src/learn/preparation/preparation.js";
-import { toTable } from "../../src/learn/table/from-values.js";
-import { dataFor, defineTask, fitPreparation } from "../../src/learn/task.js";
 import { entryOf } from "../../src/linalg/rows.js";
+import { toTable } from "../../src/table/from-values.js";
+import { dataFor, defineTask, fitPreparation } from "../../src/tasks/task.js";
 import { expectNear } from "./support.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));

@@ -6,8 +6,8 @@ import { describe, expect, test } from "vitest";
 import { readBatches, readTable } from "../../src/formats/files.js";
 import { parseTable } from "../../src/formats/read/parse-table.js";
 import { scanNumber } from "../../src/formats/read/scan-number.js";
-import { fit } from "../../src/learn/fit.js";
-import { parseDate } from "../../src/learn/table/dates.js";
+import { fit } from "../../src/selection/fit.js";
+import { parseDate } from "../../src/table/dates.js";
 import { cellsOf, inProject } from "./support.js";
 
 const cells = async (text, options) => cellsOf(await parseTable(text, { name: "f", ...options }));

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { readTable } from "../../src/formats/files.js";
-import { textAt } from "../../src/learn/table/table.js";
+import { textAt } from "../../src/table/table.js";
 
 export const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const pitfallPath = (name) => inProject(`test/fixtures/pitfalls/${name}`);

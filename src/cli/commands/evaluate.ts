@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { readModel } from "../../formats/files.js";
-import { evaluate } from "../../learn/metrics/evaluate.js";
+import { evaluate } from "../../model/evaluate.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addEvaluateFlags, type EvaluateFlags, evaluateInputs, evaluateOptionsFrom } from "../evaluate-flags.js";
 import { withExamples } from "../flags.js";

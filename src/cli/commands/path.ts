@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { readTable } from "../../formats/files.js";
-import { CRITERIA } from "../../learn/metrics/criteria.js";
-import { figure, headingOf, significant } from "../../learn/metrics/wording.js";
-import { showSteps } from "../../learn/progress.js";
-import { type Path, type PathOptions, path } from "../../learn/validation/path.js";
 import { pathReport } from "../../report/index.js";
+import { CRITERIA } from "../../selection/criteria.js";
+import { showSteps } from "../../selection/progress.js";
+import { type Path, type PathOptions, path } from "../../selection/validation/path.js";
+import { figure, headingOf, significant } from "../../tasks/metrics/wording.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { listFlag, numberFlag, readOptionsFrom, withExamples } from "../flags.js";
 import { aligned, notice, printJson, printLine, save } from "../output.js";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { readTable } from "../../formats/files.js";
-import { fit } from "../../learn/fit.js";
-import { showGap } from "../../learn/progress.js";
+import { fit } from "../../selection/fit.js";
+import { showGap } from "../../selection/progress.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";

@@ -1,11 +1,11 @@
 import { type Command, Option } from "commander";
 import { readTable } from "../../formats/files.js";
-import type { Tuning } from "../../learn/decision/record.js";
-import { CRITERIA, type Criterion, directionOf } from "../../learn/metrics/criteria.js";
-import { figure, headingOf } from "../../learn/metrics/wording.js";
-import { showGap, showSteps } from "../../learn/progress.js";
-import type { Grid } from "../../learn/tuning/grid.js";
-import { tune } from "../../learn/tuning/tune.js";
+import type { Tuning } from "../../model/records.js";
+import { CRITERIA, type Criterion, directionOf } from "../../selection/criteria.js";
+import { showGap, showSteps } from "../../selection/progress.js";
+import type { Grid } from "../../selection/tuning/grid.js";
+import { tune } from "../../selection/tuning/tune.js";
+import { figure, headingOf } from "../../tasks/metrics/wording.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom, jsonFlag, normFlag } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { readTable } from "../../formats/files.js";
-import { showSteps } from "../../learn/progress.js";
-import { validate } from "../../learn/validation/validate.js";
+import { showSteps } from "../../selection/progress.js";
+import { validate } from "../../selection/validation/validate.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
 import { metricsText, partsText } from "../metrics-text.js";

@@ -1,7 +1,7 @@
 // Table 7: leave-one-out errors of the ν-SVM on WDBC, under l2 and under the CVaR norm.
 import { ball, cvar, cvarNorm, l2 } from "../../catalogue/index.js";
-import { defineTask } from "../../learn/task.js";
-import { leaveOneOut } from "../../learn/validation/leave-one-out.js";
+import { leaveOneOut } from "../../selection/validation/leave-one-out.js";
+import { defineTask } from "../../tasks/task.js";
 import { bestAlpha } from "../../theory/norms.js";
 import { aligned } from "../output.js";
 import { type Reproduction, readWdbc } from "./reproduction.js";

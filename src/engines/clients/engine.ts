@@ -1,7 +1,7 @@
 import { InputError } from "../../errors.js";
 import type { Dialect } from "../../formats/sql/dialects.js";
 import { sqlName } from "../../formats/sql/syntax.js";
-import type { DecimalMark } from "../../learn/table/numbers.js";
+import type { DecimalMark } from "../../table/numbers.js";
 
 export type Row = readonly (number | string | boolean | null)[];
 

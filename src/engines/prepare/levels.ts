@@ -1,5 +1,5 @@
-import { byCodePoint, categoriesOf, levelKey } from "../../learn/table/cells.js";
-import { tableOfColumns } from "../../learn/table/from-values.js";
+import { byCodePoint, categoriesOf, levelKey } from "../../table/cells.js";
+import { tableOfColumns } from "../../table/from-values.js";
 
 /** Merges cells into levels by the rules for a table in memory. Each cell comes with its rows, and may come again. */
 export function levelsOf(counted: readonly (readonly [cell: string, rows: number])[]) {

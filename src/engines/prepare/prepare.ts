@@ -1,17 +1,18 @@
 // From a table in an engine to its preparation, by the rules for a table in memory.
+
+import { valuesOf } from "../../encoders/apply.js";
+import { type Ignored, planColumn } from "../../encoders/plan.js";
+import { type Preparation, widthOf } from "../../encoders/preparation.js";
+import { type ColumnPlan, preparationFrom } from "../../encoders/summaries.js";
+import { summarise } from "../../encoders/summarise.js";
 import { describeValue, InputError } from "../../errors.js";
-import { checkGroupCount } from "../../learn/guards.js";
-import { classCodes, findLabelling, MAX_CLASSES } from "../../learn/labels.js";
-import type { FitOptions } from "../../learn/options.js";
-import { valuesOf } from "../../learn/preparation/apply.js";
-import { type Ignored, planColumn } from "../../learn/preparation/plan.js";
-import { type Preparation, widthOf } from "../../learn/preparation/preparation.js";
-import { type ColumnPlan, preparationFrom } from "../../learn/preparation/summaries.js";
-import { summarise } from "../../learn/preparation/summarise.js";
-import { categoriesOf, numbersOf } from "../../learn/table/cells.js";
-import { columnOf, type Table } from "../../learn/table/table.js";
-import { chooseColumns, noFeatures, scalingOf, type Task } from "../../learn/task.js";
 import { positiveIndices } from "../../linalg/arrays.js";
+import { categoriesOf, numbersOf } from "../../table/cells.js";
+import { columnOf, type Table } from "../../table/table.js";
+import { checkGroupCount } from "../../tasks/guards.js";
+import { classCodes, findLabelling, MAX_CLASSES } from "../../tasks/labels.js";
+import type { FitOptions } from "../../tasks/options.js";
+import { chooseColumns, noFeatures, scalingOf, type Task } from "../../tasks/task.js";
 import type { RemoteTable } from "../remote-table.js";
 import { bracketOf, mediansOf } from "./medians.js";
 import { asRowNumbers, filledRows, type Preview, previewOf } from "./preview.js";

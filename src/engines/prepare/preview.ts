@@ -1,10 +1,11 @@
 // A uniform sample of a table as it is stored. It decides what each column is, and serves for tuning.
+
+import { type Ignored, idReason } from "../../encoders/plan.js";
 import { describeValue, InputError } from "../../errors.js";
 import { isFilled, withPoints } from "../../formats/sql/cells.js";
 import { balanced, select, sqlDouble } from "../../formats/sql/syntax.js";
-import { type Ignored, idReason } from "../../learn/preparation/plan.js";
-import { tableOfColumns } from "../../learn/table/from-values.js";
-import { type Column, columnOf, type Table } from "../../learn/table/table.js";
+import { tableOfColumns } from "../../table/from-values.js";
+import { type Column, columnOf, type Table } from "../../table/table.js";
 import type { RemoteTable } from "../remote-table.js";
 
 export interface Preview {

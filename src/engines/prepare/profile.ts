@@ -1,9 +1,10 @@
 // One scan for all that the preparation needs: the classes, the groups, each category's levels and each number's moments.
+
+import type { CategorySummary, NumericSummary } from "../../encoders/summaries.js";
 import { describeValue, InputError } from "../../errors.js";
 import { featureName } from "../../formats/sql/scoring.js";
 import { select, sqlDouble } from "../../formats/sql/syntax.js";
-import { type Label, type Labelling, labelKey, labellingFrom } from "../../learn/labels.js";
-import type { CategorySummary, NumericSummary } from "../../learn/preparation/summaries.js";
+import { type Label, type Labelling, labelKey, labellingFrom } from "../../tasks/labels.js";
 import type { Row } from "../clients/engine.js";
 import type { RemoteTable } from "../remote-table.js";
 import { levelsOf } from "./levels.js";

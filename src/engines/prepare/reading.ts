@@ -1,9 +1,10 @@
 // The innermost query of every training scan: the columns that are used, each read once.
+
+import type { ColumnPlan, ColumnSummary } from "../../encoders/summaries.js";
 import { describeValue, InputError } from "../../errors.js";
 import { daysOf, numberOf, placeIn, type SqlColumn, withPoints } from "../../formats/sql/cells.js";
 import { featureName } from "../../formats/sql/scoring.js";
 import { balanced, lookUp, select, sqlDouble, sqlText } from "../../formats/sql/syntax.js";
-import type { ColumnPlan, ColumnSummary } from "../../learn/preparation/summaries.js";
 import type { Row } from "../clients/engine.js";
 import type { RemoteTable } from "../remote-table.js";
 

@@ -1,7 +1,8 @@
 // The scan that all of the solver's questions share: some rows come back as they are, and the others as sums.
+
+import { type Feature, type PreparedColumn, preparedColumns, widthOf } from "../../encoders/preparation.js";
 import { centredTerms, featureName, scoreOf } from "../../formats/sql/scoring.js";
 import { balanced, lookUp, select, sqlDouble } from "../../formats/sql/syntax.js";
-import { type Feature, type PreparedColumn, preparedColumns, widthOf } from "../../learn/preparation/preparation.js";
 import { sum } from "../../linalg/arrays.js";
 import type { Point } from "../../solver/problem.js";
 import type { Prepared } from "../prepare/prepare.js";

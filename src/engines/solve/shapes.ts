@@ -1,7 +1,8 @@
 // What the solver's scans need to know of each feature.
+
+import type { Feature, NumericFeature } from "../../encoders/preparation.js";
+import { filledMoments } from "../../encoders/summaries.js";
 import { lookUp, sqlDouble } from "../../formats/sql/syntax.js";
-import type { Feature, NumericFeature } from "../../learn/preparation/preparation.js";
-import { filledMoments } from "../../learn/preparation/summaries.js";
 import type { FeatureProfile } from "../prepare/profile.js";
 
 export interface Shape {

@@ -1,6 +1,6 @@
 import { describeValue, InputError } from "../../errors.js";
-import type { Model } from "../../learn/model.js";
-import { listed } from "../../learn/table/names.js";
+import type { Model } from "../../model/model.js";
+import { listed } from "../../table/names.js";
 import { type ExportOptions, OPTIONAL_PARTS } from "./parts.js";
 
 export type { ExportOptions };

@@ -1,4 +1,4 @@
-import type { ModelData } from "../../learn/model-data.js";
+import type { ModelData } from "../../model/model-data.js";
 import { RUNTIME } from "./standalone.generated.js";
 
 /** A string literal that is also safe inside a page's script element. */

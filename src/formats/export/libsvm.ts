@@ -1,8 +1,9 @@
 // The model files of LIBLINEAR and LIBSVM.
-import type { KernelData } from "../../learn/kernel-data.js";
-import type { Classifier, ModelData } from "../../learn/model-data.js";
-import { preparedColumns } from "../../learn/preparation/preparation.js";
-import { listed } from "../../learn/table/names.js";
+
+import { preparedColumns } from "../../encoders/preparation.js";
+import type { KernelData } from "../../model/kernel-data.js";
+import type { Classifier, ModelData } from "../../model/model-data.js";
+import { listed } from "../../table/names.js";
 import { type ExportOptions, linearClassifiers, numericFeatures, refuse, unscaled } from "./parts.js";
 import { denseRows } from "./standalone.js";
 

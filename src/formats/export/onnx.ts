@@ -1,7 +1,8 @@
 // A model as ONNX, in float64 throughout. The ai.onnx.ml operators would round to float32.
-import type { KernelData } from "../../learn/kernel-data.js";
-import type { Classifier, ModelData } from "../../learn/model-data.js";
-import { preparedColumns } from "../../learn/preparation/preparation.js";
+
+import { preparedColumns } from "../../encoders/preparation.js";
+import type { KernelData } from "../../model/kernel-data.js";
+import type { Classifier, ModelData } from "../../model/model-data.js";
 import { ELEMENT, Graph } from "./onnx-graph.js";
 import { numericFeatures } from "./parts.js";
 import { denseRows } from "./standalone.js";

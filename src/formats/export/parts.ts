@@ -1,8 +1,9 @@
 // The parts of a model that not every format can carry.
+
+import { type NumericFeature, preparedColumns } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
-import type { ModelData } from "../../learn/model-data.js";
-import { type NumericFeature, preparedColumns } from "../../learn/preparation/preparation.js";
-import { listed } from "../../learn/table/names.js";
+import type { ModelData } from "../../model/model-data.js";
+import { listed } from "../../table/names.js";
 import type { DialectName } from "../sql/dialects.js";
 
 export const OPTIONAL_PARTS = ["probabilities", "labels", "missing"] as const;

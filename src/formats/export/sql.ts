@@ -1,5 +1,5 @@
 import { InputError } from "../../errors.js";
-import type { ModelData } from "../../learn/model-data.js";
+import type { ModelData } from "../../model/model-data.js";
 import { DIALECTS } from "../sql/dialects.js";
 import { predictionQuery } from "../sql/scoring.js";
 import { sqlName, sqlTable } from "../sql/syntax.js";

@@ -1,11 +1,11 @@
 // The code inside a `js` export. The build bundles it into one text, so it reads rows exactly as the library does.
 import { InputError } from "../../errors.js";
-import type { KernelData } from "../../learn/kernel-data.js";
-import { Model } from "../../learn/model.js";
-import type { Classifier, ModelData } from "../../learn/model-data.js";
-import type { Table } from "../../learn/table/table.js";
 import type { DenseRows, Rows, SparseRows } from "../../linalg/rows.js";
+import type { KernelData } from "../../model/kernel-data.js";
+import { Model } from "../../model/model.js";
+import type { Classifier, ModelData } from "../../model/model-data.js";
 import { linearScores } from "../../solver/linear-score.js";
+import type { Table } from "../../table/table.js";
 
 /** Each row in turn, in one reused array. */
 export function* denseRows(x: DenseRows & Partial<SparseRows>): Generator<Float64Array> {

@@ -1,8 +1,8 @@
 // One block of a CSV file as typed arrays, which are cheap to send between threads.
 import { describeValue, InputError } from "../../errors.js";
-import type { Job } from "../../learn/pool/job.js";
-import { withRoom } from "../../learn/table/builder.js";
-import { parseNumber } from "../../learn/table/numbers.js";
+import type { Job } from "../../pool/job.js";
+import { withRoom } from "../../table/builder.js";
+import { parseNumber } from "../../table/numbers.js";
 import { textOfLines } from "./bytes.js";
 import type { Dialect } from "./csv-dialect.js";
 import { eachRecord, MAX_CELL_LENGTH } from "./csv-records.js";

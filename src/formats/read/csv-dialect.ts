@@ -1,8 +1,8 @@
 // Works out from the start of a CSV file how it is written.
 import Papa from "papaparse";
 import { describeValue, InputError } from "../../errors.js";
-import { checkColumnCount } from "../../learn/table/from-values.js";
-import { type DecimalMark, parseNumber } from "../../learn/table/numbers.js";
+import { checkColumnCount } from "../../table/from-values.js";
+import { type DecimalMark, parseNumber } from "../../table/numbers.js";
 import { eachRecord, openQuote } from "./csv-records.js";
 import { findHeader, HEAD_ROWS, type Header, type TextRow } from "./header.js";
 import type { NamedOptions } from "./options.js";

@@ -16,7 +16,7 @@ type Parsed = [Uint8Array, Block?];
 
 async function* parsedAhead(blocks: Chunks, layout: Layout, options: NamedOptions): AsyncGenerator<Parsed> {
   const parse = async (group: Uint8Array[]) => {
-    const { runJob } = await import("../../learn/pool/run-job.js");
+    const { runJob } = await import("../../pool/run-job.js");
     const parsed = await runJob(csvJob, layout, group, { threads: options.threads, signal: options.signal });
     return group.map((bytes, k): Parsed => [bytes, parsed[k]]);
   };

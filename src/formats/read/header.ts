@@ -1,8 +1,8 @@
 // Finds the row of column names in a CSV file or a sheet, below any title.
 import { describeValue, InputError } from "../../errors.js";
-import { isDate } from "../../learn/table/dates.js";
-import { checkColumnCount } from "../../learn/table/from-values.js";
-import { isMissingWord, parseNumber } from "../../learn/table/numbers.js";
+import { isDate } from "../../table/dates.js";
+import { checkColumnCount } from "../../table/from-values.js";
+import { isMissingWord, parseNumber } from "../../table/numbers.js";
 import type { NamedOptions } from "./options.js";
 
 /** A row that is not blank, with its cells trimmed. */

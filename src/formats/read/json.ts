@@ -1,6 +1,6 @@
 // JSON Lines, and one JSON array of objects.
 import { InputError } from "../../errors.js";
-import { checkColumnCount } from "../../learn/table/from-values.js";
+import { checkColumnCount } from "../../table/from-values.js";
 import { allBytes, type Chunks, textOfLines } from "./bytes.js";
 import type { NamedOptions } from "./options.js";
 import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";

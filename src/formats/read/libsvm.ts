@@ -1,7 +1,7 @@
 // LIBSVM and svmlight: "label index:value index:value # comment".
 import { describeValue, InputError } from "../../errors.js";
-import { trimmed, withRoom } from "../../learn/table/builder.js";
-import type { Table } from "../../learn/table/table.js";
+import { trimmed, withRoom } from "../../table/builder.js";
+import type { Table } from "../../table/table.js";
 import { type Chunks, LF, textOfLines } from "./bytes.js";
 import type { NamedOptions } from "./options.js";
 import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";

@@ -1,4 +1,4 @@
-import type { DecimalMark } from "../../learn/table/numbers.js";
+import type { DecimalMark } from "../../table/numbers.js";
 
 export const TABLE_FORMATS = ["csv", "libsvm", "jsonl", "json", "parquet", "xlsx"] as const;
 export type TableFormat = (typeof TABLE_FORMATS)[number];

@@ -1,5 +1,5 @@
 import { describeValue, InputError } from "../../errors.js";
-import type { Table } from "../../learn/table/table.js";
+import type { Table } from "../../table/table.js";
 import { chunksOf } from "./bytes.js";
 import type { ReadOptions } from "./options.js";
 

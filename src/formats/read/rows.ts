@@ -1,9 +1,9 @@
 import { TooLargeError } from "../../errors.js";
-import { ColumnBuilder, trimmed, withRoom } from "../../learn/table/builder.js";
-import { checkColumnCount } from "../../learn/table/from-values.js";
-import { nameKey } from "../../learn/table/names.js";
-import type { DecimalMark } from "../../learn/table/numbers.js";
-import type { Table } from "../../learn/table/table.js";
+import { ColumnBuilder, trimmed, withRoom } from "../../table/builder.js";
+import { checkColumnCount } from "../../table/from-values.js";
+import { nameKey } from "../../table/names.js";
+import type { DecimalMark } from "../../table/numbers.js";
+import type { Table } from "../../table/table.js";
 import type { NamedOptions } from "./options.js";
 
 /** A reader yields this after each block. The caller takes the rows each time, or only once at the end. */

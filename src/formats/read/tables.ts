@@ -1,7 +1,7 @@
 // Tells what kind of file some bytes are, and hands them to its reader.
 import { describeValue, InputError } from "../../errors.js";
-import { pacer } from "../../learn/pool/pace.js";
-import type { Table } from "../../learn/table/table.js";
+import { pacer } from "../../pool/pace.js";
+import type { Table } from "../../table/table.js";
 import { asUtf8, type ByteSource, type Chunks, gunzipped, lineBlocks, notText, peek } from "./bytes.js";
 import { readCsv } from "./csv.js";
 import { readJsonArray, readJsonLines } from "./json.js";

@@ -1,7 +1,7 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
 import readWorkbook from "read-excel-file/universal";
 import { describeValue, InputError } from "../../errors.js";
-import { listed, nearestName } from "../../learn/table/names.js";
+import { listed, nearestName } from "../../table/names.js";
 import { allBytes, type ByteSource } from "./bytes.js";
 import { findHeader, HEAD_ROWS } from "./header.js";
 import type { NamedOptions } from "./options.js";

@@ -1,6 +1,6 @@
-// A column read as numbers, dates or categories, in SQL. The rules are those of learn/table/cells.ts.
-import type { DateOrder } from "../../learn/table/dates.js";
-import { type DecimalMark, MISSING_WORDS } from "../../learn/table/numbers.js";
+// A column read as numbers, dates or categories, in SQL. The rules are those of table/cells.ts.
+import type { DateOrder } from "../../table/dates.js";
+import { type DecimalMark, MISSING_WORDS } from "../../table/numbers.js";
 import type { Dialect } from "./dialects.js";
 import { sqlArray, sqlDouble, sqlText } from "./syntax.js";
 

@@ -1,6 +1,7 @@
 // A linear model as a query. The export and the engines both score through this file.
-import type { ModelData } from "../../learn/model-data.js";
-import { type Feature, featureWidth } from "../../learn/preparation/preparation.js";
+
+import { type Feature, featureWidth } from "../../encoders/preparation.js";
+import type { ModelData } from "../../model/model-data.js";
 import { daysOf, levelOf, numberOf, type SqlColumn } from "./cells.js";
 import type { Dialect } from "./dialects.js";
 import { balanced, lookUp, select, sqlDouble, sqlName, sqlValue } from "./syntax.js";

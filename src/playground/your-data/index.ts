@@ -1,7 +1,7 @@
 // The Your data view: open a file, train on it, read the report and keep the model.
 import { proxy } from "comlink";
-import type { FitOptions } from "../../learn/options.js";
 import { count, number } from "../../report/words.js";
+import type { FitOptions } from "../../tasks/options.js";
 import { byId, download, fillChoices, say } from "../dom.js";
 import { startWorker } from "../start-worker.js";
 import type { News, Order } from "./training.js";

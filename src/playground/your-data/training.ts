@@ -1,12 +1,12 @@
 // Reads a file, trains on it and reports. This runs in the worker.
 import { parseTable } from "../../formats/read/parse-table.js";
-import { certificateOf } from "../../learn/account.js";
-import { fit } from "../../learn/fit.js";
-import type { FitOptions } from "../../learn/options.js";
-import { showGap, showSteps } from "../../learn/progress.js";
-import type { Table } from "../../learn/table/table.js";
-import { tune } from "../../learn/tuning/tune.js";
+import { certificateOf } from "../../model/account.js";
 import { report } from "../../report/index.js";
+import { fit } from "../../selection/fit.js";
+import { showGap, showSteps } from "../../selection/progress.js";
+import { tune } from "../../selection/tuning/tune.js";
+import type { Table } from "../../table/table.js";
+import type { FitOptions } from "../../tasks/options.js";
 
 export interface Order {
   readonly file: File;

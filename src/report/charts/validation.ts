@@ -1,4 +1,4 @@
-import { headingOf } from "../../learn/metrics/wording.js";
+import { headingOf } from "../../tasks/metrics/wording.js";
 import { symbolOf } from "../words.js";
 import type { Axis } from "./draw.js";
 import { type Lines, lineChart } from "./lines.js";

@@ -1,7 +1,7 @@
-import { counted } from "../../learn/account.js";
-import type { Coefficients } from "../../learn/explanation/coefficients.js";
-import { widthOf } from "../../learn/preparation/preparation.js";
-import { listed } from "../../learn/table/names.js";
+import { widthOf } from "../../encoders/preparation.js";
+import { counted } from "../../model/account.js";
+import type { Coefficients } from "../../model/explanation/coefficients.js";
+import { listed } from "../../table/names.js";
 import { barChart } from "../charts/bars.js";
 import { panel, section, table } from "../page.js";
 import type { Subject } from "../subject.js";

@@ -1,11 +1,12 @@
 // Probabilities, the threshold, and the errors that follow.
-import { counted } from "../../learn/account.js";
-import { thresholdOf } from "../../learn/decision/account.js";
-import { probabilitiesOf } from "../../learn/decision/probability.js";
-import { operatingPoints, reliability } from "../../learn/metrics/curves.js";
-import { rank } from "../../learn/metrics/ranking.js";
-import { figure, headingOf, namesIn } from "../../learn/metrics/wording.js";
+
 import { sum } from "../../linalg/arrays.js";
+import { counted } from "../../model/account.js";
+import { thresholdOf } from "../../model/decision-account.js";
+import { probabilitiesOf } from "../../tasks/decision/probability.js";
+import { operatingPoints, reliability } from "../../tasks/metrics/curves.js";
+import { rank } from "../../tasks/metrics/ranking.js";
+import { figure, headingOf, namesIn } from "../../tasks/metrics/wording.js";
 import { lineChart } from "../charts/lines.js";
 import { html } from "../html.js";
 import { panel, section, table } from "../page.js";

@@ -1,5 +1,5 @@
-import { figure, headingOf } from "../../learn/metrics/wording.js";
-import { listed } from "../../learn/table/names.js";
+import { listed } from "../../table/names.js";
+import { figure, headingOf } from "../../tasks/metrics/wording.js";
 import { barChart } from "../charts/bars.js";
 import { panel, section, table } from "../page.js";
 import type { Subject } from "../subject.js";

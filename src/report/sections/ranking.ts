@@ -1,9 +1,9 @@
 // How well the scores order the rows.
-import { classOfClassifier } from "../../learn/explanation/coefficients.js";
-import { type OperatingPoint, operatingPoints } from "../../learn/metrics/curves.js";
-import { oneAgainstRest } from "../../learn/metrics/measure.js";
-import { rank } from "../../learn/metrics/ranking.js";
-import { figure } from "../../learn/metrics/wording.js";
+import { classOfClassifier } from "../../model/explanation/coefficients.js";
+import { type OperatingPoint, operatingPoints } from "../../tasks/metrics/curves.js";
+import { oneAgainstRest } from "../../tasks/metrics/measure.js";
+import { rank } from "../../tasks/metrics/ranking.js";
+import { figure } from "../../tasks/metrics/wording.js";
 import { lineChart, type Point } from "../charts/lines.js";
 import { callout, panel, section } from "../page.js";
 import type { Subject } from "../subject.js";

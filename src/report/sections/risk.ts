@@ -2,11 +2,11 @@
 import { compileGoal } from "../../catalogue/goal.js";
 import { hinge } from "../../catalogue/risks/hinge.js";
 import type { Spec } from "../../catalogue/spec.js";
-import { classOfClassifier } from "../../learn/explanation/coefficients.js";
-import { targetsOf } from "../../learn/labels.js";
-import type { Classifier } from "../../learn/model-data.js";
-import { listed } from "../../learn/table/names.js";
 import { scaled, sum } from "../../linalg/arrays.js";
+import { classOfClassifier } from "../../model/explanation/coefficients.js";
+import type { Classifier } from "../../model/model-data.js";
+import { listed } from "../../table/names.js";
+import { targetsOf } from "../../tasks/labels.js";
 import { unknownSample } from "../../theory/inputs.js";
 import { marginChart } from "../charts/histogram.js";
 import { marginsOf } from "../margins.js";

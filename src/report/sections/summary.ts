@@ -1,9 +1,10 @@
 // What was trained, on what, how good it is, and its proof.
-import { accountOf, certificateOf, counted } from "../../learn/account.js";
-import type { Metrics } from "../../learn/metrics/measure.js";
-import { figure, headingOf } from "../../learn/metrics/wording.js";
-import { listed } from "../../learn/table/names.js";
+
 import { sum } from "../../linalg/arrays.js";
+import { accountOf, certificateOf, counted } from "../../model/account.js";
+import { listed } from "../../table/names.js";
+import type { Metrics } from "../../tasks/metrics/measure.js";
+import { figure, headingOf } from "../../tasks/metrics/wording.js";
 import { type Content, html } from "../html.js";
 import { callout, definitions } from "../page.js";
 import { provenanceOf } from "../provenance.js";

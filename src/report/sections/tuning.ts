@@ -1,6 +1,6 @@
-import type { Candidate, Tuning } from "../../learn/decision/record.js";
-import { type Criterion, directionOf } from "../../learn/metrics/criteria.js";
-import { figure, headingOf } from "../../learn/metrics/wording.js";
+import type { Candidate, Tuning } from "../../model/records.js";
+import { type Criterion, directionOf } from "../../selection/criteria.js";
+import { figure, headingOf } from "../../tasks/metrics/wording.js";
 import { MOST_SERIES } from "../charts/look.js";
 import { parameterAxis, validationChart } from "../charts/validation.js";
 import { html } from "../html.js";

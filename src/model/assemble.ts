@@ -1,0 +1,137 @@
+// From solved problems to a Model.
+import type { Spec } from "../catalogue/spec.js";
+import { valuesOf } from "../encoders/apply.js";
+import type { Preparation } from "../encoders/preparation.js";
+import { InputError } from "../errors.js";
+import { isSparse } from "../linalg/rows.js";
+import { decisionFunction } from "../solver/score.js";
+import type { AnyResult, KernelResult } from "../solver/types.js";
+import { guardsOf } from "../tasks/guards.js";
+import { classNamed, type Labelling } from "../tasks/labels.js";
+import { type FitOptions, presetOf } from "../tasks/options.js";
+import { PRESETS } from "../tasks/presets.js";
+import type { Task } from "../tasks/task.js";
+import type { KernelData } from "./kernel-data.js";
+import { Model } from "./model.js";
+import { type Classifier, FORMAT, type ModelData, VERSION } from "./model-data.js";
+
+export interface Solved {
+  readonly spec: Spec;
+  readonly result: AnyResult;
+}
+
+/** A fit that ended `trivial`, `unbounded` or `stalled`, or was stopped before it had a model. */
+export class FitError extends InputError {
+  override readonly name = "FitError";
+
+  constructor(
+    readonly result: AnyResult,
+    subject = "the fit",
+    guarded = false,
+  ) {
+    const weaker =
+      guarded && result.status === "trivial" ? ". The guards may be too strong for these rows: weaken them first" : "";
+    super(`${subject} ended ${result.status}: ${result.reason}${weaker}`);
+  }
+}
+
+/** A spec as plain JSON, without the lists that say something of each training row. */
+export function recordOf(spec: Spec): Classifier["spec"] {
+  const plain = (key: string, value: unknown) => {
+    if (key === "probabilities" || (key === "scale" && typeof value === "object")) return undefined;
+    return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
+  };
+  return JSON.parse(JSON.stringify(spec, plain));
+}
+
+// Adding 0 turns −0 into 0, as JSON does, so that a loaded model scores to the same bits.
+const finiteOrNull = (value: number) => (Number.isFinite(value) ? value + 0 : null);
+
+const plainNumbers = (values: ArrayLike<number>) => Array.from(values, (value) => value + 0);
+
+function kernelDataOf({ kernel, supportRows, coefficients, approximation }: KernelResult): KernelData {
+  const { strategy, rank, landmarks, cache, ...formula } = kernel;
+  const { rows, cols, values } = supportRows;
+  return {
+    kernel: formula as KernelData["kernel"],
+    supportRows: {
+      rows,
+      cols,
+      values: plainNumbers(values),
+      ...(isSparse(supportRows) && {
+        indptr: plainNumbers(supportRows.indptr),
+        indices: plainNumbers(supportRows.indices),
+      }),
+    },
+    coefficients: plainNumbers(coefficients),
+    ...(approximation && { approximation }),
+  };
+}
+
+function classifierOf({ spec, result }: Solved, subject: string | undefined, guarded: boolean): Classifier {
+  const { status } = result;
+  if (status !== "optimal" && status !== "stopped") throw new FitError(result, subject, guarded);
+  return {
+    ...("w" in result ? { w: plainNumbers(result.w) } : kernelDataOf(result)),
+    b: result.b + 0,
+    spec: recordOf(spec),
+    status,
+    objective: finiteOrNull(result.objective),
+    lowerBound: finiteOrNull(result.lowerBound),
+    gap: finiteOrNull(result.gap),
+  };
+}
+
+/** The options that the model file keeps for the record. */
+export function recordedOptions(options: FitOptions, labelling: Labelling): Partial<ModelData["training"]> {
+  const { weights, classWeights, spec, c = 1 } = options;
+  const factors = labelling.classes.map(() => 1);
+  if (typeof classWeights === "object")
+    for (const [label, factor] of Object.entries(classWeights))
+      factors[classNamed(labelling, label, "classWeights")] = factor;
+  const preset = presetOf(options);
+  const guards = guardsOf(options);
+  return {
+    ...(weights !== undefined && { weights }),
+    ...(classWeights && { classWeights: classWeights === "balanced" ? classWeights : factors }),
+    ...(guards && { guards: { ...guards } }),
+    ...(!spec && { preset }),
+    ...(!spec && PRESETS[preset].parameter === "c" && { c }),
+  };
+}
+
+/** `solved` has one entry for each of `targetsOf(labelling)`. Throws a FitError if one of them is no classifier. */
+export function modelFrom(
+  labelling: Labelling,
+  preparation: Preparation,
+  solved: readonly Solved[],
+  training: ModelData["training"],
+): Model {
+  const { classes } = labelling;
+  const subject = (k: number) =>
+    solved.length > 1 ? `the fit of ${JSON.stringify(classes[k])} against the rest` : undefined;
+  const classifiers = solved.map((one, k) => classifierOf(one, subject(k), training.guards !== undefined));
+  const label = { ...labelling, classes: [...classes] };
+  return new Model({ format: FORMAT, version: VERSION, label, preparation, classifiers, training }, decisionFunction);
+}
+
+/** `modelFrom`, for a fit on all rows of a task. */
+export function assemble(task: Task, preparation: Preparation, solved: readonly Solved[]): Model {
+  const { table, labelling, classes, weights } = task;
+  const classRows = labelling.classes.map(() => 0);
+  for (let row = 0; row < classes.length; row++) classRows[classes[row]] += +(weights?.[row] !== 0);
+  const missing = preparation.features.map((feature) => {
+    if (feature.kind === "category") return 0;
+    const values = valuesOf(table, feature);
+    let count = 0;
+    for (let row = 0; row < values.length; row++) count += +Number.isNaN(values[row]);
+    return count;
+  });
+  return modelFrom(labelling, preparation, solved, {
+    rows: table.rowCount,
+    classRows,
+    ...(missing.some(Boolean) && { missing }),
+    ...recordedOptions(task.options, labelling),
+    ignored: [...task.ignored],
+  });
+}

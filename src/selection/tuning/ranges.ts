@@ -1,0 +1,116 @@
+// The values of C and ν that are worth trying on given data.
+import type { NormSpec } from "../../catalogue/spec.js";
+import { applyInSteps } from "../../encoders/apply.js";
+import type { Preparation } from "../../encoders/preparation.js";
+import { dot, sum } from "../../linalg/arrays.js";
+import type { DenseRows, SparseRows } from "../../linalg/rows.js";
+import type { Steps } from "../../linalg/steps.js";
+import { columnMoments } from "../../model/explanation/summary.js";
+import { readSample } from "../../solver/sample.js";
+import { largestNu, type NuRange, usefulNuInSteps } from "../../solver/useful-nu.js";
+import { kernelOf } from "../../tasks/kernel-options.js";
+import { targetsOf } from "../../tasks/labels.js";
+import { type FitOptions, presetOf } from "../../tasks/options.js";
+import { PRESETS } from "../../tasks/presets.js";
+import { specFor } from "../../tasks/spec-for.js";
+import { dataFor, fitPreparationInSteps, type Task } from "../../tasks/task.js";
+
+export const rounded = (value: number, digits: number) => Number(value.toPrecision(digits));
+
+export const geometric = (from: number, to: number, count: number) =>
+  Array.from({ length: count }, (_, k) => from * (to / from) ** (k / Math.max(1, count - 1)));
+
+/** The slope of each preset's loss at a margin of 0, against the logistic's: a steeper one needs less C. */
+const STEEPNESS: Record<string, number> = { "squared-svm": 4, "c-svm": 2, "ls-svm": 2 };
+
+/** The share of a time limit that the search for the useful ν may take. */
+const RANGE_SHARE = 0.2;
+
+export class Ranges {
+  readonly rows: number;
+  readonly cols: number;
+  /** The sum of the columns' variances, which is half the mean squared distance between two rows. */
+  readonly variance: number;
+  private readonly nuRanges = new Map<string, NuRange>();
+
+  static *of(task: Task): Steps<Ranges> {
+    const preparation = yield* fitPreparationInSteps(task);
+    return new Ranges(task, preparation, yield* applyInSteps(preparation, task.table));
+  }
+
+  private constructor(
+    private readonly task: Task,
+    private readonly preparation: Preparation,
+    private readonly x: DenseRows | SparseRows,
+  ) {
+    const { deviations } = columnMoments(x, task.weights);
+    this.variance = dot(deviations, deviations) || 1;
+    ({ rows: this.rows, cols: this.cols } = x);
+  }
+
+  /** Values of the preset's own parameter, from the most regularised model to the least. */
+  *values(options: FitOptions, count: number): Steps<number[]> {
+    return PRESETS[presetOf(options)].parameter === "c" ? this.c(options, count) : yield* this.nu(options, count);
+  }
+
+  /** From a C that barely lets w leave 0, to one that barely holds it back. */
+  private c(options: FitOptions, count: number): number[] {
+    const preset = presetOf(options);
+    const { weights } = this.task;
+    const meanWeight = weights ? sum(weights) / weights.filter((weight) => weight > 0).length : 1;
+    // A kernel's rows have a length of about 1, whatever the columns.
+    const hasKernel = (kernelOf(options)?.type ?? "linear") !== "linear";
+    const variance = hasKernel ? 1 : this.variance;
+    const norm: NormSpec = options.norm ?? { type: "l2" };
+    const unit = 1 / (STEEPNESS[preset] ?? 1);
+    let [from, to] = [(0.03 * unit) / (meanWeight * variance), (1000 * unit) / (meanWeight * variance)];
+    if (preset === "adaboost") [from, to] = [1 / Math.sqrt(variance), 300 / Math.sqrt(variance)];
+    else if (norm.type !== "l2" && !hasKernel) {
+      from = (2.5 * unit) / this.steepestSlope(options);
+      to = Math.max(100 * from, (30 * unit) / (meanWeight * Math.sqrt(variance)));
+    }
+    return geometric(from, to, count).map((c) => rounded(c, 2));
+  }
+
+  /** Inside the useful range that all classes share, from its most regularised end. */
+  private *nu(options: FitOptions, count: number): Steps<number[]> {
+    const key = JSON.stringify([presetOf(options), options.classWeights]);
+    const { min, max } = this.nuRanges.get(key) ?? (yield* this.usefulRange(options));
+    this.nuRanges.set(key, { min, max });
+    // The best ν tends to lie just above the low end, but a fold's own low end may lie a little higher than this one.
+    const shareAt = (k: number) => 0.06 + 0.9 * (k / count) ** 2;
+    const finest = (max - min) * Math.min(shareAt(0), shareAt(1) - shareAt(0));
+    const digits = Math.min(15, Math.max(2, Math.ceil(Math.log10(max / (finest || 1)) + 0.5)));
+    return Array.from({ length: count }, (_, k) => rounded(min + (max - min) * shareAt(count - 1 - k), digits));
+  }
+
+  private *usefulRange(options: FitOptions): Steps<NuRange> {
+    const own = { ...this.task, options: { ...this.task.options, ...options, nu: 0.5 } };
+    const ranges: NuRange[] = [];
+    const targets = targetsOf(own.labelling);
+    const milliseconds = (1000 * RANGE_SHARE * (own.options.timeLimit ?? Infinity)) / targets.length;
+    for (const target of targets) {
+      const data = dataFor(own, this.x, target);
+      const spec = specFor(own, this.preparation, data);
+      // With more dimensions than rows the classes part, and proving that would cost more than the search.
+      if (this.cols >= this.rows || (spec.kernel && spec.kernel.type !== "linear"))
+        ranges.push({ min: 0, max: largestNu(readSample(data), { intercept: spec.intercept ?? true }) });
+      else ranges.push(yield* usefulNuInSteps(data, spec, { tolerance: 1e-2, deadline: Date.now() + milliseconds }));
+    }
+    const max = Math.min(...ranges.map((range) => range.max));
+    return { min: Math.min(max, Math.max(...ranges.map((range) => range.min))), max };
+  }
+
+  /** The largest slope of the summed logistic loss in a coefficient at w = 0, for the class where that is least. */
+  private steepestSlope(options: FitOptions): number {
+    const own = { ...this.task, options: { ...this.task.options, ...options } };
+    const slopes = targetsOf(own.labelling).map((target) => {
+      const { y, weights } = dataFor(own, this.x, target);
+      const [up, down] = [1, -1].map((side) => y.map((label, i) => (label === side ? (weights?.[i] ?? 1) : 0)));
+      const [positives, negatives] = [up, down].map((side) => columnMoments(this.x, side).means);
+      const widest = positives.reduce((most, mean, j) => Math.max(most, Math.abs(mean - negatives[j])), 0);
+      return widest / (1 / sum(up) + 1 / sum(down));
+    });
+    return Math.min(...slopes) || 1;
+  }
+}

@@ -1,0 +1,106 @@
+// Cross-validates the candidates, picks one, and estimates how the pick will do on new rows.
+
+import { meanOfDefined } from "../../tasks/metrics/measure.js";
+import type { FitOptions } from "../../tasks/options.js";
+import type { Task } from "../../tasks/task.js";
+import { type Criterion, directionOf, judge, needsDecision } from "../criteria.js";
+import { runChains, type Trial } from "../validation/chain.js";
+import type { Folds } from "../validation/folds.js";
+import { eachFold, outOfFold } from "../validation/out-of-fold.js";
+import { type Contender, choose, standardError } from "./choose.js";
+import type { Family } from "./grid.js";
+
+export interface Search {
+  readonly task: Task;
+  readonly folds: Folds;
+  readonly families: readonly Family[];
+  readonly criterion: Criterion;
+  readonly deadline?: number;
+}
+
+/** One candidate's trial on each split. */
+export interface Entrant {
+  readonly point: FitOptions;
+  readonly family: number;
+  readonly trials: readonly Trial[];
+}
+
+/**
+ * With fewer rows of the rarest class, the luck of a fold can decide the search, so it is repeated without each fold.
+ * With more, that would double the work to move the score in its fourth digit.
+ */
+const FEW_ROWS = 200;
+
+export async function compete(search: Search, splits: readonly number[][], stage: string): Promise<Entrant[]> {
+  const { task, folds, families, criterion, deadline } = search;
+  const chains = splits.flatMap((held, split) =>
+    families.map(({ points }, family) => ({ held, points, split, family })),
+  );
+  // Against the clock, whole families are worth more than whole folds.
+  if (deadline !== undefined) chains.sort((a, b) => a.family - b.family);
+  const outputs = await runChains(task, chains, { folds, criterion, deadline }, stage);
+  return families.flatMap(({ points }, family) => {
+    const own = outputs.filter((_, k) => chains[k].family === family);
+    return points.map((point, k) => ({ point, family, trials: own.map((trials) => trials[k]) }));
+  });
+}
+
+/** `pick` names the values to go by, as pairs of a split and a place among its held folds. */
+function contenderOf({ family, trials }: Entrant, criterion: Criterion, pick: readonly [number, number][]): Contender {
+  const used = pick.map(([split]) => trials[split]);
+  const values = pick.map(([split, place]) => directionOf(criterion) * Number(trials[split].values?.[place]));
+  return {
+    family,
+    nonzeros: meanOfDefined(used.map(({ nonzeros }) => nonzeros)),
+    values: used.every((trial) => trial.values) ? values : undefined,
+  };
+}
+
+const onFolds = (folds: readonly number[]) => folds.map((fold): [number, number] => [fold, 0]);
+
+/** The place of the winner, or −1. */
+export const winnerOf = ({ folds, criterion }: Search, entrants: readonly Entrant[]) =>
+  choose(entrants.map((entrant) => contenderOf(entrant, criterion, onFolds(eachFold(folds)))));
+
+/** Each fold with the next, around the circle. A model without both is judged on either, in the search without the other. */
+const pairsOf = (folds: Folds) => eachFold(folds).map((fold) => [fold, (fold + 1) % folds.count]);
+
+/** For each fold, the candidate that the search picks without that fold's labels. */
+async function blindPicks(search: Search, entrants: readonly Entrant[]): Promise<number[]> {
+  const { task, folds, criterion } = search;
+  const counts = task.labelling.classes.map(() => 0);
+  for (const [row, fold] of folds.foldOf.entries()) counts[task.classes[row]] += +(fold >= 0);
+  const nested = !folds.ordered && folds.count > 2 && Math.min(...counts) < FEW_ROWS && entrants.length > 1;
+  const pairs = pairsOf(folds);
+  const inner = nested ? await compete(search, pairs, "checking the search") : undefined;
+  const works = entrants.map(({ trials }) => trials.every(({ values }) => values));
+
+  return eachFold(folds).map((fold) => {
+    const pickAmong = (all: readonly Entrant[], pick: [number, number][]) =>
+      choose(all.map((entrant, k) => contenderOf(entrant, criterion, works[k] ? pick : [])));
+    const partners = pairs.flatMap((pair, split): [number, number][] =>
+      pair.includes(fold) ? [[split, 1 - pair.indexOf(fold)]] : [],
+    );
+    const picked = inner ? pickAmong(inner, partners) : -1;
+    // In time, only the earlier folds may have a say, so the first fold has no pick.
+    const others = eachFold(folds).filter((other) => (folds.ordered ? other < fold : other !== fold));
+    return picked >= 0 ? picked : pickAmong(entrants, onFolds(others));
+  });
+}
+
+/** The score of the search as a whole: each fold judges the candidate that was picked without it. */
+export async function unflatteredScore(search: Search, entrants: readonly Entrant[]) {
+  const { task, folds, criterion } = search;
+  const picks = await blindPicks(search, entrants);
+  const values = picks.map((pick, fold) => Number(entrants[pick]?.trials[fold].values?.[0]));
+  // In the search a fold calibrates its own scores, which is fair to all candidates but too kind for the record.
+  for (const pick of needsDecision(criterion) ? new Set(picks.filter((place) => place >= 0)) : []) {
+    const candidate = { ...task, options: { ...task.options, ...entrants[pick].point } };
+    const held = await outOfFold(candidate, folds, "checking the search");
+    for (const fold of eachFold(folds).filter((each) => picks[each] === pick)) {
+      const { own, others } = held.of(fold);
+      values[fold] = judge(criterion, own, task.options.costs, others);
+    }
+  }
+  return { score: meanOfDefined(values), standardError: standardError(values) };
+}

@@ -1,0 +1,145 @@
+import { InputError } from "../../errors.js";
+import { FitError, recordOf } from "../../model/assemble.js";
+import type { Model } from "../../model/model.js";
+import type { Candidate, Tuning } from "../../model/records.js";
+import { pacer } from "../../pool/pace.js";
+import type { TableLike } from "../../table/from-values.js";
+import { meanOfDefined } from "../../tasks/metrics/measure.js";
+import type { FitOptions } from "../../tasks/options.js";
+import { defineTaskInSteps, type Task } from "../../tasks/task.js";
+import { calibrated, decisionRuleOf, type Fitted } from "../calibrated.js";
+import { type Criterion, checkCriterion } from "../criteria.js";
+import { fitTask } from "../fit.js";
+import { DEFAULT_SEED } from "../validation/folds.js";
+import { eachFold, foldsOf, outOfFold } from "../validation/out-of-fold.js";
+import { standardError } from "./choose.js";
+import { familiesOf, type Grid } from "./grid.js";
+import { compete, type Entrant, type Search, unflatteredScore, winnerOf } from "./search.js";
+
+export interface TuneOptions extends FitOptions {
+  /** What to search, in place of the default candidates. */
+  readonly grid?: Grid;
+  /** What to judge by; `auc` by default. */
+  readonly metric?: Criterion;
+}
+
+/** Ranks the candidates as the full tolerance does, in fewer steps. The winner is refitted to the full one. */
+const SEARCH_TOLERANCE = 1e-4;
+/** The share of a time limit that the search may take. */
+const SEARCH_SHARE = 0.7;
+
+const figure = (value: number) => (Number.isFinite(value) ? value + 0 : null);
+
+const withOptions = (task: Task, options: FitOptions): Task => ({ ...task, options: { ...task.options, ...options } });
+
+function candidateOf({ families }: Search, { point, family, trials }: Entrant): Candidate {
+  const { name, parameter } = families[family];
+  const failed = trials.find(({ values }) => !values);
+  const values = failed ? [] : trials.map((trial) => Number(trial.values?.[0]));
+  return {
+    family: name,
+    ...(parameter && { parameter, value: point[parameter] }),
+    options: JSON.parse(JSON.stringify({ ...point, spec: point.spec && recordOf(point.spec) })),
+    status: failed?.status ?? "optimal",
+    score: figure(meanOfDefined(values)),
+    standardError: figure(standardError(values)),
+    nonzeros: failed ? null : meanOfDefined(trials.map(({ nonzeros }) => nonzeros)),
+  };
+}
+
+function noWinner(search: Search, entrants: readonly Entrant[]): InputError {
+  const [first] = entrants;
+  const failed = first.trials.find(({ values }) => !values);
+  if (failed?.status === "stopped")
+    return new InputError("the time limit ran out before any candidate was validated; raise it, or train one model");
+  const cause = failed
+    ? `${search.families[first.family].name} ended ${failed.status}: ${failed.reason}`
+    : `no fold has the classes that ${search.criterion} needs; use fewer folds`;
+  return new InputError(`no candidate of ${entrants.length} gave a model in every fold. For one, ${cause}`);
+}
+
+/** The winner. One that has no model on all rows is marked so in `entrants`, and the next in line takes its place. */
+async function firstToRefit(
+  search: Search,
+  entrants: Entrant[],
+  refit: (point: FitOptions) => unknown,
+): Promise<number> {
+  for (;;) {
+    const chosen = winnerOf(search, entrants);
+    if (chosen < 0) throw noWinner(search, entrants);
+    try {
+      await refit(entrants[chosen].point);
+      return chosen;
+    } catch (error) {
+      if (!(error instanceof FitError) || error.result.status === "stopped") throw error;
+      const { status, reason } = error.result;
+      entrants[chosen] = {
+        ...entrants[chosen],
+        trials: entrants[chosen].trials.map(() => ({ status, reason, nonzeros: 0 })),
+      };
+    }
+  }
+}
+
+/** Cross-validates the candidates. Returns the record, and the task with the winner's options. */
+async function searchTask(
+  task: Task,
+  { grid, metric = "auc" }: TuneOptions,
+  { deadline, refit }: { deadline?: number; refit?: (winner: Task) => Promise<unknown> } = {},
+) {
+  checkCriterion(metric, task.options.costs);
+  const folds = foldsOf(task);
+  const tolerance = Math.max(SEARCH_TOLERANCE, task.options.tolerance ?? 0);
+  const families = await pacer(task.options.signal)(familiesOf(task, grid));
+  const search = { task: withOptions(task, { tolerance }), folds, families, criterion: metric, deadline };
+  const entrants = await compete(
+    search,
+    eachFold(folds).map((fold) => [fold]),
+    "searching",
+  );
+  const chosen = await firstToRefit(search, entrants, (point) => refit?.(withOptions(task, point)));
+
+  const { score, standardError } = await unflatteredScore(search, entrants);
+  const { seed = DEFAULT_SEED, group, time } = task.options;
+  const tuning: Tuning = {
+    metric,
+    folds: folds.count,
+    seed,
+    ...(group !== undefined && { group }),
+    ...(time !== undefined && { time }),
+    score: figure(score),
+    standardError: figure(standardError),
+    chosen,
+    candidates: entrants.map((entrant) => candidateOf(search, entrant)),
+  };
+  return { tuning, folds, winner: withOptions(task, entrants[chosen].point), tolerance };
+}
+
+/** Searches risks, norms and their parameters, refits the winner on all rows, and gives it probabilities. */
+export async function tune(table: TableLike, options: TuneOptions = {}): Promise<Model> {
+  const start = Date.now();
+  const { grid, metric, ...fitOptions } = options;
+  const task = await pacer(options.signal)(defineTaskInSteps(table, fitOptions));
+  return tuneTask(task, { grid, metric }, start, fitTask);
+}
+
+/** `fitAll` fits the winner, on the task's rows or on more. `start` is when the time limit began, by `Date.now`. */
+export async function tuneTask(
+  task: Task,
+  { grid, metric }: TuneOptions,
+  start: number,
+  fitAll: (winner: Task) => Promise<Fitted>,
+): Promise<Model> {
+  // The class weights of a candidate are a means to a good ranking; only the user's say which errors matter.
+  const rule = decisionRuleOf(task);
+  const { timeLimit } = task.options;
+  const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
+  const timeLeft = () => timeLimit && Math.max(timeLimit - (Date.now() - start) / 1000, (1 - SEARCH_SHARE) * timeLimit);
+  let fitted!: Fitted;
+  const refit = async (candidate: Task) => {
+    fitted = await fitAll(withOptions(candidate, { timeLimit: timeLeft() }));
+  };
+  const { tuning, folds, winner, tolerance } = await searchTask(task, { grid, metric }, { deadline, refit });
+  const held = await outOfFold(withOptions(winner, { tolerance, timeLimit: timeLeft() }), folds, "calibrating");
+  return calibrated(winner, fitted, held.outcomes, rule).with({ tuning });
+}

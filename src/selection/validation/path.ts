@@ -1,0 +1,87 @@
+// One model at many values of one parameter, each fit starting from the one before.
+
+import { preparedColumns } from "../../encoders/preparation.js";
+import { pacer } from "../../pool/pace.js";
+import type { Status } from "../../solver/types.js";
+import type { TableLike } from "../../table/from-values.js";
+import { type Label, targetsOf } from "../../tasks/labels.js";
+import { meanOfDefined } from "../../tasks/metrics/measure.js";
+import { checkOptions, type FitOptions } from "../../tasks/options.js";
+import { defineTaskInSteps, fitPreparation } from "../../tasks/task.js";
+import { type Criterion, checkCriterion } from "../criteria.js";
+import { standardError } from "../tuning/choose.js";
+import { runChains } from "./chain.js";
+import { eachFold, foldsOf } from "./out-of-fold.js";
+import { type Variation, variationOf } from "./variation.js";
+
+export interface PathOptions extends Omit<FitOptions, "folds">, Variation {
+  /** What the folds judge by; `auc` by default. */
+  readonly metric?: Criterion;
+  /** As for `validate`. With 0 there is no validation. */
+  readonly folds?: number;
+}
+
+export interface PathPoint {
+  readonly value: number;
+  readonly status: Status;
+  /** The cause, if there is no model here. The fields below are then left out. */
+  readonly reason?: string;
+  /** With many classes: the sum over the classifiers, and the widest gap. */
+  readonly objective?: number;
+  readonly gap?: number;
+  readonly nonzeros?: number;
+  /** For each of the path's `classes`. The score of a prepared row is w·x − b; a kernel model has no w. */
+  readonly classifiers?: readonly { readonly w?: Float64Array; readonly b: number }[];
+  /** The mean of the metric over the folds, if each gave a model. */
+  readonly score?: number;
+  readonly standardError?: number;
+}
+
+export interface Path {
+  readonly vary: string;
+  readonly metric: Criterion;
+  readonly folds: number;
+  /** The class that each classifier speaks for. */
+  readonly classes: readonly Label[];
+  /** The prepared columns. A coefficient in original units is w divided by the scale. */
+  readonly columns: readonly { readonly name: string; readonly scale: number }[];
+  readonly points: readonly PathPoint[];
+}
+
+export async function path(table: TableLike, options: PathOptions = {}): Promise<Path> {
+  const { vary, values, count, metric = "auc", folds: foldCount, ...fitOptions } = options;
+  checkCriterion(metric, options.costs);
+  const paced = pacer(options.signal);
+  const task = await paced(defineTaskInSteps(table, { ...fitOptions, folds: foldCount || undefined }));
+  const variation = await paced(variationOf(task, { vary, values, count }));
+  const points = variation.values.map(variation.at);
+  for (const point of points) checkOptions({ ...task.options, ...point });
+
+  const folds = foldCount === 0 ? undefined : foldsOf(task);
+  const splits = [[], ...(folds ? eachFold(folds).map((fold) => [fold]) : [])];
+  const chains = splits.map((held) => ({ held, points }));
+  const [whole, ...held] = await runChains(task, chains, { folds, criterion: metric }, "following the path");
+
+  return {
+    vary: variation.name,
+    metric,
+    folds: held.length,
+    classes: targetsOf(task.labelling).map((target) => task.labelling.classes[target]),
+    columns: preparedColumns(fitPreparation(task)).map(({ name, scale }) => ({ name, scale })),
+    points: whole.map(({ status, reason, nonzeros, results }, k): PathPoint => {
+      const value = variation.values[k];
+      if (!results) return { value, status, reason };
+      const scores = held.map((trials) => Number(trials[k].values?.[0]));
+      const validated = held.length > 0 && held.every((trials) => trials[k].values);
+      return {
+        value,
+        status,
+        objective: results.reduce((total, { objective }) => total + objective, 0),
+        gap: Math.max(...results.map(({ gap }) => gap)),
+        nonzeros,
+        ...(validated && { score: meanOfDefined(scores), standardError: standardError(scores) }),
+        classifiers: results.map((result) => ({ ...("w" in result && { w: result.w }), b: result.b })),
+      };
+    }),
+  };
+}

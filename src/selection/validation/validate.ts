@@ -1,0 +1,77 @@
+import { InputError } from "../../errors.js";
+import { pacer } from "../../pool/pace.js";
+import type { TableLike } from "../../table/from-values.js";
+import { afterDecision, decide } from "../../tasks/decision/threshold.js";
+import { targetsOf } from "../../tasks/labels.js";
+import { type Metrics, meanOfDefined, measure, ratesOf } from "../../tasks/metrics/measure.js";
+import type { FitOptions } from "../../tasks/options.js";
+import { defineTaskInSteps, type Task } from "../../tasks/task.js";
+import { decisionRuleOf, wantsProbabilities } from "../calibrated.js";
+import { outcomesOn } from "./chain.js";
+import { makeFolds } from "./folds.js";
+import { leaveOneOut } from "./leave-one-out.js";
+import { eachFold, foldsOf, outOfFold } from "./out-of-fold.js";
+
+/** Counts are over all held-out rows. So are the other metrics, except that with K folds a ranking is judged by fold. */
+export interface Validation extends Metrics {
+  readonly classes: Task["labelling"]["classes"];
+  readonly folds: number | "loo";
+  /** The problems that were solved. */
+  readonly fits: number;
+  readonly byFold?: readonly Metrics[];
+}
+
+/** Judges the model that `fit` would train, on rows that it has not seen. */
+export async function validate(table: TableLike, options: FitOptions = {}): Promise<Validation> {
+  const task = await pacer(options.signal)(defineTaskInSteps(table, options));
+  const { classes } = task.labelling;
+  return { classes, ...(await (options.folds === "loo" ? byRow(task) : byFold(task))) };
+}
+
+async function byRow(task: Task) {
+  if (task.options.group !== undefined || task.options.time !== undefined || wantsProbabilities(task.options))
+    throw new InputError("leave-one-out takes no group, time, calibration or threshold; give a number of folds");
+  // Refuses a class of one row.
+  makeFolds({ classes: task.labelling.classes.map(String), truth: task.classes, weights: task.weights }, { count: 2 });
+  const scores: Float64Array[] = [];
+  let fits = 0;
+  for (const target of targetsOf(task.labelling)) {
+    const leftOut = await leaveOneOut(task, target);
+    scores.push(leftOut.scores);
+    fits += leftOut.fits;
+  }
+  return { folds: "loo" as const, fits, ...measure(outcomesOn(task, scores)) };
+}
+
+async function byFold(task: Task) {
+  const rule = wantsProbabilities(task.options) ? decisionRuleOf(task) : undefined;
+  const folds = foldsOf(task);
+  const held = await outOfFold(task, folds, "validating", rule !== undefined);
+  const parts = eachFold(folds).map((fold) => {
+    const { own, others } = held.of(fold);
+    // A fold has no say in its own probabilities or threshold.
+    const decision = rule && decide(others, rule);
+    const use = { calibration: decision?.calibration, costs: task.options.costs };
+    return measure(decision ? afterDecision(own, decision) : own, use);
+  });
+  return { folds: folds.count, fits: folds.count * held.outcomes.scores.length, ...pooled(parts), byFold: parts };
+}
+
+/** The scores of different models need not share a scale, so their rankings are averaged, not merged. */
+function pooled(parts: readonly Metrics[]): Metrics {
+  const total = (value: (part: Metrics) => number) => parts.reduce((sum, part) => sum + value(part), 0);
+  const confusion = parts[0].confusion.map((row, k) => row.map((_, l) => total((part) => part.confusion[k][l])));
+  const massOf = (part: Metrics) => part.confusion.flat().reduce((a, b) => a + b);
+  const means = (["logLoss", "brier", "meanProbability", "cost"] as const)
+    .filter((name) => name in parts[0])
+    .map((name) => [name, total((part) => massOf(part) * Number(part[name])) / total(massOf)]);
+  return {
+    rows: total((part) => part.rows),
+    errors: total((part) => part.errors),
+    ...ratesOf(confusion),
+    auc: meanOfDefined(parts.map((part) => part.auc)),
+    averagePrecision: meanOfDefined(parts.map((part) => part.averagePrecision)),
+    ...Object.fromEntries(means),
+    confusion,
+  };
+}

@@ -1,0 +1,134 @@
+// The classes of a label column, and which of them is positive.
+import { describeValue, InputError } from "../errors.js";
+import { byCodePoint, categoriesOf, levelKey } from "../table/cells.js";
+import { listed, nearestName } from "../table/names.js";
+import { isMissingWord, parseNumber } from "../table/numbers.js";
+import { type Column, cellError, columnOf, type Table } from "../table/table.js";
+import { checkClasses } from "./false-classes.js";
+
+export type Label = string | number | boolean;
+
+export interface Labelling {
+  readonly column: string;
+  /** Two classes are [negative, positive]. More are in increasing order. */
+  readonly classes: readonly Label[];
+  /** Numbers were spelt with a plus sign. */
+  readonly signed?: true;
+}
+
+export const MAX_CLASSES = 1000;
+
+/** Labels with the same key are one class: 1, "1.0" and "+1", or "Yes" and "yes". */
+export function labelKey(label: Label): string {
+  const value = parseNumber(String(label).trim());
+  return Number.isNaN(value) ? levelKey(String(label)) : String(value);
+}
+
+/** The place of a label that the user named. `what` is the option that named it. */
+export function classNamed({ classes }: Labelling, label: Label, what: string): number {
+  const place = classes.findIndex((other) => labelKey(other) === labelKey(label));
+  if (place >= 0) return place;
+  throw new InputError(
+    `${what} names ${describeValue(label)}, which is not a class; ${nearestName(String(label), classes.map(String))}`,
+  );
+}
+
+/** Orders the classes, given the weight of each. The order of `found` does not matter. */
+export function labellingFrom(
+  column: string,
+  found: readonly { readonly label: Label; readonly weight: number }[],
+  positive?: Label,
+): Labelling {
+  const where = `the label column ${describeValue(column)}`;
+  const numeric = found.every(({ label }) => typeof label !== "boolean" && Number.isFinite(Number(label)));
+  const sorted = found.toSorted((a, b) => (numeric ? +a.label - +b.label : byCodePoint(`${a.label}`, `${b.label}`)));
+  const classes = sorted.map(({ label }) => label);
+  if (classes.length < 2)
+    throw new InputError(
+      `${where} has ${classes.length ? `only the class ${listed(classes)}` : "no class"}; ` +
+        "give rows of at least two classes, or name another column with --label",
+    );
+  if (classes.length > MAX_CLASSES || (classes.length > 2 && numeric && !classes.map(Number).every(Number.isInteger)))
+    throw new InputError(
+      `${where} has ${classes.length} values (${listed(classes, 3)}), which are not classes ` +
+        `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with --label`,
+    );
+  checkClasses(where, sorted);
+  if (classes.length > 2) {
+    if (positive === undefined) return { column, classes };
+    throw new InputError(`a positive class needs two classes, but ${where} has ${listed(classes)}; leave it out`);
+  }
+  const isAnswer = /^(n,y|y,n|f,t|t,f)$/i.test(classes.join());
+  const affirmative = classes.findIndex((label) => (isAnswer ? /^[ty]$/i : /^(true|yes)$/i).test(String(label)));
+  const usual = numeric ? 1 : affirmative >= 0 ? affirmative : +(sorted[1].weight <= sorted[0].weight);
+  const place = positive === undefined ? usual : classNamed({ column, classes }, positive, "positive");
+  return { column, classes: [classes[1 - place], classes[place]] };
+}
+
+function levelsOfLabel(table: Table, name: string) {
+  const categories = categoriesOf(table, name);
+  if (categories.levels[0] === "")
+    throw cellError(
+      table,
+      columnOf(table, name),
+      categories.codes.indexOf(0),
+      "the label is empty; fill it in, drop the row, or name another column with --label",
+    );
+  return categories;
+}
+
+/** The classes that have weight in a table. */
+export function findLabelling(table: Table, name: string, weights?: Float64Array, positive?: Label): Labelling {
+  const column = columnOf(table, name);
+  const { levels, codes } = levelsOfLabel(table, name);
+  const totals = new Float64Array(levels.length);
+  for (let row = 0; row < codes.length; row++) totals[codes[row]] += weights ? weights[row] : 1;
+  const typed = (level: string): Label => {
+    if (column.words.length === 0 && !column.valueType) return Number(level);
+    return column.valueType === "boolean" && /^(true|false)$/.test(level) ? level === "true" : level;
+  };
+  const found = levels.map((level, k) => ({ label: typed(level), weight: totals[k] })).filter(({ weight }) => weight);
+  if (found.length > 20 && found.length > table.rowCount / 2)
+    throw new InputError(
+      `the label column ${describeValue(column.name)} has ${found.length} values in ${table.rowCount} rows, ` +
+        "so they are not classes; name the column of classes with --label",
+    );
+  const signed = column.signed && column.words.length === 0;
+  return { ...labellingFrom(column.name, found, positive), ...(signed && { signed }) };
+}
+
+/** What may surprise a user about the classes that were found. */
+export function labelNotices({ name, words }: Column, { classes }: Labelling): string[] {
+  const where = `in the label column ${describeValue(name)}`;
+  const blanks = classes.filter((label) => isMissingWord(String(label)));
+  const spellings = new Map(classes.map((label) => [labelKey(label), String(label)]));
+  const variants = words.filter((word) => (spellings.get(labelKey(word)) ?? word) !== word);
+  return [
+    ...(blanks.length
+      ? [`${where}, ${listed(blanks)} is a class of its own; if it means unknown, drop those rows`]
+      : []),
+    ...(variants.length ? [`${where}, letter case is ignored, so ${listed(variants)} joined another spelling`] : []),
+  ];
+}
+
+/** Each row's place in `classes`. Another label is an error, except that a row of weight 0 counts as class 0. */
+export function classCodes(table: Table, { column, classes }: Labelling, weights?: Float64Array): Int32Array {
+  const { levels, codes } = levelsOfLabel(table, column);
+  const places = new Map(classes.map((label, k) => [labelKey(label), k]));
+  const placeOf = Int32Array.from(levels, (level) => places.get(labelKey(level)) ?? -1);
+  const result = new Int32Array(codes.length);
+  for (let row = 0; row < codes.length; row++) {
+    result[row] = Math.max(0, placeOf[codes[row]]);
+    if (placeOf[codes[row]] < 0 && weights?.[row] !== 0)
+      throw cellError(
+        table,
+        columnOf(table, column),
+        row,
+        `${describeValue(levels[codes[row]])} is not one of the model's classes, ${listed(classes)}`,
+      );
+  }
+  return result;
+}
+
+/** The class that each classifier tells from the rest: only the positive one, if there are two. */
+export const targetsOf = ({ classes }: Labelling): number[] => (classes.length === 2 ? [1] : classes.map((_, k) => k));
