@@ -1,12 +1,82 @@
+/** The kind of fault, for programs. Messages may be reworded; these stay. */
+export type ErrorCode =
+  /** An option, a spec or an argument is misspelt, out of range, or clashes with another. */
+  | "invalid"
+  /** A file cannot be read or written. */
+  | "file"
+  /** A cell, a column or a label cannot be used as it is. */
+  | "data"
+  /** The data can be read in two ways, and one of `options` settles it. */
+  | "ambiguous"
+  /** Rows to score are plainly unlike the training rows. */
+  | "drift"
+  /** A stated limit of size or nesting is passed. */
+  | "limit"
+  /** The request is sound, but this task, format or engine cannot carry it. */
+  | "unsupported"
+  /** A fit ended without a model. */
+  | "fit"
+  /** An engine failed or refused. */
+  | "engine";
+
+export interface ErrorDetails {
+  readonly code?: ErrorCode;
+  /** The option at fault, or a place in a spec such as `spec.risk.alpha`. */
+  readonly field?: string;
+  /** Counted from 0, among the rows of the table. */
+  readonly row?: number;
+  readonly column?: string;
+}
+
+/** Spells an option, perhaps with a value, for one kind of user: `dateOrder: "dmy"`, `--date-order dmy`, or a control. */
+export type OptionSpeller = (name: string, value?: string | number | boolean) => string;
+
+/** A sentence. One that names options leaves their spelling to whoever shows it. */
+export type Wording = string | ((option: OptionSpeller) => string);
+
+const libraryOption: OptionSpeller = (name, value) =>
+  value === undefined ? name : `${name}: ${JSON.stringify(value)}`;
+
+export const worded = (wording: Wording, option = libraryOption) =>
+  typeof wording === "string" ? wording : wording(option);
+
 /** A bad request or bad data. The message says where, what, and how to fix it. */
-export class InputError extends Error {
+export class InputError extends Error implements ErrorDetails {
   override readonly name: string = "InputError";
+  readonly code: ErrorCode;
+  readonly field?: string;
+  readonly row?: number;
+  readonly column?: string;
+  /** The options that the message names. */
+  readonly options: readonly string[];
+  readonly #wording: Wording;
+
+  constructor(wording: Wording, { code = "invalid", field, row, column }: ErrorDetails = {}) {
+    const options = new Set<string>();
+    super(
+      worded(wording, (name, value) => {
+        options.add(name);
+        return libraryOption(name, value);
+      }),
+    );
+    this.#wording = wording;
+    this.code = code;
+    this.field = field;
+    this.row = row;
+    this.column = column;
+    this.options = [...options];
+  }
+
+  /** The message, with its options spelt for another kind of user. */
+  wordedWith(option: OptionSpeller): string {
+    return worded(this.#wording, option);
+  }
 }
 
 /** Rows that do not fit in memory, but that an engine could take. */
 export class TooLargeError extends InputError {
   constructor(what: string) {
-    super(`${what}; leave the rows in their file, with --engine duckdb or fitInEngine`);
+    super(`${what}; leave the rows in their file, with --engine duckdb or fitInEngine`, { code: "limit" });
   }
 }
 

@@ -1,5 +1,5 @@
 export * from "./catalogue/index.js";
-export { InputError } from "./errors.js";
+export { type ErrorCode, InputError } from "./errors.js";
 export { type ExportFormat, type ExportOptions, exportModel } from "./formats/export/index.js";
 export { loadModel } from "./formats/load-model.js";
 export type { ReadOptions } from "./formats/read/options.js";
