@@ -26,6 +26,7 @@ export interface ErrorDetails {
   /** Counted from 0, among the rows of the table. */
   readonly row?: number;
   readonly column?: string;
+  readonly cause?: unknown;
 }
 
 /** Spells an option, perhaps with a value, for one kind of user: `dateOrder: "dmy"`, `--date-order dmy`, or a control. */
@@ -51,13 +52,14 @@ export class InputError extends Error implements ErrorDetails {
   readonly options: readonly string[];
   readonly #wording: Wording;
 
-  constructor(wording: Wording, { code = "invalid", field, row, column }: ErrorDetails = {}) {
+  constructor(wording: Wording, { code = "invalid", field, row, column, cause }: ErrorDetails = {}) {
     const options = new Set<string>();
     super(
       worded(wording, (name, value) => {
         options.add(name);
         return libraryOption(name, value);
       }),
+      cause === undefined ? undefined : { cause },
     );
     this.#wording = wording;
     this.code = code;
