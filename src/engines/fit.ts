@@ -8,10 +8,10 @@ import { modelFrom, recordedOptions, type Solved } from "../model/assemble.js";
 import type { Model } from "../model/model.js";
 import { type Fitted, wantsProbabilities } from "../selection/calibrated.js";
 import { fitAndCalibrate } from "../selection/fit.js";
-import { type TuneOptions, tuneTask } from "../selection/tuning/tune.js";
+import { type TuneOptions, tuneSet } from "../selection/tuning/tune.js";
 import { targetsOf } from "../tasks/labels.js";
 import type { FitOptions } from "../tasks/options.js";
-import { scalingOf, type Task } from "../tasks/task.js";
+import { scalingOf, type TrainingSet } from "../tasks/training-set.js";
 import { type Prepared, prepare } from "./prepare/prepare.js";
 import { type EngineSource, withTable } from "./remote-table.js";
 import { Reporter } from "./reporter.js";
@@ -39,32 +39,32 @@ function explanationOf({ profile, preparation }: Prepared, drawn: readonly Found
   return { means, deviations, heaviestRows: targetsOf(profile.labelling).map(() => []) };
 }
 
-/** Fits the options of `task`, which holds a sample, on all rows. */
-async function fitAllRows(prepared: Prepared, task: Task, reporter: Reporter): Promise<Fitted> {
+/** Fits the options of `set`, which holds a sample, on all rows. */
+async function fitAllRows(prepared: Prepared, set: TrainingSet, reporter: Reporter): Promise<Fitted> {
   const { table, profile, preparation, rows } = prepared;
-  const { options, labelling } = task;
+  const { options, labelling } = set;
   const passes = new Passes(prepared, scalingOf(options).centre);
   const drawn = await drawSample(passes);
   const solved: Solved[] = [];
   reporter.classifiers = targetsOf(labelling).length;
   for (const target of targetsOf(labelling)) {
-    solved.push(await solveClass(passes, drawn, task, target, reporter));
+    solved.push(await solveClass(passes, drawn, set, target, reporter));
     reporter.classifiersDone++;
   }
   for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) options.onNotice?.(notice);
   const { missing } = profile;
-  const judged = wantsProbabilities(options) && task.table.rowCount < rows;
+  const judged = wantsProbabilities(options) && set.table.rowCount < rows;
   const model = modelFrom(labelling, preparation, solved, {
     rows,
     classRows: byClass(prepared, profile.counts),
     ...(missing.some(Boolean) && { missing: [...missing] }),
     ...recordedOptions(options, labelling),
-    engine: { scans: table.scans, rowsFetched: table.rowsFetched, ...(judged && { sampleRows: task.table.rowCount }) },
-    ignored: [...task.ignored],
+    engine: { scans: table.scans, rowsFetched: table.rowsFetched, ...(judged && { sampleRows: set.table.rowCount }) },
+    ignored: [...set.ignored],
   });
   return {
     model: model.with({ explanation: explanationOf(prepared, drawn, passes) }),
-    x: applyPreparation(preparation, task.table),
+    x: applyPreparation(preparation, set.table),
     solved,
   };
 }
@@ -75,7 +75,7 @@ export async function fitInEngine(source: EngineSource, options: FitOptions = {}
   return withTable(source, options, async (table) => {
     const reporter = new Reporter(table, options);
     const prepared = await prepare(table, options, wantsProbabilities(options) ? JUDGING_ROWS : 0);
-    return fitAndCalibrate(prepared.task, (task) => fitAllRows(prepared, task, reporter));
+    return fitAndCalibrate(prepared.set, (set) => fitAllRows(prepared, set, reporter));
   });
 }
 
@@ -93,11 +93,11 @@ export async function tuneInEngine(
   return withTable(source, options, async (table) => {
     const reporter = new Reporter(table, options);
     const prepared = await prepare(table, { ...options, calibrate: true }, JUDGING_ROWS);
-    const { rowCount } = prepared.task.table;
+    const { rowCount } = prepared.set.table;
     if (rowCount < prepared.rows)
       options.onNotice?.(
         `the candidates are compared on a sample of ${counted(rowCount, "row")}; the winner is fitted on all`,
       );
-    return tuneTask(prepared.task, { grid, metric }, start, (winner) => fitAllRows(prepared, winner, reporter));
+    return tuneSet(prepared.set, { grid, metric }, start, (winner) => fitAllRows(prepared, winner, reporter));
   });
 }

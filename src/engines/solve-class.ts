@@ -6,7 +6,7 @@ import { pacer } from "../pool/pace.js";
 import { isBelowUsefulNu, whyTrivial } from "../solver/reasons.js";
 import { usefulNuInSteps } from "../solver/useful-nu.js";
 import { specInSteps } from "../tasks/spec-for.js";
-import { classFactors, type Task } from "../tasks/task.js";
+import { classFactors, type TrainingSet } from "../tasks/training-set.js";
 import type { Prepared } from "./prepare/prepare.js";
 import type { Reporter } from "./reporter.js";
 import type { Found, Passes } from "./solve/passes.js";
@@ -24,12 +24,12 @@ export const byClass = ({ profile }: Prepared, values: Float64Array) =>
 export async function solveClass(
   passes: Passes,
   drawn: readonly Found[],
-  task: Task,
+  set: TrainingSet,
   target: number,
   reporter: Reporter,
 ): Promise<Solved> {
   const { prepared } = passes;
-  const { options, labelling } = task;
+  const { options, labelling } = set;
   const factors = classFactors(options, labelling, target, byClass(prepared, prepared.profile.weights));
   const paced = pacer(options.signal);
   // The stand-in has the weight of all rows, so a C means the same on it, and it has about the same useful range of ν.
@@ -40,7 +40,7 @@ export async function solveClass(
     weights: parts.map(({ stratum, weight }) => weight * factors[stratum % factors.length]),
   };
   const spec = await paced(
-    specInSteps({ ...task, options: { ...options, worstGroup: undefined } }, prepared.preparation, data),
+    specInSteps({ ...set, options: { ...options, worstGroup: undefined } }, prepared.preparation, data),
   );
 
   const workspace = Workspace.acquire();

@@ -10,7 +10,7 @@ import { guardsOf } from "../tasks/guards.js";
 import { classNamed, type Labelling } from "../tasks/labels.js";
 import { type FitOptions, presetOf } from "../tasks/options.js";
 import { PRESETS } from "../tasks/presets.js";
-import type { Task } from "../tasks/task.js";
+import type { TrainingSet } from "../tasks/training-set.js";
 import type { KernelData } from "./kernel-data.js";
 import { Model } from "./model.js";
 import { type Classifier, FORMAT, type ModelData, VERSION } from "./model-data.js";
@@ -115,11 +115,11 @@ export function modelFrom(
   return new Model({ format: FORMAT, version: VERSION, label, preparation, classifiers, training }, decisionFunction);
 }
 
-/** `modelFrom`, for a fit on all rows of a task. */
-export function assemble(task: Task, preparation: Preparation, solved: readonly Solved[]): Model {
-  const { table, labelling, classes, weights } = task;
+/** `modelFrom`, for a fit on all rows of a training set. */
+export function assemble(set: TrainingSet, preparation: Preparation, solved: readonly Solved[]): Model {
+  const { table, labelling, truth, weights } = set;
   const classRows = labelling.classes.map(() => 0);
-  for (let row = 0; row < classes.length; row++) classRows[classes[row]] += +(weights?.[row] !== 0);
+  for (let row = 0; row < truth.length; row++) classRows[truth[row]] += +(weights?.[row] !== 0);
   const missing = preparation.features.map((feature) => {
     if (feature.kind === "category") return 0;
     const values = valuesOf(table, feature);
@@ -131,7 +131,7 @@ export function assemble(task: Task, preparation: Preparation, solved: readonly 
     rows: table.rowCount,
     classRows,
     ...(missing.some(Boolean) && { missing }),
-    ...recordedOptions(task.options, labelling),
-    ignored: [...task.ignored],
+    ...recordedOptions(set.options, labelling),
+    ignored: [...set.ignored],
   });
 }

@@ -9,7 +9,7 @@ import { checkRule } from "../tasks/decision/threshold.js";
 import { columnName } from "../tasks/fields.js";
 import { classCodes, type Label } from "../tasks/labels.js";
 import { type Costs, type Metrics, measure, type Outcomes, outcomesOfRows } from "../tasks/metrics/measure.js";
-import { rowWeights } from "../tasks/task.js";
+import { rowWeights } from "../tasks/training-set.js";
 import type { Model, ScoreOptions } from "./model.js";
 
 export interface EvaluateOptions extends ScoreOptions {

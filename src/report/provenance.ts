@@ -5,7 +5,7 @@ import { type Rows, shapeOf } from "../linalg/rows.js";
 import { columnMoments } from "../model/explanation/summary.js";
 import { decisionFunction } from "../solver/score.js";
 import { findColumn } from "../table/table.js";
-import { rowWeights } from "../tasks/task.js";
+import { rowWeights } from "../tasks/training-set.js";
 import type { Subject } from "./subject.js";
 
 /** `alike`: the counts agree, and the model holds nothing else to compare. */

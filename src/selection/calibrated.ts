@@ -8,7 +8,7 @@ import { spreadOf } from "../tasks/decision/spread.js";
 import { checkRule, type DecisionRule, decide } from "../tasks/decision/threshold.js";
 import type { Outcomes } from "../tasks/metrics/measure.js";
 import type { FitOptions } from "../tasks/options.js";
-import { classFactors, type Task } from "../tasks/task.js";
+import { classFactors, type TrainingSet } from "../tasks/training-set.js";
 
 export interface Fitted {
   readonly model: Model;
@@ -20,7 +20,7 @@ export const wantsProbabilities = ({ calibrate, costs, targetRecall, targetPreci
   Boolean(calibrate) || (costs ?? targetRecall ?? targetPrecision) !== undefined;
 
 /** The rule that the options give. Without one, class weights say which errors matter, so they act as the costs. */
-export function decisionRuleOf({ options, labelling, classes, weights }: Task): DecisionRule {
+export function decisionRuleOf({ options, labelling, truth, weights }: TrainingSet): DecisionRule {
   const { costs, targetRecall, targetPrecision } = options;
   checkRule(options, labelling.classes.length);
   if (costs) return { costs: { missed: costs.missed, falseAlarm: costs.falseAlarm } };
@@ -28,7 +28,7 @@ export function decisionRuleOf({ options, labelling, classes, weights }: Task): 
   if (targetPrecision) return { targetPrecision };
   if (!options.classWeights || labelling.classes.length > 2) return {};
   const totals = [0, 0];
-  for (let row = 0; row < classes.length; row++) totals[classes[row]] += weights?.[row] ?? 1;
+  for (let row = 0; row < truth.length; row++) totals[truth[row]] += weights?.[row] ?? 1;
   const [falseAlarm, missed] = classFactors(options, labelling, 1, totals);
   return { costs: { missed, falseAlarm } };
 }
@@ -37,11 +37,11 @@ export function decisionRuleOf({ options, labelling, classes, weights }: Task): 
  * The fitted model, with probabilities and a threshold learned from `held`, its standardised out-of-fold scores. The
  * threshold goes into b, so every consumer of the model decides by the sign of the score and none can disagree.
  */
-export function calibrated(task: Task, { model, x, solved }: Fitted, held: Outcomes, rule: DecisionRule): Model {
+export function calibrated(set: TrainingSet, { model, x, solved }: Fitted, held: Outcomes, rule: DecisionRule): Model {
   const decision = decide(held, rule);
   const { means, deviation } = spreadOf(
     solved.map(({ result }) => decisionFunction(result, x)),
-    task.weights,
+    set.weights,
   );
   // Adding 0 turns −0 into 0, as JSON does.
   const shifts = decision.shifts.map((shift, k) => means[k] + deviation * shift + 0);

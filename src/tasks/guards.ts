@@ -8,7 +8,7 @@ import { categoriesOf } from "../table/cells.js";
 import { nameKey, nearestName } from "../table/names.js";
 import type { GuardOptions } from "./decision/options.js";
 import { classNamed } from "./labels.js";
-import type { Task } from "./task.js";
+import type { TrainingSet } from "./training-set.js";
 
 /** Each group is a distribution over all rows, with variables of its own. */
 const MAX_GROUPS = 100;
@@ -45,7 +45,7 @@ export function checkGroupCount(column: string, count: number): void {
 }
 
 /** One distribution for each group: the weights of its own rows. */
-function groupScenarios({ table }: Task, column: string, data: Data, rows?: Int32Array) {
+function groupScenarios({ table }: TrainingSet, column: string, data: Data, rows?: Int32Array) {
   const { levels, codes } = categoriesOf(table, column);
   checkGroupCount(column, levels.length);
   const members = levels.map(() => new Float64Array(data.y.length));
@@ -53,7 +53,7 @@ function groupScenarios({ table }: Task, column: string, data: Data, rows?: Int3
   return scenarios(members.filter((own) => sum(own) > 0).map((own) => scaled(own, 1 / sum(own))));
 }
 
-function meanConstraints({ options, labelling }: Task, preparation: Preparation) {
+function meanConstraints({ options, labelling }: TrainingSet, preparation: Preparation) {
   return options.means?.map(({ class: label, column, min, max }) => {
     const { index, centre, scale } = numericColumn(preparation, column, "means");
     if ((min ?? -Infinity) > (max ?? Infinity))
@@ -65,7 +65,7 @@ function meanConstraints({ options, labelling }: Task, preparation: Preparation)
   });
 }
 
-function checkGuards({ options, labelling }: Task, spec: Spec): void {
+function checkGuards({ options, labelling }: TrainingSet, spec: Spec): void {
   const { worstGroup, shift, means, signs } = options;
   if (shift === undefined && (means || options.divergence))
     throw new InputError(
@@ -86,10 +86,10 @@ function checkGuards({ options, labelling }: Task, spec: Spec): void {
   }
 }
 
-/** The spec with the guards of the task's options. `data` holds the given rows, or all. */
-export function guarded(spec: Spec, task: Task, preparation: Preparation, data: Data, rows?: Int32Array): Spec {
-  checkGuards(task, spec);
-  const { worstGroup, worstGroupShare: share = 1, shift, noise, signs } = task.options;
+/** The spec with the guards of the training set's options. `data` holds the given rows, or all. */
+export function guarded(spec: Spec, set: TrainingSet, preparation: Preparation, data: Data, rows?: Int32Array): Spec {
+  checkGuards(set, spec);
+  const { worstGroup, worstGroupShare: share = 1, shift, noise, signs } = set.options;
   const byColumn = (values: Readonly<Record<string, number>>, guard: string, inUnits: boolean) => {
     const list = new Array<number>(widthOf(preparation)).fill(0);
     for (const [name, value] of Object.entries(values)) {
@@ -100,9 +100,9 @@ export function guarded(spec: Spec, task: Task, preparation: Preparation, data: 
   };
   let { risk } = spec;
   if (shift !== undefined)
-    risk = worstCase(risk, divergence(task.options.divergence ?? "kl", shift, meanConstraints(task, preparation)));
+    risk = worstCase(risk, divergence(set.options.divergence ?? "kl", shift, meanConstraints(set, preparation)));
   if (worstGroup !== undefined) {
-    const worst = worstCase(risk, groupScenarios(task, worstGroup, data, rows));
+    const worst = worstCase(risk, groupScenarios(set, worstGroup, data, rows));
     const terms = [
       { weight: share, risk: worst },
       { weight: 1 - share, risk },

@@ -10,7 +10,7 @@ import { kernelOf } from "./kernel-options.js";
 import { targetsOf } from "./labels.js";
 import { type ModelOptions, presetOf } from "./options.js";
 import { PRESETS } from "./presets.js";
-import type { Task } from "./task.js";
+import type { TrainingSet } from "./training-set.js";
 
 /** The spec of a preset, or the user's own, where the weights (row times class) add up to `totalWeight`. */
 export function specOf(options: ModelOptions, totalWeight: number): Spec {
@@ -23,16 +23,16 @@ export function specOf(options: ModelOptions, totalWeight: number): Spec {
   return { ...spec, ...(intercept === false && { intercept }), ...(kernel && { kernel: { ...strategy, ...kernel } }) };
 }
 
-/** The problem for `data`, which `dataFor` made from the given rows. For other options, pass `{ ...task, options }`. */
+/** The problem for `data`, which `dataFor` made from the given rows. For other options, pass `{ ...set, options }`. */
 export const specFor = (...args: Parameters<typeof specInSteps>): Spec => drain(specInSteps(...args));
 
-export function* specInSteps(task: Task, preparation: Preparation, data: Data, rows?: Int32Array): Steps<Spec> {
-  const { options } = task;
+export function* specInSteps(set: TrainingSet, preparation: Preparation, data: Data, rows?: Int32Array): Steps<Spec> {
+  const { options } = set;
   const totalWeight = data.weights ? sum(data.weights) : data.y.length;
-  const specAt = (nu?: number) => guarded(specOf({ ...options, nu }, totalWeight), task, preparation, data, rows);
+  const specAt = (nu?: number) => guarded(specOf({ ...options, nu }, totalWeight), set, preparation, data, rows);
   const spec = specAt(options.nu);
   if (options.spec || options.nu !== undefined || PRESETS[presetOf(options)].parameter !== "nu") return spec;
   // The classes share the time limit, and each leaves at least half of its share to the fit.
-  const timeLimit = options.timeLimit && options.timeLimit / (2 * targetsOf(task.labelling).length);
+  const timeLimit = options.timeLimit && options.timeLimit / (2 * targetsOf(set.labelling).length);
   return specAt(yield* defaultNu(data, spec, timeLimit));
 }

@@ -2,8 +2,8 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { ball, cvar, evaluate, fit, l2, loadModel, lp, meanSemiDev, parseTable } from "../../src/index.js";
-import { fitTask } from "../../src/selection/fit.js";
-import { defineTask } from "../../src/tasks/task.js";
+import { fitSet } from "../../src/selection/fit.js";
+import { trainingSetOf } from "../../src/tasks/training-set.js";
 import { cellsOf, expectNear, objectsOf, pitfall, pitfallPath } from "./support.js";
 
 const C_SVM = { preset: "c-svm", scale: "none", tolerance: 1e-9 };
@@ -51,7 +51,7 @@ describe("P6: integer row weights, zeros included", () => {
 
   test("give the stated models, with support rows numbered as in the input", async () => {
     const table = await pitfall("weights.csv");
-    const { model, solved } = await fitTask(defineTask(table, { ...C_SVM, weights: "weight" }));
+    const { model, solved } = await fitSet(trainingSetOf(table, { ...C_SVM, weights: "weight" }));
     expectFit(model, 9.032175338, [0.7595443, 0.8794723], 0.9564261);
     const support = [...solved[0].result.dual].flatMap((value, row) => (value > 1e-5 ? [row] : []));
     expect(support).toEqual([4, 7, 13, 19, 20, 21, 23]);

@@ -5,17 +5,21 @@ import { preparedColumns } from "../../src/encoders/preparation.js";
 import { parseTable } from "../../src/formats/read/parse-table.js";
 import { entryOf } from "../../src/linalg/rows.js";
 import { toTable } from "../../src/table/from-values.js";
-import { dataFor, defineTask, fitPreparation } from "../../src/tasks/task.js";
+import { dataFor, fitPreparation, trainingSetOf } from "../../src/tasks/training-set.js";
 import { expectNear } from "./support.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const labels = (count) => times(count, (i) => i % 2);
-const featureOf = (x, options) => fitPreparation(defineTask({ x, y: labels(x.length) }, options)).features[0];
+const featureOf = (x, options) => fitPreparation(trainingSetOf({ x, y: labels(x.length) }, options)).features[0];
 const rowsOf = (x) => times(x.rows, (i) => times(x.cols, (j) => entryOf(x, i, j)));
 
 describe("what a column is", () => {
   const kindOf = (cell, name = "x") => {
-    const { plans, ignored } = defineTask({ [name]: times(200, cell), other: times(200, Math.sqrt), y: labels(200) });
+    const { plans, ignored } = trainingSetOf({
+      [name]: times(200, cell),
+      other: times(200, Math.sqrt),
+      y: labels(200),
+    });
     return ignored[0]?.reason ?? plans[0].kind;
   };
 
@@ -37,14 +41,14 @@ describe("what a column is", () => {
     expect(kindOf((i) => 37 * i, "CustomerID")).toMatch(/^an id/);
     expect(kindOf((i) => 37 * i, "paid")).toBe("number");
     const saved = await parseTable(`,x,y\n${times(20, (i) => `${37 * i},${i / 2},${i % 2}`).join("\n")}`);
-    expect(defineTask(saved).ignored).toMatchObject([{ column: "column1" }]);
+    expect(trainingSetOf(saved).ignored).toMatchObject([{ column: "column1" }]);
   });
 
   test("a stray word is an error that names its cell, unless the column is set aside or named as categories", async () => {
     const table = await parseTable("a,b,y\n1,5,0\n\n2,5,1\nl0,6,1\n", { name: "f.csv" });
-    expect(() => defineTask(table)).toThrow('f.csv, line 5, column "a": "l0" is not a finite number');
-    expect(defineTask(table, { ignore: ["a"] }).plans).toHaveLength(1);
-    expect(defineTask(table, { categorical: ["a"] }).plans[0].kind).toBe("category");
+    expect(() => trainingSetOf(table)).toThrow('f.csv, line 5, column "a": "l0" is not a finite number');
+    expect(trainingSetOf(table, { ignore: ["a"] }).plans).toHaveLength(1);
+    expect(trainingSetOf(table, { categorical: ["a"] }).plans[0].kind).toBe("category");
     expect(() => kindOf((i) => (i % 4 ? "unknown" : i / 3))).toThrow('"unknown" is not a finite number');
     expect(() => kindOf((i) => `${i},5`)).toThrow("unexpected decimal mark");
   });
@@ -76,7 +80,7 @@ describe("the preparation", () => {
     const property = fc.property(fc.array(row, { maxLength: 400, size: "max" }), (drawn) => {
       const rows = [[0.5, 1], [1, 1], ...drawn];
       const table = { x: rows.map(([x]) => x), w: rows.map(([, w]) => w), y: labels(rows.length) };
-      const [{ fill, centre, scale }] = fitPreparation(defineTask(table, { weights: "w" })).features;
+      const [{ fill, centre, scale }] = fitPreparation(trainingSetOf(table, { weights: "w" })).features;
       const expected = plainly(rows.flatMap(([x, w]) => times(w, () => x)));
       expect(fill).toBe(expected[0]);
       expectNear([centre, scale], expected.slice(1), 1e-11);
@@ -91,7 +95,7 @@ describe("the preparation", () => {
   });
 
   test("sees only the rows of its fold", () => {
-    const task = defineTask({ x: [1, 3, 1000], c: ["a", "b", "c"], y: [0, 1, 1] });
+    const task = trainingSetOf({ x: [1, 3, 1000], c: ["a", "b", "c"], y: [0, 1, 1] });
     expect(fitPreparation(task, Int32Array.of(0, 1)).features).toMatchObject([{ centre: 2 }, { levels: ["a", "b"] }]);
   });
 
@@ -102,7 +106,7 @@ describe("the preparation", () => {
     const x = times(2 * count, (i) => (i ? 4 : null));
     const c = times(2 * count, (i) => (i % count ? `v${i % count}` : "__proto__"));
     const preparation = fitPreparation(
-      defineTask({ x, c, y: labels(2 * count) }, { missingIndicators: true, scale: "none" }),
+      trainingSetOf({ x, c, y: labels(2 * count) }, { missingIndicators: true, scale: "none" }),
     );
     const names = preparedColumns(preparation).map(({ name }) => name);
     const prepared = applyPreparation(preparation, toTable({ C: [" V1", "new", "__proto__"], x: [7, "NA", 0] }));
@@ -113,7 +117,7 @@ describe("the preparation", () => {
 
   test("gives hashed indices a column only where they are used", async () => {
     const table = await parseTable("1 5:1 2000000000:2\n-1 77:3\n");
-    expect(rowsOf(applyPreparation(fitPreparation(defineTask(table)), table))).toEqual([
+    expect(rowsOf(applyPreparation(fitPreparation(trainingSetOf(table)), table))).toEqual([
       [1, 0, 2],
       [0, 3, 0],
     ]);
@@ -121,7 +125,7 @@ describe("the preparation", () => {
 });
 
 describe("labels and weights", () => {
-  const taskOf = (y, options) => defineTask({ x: y.map((_, i) => i / 2), y }, options);
+  const taskOf = (y, options) => trainingSetOf({ x: y.map((_, i) => i / 2), y }, options);
 
   test.each([
     [
@@ -159,7 +163,7 @@ describe("labels and weights", () => {
 
   test("class weights multiply the row weights", () => {
     const table = { x: [1, 2, 3], w: [1, 2, 5], y: ["a", "a", "b"] };
-    const weightsFor = (classWeights) => dataFor(defineTask(table, { weights: "w", classWeights }), [], 1).weights;
+    const weightsFor = (classWeights) => dataFor(trainingSetOf(table, { weights: "w", classWeights }), [], 1).weights;
     expectNear(weightsFor("balanced"), [4 / 3, 8 / 3, 4], 1e-15);
     expectNear(weightsFor({ b: 3 }), [1, 2, 15], 0);
   });

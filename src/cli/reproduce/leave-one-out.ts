@@ -1,7 +1,7 @@
 // Table 7: leave-one-out errors of the ν-SVM on WDBC, under l2 and under the CVaR norm.
 import { ball, cvar, cvarNorm, l2 } from "../../catalogue/index.js";
 import { leaveOneOut } from "../../selection/validation/leave-one-out.js";
-import { defineTask } from "../../tasks/task.js";
+import { trainingSetOf } from "../../tasks/training-set.js";
 import { bestAlpha } from "../../theory/norms.js";
 import { aligned } from "../output.js";
 import { type Reproduction, readWdbc } from "./reproduction.js";
@@ -32,7 +32,7 @@ export async function table7(): Promise<Reproduction> {
     const cells = [];
     for (const norm of [l2(), ...alphas.map(cvarNorm)]) {
       const spec = { risk: cvar(1 - nu), regularizer: [ball(norm)] };
-      const leftOut = await leaveOneOut(defineTask(table, { spec, scale: "none" }), 1);
+      const leftOut = await leaveOneOut(trainingSetOf(table, { spec, scale: "none" }), 1);
       const errors = leftOut.scores.filter((score, i) => score >= 0 !== data.y[i] > 0).length;
       const inSample = (100 * leftOut.trainingErrors) / (m * (m - 1));
       cells.push({ norm, errors, inSample, outOfSample: (100 * errors) / m });

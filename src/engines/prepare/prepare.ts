@@ -12,7 +12,7 @@ import { columnOf, type Table } from "../../table/table.js";
 import { checkGroupCount } from "../../tasks/guards.js";
 import { classCodes, findLabelling, MAX_CLASSES } from "../../tasks/labels.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { chooseColumns, noFeatures, scalingOf, type Task } from "../../tasks/task.js";
+import { chooseColumns, noFeatures, scalingOf, type TrainingSet } from "../../tasks/training-set.js";
 import type { RemoteTable } from "../remote-table.js";
 import { bracketOf, mediansOf } from "./medians.js";
 import { asRowNumbers, filledRows, type Preview, previewOf } from "./preview.js";
@@ -24,8 +24,8 @@ export interface Prepared {
   readonly roles: Roles;
   readonly profile: Profile;
   readonly preparation: Preparation;
-  /** The task on a uniform sample, with the classes of the whole table. */
-  readonly task: Task;
+  /** The training set on a uniform sample, with the classes of the whole table. */
+  readonly set: TrainingSet;
   readonly rows: number;
 }
 
@@ -116,14 +116,14 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
   checkWidth(preparation);
 
   const { labelling } = profile;
-  const task = {
+  const set = {
     table: sample,
     options,
     labelling,
-    classes: classCodes(sample, labelling, weights),
+    truth: classCodes(sample, labelling, weights),
     weights,
     plans,
     ignored,
   };
-  return { table, roles, profile: { ...profile, features: summaries }, preparation, task, rows };
+  return { table, roles, profile: { ...profile, features: summaries }, preparation, set, rows };
 }

@@ -5,7 +5,7 @@ import { type DenseRows, isSparse, type SparseRows } from "../../linalg/rows.js"
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
 import { targetsOf } from "../../tasks/labels.js";
-import type { Task } from "../../tasks/task.js";
+import type { TrainingSet } from "../../tasks/training-set.js";
 import type { ModelData } from "../model-data.js";
 
 const HEAVIEST_ROWS = 10;
@@ -38,7 +38,7 @@ export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array)
 }
 
 /** Many rows may share the largest multiplier. Among those, the ones with the largest losses come first. */
-function heaviestRows(task: Task, x: DenseRows | SparseRows, result: AnyResult, target: number) {
+function heaviestRows(set: TrainingSet, x: DenseRows | SparseRows, result: AnyResult, target: number) {
   const sizes = result.dual.map(Math.abs);
   const total = sumOfMagnitudes(sizes);
   if (!(total > 0)) return [];
@@ -46,7 +46,7 @@ function heaviestRows(task: Task, x: DenseRows | SparseRows, result: AnyResult, 
   const rows = positiveIndices(sizes.map((size) => (size >= least ? size : 0)));
   // Scoring every training row with a kernel would cost as much as the fit.
   const scores = rows.length > HEAVIEST_ROWS && "w" in result ? decisionFunction(result, x) : undefined;
-  const margin = (row: number) => (task.classes[row] === target ? 1 : -1) * (scores?.[row] ?? 0);
+  const margin = (row: number) => (set.truth[row] === target ? 1 : -1) * (scores?.[row] ?? 0);
   const rank = (row: number) => Math.max(sizes[row], least * (1 + 2 * TIE));
   return Array.from(
     rows.sort((a, b) => rank(b) - rank(a) || margin(a) - margin(b) || a - b).slice(0, HEAVIEST_ROWS),
@@ -58,14 +58,14 @@ function heaviestRows(task: Task, x: DenseRows | SparseRows, result: AnyResult, 
 }
 
 export function explanationOf(
-  task: Task,
+  set: TrainingSet,
   x: DenseRows | SparseRows,
   results: readonly AnyResult[],
 ): ModelData["explanation"] {
-  const heaviest = targetsOf(task.labelling).map((target, k) => heaviestRows(task, x, results[k], target));
+  const heaviest = targetsOf(set.labelling).map((target, k) => heaviestRows(set, x, results[k], target));
   const linear = results.flatMap((result) => ("w" in result ? [result.w] : []));
   if (linear.length === 0) return { heaviestRows: heaviest };
-  const { means, deviations } = columnMoments(x, task.weights);
+  const { means, deviations } = columnMoments(x, set.weights);
   const ofUsed = (values: Float64Array, digits: number) =>
     Array.from(values, (value, j) => (linear.some((w) => w[j] !== 0) ? Number(value.toPrecision(digits)) + 0 : 0));
   return { means: ofUsed(means, 12), deviations: ofUsed(deviations, 4), heaviestRows: heaviest };

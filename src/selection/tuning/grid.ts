@@ -6,7 +6,7 @@ import { kernelOf } from "../../tasks/kernel-options.js";
 import { nameOf } from "../../tasks/metrics/wording.js";
 import { checkOptions, type FitOptions, presetOf } from "../../tasks/options.js";
 import { PRESETS } from "../../tasks/presets.js";
-import type { Task } from "../../tasks/task.js";
+import type { TrainingSet } from "../../tasks/training-set.js";
 import { bestAlpha, bestTau } from "../../theory/norms.js";
 import { Ranges, rounded } from "./ranges.js";
 
@@ -30,7 +30,7 @@ const COUNTS = { c: 6, nu: 3 };
 /** Past this many columns, a polyhedral norm under cvar costs more than all the other fits; l1 only with as many rows. */
 const LARGE = 500;
 
-function defaultGrid({ options }: Task, { rows, cols, variance }: Ranges): Block[] {
+function defaultGrid({ options }: TrainingSet, { rows, cols, variance }: Ranges): Block[] {
   if (options.spec) return [{}];
   const kernel = kernelOf(options);
   if (kernel) {
@@ -113,16 +113,16 @@ function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges): Steps<Fam
 
 const sizeOf = (block: Block) => Object.values(block).reduce((size: number, values) => size * listOf(values).length, 1);
 
-/** An option that the task fixes is not searched. */
-export function* familiesOf(task: Task, grid?: Grid): Steps<Family[]> {
+/** An option that the training set fixes is not searched. */
+export function* familiesOf(set: TrainingSet, grid?: Grid): Steps<Family[]> {
   const given = grid === undefined ? undefined : listOf(grid);
   if (given?.length === 0) throw new InputError("the grid is empty; give at least one point");
-  for (const block of given ?? []) checkBlock(block, task.options);
+  for (const block of given ?? []) checkBlock(block, set.options);
   if (given && given.reduce((total, block) => total + sizeOf(block), 0) > MAX_CANDIDATES)
     throw new InputError(`the grid has more than ${MAX_CANDIDATES} points; give fewer values`);
-  const ranges = yield* Ranges.of(task);
+  const ranges = yield* Ranges.of(set);
   const families: Family[] = [];
-  for (const block of given ?? defaultGrid(task, ranges))
-    families.push(...(yield* familiesIn(block, task.options, ranges)));
+  for (const block of given ?? defaultGrid(set, ranges))
+    families.push(...(yield* familiesIn(block, set.options, ranges)));
   return families;
 }

@@ -13,7 +13,7 @@ import { targetsOf } from "../../tasks/labels.js";
 import { type FitOptions, presetOf } from "../../tasks/options.js";
 import { PRESETS } from "../../tasks/presets.js";
 import { specFor } from "../../tasks/spec-for.js";
-import { dataFor, fitPreparationInSteps, type Task } from "../../tasks/task.js";
+import { dataFor, fitPreparationInSteps, type TrainingSet } from "../../tasks/training-set.js";
 
 export const rounded = (value: number, digits: number) => Number(value.toPrecision(digits));
 
@@ -33,17 +33,17 @@ export class Ranges {
   readonly variance: number;
   private readonly nuRanges = new Map<string, NuRange>();
 
-  static *of(task: Task): Steps<Ranges> {
-    const preparation = yield* fitPreparationInSteps(task);
-    return new Ranges(task, preparation, yield* applyInSteps(preparation, task.table));
+  static *of(set: TrainingSet): Steps<Ranges> {
+    const preparation = yield* fitPreparationInSteps(set);
+    return new Ranges(set, preparation, yield* applyInSteps(preparation, set.table));
   }
 
   private constructor(
-    private readonly task: Task,
+    private readonly set: TrainingSet,
     private readonly preparation: Preparation,
     private readonly x: DenseRows | SparseRows,
   ) {
-    const { deviations } = columnMoments(x, task.weights);
+    const { deviations } = columnMoments(x, set.weights);
     this.variance = dot(deviations, deviations) || 1;
     ({ rows: this.rows, cols: this.cols } = x);
   }
@@ -56,7 +56,7 @@ export class Ranges {
   /** From a C that barely lets w leave 0, to one that barely holds it back. */
   private c(options: FitOptions, count: number): number[] {
     const preset = presetOf(options);
-    const { weights } = this.task;
+    const { weights } = this.set;
     const meanWeight = weights ? sum(weights) / weights.filter((weight) => weight > 0).length : 1;
     // A kernel's rows have a length of about 1, whatever the columns.
     const hasKernel = (kernelOf(options)?.type ?? "linear") !== "linear";
@@ -85,7 +85,7 @@ export class Ranges {
   }
 
   private *usefulRange(options: FitOptions): Steps<NuRange> {
-    const own = { ...this.task, options: { ...this.task.options, ...options, nu: 0.5 } };
+    const own = { ...this.set, options: { ...this.set.options, ...options, nu: 0.5 } };
     const ranges: NuRange[] = [];
     const targets = targetsOf(own.labelling);
     const milliseconds = (1000 * RANGE_SHARE * (own.options.timeLimit ?? Infinity)) / targets.length;
@@ -103,7 +103,7 @@ export class Ranges {
 
   /** The largest slope of the summed logistic loss in a coefficient at w = 0, for the class where that is least. */
   private steepestSlope(options: FitOptions): number {
-    const own = { ...this.task, options: { ...this.task.options, ...options } };
+    const own = { ...this.set, options: { ...this.set.options, ...options } };
     const slopes = targetsOf(own.labelling).map((target) => {
       const { y, weights } = dataFor(own, this.x, target);
       const [up, down] = [1, -1].map((side) => y.map((label, i) => (label === side ? (weights?.[i] ?? 1) : 0)));

@@ -2,7 +2,7 @@
 
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
-import type { Task } from "../../tasks/task.js";
+import type { TrainingSet } from "../../tasks/training-set.js";
 import { type Criterion, directionOf, judge, needsDecision } from "../criteria.js";
 import { runChains, type Trial } from "../validation/chain.js";
 import type { Folds } from "../validation/folds.js";
@@ -11,7 +11,7 @@ import { type Contender, choose, standardError } from "./choose.js";
 import type { Family } from "./grid.js";
 
 export interface Search {
-  readonly task: Task;
+  readonly set: TrainingSet;
   readonly folds: Folds;
   readonly families: readonly Family[];
   readonly criterion: Criterion;
@@ -32,13 +32,13 @@ export interface Entrant {
 const FEW_ROWS = 200;
 
 export async function compete(search: Search, splits: readonly number[][], stage: string): Promise<Entrant[]> {
-  const { task, folds, families, criterion, deadline } = search;
+  const { set, folds, families, criterion, deadline } = search;
   const chains = splits.flatMap((held, split) =>
     families.map(({ points }, family) => ({ held, points, split, family })),
   );
   // Against the clock, whole families are worth more than whole folds.
   if (deadline !== undefined) chains.sort((a, b) => a.family - b.family);
-  const outputs = await runChains(task, chains, { folds, criterion, deadline }, stage);
+  const outputs = await runChains(set, chains, { folds, criterion, deadline }, stage);
   return families.flatMap(({ points }, family) => {
     const own = outputs.filter((_, k) => chains[k].family === family);
     return points.map((point, k) => ({ point, family, trials: own.map((trials) => trials[k]) }));
@@ -67,9 +67,9 @@ const pairsOf = (folds: Folds) => eachFold(folds).map((fold) => [fold, (fold + 1
 
 /** For each fold, the candidate that the search picks without that fold's labels. */
 async function blindPicks(search: Search, entrants: readonly Entrant[]): Promise<number[]> {
-  const { task, folds, criterion } = search;
-  const counts = task.labelling.classes.map(() => 0);
-  for (const [row, fold] of folds.foldOf.entries()) counts[task.classes[row]] += +(fold >= 0);
+  const { set, folds, criterion } = search;
+  const counts = set.labelling.classes.map(() => 0);
+  for (const [row, fold] of folds.foldOf.entries()) counts[set.truth[row]] += +(fold >= 0);
   const nested = !folds.ordered && folds.count > 2 && Math.min(...counts) < FEW_ROWS && entrants.length > 1;
   const pairs = pairsOf(folds);
   const inner = nested ? await compete(search, pairs, "checking the search") : undefined;
@@ -90,16 +90,16 @@ async function blindPicks(search: Search, entrants: readonly Entrant[]): Promise
 
 /** The score of the search as a whole: each fold judges the candidate that was picked without it. */
 export async function unflatteredScore(search: Search, entrants: readonly Entrant[]) {
-  const { task, folds, criterion } = search;
+  const { set, folds, criterion } = search;
   const picks = await blindPicks(search, entrants);
   const values = picks.map((pick, fold) => Number(entrants[pick]?.trials[fold].values?.[0]));
   // In the search a fold calibrates its own scores, which is fair to all candidates but too kind for the record.
   for (const pick of needsDecision(criterion) ? new Set(picks.filter((place) => place >= 0)) : []) {
-    const candidate = { ...task, options: { ...task.options, ...entrants[pick].point } };
+    const candidate = { ...set, options: { ...set.options, ...entrants[pick].point } };
     const held = await outOfFold(candidate, folds, "checking the search");
     for (const fold of eachFold(folds).filter((each) => picks[each] === pick)) {
       const { own, others } = held.of(fold);
-      values[fold] = judge(criterion, own, task.options.costs, others);
+      values[fold] = judge(criterion, own, set.options.costs, others);
     }
   }
   return { score: meanOfDefined(values), standardError: standardError(values) };

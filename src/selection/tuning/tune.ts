@@ -6,10 +6,10 @@ import { pacer } from "../../pool/pace.js";
 import type { TableLike } from "../../table/from-values.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { defineTaskInSteps, type Task } from "../../tasks/task.js";
+import { type TrainingSet, trainingSetInSteps } from "../../tasks/training-set.js";
 import { calibrated, decisionRuleOf, type Fitted } from "../calibrated.js";
 import { type Criterion, checkCriterion } from "../criteria.js";
-import { fitTask } from "../fit.js";
+import { fitSet } from "../fit.js";
 import { DEFAULT_SEED } from "../validation/folds.js";
 import { eachFold, foldsOf, outOfFold } from "../validation/out-of-fold.js";
 import { standardError } from "./choose.js";
@@ -30,7 +30,10 @@ const SEARCH_SHARE = 0.7;
 
 const figure = (value: number) => (Number.isFinite(value) ? value + 0 : null);
 
-const withOptions = (task: Task, options: FitOptions): Task => ({ ...task, options: { ...task.options, ...options } });
+const withOptions = (set: TrainingSet, options: FitOptions): TrainingSet => ({
+  ...set,
+  options: { ...set.options, ...options },
+});
 
 function candidateOf({ families }: Search, { point, family, trials }: Entrant): Candidate {
   const { name, parameter } = families[family];
@@ -81,26 +84,26 @@ async function firstToRefit(
   }
 }
 
-/** Cross-validates the candidates. Returns the record, and the task with the winner's options. */
-async function searchTask(
-  task: Task,
+/** Cross-validates the candidates. Returns the record, and the training set with the winner's options. */
+async function searchSet(
+  set: TrainingSet,
   { grid, metric = "auc" }: TuneOptions,
-  { deadline, refit }: { deadline?: number; refit?: (winner: Task) => Promise<unknown> } = {},
+  { deadline, refit }: { deadline?: number; refit?: (winner: TrainingSet) => Promise<unknown> } = {},
 ) {
-  checkCriterion(metric, task.options.costs);
-  const folds = foldsOf(task);
-  const tolerance = Math.max(SEARCH_TOLERANCE, task.options.tolerance ?? 0);
-  const families = await pacer(task.options.signal)(familiesOf(task, grid));
-  const search = { task: withOptions(task, { tolerance }), folds, families, criterion: metric, deadline };
+  checkCriterion(metric, set.options.costs);
+  const folds = foldsOf(set);
+  const tolerance = Math.max(SEARCH_TOLERANCE, set.options.tolerance ?? 0);
+  const families = await pacer(set.options.signal)(familiesOf(set, grid));
+  const search = { set: withOptions(set, { tolerance }), folds, families, criterion: metric, deadline };
   const entrants = await compete(
     search,
     eachFold(folds).map((fold) => [fold]),
     "searching",
   );
-  const chosen = await firstToRefit(search, entrants, (point) => refit?.(withOptions(task, point)));
+  const chosen = await firstToRefit(search, entrants, (point) => refit?.(withOptions(set, point)));
 
   const { score, standardError } = await unflatteredScore(search, entrants);
-  const { seed = DEFAULT_SEED, group, time } = task.options;
+  const { seed = DEFAULT_SEED, group, time } = set.options;
   const tuning: Tuning = {
     metric,
     folds: folds.count,
@@ -112,34 +115,34 @@ async function searchTask(
     chosen,
     candidates: entrants.map((entrant) => candidateOf(search, entrant)),
   };
-  return { tuning, folds, winner: withOptions(task, entrants[chosen].point), tolerance };
+  return { tuning, folds, winner: withOptions(set, entrants[chosen].point), tolerance };
 }
 
 /** Searches risks, norms and their parameters, refits the winner on all rows, and gives it probabilities. */
 export async function tune(table: TableLike, options: TuneOptions = {}): Promise<Model> {
   const start = Date.now();
   const { grid, metric, ...fitOptions } = options;
-  const task = await pacer(options.signal)(defineTaskInSteps(table, fitOptions));
-  return tuneTask(task, { grid, metric }, start, fitTask);
+  const set = await pacer(options.signal)(trainingSetInSteps(table, fitOptions));
+  return tuneSet(set, { grid, metric }, start, fitSet);
 }
 
-/** `fitAll` fits the winner, on the task's rows or on more. `start` is when the time limit began, by `Date.now`. */
-export async function tuneTask(
-  task: Task,
+/** `fitAll` fits the winner, on the training set's rows or on more. `start` is when the time limit began, by `Date.now`. */
+export async function tuneSet(
+  set: TrainingSet,
   { grid, metric }: TuneOptions,
   start: number,
-  fitAll: (winner: Task) => Promise<Fitted>,
+  fitAll: (winner: TrainingSet) => Promise<Fitted>,
 ): Promise<Model> {
   // The class weights of a candidate are a means to a good ranking; only the user's say which errors matter.
-  const rule = decisionRuleOf(task);
-  const { timeLimit } = task.options;
+  const rule = decisionRuleOf(set);
+  const { timeLimit } = set.options;
   const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
   const timeLeft = () => timeLimit && Math.max(timeLimit - (Date.now() - start) / 1000, (1 - SEARCH_SHARE) * timeLimit);
   let fitted!: Fitted;
-  const refit = async (candidate: Task) => {
+  const refit = async (candidate: TrainingSet) => {
     fitted = await fitAll(withOptions(candidate, { timeLimit: timeLeft() }));
   };
-  const { tuning, folds, winner, tolerance } = await searchTask(task, { grid, metric }, { deadline, refit });
+  const { tuning, folds, winner, tolerance } = await searchSet(set, { grid, metric }, { deadline, refit });
   const held = await outOfFold(withOptions(winner, { tolerance, timeLimit: timeLeft() }), folds, "calibrating");
   return calibrated(winner, fitted, held.outcomes, rule).with({ tuning });
 }

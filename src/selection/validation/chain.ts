@@ -13,7 +13,7 @@ import type { Outcomes } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
 import { solveForFit } from "../../tasks/solve-for-fit.js";
 import { specInSteps } from "../../tasks/spec-for.js";
-import { dataFor, fitPreparationInSteps, type Task } from "../../tasks/task.js";
+import { dataFor, fitPreparationInSteps, type TrainingSet } from "../../tasks/training-set.js";
 import { type Criterion, judge } from "../criteria.js";
 import { type Folds, split } from "./folds.js";
 import { portable } from "./portable.js";
@@ -22,7 +22,7 @@ import { withSpecOnRows } from "./spec-on-rows.js";
 export interface Chain {
   /** The folds that are held out. With none, all rows are trained on. */
   readonly held: readonly number[];
-  /** Each is laid over the task's options. */
+  /** Each is laid over the training set's options. */
   readonly points: readonly FitOptions[];
 }
 
@@ -55,29 +55,29 @@ export const countNonzeros = (result: AnyResult) =>
   ("w" in result ? result.w : result.v).reduce((count, value) => count + +(value !== 0), 0);
 
 /** The truth of some rows, beside their scores. */
-export const outcomesOn = (task: Task, scores: readonly Float64Array[], rows?: Int32Array): Outcomes => ({
+export const outcomesOn = (set: TrainingSet, scores: readonly Float64Array[], rows?: Int32Array): Outcomes => ({
   scores,
-  truth: rows ? rows.map((row) => task.classes[row]) : task.classes,
-  weights: task.weights && rows ? gather(task.weights, rows) : task.weights,
+  truth: rows ? rows.map((row) => set.truth[row]) : set.truth,
+  weights: set.weights && rows ? gather(set.weights, rows) : set.weights,
 });
 
 /** The preparation sees the training rows alone. */
-function* prepareSplit(task: Task, folds: Folds | undefined, held: readonly number[]) {
+function* prepareSplit(set: TrainingSet, folds: Folds | undefined, held: readonly number[]) {
   const train = folds && held.length > 0 ? split(folds, held).train : undefined;
-  const preparation = yield* fitPreparationInSteps(task, train);
+  const preparation = yield* fitPreparationInSteps(set, train);
   const tests = held.map((fold) => {
     const rows = split(folds as Folds, [fold]).test;
-    return { rows, x: applyPreparation(preparation, task.table, rows) };
+    return { rows, x: applyPreparation(preparation, set.table, rows) };
   });
   const seen = new Set(
-    (train ?? range(0, task.classes.length)).map((row) => (task.weights?.[row] === 0 ? -1 : task.classes[row])),
+    (train ?? range(0, set.truth.length)).map((row) => (set.weights?.[row] === 0 ? -1 : set.truth[row])),
   );
-  const absent = task.labelling.classes.find((_, k) => !seen.has(k));
+  const absent = set.labelling.classes.find((_, k) => !seen.has(k));
   return {
     key: held.join(),
     train,
     preparation,
-    x: yield* applyInSteps(preparation, task.table, train),
+    x: yield* applyInSteps(preparation, set.table, train),
     tests,
     absent,
   };
@@ -85,18 +85,18 @@ function* prepareSplit(task: Task, folds: Folds | undefined, held: readonly numb
 
 type Split = ReturnType<typeof prepareSplit> extends Work<infer Prepared> ? Prepared : never;
 
-export const chainJob: Job<Setting & { task: Task }, Chain, Trial[]> = {
+export const chainJob: Job<Setting & { set: TrainingSet }, Chain, Trial[]> = {
   name: "chain",
-  open({ task, folds, criterion, standardise, deadline }) {
+  open({ set, folds, criterion, standardise, deadline }) {
     let prepared: Split | undefined;
 
     function* tryPoint(point: FitOptions, part: Split, starts: AnyResult[]): Work<Trial> {
       const { train, preparation, x, tests, absent } = part;
       if (absent !== undefined)
         return { status: "trivial", reason: `no row of the class ${absent} is left to train on`, nonzeros: 0 };
-      const own = withSpecOnRows({ ...task, options: { ...task.options, ...point } }, train);
+      const own = withSpecOnRows({ ...set, options: { ...set.options, ...point } }, train);
       const results: AnyResult[] = [];
-      for (const [k, target] of targetsOf(task.labelling).entries()) {
+      for (const [k, target] of targetsOf(set.labelling).entries()) {
         const timeLimit = deadline === undefined ? own.options.timeLimit : (deadline - Date.now()) / 1000;
         if (timeLimit !== undefined && timeLimit <= 0) return OUT_OF_TIME;
         const data = dataFor(own, x, target, train);
@@ -112,7 +112,7 @@ export const chainJob: Job<Setting & { task: Task }, Chain, Trial[]> = {
       const scores = tests.map((test) => results.map((result) => decisionFunction(result, test.x)));
       if (standardise) {
         const seen = outcomesOn(
-          task,
+          set,
           results.map((result) => decisionFunction(result, x)),
           train,
         );
@@ -120,13 +120,13 @@ export const chainJob: Job<Setting & { task: Task }, Chain, Trial[]> = {
         return { status, nonzeros, scores: scores.map((own) => standardised(own, spread)) };
       }
       if (!criterion) return { status, nonzeros, scores };
-      const values = tests.map(({ rows }, k) => judge(criterion, outcomesOn(task, scores[k], rows), own.options.costs));
+      const values = tests.map(({ rows }, k) => judge(criterion, outcomesOn(set, scores[k], rows), own.options.costs));
       return { status, nonzeros, values };
     }
 
     return function* ({ held, points }) {
       if (deadline !== undefined && Date.now() >= deadline) return points.map(() => OUT_OF_TIME);
-      if (prepared?.key !== held.join()) prepared = yield* prepareSplit(task, folds, held);
+      if (prepared?.key !== held.join()) prepared = yield* prepareSplit(set, folds, held);
       const starts: AnyResult[] = [];
       const trials: Trial[] = [];
       for (const point of points) {
@@ -141,8 +141,13 @@ export const chainJob: Job<Setting & { task: Task }, Chain, Trial[]> = {
 const OUT_OF_TIME: Trial = { status: "stopped", reason: "the time limit ran out first", nonzeros: 0 };
 
 /** The trials of each chain. Chains on the same split should be neighbours, so that a thread prepares it once. */
-export function runChains(task: Task, chains: readonly Chain[], setting: Setting, stage: string): Promise<Trial[][]> {
-  const { threads, signal, onStep } = task.options;
+export function runChains(
+  set: TrainingSet,
+  chains: readonly Chain[],
+  setting: Setting,
+  stage: string,
+): Promise<Trial[][]> {
+  const { threads, signal, onStep } = set.options;
   const onTask = (done: number, total: number) => onStep?.({ stage, done, total });
-  return runJob(chainJob, { ...setting, task: portable(task) }, chains, { threads, signal, onTask });
+  return runJob(chainJob, { ...setting, set: portable(set) }, chains, { threads, signal, onTask });
 }

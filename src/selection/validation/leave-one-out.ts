@@ -17,7 +17,7 @@ import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
 import { solveForFit } from "../../tasks/solve-for-fit.js";
 import { specFor } from "../../tasks/spec-for.js";
-import { dataFor, fitPreparationInSteps, type Task } from "../../tasks/task.js";
+import { dataFor, fitPreparationInSteps, type TrainingSet } from "../../tasks/training-set.js";
 import { isUsable } from "./chain.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
@@ -31,18 +31,18 @@ const SHARP = 1e-10;
 const BATCH = 16;
 
 interface Prepared {
-  readonly task: Task;
+  readonly set: TrainingSet;
   readonly preparation: Preparation;
   readonly x: DenseRows;
   readonly target: number;
 }
 
 /** The problems for one class against the rest, on columns that are prepared once. */
-function omissions({ task, preparation, x, target }: Prepared) {
-  const weights = task.weights ?? new Float64Array(x.rows).fill(1);
-  const { tolerance = 1e-6, timeLimit } = task.options;
+function omissions({ set, preparation, x, target }: Prepared) {
+  const weights = set.weights ?? new Float64Array(x.rows).fill(1);
+  const { tolerance = 1e-6, timeLimit } = set.options;
   const problem = (row?: number) => {
-    const own = row === undefined ? task : withSpecOnRows({ ...task, weights: weights.with(row, 0) });
+    const own = row === undefined ? set : withSpecOnRows({ ...set, weights: weights.with(row, 0) });
     const data = dataFor(own, x, target);
     return { data, spec: specFor(own, preparation, data) };
   };
@@ -59,7 +59,7 @@ function omissions({ task, preparation, x, target }: Prepared) {
     return { spec, result, scores: decisionFunction(result, x) };
   }
   const isWrong = (scores: Float64Array, row: number) =>
-    +(weights[row] > 0 && scores[row] >= 0 !== (task.classes[row] === target));
+    +(weights[row] > 0 && scores[row] >= 0 !== (set.truth[row] === target));
   const countErrors = (scores: Float64Array) => {
     let count = 0;
     for (let row = 0; row < scores.length; row++) count += isWrong(scores, row);
@@ -90,15 +90,15 @@ export const leaveOneOutJob: Job<Prepared & { start: AnyResult }, Int32Array, Om
 };
 
 /** A ν or a kernel width that comes from the data is found once, as the columns are prepared once. */
-function withDefaultsOf(task: Task, spec: Spec, result: AnyResult): Task {
-  const { options } = task;
+function withDefaultsOf(set: TrainingSet, spec: Spec, result: AnyResult): TrainingSet {
+  const { options } = set;
   let { risk } = spec;
   while (!options.spec && (risk.type === "worstCase" || risk.type === "sum"))
     risk = risk.type === "sum" ? risk.terms[0].risk : risk.of;
   const nu = !options.spec && options.nu === undefined && risk.type === "cvar" ? { nu: 1 - risk.alpha } : {};
   const found = "kernel" in result && "gamma" in result.kernel && !(spec.kernel && "gamma" in spec.kernel);
   return {
-    ...task,
+    ...set,
     options: { ...options, ...nu, ...(found && { gamma: (result.kernel as { gamma: number }).gamma }) },
   };
 }
@@ -112,13 +112,13 @@ export interface LeftOut {
   readonly fits: number;
 }
 
-export async function leaveOneOut(task: Task, target: number): Promise<LeftOut> {
-  const { threads, signal, onStep } = task.options;
+export async function leaveOneOut(set: TrainingSet, target: number): Promise<LeftOut> {
+  const { threads, signal, onStep } = set.options;
   const paced = pacer(signal);
-  const preparation = await paced(fitPreparationInSteps(task));
-  const columns = { preparation, x: await paced(applyInSteps(preparation, task.table)), target };
-  const first = await paced(omissions({ ...columns, task }).without());
-  const prepared = { ...columns, task: portable(withDefaultsOf(task, first.spec, first.result)) };
+  const preparation = await paced(fitPreparationInSteps(set));
+  const columns = { preparation, x: await paced(applyInSteps(preparation, set.table)), target };
+  const first = await paced(omissions({ ...columns, set }).without());
+  const prepared = { ...columns, set: portable(withDefaultsOf(set, first.spec, first.result)) };
   const { weights, problem, without, isWrong, countErrors } = omissions(prepared);
   // From its own solution, a solve can end on the exact vertex, which is a far better start for the others.
   const whole = await paced(without(undefined, first.result));
@@ -127,16 +127,14 @@ export async function leaveOneOut(task: Task, target: number): Promise<LeftOut> 
 
   const kinds = new Map<string, number[]>();
   for (const [row, weight] of weights.entries()) {
-    const kind = `${task.classes[row]} ${weight}`;
+    const kind = `${set.truth[row]} ${weight}`;
     if (weight > 0) kinds.get(kind)?.push(row) ?? kinds.set(kind, [row]);
   }
   for (const rows of canSwapRows(problem()) ? kinds.values() : []) {
     if (rows.length < 4) continue;
-    const side = task.classes[rows[0]] === target ? 1 : -1;
+    const side = set.truth[rows[0]] === target ? 1 : -1;
     const easiest = rows.reduce((best, row) => (side * whole.scores[row] > side * whole.scores[best] ? row : best));
-    const { result, scores } = await paced(
-      without(easiest, whole.result, Math.min(SHARP, task.options.tolerance ?? 1)),
-    );
+    const { result, scores } = await paced(without(easiest, whole.result, Math.min(SHARP, set.options.tolerance ?? 1)));
     fits++;
     const limit = NEGLIGIBLE * largestMagnitude(result.dual);
     const served = rows

@@ -6,11 +6,11 @@ import { isDate } from "../../table/dates.js";
 import { cellError, columnOf } from "../../table/table.js";
 import { targetsOf } from "../../tasks/labels.js";
 import { type Outcomes, outcomesOfRows } from "../../tasks/metrics/measure.js";
-import type { Task } from "../../tasks/task.js";
+import type { TrainingSet } from "../../tasks/training-set.js";
 import { outcomesOn, runChains } from "./chain.js";
 import { DEFAULT_FOLDS, type Folds, makeFolds, split } from "./folds.js";
 
-function timesOf({ table, options }: Task, name: string): Float64Array {
+function timesOf({ table, options }: TrainingSet, name: string): Float64Array {
   const column = columnOf(table, name);
   const times = column.words.some(isDate) ? datesOf(table, name, options.dateOrder) : numbersOf(table, name);
   const missing = times.findIndex(Number.isNaN);
@@ -18,20 +18,20 @@ function timesOf({ table, options }: Task, name: string): Float64Array {
   return times;
 }
 
-/** The folds that a task's options ask for. */
-export function foldsOf(task: Task): Folds {
-  const { folds, seed, group, time } = task.options;
+/** The folds that a training set's options ask for. */
+export function foldsOf(set: TrainingSet): Folds {
+  const { folds, seed, group, time } = set.options;
   if (folds === "loo") throw new InputError("only validate leaves one row out at a time; give a number of folds");
   const rows = {
-    classes: task.labelling.classes.map(String),
-    truth: task.classes,
-    weights: task.weights,
-    groups: group === undefined ? undefined : categoriesOf(task.table, group).codes,
-    times: time === undefined ? undefined : timesOf(task, time),
+    classes: set.labelling.classes.map(String),
+    truth: set.truth,
+    weights: set.weights,
+    groups: group === undefined ? undefined : categoriesOf(set.table, group).codes,
+    times: time === undefined ? undefined : timesOf(set, time),
   };
   const made = makeFolds(rows, { count: folds, seed });
   if (folds === undefined && made.count < DEFAULT_FOLDS)
-    task.options.onNotice?.(
+    set.options.onNotice?.(
       `the rarest class fills only ${made.count} folds, so there are ${made.count} and not ${DEFAULT_FOLDS}`,
     );
   return made;
@@ -47,16 +47,16 @@ export interface OutOfFold {
 }
 
 /** Unless told otherwise, the scores are standardised, as calibration needs them. */
-export async function outOfFold(task: Task, folds: Folds, stage: string, standardise = true): Promise<OutOfFold> {
+export async function outOfFold(set: TrainingSet, folds: Folds, stage: string, standardise = true): Promise<OutOfFold> {
   const chains = eachFold(folds).map((fold) => ({ held: [fold], points: [{}] }));
-  const scores = targetsOf(task.labelling).map(() => new Float64Array(task.table.rowCount));
-  for (const [fold, [trial]] of (await runChains(task, chains, { folds, standardise }, stage)).entries()) {
+  const scores = targetsOf(set.labelling).map(() => new Float64Array(set.table.rowCount));
+  for (const [fold, [trial]] of (await runChains(set, chains, { folds, standardise }, stage)).entries()) {
     if (!trial.scores)
       throw new InputError(`the fit without fold ${fold + 1} of ${folds.count} ended ${trial.status}: ${trial.reason}`);
     const rows = split(folds, [fold]).test;
     for (const [k, own] of trial.scores[0].entries()) for (let i = 0; i < rows.length; i++) scores[k][rows[i]] = own[i];
   }
-  const all = outcomesOn(task, scores);
+  const all = outcomesOn(set, scores);
   const where = (test: (fold: number) => boolean) =>
     outcomesOfRows(all, positiveIndices(folds.foldOf.map((fold) => +(fold >= 0 && test(fold)))));
   return {

@@ -7,7 +7,7 @@ import type { TableLike } from "../../table/from-values.js";
 import { type Label, targetsOf } from "../../tasks/labels.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import { checkOptions, type FitOptions } from "../../tasks/options.js";
-import { defineTaskInSteps, fitPreparation } from "../../tasks/task.js";
+import { fitPreparation, trainingSetInSteps } from "../../tasks/training-set.js";
 import { type Criterion, checkCriterion } from "../criteria.js";
 import { standardError } from "../tuning/choose.js";
 import { runChains } from "./chain.js";
@@ -52,22 +52,22 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
   const { vary, values, count, metric = "auc", folds: foldCount, ...fitOptions } = options;
   checkCriterion(metric, options.costs);
   const paced = pacer(options.signal);
-  const task = await paced(defineTaskInSteps(table, { ...fitOptions, folds: foldCount || undefined }));
-  const variation = await paced(variationOf(task, { vary, values, count }));
+  const set = await paced(trainingSetInSteps(table, { ...fitOptions, folds: foldCount || undefined }));
+  const variation = await paced(variationOf(set, { vary, values, count }));
   const points = variation.values.map(variation.at);
-  for (const point of points) checkOptions({ ...task.options, ...point });
+  for (const point of points) checkOptions({ ...set.options, ...point });
 
-  const folds = foldCount === 0 ? undefined : foldsOf(task);
+  const folds = foldCount === 0 ? undefined : foldsOf(set);
   const splits = [[], ...(folds ? eachFold(folds).map((fold) => [fold]) : [])];
   const chains = splits.map((held) => ({ held, points }));
-  const [whole, ...held] = await runChains(task, chains, { folds, criterion: metric }, "following the path");
+  const [whole, ...held] = await runChains(set, chains, { folds, criterion: metric }, "following the path");
 
   return {
     vary: variation.name,
     metric,
     folds: held.length,
-    classes: targetsOf(task.labelling).map((target) => task.labelling.classes[target]),
-    columns: preparedColumns(fitPreparation(task)).map(({ name, scale }) => ({ name, scale })),
+    classes: targetsOf(set.labelling).map((target) => set.labelling.classes[target]),
+    columns: preparedColumns(fitPreparation(set)).map(({ name, scale }) => ({ name, scale })),
     points: whole.map(({ status, reason, nonzeros, results }, k): PathPoint => {
       const value = variation.values[k];
       if (!results) return { value, status, reason };

@@ -1,10 +1,10 @@
 import { columnOf } from "../../table/table.js";
-import type { Task } from "../../tasks/task.js";
+import type { TrainingSet } from "../../tasks/training-set.js";
 
-/** A task without its callbacks and its unused columns, for other threads. */
-export function portable(task: Task): Task {
-  const { signal, onProgress, onNotice, onStep, ...options } = task.options;
-  const names = [...task.plans.map(({ column }) => column), ...(options.worstGroup ? [options.worstGroup] : [])];
-  const needed = new Set(names.map((name) => columnOf(task.table, name)));
-  return { ...task, options, table: { ...task.table, columns: task.table.columns.filter((one) => needed.has(one)) } };
+/** A training set without its callbacks and its unused columns, for other threads. */
+export function portable(set: TrainingSet): TrainingSet {
+  const { signal, onProgress, onNotice, onStep, ...options } = set.options;
+  const names = [...set.plans.map(({ column }) => column), ...(options.worstGroup ? [options.worstGroup] : [])];
+  const needed = new Set(names.map((name) => columnOf(set.table, name)));
+  return { ...set, options, table: { ...set.table, columns: set.table.columns.filter((one) => needed.has(one)) } };
 }

@@ -2,7 +2,7 @@
 import type { Spec } from "../../catalogue/spec.js";
 import { gather, range, scaled, sum } from "../../linalg/arrays.js";
 import { isList } from "../../linalg/rows.js";
-import type { Task } from "../../tasks/task.js";
+import type { TrainingSet } from "../../tasks/training-set.js";
 
 /** `kept` has 1 for each of `rows` that is trained on, and 0 for one that is left out. */
 function restricted(part: unknown, rowCount: number, rows: Int32Array, kept: Float64Array): unknown {
@@ -22,12 +22,12 @@ function restricted(part: unknown, rowCount: number, rows: Int32Array, kept: Flo
   return Object.fromEntries(Object.entries(part).map(([key, value]) => [key, onRows(key, value)]));
 }
 
-/** The task, with the spec of its options restricted to the given rows, or to those that have weight. */
-export function withSpecOnRows(task: Task, rows?: Int32Array): Task {
-  const { spec } = task.options;
-  if (!spec || !Object.values(spec.risk ?? {}).some((value) => typeof value === "object")) return task;
-  const used = rows ?? range(0, task.classes.length);
-  const kept = Float64Array.from(used, (row) => +(task.weights?.[row] !== 0));
-  const risk = restricted(spec.risk, task.table.rowCount, used, kept) as Spec["risk"];
-  return { ...task, options: { ...task.options, spec: { ...spec, risk } } };
+/** The training set, with the spec of its options restricted to the given rows, or to those that have weight. */
+export function withSpecOnRows(set: TrainingSet, rows?: Int32Array): TrainingSet {
+  const { spec } = set.options;
+  if (!spec || !Object.values(spec.risk ?? {}).some((value) => typeof value === "object")) return set;
+  const used = rows ?? range(0, set.truth.length);
+  const kept = Float64Array.from(used, (row) => +(set.weights?.[row] !== 0));
+  const risk = restricted(spec.risk, set.table.rowCount, used, kept) as Spec["risk"];
+  return { ...set, options: { ...set.options, spec: { ...spec, risk } } };
 }

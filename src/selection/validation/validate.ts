@@ -5,7 +5,7 @@ import { afterDecision, decide } from "../../tasks/decision/threshold.js";
 import { targetsOf } from "../../tasks/labels.js";
 import { type Metrics, meanOfDefined, measure, ratesOf } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { defineTaskInSteps, type Task } from "../../tasks/task.js";
+import { type TrainingSet, trainingSetInSteps } from "../../tasks/training-set.js";
 import { decisionRuleOf, wantsProbabilities } from "../calibrated.js";
 import { outcomesOn } from "./chain.js";
 import { makeFolds } from "./folds.js";
@@ -14,7 +14,7 @@ import { eachFold, foldsOf, outOfFold } from "./out-of-fold.js";
 
 /** Counts are over all held-out rows. So are the other metrics, except that with K folds a ranking is judged by fold. */
 export interface Validation extends Metrics {
-  readonly classes: Task["labelling"]["classes"];
+  readonly classes: TrainingSet["labelling"]["classes"];
   readonly folds: number | "loo";
   /** The problems that were solved. */
   readonly fits: number;
@@ -23,35 +23,35 @@ export interface Validation extends Metrics {
 
 /** Judges the model that `fit` would train, on rows that it has not seen. */
 export async function validate(table: TableLike, options: FitOptions = {}): Promise<Validation> {
-  const task = await pacer(options.signal)(defineTaskInSteps(table, options));
-  const { classes } = task.labelling;
-  return { classes, ...(await (options.folds === "loo" ? byRow(task) : byFold(task))) };
+  const set = await pacer(options.signal)(trainingSetInSteps(table, options));
+  const { classes } = set.labelling;
+  return { classes, ...(await (options.folds === "loo" ? byRow(set) : byFold(set))) };
 }
 
-async function byRow(task: Task) {
-  if (task.options.group !== undefined || task.options.time !== undefined || wantsProbabilities(task.options))
+async function byRow(set: TrainingSet) {
+  if (set.options.group !== undefined || set.options.time !== undefined || wantsProbabilities(set.options))
     throw new InputError("leave-one-out takes no group, time, calibration or threshold; give a number of folds");
   // Refuses a class of one row.
-  makeFolds({ classes: task.labelling.classes.map(String), truth: task.classes, weights: task.weights }, { count: 2 });
+  makeFolds({ classes: set.labelling.classes.map(String), truth: set.truth, weights: set.weights }, { count: 2 });
   const scores: Float64Array[] = [];
   let fits = 0;
-  for (const target of targetsOf(task.labelling)) {
-    const leftOut = await leaveOneOut(task, target);
+  for (const target of targetsOf(set.labelling)) {
+    const leftOut = await leaveOneOut(set, target);
     scores.push(leftOut.scores);
     fits += leftOut.fits;
   }
-  return { folds: "loo" as const, fits, ...measure(outcomesOn(task, scores)) };
+  return { folds: "loo" as const, fits, ...measure(outcomesOn(set, scores)) };
 }
 
-async function byFold(task: Task) {
-  const rule = wantsProbabilities(task.options) ? decisionRuleOf(task) : undefined;
-  const folds = foldsOf(task);
-  const held = await outOfFold(task, folds, "validating", rule !== undefined);
+async function byFold(set: TrainingSet) {
+  const rule = wantsProbabilities(set.options) ? decisionRuleOf(set) : undefined;
+  const folds = foldsOf(set);
+  const held = await outOfFold(set, folds, "validating", rule !== undefined);
   const parts = eachFold(folds).map((fold) => {
     const { own, others } = held.of(fold);
     // A fold has no say in its own probabilities or threshold.
     const decision = rule && decide(others, rule);
-    const use = { calibration: decision?.calibration, costs: task.options.costs };
+    const use = { calibration: decision?.calibration, costs: set.options.costs };
     return measure(decision ? afterDecision(own, decision) : own, use);
   });
   return { folds: folds.count, fits: folds.count * held.outcomes.scores.length, ...pooled(parts), byFold: parts };

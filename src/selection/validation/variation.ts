@@ -5,7 +5,7 @@ import { isList } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";
 import { checkOptions, type FitOptions, presetOf } from "../../tasks/options.js";
 import { PRESETS } from "../../tasks/presets.js";
-import type { Task } from "../../tasks/task.js";
+import type { TrainingSet } from "../../tasks/training-set.js";
 import { geometric, Ranges, rounded } from "../tuning/ranges.js";
 
 export interface Variation {
@@ -57,10 +57,10 @@ function leverOf(options: FitOptions, name: string | undefined): { at(value: num
   return { at: (value) => ({ norm: norm ? { ...norm, [String(name)]: value } : usual(value) }) };
 }
 
-function* usualValues(task: Task, name: string, count: number, point: FitOptions, now?: number): Steps<number[]> {
+function* usualValues(set: TrainingSet, name: string, count: number, point: FitOptions, now?: number): Steps<number[]> {
   const field = name.split(".").at(-1);
   if (now === undefined && (field === "c" || field === "nu"))
-    return yield* (yield* Ranges.of(task)).values({ ...task.options, ...point }, count);
+    return yield* (yield* Ranges.of(set)).values({ ...set.options, ...point }, count);
   const steps = Array.from({ length: count }, (_, k) => k);
   if (field === "alpha") return steps.map((k) => rounded(k / count, 4));
   if (field === "tau") return steps.map((k) => rounded(k / Math.max(1, count - 1), 4));
@@ -68,8 +68,8 @@ function* usualValues(task: Task, name: string, count: number, point: FitOptions
   return geometric(from, to, count).map((value) => rounded(value, 3));
 }
 
-export function* variationOf(task: Task, { vary, values, count = 20 }: Variation) {
-  const { options } = task;
+export function* variationOf(set: TrainingSet, { vary, values, count = 20 }: Variation) {
+  const { options } = set;
   const name = vary ?? (options.spec ? undefined : PRESETS[presetOf(options)].parameter);
   const { at, now } = leverOf(options, name);
   if (values !== undefined && !(isList(values) && Array.from(values).every(Number.isFinite)))
@@ -78,6 +78,6 @@ export function* variationOf(task: Task, { vary, values, count = 20 }: Variation
   if (!(Number.isInteger(length) && length >= 1 && length <= MAX_POINTS))
     throw new InputError(`a path has from 1 to ${MAX_POINTS} values, not ${describeValue(length)}`);
   checkOptions({ ...options, ...at(0.5) });
-  const chosen = values ?? (yield* usualValues(task, String(name), count, at(0.5), now));
+  const chosen = values ?? (yield* usualValues(set, String(name), count, at(0.5), now));
   return { name: String(name), values: Array.from(chosen), at };
 }

@@ -17,12 +17,12 @@ import { classCodes, classNamed, findLabelling, type Labelling, labelNotices } f
 import { checkOptions, type FitOptions, type ModelOptions } from "./options.js";
 
 /** A table, with the part that each column plays. */
-export interface Task {
+export interface TrainingSet {
   readonly table: Table;
   readonly options: FitOptions;
   readonly labelling: Labelling;
   /** Each row's place in `labelling.classes`. */
-  readonly classes: Int32Array;
+  readonly truth: Int32Array;
   /** The row weights, without the class weights. */
   readonly weights?: Float64Array;
   readonly plans: readonly ColumnPlan[];
@@ -78,9 +78,9 @@ export function noFeatures(source: string, ignored: readonly Ignored[]): InputEr
 }
 
 /** Checks the options, and chooses the label, the weights and the features. */
-export const defineTask = (input: TableLike, options: FitOptions = {}) => drain(defineTaskInSteps(input, options));
+export const trainingSetOf = (input: TableLike, options: FitOptions = {}) => drain(trainingSetInSteps(input, options));
 
-export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps<Task> {
+export function* trainingSetInSteps(input: TableLike, options: FitOptions): Steps<TrainingSet> {
   checkOptions(options);
   const table = toTable(input);
   if (table.columns.length === 1 && !table.indexed)
@@ -104,7 +104,7 @@ export function* defineTaskInSteps(input: TableLike, options: FitOptions): Steps
     yield;
   }
   if (table.indexed ? table.indexed.values.length === 0 : plans.length === 0) throw noFeatures(table.source, ignored);
-  return { table, options, labelling, classes: classCodes(table, labelling, weights), weights, plans, ignored };
+  return { table, options, labelling, truth: classCodes(table, labelling, weights), weights, plans, ignored };
 }
 
 export const scalingOf = (options: FitOptions): Scaling => ({
@@ -114,10 +114,10 @@ export const scalingOf = (options: FitOptions): Scaling => ({
 });
 
 /** Fits the preparation on the given rows, or on all. */
-export const fitPreparation = (task: Task, rows?: Int32Array) => drain(fitPreparationInSteps(task, rows));
+export const fitPreparation = (set: TrainingSet, rows?: Int32Array) => drain(fitPreparationInSteps(set, rows));
 
 export function* fitPreparationInSteps(
-  { table, options, plans, weights }: Task,
+  { table, options, plans, weights }: TrainingSet,
   rows?: Int32Array,
 ): Steps<Preparation> {
   const given = rows ?? range(0, table.rowCount);
@@ -155,21 +155,21 @@ export function classFactors(
 
 /** The solver's data for class `target` against the rest. `x` holds the given rows, prepared. */
 export function dataFor(
-  task: Task,
+  set: TrainingSet,
   x: Rows,
   target: number,
   rows?: Int32Array,
 ): Data & { y: Float64Array; weights?: Float64Array } {
-  const classes = rows ? rows.map((row) => task.classes[row]) : task.classes;
+  const classes = rows ? rows.map((row) => set.truth[row]) : set.truth;
   const y = new Float64Array(classes.length);
   for (let i = 0; i < y.length; i++) y[i] = classes[i] === target ? 1 : -1;
-  const given = task.weights && rows ? gather(task.weights, rows) : task.weights;
-  if (!task.options.classWeights) return { x, y, weights: given };
+  const given = set.weights && rows ? gather(set.weights, rows) : set.weights;
+  if (!set.options.classWeights) return { x, y, weights: given };
 
   const weights = given?.slice() ?? new Float64Array(y.length).fill(1);
-  const totals = new Float64Array(task.labelling.classes.length);
+  const totals = new Float64Array(set.labelling.classes.length);
   for (let i = 0; i < y.length; i++) totals[classes[i]] += weights[i];
-  const factors = classFactors(task.options, task.labelling, target, totals);
+  const factors = classFactors(set.options, set.labelling, target, totals);
   for (let i = 0; i < y.length; i++) weights[i] *= factors[classes[i]];
   return { x, y, weights };
 }
