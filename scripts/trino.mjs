@@ -117,12 +117,15 @@ export function pidOf(folder, name) {
 }
 
 async function workersSeen(port) {
-  const { Trino } = await import("trino-client");
-  const client = Trino.create({ server: `http://${LOOPBACK}:${port}`, extraHeaders: { "X-Trino-User": "setup" } });
-  const pages = await client.query(
-    "SELECT node_id FROM system.runtime.nodes WHERE state = 'active' AND NOT coordinator",
-  );
-  return pages.fold(0, (page, count) => count + (page.data?.length ?? 0));
+  const headers = { "X-Trino-User": "setup" };
+  const body = "SELECT node_id FROM system.runtime.nodes WHERE state = 'active' AND NOT coordinator";
+  let workers = 0;
+  for (let url = `http://${LOOPBACK}:${port}/v1/statement`, request = { method: "POST", body }; url; request = {}) {
+    const page = await (await fetch(url, { ...request, headers })).json();
+    workers += page.data?.length ?? 0;
+    url = page.nextUri;
+  }
+  return workers;
 }
 
 /** Starts a cluster that keeps all of its files in `folder`. With a password, it also listens for HTTPS. */

@@ -13,8 +13,8 @@ const JOBS: Record<string, () => Promise<Job<never, never, unknown>>> = {
 
 parentPort?.on("message", async ({ name, shared, tasks, counter }: Assignment) => {
   // A task that throws ends this thread. The caller repeats it, and so gets the error with its class and its data.
-  const run = (await JOBS[name]?.())?.open(shared as never);
-  while (run) {
+  const run = (await JOBS[name]()).open(shared as never);
+  for (;;) {
     const index = Atomics.add(counter, 0, 1);
     if (index >= tasks.length) break;
     parentPort?.postMessage({ index, output: drain(run(tasks[index] as never)) });

@@ -26,6 +26,8 @@ export interface Helpers {
   readonly counter: Int32Array;
   /** Settles once every helper has run out of tasks or died. */
   readonly finished: Promise<unknown>;
+  /** Tells of a helper that died, if one did. Call it once the job has succeeded, as a task's own error also ends one. */
+  reportFailure(): void;
   /** Lets the process end without them. With `interrupt`, also stops their tasks. */
   dismiss(interrupt: boolean): void;
 }

@@ -76,6 +76,7 @@ export async function runJob<Shared, Task, Output>(
 
     // What failed, or was lost with a worker, is done again here.
     for (let index = 0; index < tasks.length; index++) if (!outputs.has(index)) await doTask(index);
+    helpers?.reportFailure();
     return tasks.map((_, index) => outputs.get(index) as Output);
   } finally {
     signal?.removeEventListener("abort", onAbort);

@@ -10,6 +10,17 @@ const IDLE_MILLISECONDS = 2000;
 const COPIES_PER_THREAD = 4;
 
 const idle = new Map<Worker, NodeJS.Timeout>();
+/** What breaks one worker, such as a bundle without worker.js, breaks them all, so a process warns once. */
+let hasWarned = false;
+
+function warn(cause: string): void {
+  if (!hasWarned)
+    process.emitWarning(
+      `a worker thread of risksvm failed (${cause}). Its tasks ran on the calling thread: the result is the same, but slower`,
+      { code: "RISKSVM_WORKER_FAILED" },
+    );
+  hasWarned = true;
+}
 
 function hire(): Worker {
   for (const [worker, timer] of idle) {
@@ -64,25 +75,34 @@ export const recruit: Recruit = (assignment, threads, onOutput) => {
   if (hasFunction || count < 1) return undefined;
 
   const busy = new Set(Array.from({ length: count }, hire));
+  let failure: string | undefined;
+  const onError = (error: Error) => {
+    failure ??= error.message;
+  };
   const shifts = [...busy].map(
     (worker) =>
       new Promise<void>((resolve) => {
         const leave = () => {
           busy.delete(worker);
-          worker.off("message", listen).off("exit", leave);
+          worker.off("message", listen).off("error", onError).off("exit", onExit);
           resolve();
+        };
+        const onExit = (code: number) => {
+          failure ??= `it exited with the code ${code}`;
+          leave();
         };
         const listen = (message: { index: number; output: unknown } | "done") => {
           if (message !== "done") return onOutput(message.index, message.output);
           leave();
           rest(worker);
         };
-        worker.on("message", listen).on("exit", leave).postMessage(value);
+        worker.on("message", listen).on("error", onError).on("exit", onExit).postMessage(value);
       }),
   );
   return {
     counter: (value as typeof assignment).counter,
     finished: Promise.all(shifts),
+    reportFailure: () => failure !== undefined && warn(failure),
     dismiss(interrupt) {
       for (const worker of busy) {
         worker.unref();

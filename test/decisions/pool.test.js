@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { tune, validate } from "../../dist/index.js";
 import { loans } from "./tables.js";
 
@@ -13,7 +13,7 @@ async function watchingWorkers(onWorker, work) {
   return work().finally(() => process.off("worker", onWorker));
 }
 
-test("a worker that dies loses nothing", async () => {
+test("a worker that dies loses nothing, and is reported once", async () => {
   let ended = 0;
   const endAtFirstOutput = (worker) =>
     worker.once("message", () => {
@@ -23,8 +23,10 @@ test("a worker that dies loses nothing", async () => {
   // The calling thread dawdles, so that it cannot finish the job before a worker has begun.
   const onStep = () => ended || Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 100);
   const expected = await alone;
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
   expect(await watchingWorkers(endAtFirstOutput, () => tuned({ threads: 2, onStep }))).toBe(expected);
   expect(ended).toBeGreaterThan(0);
+  expect(warn.mock.calls).toEqual([[expect.stringMatching(/worker thread .* failed \(it exited/), expect.anything()]]);
 });
 
 test("the same seed gives the same model file on any number of threads", async () => {

@@ -47,13 +47,7 @@ test("the packed tarball installs, with its entries and types, and names an engi
   const folder = install("packed", join(clone, tarball));
   const command = join(folder, "node_modules/.bin/risksvm");
   expectWorkingCommand(folder, command);
-  for (const [engine, name] of [
-    ["duckdb", "@duckdb/node-api"],
-    ["trino://me@127.0.0.1:1", "trino-client"],
-  ])
-    expect(() => run(folder, command, "train", engine === "duckdb" ? data : "a.b.c", "--engine", engine)).toThrow(
-      `npm install ${name}`,
-    );
+  expect(() => run(folder, command, "train", data, "--engine", "duckdb")).toThrow("npm install @duckdb/node-api");
   const program = `
     import { fit } from "risksvm";
     import { loadModel } from "risksvm/predict";

@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { InputError } from "../../errors.js";
 import { DIALECTS } from "../../formats/sql/dialects.js";
 import { sqlText } from "../../formats/sql/syntax.js";
-import { collect, type Engine, optional, type Row } from "./engine.js";
+import { collect, type Engine, type Row } from "./engine.js";
 import { type FileOptions, noFiles, relationOf } from "./files.js";
 
 const REMEDIES: [RegExp, string][] = [
@@ -31,7 +31,13 @@ function explained(error: unknown, path: string): InputError {
 }
 
 export async function openDuckdb(path: string, options: FileOptions & { threads?: number }): Promise<Engine> {
-  const { DuckDBInstance } = await optional("@duckdb/node-api", () => import("@duckdb/node-api"));
+  const { DuckDBInstance } = await import("@duckdb/node-api").catch((error) => {
+    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+    throw new InputError(
+      "this engine needs an optional package; run: npm install @duckdb/node-api (with --global, if risksvm was installed so)",
+      { code: "engine" },
+    );
+  });
   const instance = await DuckDBInstance.create(":memory:", {
     // Its cache would fill the memory with a table that is larger still.
     enable_external_file_cache: "false",

@@ -48,15 +48,3 @@ export async function collect(pages: AsyncIterable<readonly Row[]>): Promise<Row
   for await (const page of pages) for (const row of page) rows.push(row);
   return rows;
 }
-
-/** Loads an optional package, or says how to install it. */
-export async function optional<T>(name: string, load: () => Promise<T>): Promise<T> {
-  try {
-    return await load();
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== "ERR_MODULE_NOT_FOUND") throw error;
-    throw new InputError(
-      `this engine needs an optional package; run: npm install ${name} (with --global, if risksvm was installed so)`,
-    );
-  }
-}
