@@ -12,6 +12,8 @@ const ROWS = Array.from({ length: 120 }, (_, i) => {
   return { i, a, b: Math.cos(3 * i).toFixed(2), c: "xyz"[i % 3], y: +(a / 2400 + Math.sin(7 * i) > 1) };
 });
 
+const PAD = " ".repeat(900_000);
+
 /** `change` gives the cells that a row spells otherwise. */
 function csv(change = () => ({}), { header = "a,b,c,y", delimiter = ",", rows = ROWS } = {}) {
   const lines = rows.map((row) => ({ ...row, ...change(row) })).map(({ a, b, c, y }) => [a, b, c, y].join(delimiter));
@@ -52,6 +54,9 @@ test.each([
     "times of a 12-hour clock",
     csv(({ i }) => ({ a: `3/${13 + (i % 2)}/2024 ${1 + (i % 12)}:30 ${"AP"[(i % 5) & 1]}M` })),
   ],
+  ["a row of blanks", csv().replace("\n", "\n , ,\t,\n")],
+  ["a line of spaces", `${csv().replace("\n", "\n   \n")} ,\n`],
+  ["a line of over 2 MB", csv(({ i }) => (i === 70 ? { a: `1${PAD}`, b: `1${PAD}`, c: `x${PAD}` } : {}))],
   ["a rare spelling of a label", csv(({ i, y }) => ({ y: y ? (i < 9 ? "yes" : "Yes") : "No" }))],
 ])("%s", async (_, text) => {
   const file = saved({ "rows.csv": text })("rows.csv");
@@ -69,6 +74,12 @@ test("a pattern takes files that are empty, zipped, or in another order of colum
   await expectSameReading({ table: at("*.csv.gz") }, at("all.csv"));
 });
 
+test.each(["we[1].csv", "we?.csv", "we*.csv"])("the file %s is not taken for a pattern", async (name) => {
+  const at = saved({ [name]: csv(), "we1.csv": csv(({ y }) => ({ y: 1 - y }), { rows: ROWS.slice(50) }) });
+  await expectSameReading({ table: at(name) }, at(name));
+  expect((await fitInEngine({ table: at("w*.csv") })).data.training.rows).toBe(190);
+});
+
 test("a folder such as year=2024 is a column only under a pattern, and never the label", async () => {
   const at = saved({ "year=2023/rows.csv": csv(), "year=2024/rows.csv": csv() });
   const columnsOf = async (name) => {
@@ -81,7 +92,8 @@ test("a folder such as year=2024 is a column only under a pattern, and never the
 
 test.each([
   [csv(undefined, { header: "a,b,d,y" }), /0.csv and .*1.csv differ in the column "d"/],
-  [`${csv()}1,2,x,1,9\n`, /1.csv: .*Line: 122.*give each row a cell for every column/s],
+  [`${csv()}1,2,x,1,9\n`, /1.csv, line 122: .*give each row a cell for every column/s],
+  [`${csv()}1,2\n`, /1.csv, line 122: .*give each row a cell for every column/s],
   [`${csv()}1,2,"x,1\n`, /unterminated quote/],
   [`${csv()}1,2,x,1\r\n`, /one kind of line end/],
 ])("a bad file among good ones is refused: %#", async (text, message) => {

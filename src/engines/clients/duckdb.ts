@@ -7,16 +7,7 @@ import { InputError } from "../../errors.js";
 import { DIALECTS } from "../../formats/sql/dialects.js";
 import { sqlText } from "../../formats/sql/syntax.js";
 import { collect, type Engine, type Row } from "./engine.js";
-import { type FileOptions, noFiles, relationOf } from "./files.js";
-
-const REMEDIES: [RegExp, string][] = [
-  [/^Conversion|Could not parse/, "correct the cell, or name its column in --categorical or --ignore"],
-  [/Expected Number of Columns/, "give each row a cell for every column, and remove notes below the table"],
-  [
-    /invalid state|unterminated quote/,
-    "save the file with one kind of line end, and close each quote where its cell ends",
-  ],
-];
+import { type FileOptions, type FileRelation, noFiles, relationOf } from "./files.js";
 
 function explained(error: unknown, path: string): InputError {
   const { message } = error as Error;
@@ -26,8 +17,7 @@ function explained(error: unknown, path: string): InputError {
     .replace(/[.\s]+$/, "");
   // Of many files, DuckDB names the one at fault among its settings.
   const file = /^ {2}file = (.+)$/m.exec(message)?.[1] ?? path;
-  const remedy = REMEDIES.find(([pattern]) => pattern.test(cause))?.[1];
-  return new InputError(`DuckDB failed on ${file}: ${cause}${remedy ? `; ${remedy}` : ""}`);
+  return new InputError(`DuckDB failed on ${file}: ${cause}`, { code: "engine" });
 }
 
 export async function openDuckdb(path: string, options: FileOptions & { threads?: number }): Promise<Engine> {
@@ -65,20 +55,34 @@ export async function openDuckdb(path: string, options: FileOptions & { threads?
     }
   }
 
+  let relation: FileRelation | undefined;
+  async function* scanPages(...args: Parameters<typeof pages>): AsyncGenerator<Row[]> {
+    yield* pages(...args);
+    await relation?.afterScan?.();
+  }
+
   return {
     dialect: DIALECTS.duckdb,
-    pages,
-    describe: (signal) => relationOf(path, options, (sql) => collect(pages(sql, signal))),
+    pages: scanPages,
+    async describe(signal) {
+      relation = await relationOf(path, options, (sql) => collect(pages(sql, signal)));
+      return relation;
+    },
     async store(sql, name, signal) {
       if (!/\.parquet$/i.test(name))
         throw new InputError(
-          `DuckDB writes Parquet; end ${name} in .parquet, or leave --out out for CSV on standard output`,
+          (option) =>
+            `DuckDB writes Parquet; end ${name} in .parquet, or give no ${option("out")} for CSV on standard output`,
+          { field: "out" },
         );
-      const taken = new InputError(`${name} exists, and is never overwritten; name a new file`);
+      const taken = new InputError(`${name} exists, and is never overwritten; name a new file`, {
+        code: "file",
+        field: "out",
+      });
       if (existsSync(name)) throw taken;
       const draft = `${resolve(name)}.${randomUUID()}.part`;
       try {
-        const [[rows]] = await collect(pages(`COPY (${sql}) TO ${sqlText(draft)} (FORMAT parquet)`, signal, false));
+        const [[rows]] = await collect(scanPages(`COPY (${sql}) TO ${sqlText(draft)} (FORMAT parquet)`, signal, false));
         // Claims the name, in case it was taken meanwhile.
         closeSync(openSync(name, "wx"));
         renameSync(draft, name);

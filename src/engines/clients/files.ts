@@ -1,18 +1,26 @@
 // CSV and Parquet files as a relation. DuckDB is told the layout of a CSV file, since its own guess can merge rows.
-import { createReadStream, statSync } from "node:fs";
+import { createReadStream, existsSync, statSync } from "node:fs";
 import { describeValue, InputError } from "../../errors.js";
-import { gunzipped, lineBlocks, textOfLines } from "../../formats/read/bytes.js";
+import { gunzipped, lineBlocks, MAX_LINE_BYTES, textOfLines } from "../../formats/read/bytes.js";
 import { findDialect } from "../../formats/read/csv-dialect.js";
 import { eachRecord } from "../../formats/read/csv-records.js";
 import type { ReadOptions } from "../../formats/read/options.js";
+import { isBlank } from "../../formats/sql/cells.js";
 import { sqlName, sqlText } from "../../formats/sql/syntax.js";
 import { type Relation, type Row, type StoredColumn, storedColumns } from "./engine.js";
 
 export type FileOptions = Pick<ReadOptions, "format" | "delimiter" | "decimal" | "header" | "onNotice">;
+export interface FileRelation extends Relation {
+  /** Throws if the scan that has just ended met a fault that DuckDB passed over. */
+  afterScan?(): Promise<void>;
+}
 type Query = (sql: string) => Promise<Row[]>;
 
+/** A path as a pattern that matches nothing else. */
+const escaped = (path: string) => path.replace(/[[*?]/g, "[$&]");
+
 /** Folders such as year=2024 are columns only where the pattern ranges over folders. */
-const partitioning = (pattern: string) => (/[*?].*[\\/]/.test(pattern) ? "" : ", hive_partitioning = false");
+const partitioning = (pattern: string) => (/[*?](?!]).*[\\/]/.test(pattern) ? "" : ", hive_partitioning = false");
 
 /** The folders' columns go first, so that the label is still the last one. */
 async function withPartitions(from: string, own: readonly StoredColumn[], query: Query): Promise<Relation> {
@@ -48,7 +56,31 @@ async function layoutOf(path: string, options: FileOptions) {
   }
 }
 
-async function csvRelation(pattern: string, options: FileOptions, query: Query): Promise<Relation> {
+/** DuckDB would fail on a line of spaces, so it sets bad lines aside, and `checkRejectedLines` judges them. */
+const CSV_SETTINGS = `auto_detect = false, header = false, quote = '"', escape = '"', store_rejects = true,
+  max_line_size = ${MAX_LINE_BYTES}, buffer_size = ${MAX_LINE_BYTES}`;
+
+const LINE_REMEDIES: [RegExp, string][] = [
+  [/COLUMNS/, "give each row a cell for every column, and remove notes below the table"],
+  [/UNICODE|ENCODING/, "save the file as UTF-8"],
+  [/SIZE/, "shorten the line"],
+  [/./, "save the file with one kind of line end, and close each quote where its cell ends"],
+];
+
+/** Refuses the first line that the last query set aside, unless all of them are blank. */
+async function checkRejectedLines(delimiter: string, query: Query): Promise<void> {
+  const [rejected] = await query(`SELECT file_path, line, error_type, error_message
+    FROM reject_errors JOIN reject_scans USING (scan_id, file_id)
+    WHERE error_type <> 'MISSING COLUMNS' OR NOT ${isBlank(`replace(csv_line, ${sqlText(delimiter)}, '')`)}
+    ORDER BY 1, 2 LIMIT 1`);
+  await query("TRUNCATE reject_errors");
+  if (!rejected) return;
+  const [path, line, type, message] = rejected.map(String);
+  const remedy = LINE_REMEDIES.find(([pattern]) => pattern.test(type))?.[1];
+  throw new InputError(`${path}, line ${line}: ${message.replace(/[.\s]+$/, "")}; ${remedy}`, { code: "data" });
+}
+
+async function csvRelation(pattern: string, options: FileOptions, query: Query): Promise<FileRelation> {
   const paths = (await query(`FROM glob(${sqlText(pattern)}) ORDER BY 1`)).map(([path]) => String(path));
   if (paths.length === 0) throw noFiles(pattern);
   // A job that writes in parts may leave some of them empty.
@@ -71,29 +103,35 @@ async function csvRelation(pattern: string, options: FileOptions, query: Query):
     // Cells stay text, so that a column's meaning does not hang on the few rows that DuckDB would look at.
     const columns = names.map((name) => `${sqlText(fields.get(name) as string)}: 'VARCHAR'`);
     const settings = `delim = ${sqlText(delimiter)}, skip = ${skip}, columns = {${columns}}${partitioning(pattern)}`;
-    alike.set(settings, [...(alike.get(settings) ?? []), sqlText(path)]);
+    alike.set(settings, [...(alike.get(settings) ?? []), sqlText(escaped(path))]);
   }
-  const readers = Array.from(
-    alike,
-    ([settings, files]) =>
-      `FROM read_csv([${files}], auto_detect = false, header = false, quote = '"', escape = '"', ${settings})`,
-  );
+  const readers = Array.from(alike, ([settings, files]) => `FROM read_csv([${files}], ${CSV_SETTINGS}, ${settings})`);
   const own = Array.from(fields, ([name, field]): StoredColumn => {
     const hasCommas = layouts.some(({ names, marks }) => marks[names.indexOf(name)] === ",");
     return { name, field: sqlName(field), type: "varchar", mark: hasCommas ? "," : "." };
   });
-  const notBlank = `coalesce(${own.map(({ field }) => field)}) IS NOT NULL`;
-  return withPartitions(`(FROM (${readers.join(" UNION ALL BY NAME ")}) WHERE ${notBlank})`, own, query);
+  // CASE looks at a row's other cells only while those before are blank.
+  const isFilled = `CASE ${own.map(({ field }) => `WHEN NOT ${isBlank(field)} THEN true`).join(" ")} ELSE false END`;
+  const relation = await withPartitions(
+    `(FROM (${readers.join(" UNION ALL BY NAME ")}) WHERE ${isFilled})`,
+    own,
+    query,
+  );
+  return { ...relation, afterScan: () => checkRejectedLines(first.delimiter, query) };
 }
 
 export const noFiles = (pattern: string) =>
-  new InputError(`no file matches ${pattern}; check the path, and quote a pattern`);
+  new InputError(`no file matches ${pattern}; check the path, and quote a pattern`, { code: "file" });
 
-export function relationOf(pattern: string, options: FileOptions, query: Query): Promise<Relation> {
+/** The name of a file that exists is never taken as a pattern. */
+export function relationOf(name: string, options: FileOptions, query: Query): Promise<FileRelation> {
   const { format } = options;
-  if (format ? format === "parquet" : /\.(parquet|pq)$/i.test(pattern)) return parquetRelation(pattern, query);
-  if (format ? format === "csv" : /\.(csv|tsv|txt)(\.gz)?$/i.test(pattern)) return csvRelation(pattern, options, query);
+  const pattern = existsSync(name) ? escaped(name) : name;
+  if (format ? format === "parquet" : /\.(parquet|pq)$/i.test(name)) return parquetRelation(pattern, query);
+  if (format ? format === "csv" : /\.(csv|tsv|txt)(\.gz)?$/i.test(name)) return csvRelation(pattern, options, query);
   throw new InputError(
-    `DuckDB reads CSV and Parquet, and ${pattern} looks like neither; name files such as 'loans/*.parquet', or give --input-format`,
+    (option) =>
+      `DuckDB reads CSV and Parquet, and ${name} looks like neither; name files such as 'loans/*.parquet', or give ${option("format")}`,
+    { code: "unsupported" },
   );
 }

@@ -13,7 +13,7 @@ export interface ByteSource {
 
 /** Text is parsed in blocks of about this size, whose cells stay in the cache. */
 export const BLOCK_BYTES = 2 ** 19;
-const MAX_LINE_BYTES = 2 ** 26;
+export const MAX_LINE_BYTES = 2 ** 26;
 export const LF = 10;
 const CR = 13;
 

@@ -19,6 +19,8 @@ const BLANKS = "' ' || chr(9) || chr(10) || chr(13) || chr(160)";
 
 const textOf = (cell: string) => `trim(CAST(${cell} AS VARCHAR), ${BLANKS})`;
 
+export const isBlank = (cell: string) => `(coalesce(${textOf(cell)}, '') = '')`;
+
 /** Whether a cell is neither empty nor a word for a missing value. */
 export const isFilled = (cell: string) =>
   `lower(${textOf(cell)}) NOT IN (${["", ...MISSING_WORDS].map(sqlText).join(", ")})`;
