@@ -7,7 +7,7 @@ import { InputError } from "../../errors.js";
 import { DIALECTS } from "../../formats/sql/dialects.js";
 import { sqlText } from "../../formats/sql/syntax.js";
 import { collect, type Engine, type Row } from "./engine.js";
-import { type FileOptions, type FileRelation, noFiles, relationOf } from "./files.js";
+import { type FileOptions, type FileRelation, noFiles, QUOTING_REMEDY, relationOf } from "./files.js";
 
 function explained(error: unknown, path: string): InputError {
   const { message } = error as Error;
@@ -17,7 +17,8 @@ function explained(error: unknown, path: string): InputError {
     .replace(/[.\s]+$/, "");
   // Of many files, DuckDB names the one at fault among its settings.
   const file = /^ {2}file = (.+)$/m.exec(message)?.[1] ?? path;
-  return new InputError(`DuckDB failed on ${file}: ${cause}`, { code: "engine" });
+  const remedy = cause.includes("invalid state") ? `; ${QUOTING_REMEDY}` : "";
+  return new InputError(`DuckDB failed on ${file}: ${cause}${remedy}`, { code: "engine" });
 }
 
 export async function openDuckdb(path: string, options: FileOptions & { threads?: number }): Promise<Engine> {

@@ -60,11 +60,12 @@ async function layoutOf(path: string, options: FileOptions) {
 const CSV_SETTINGS = `auto_detect = false, header = false, quote = '"', escape = '"', store_rejects = true,
   max_line_size = ${MAX_LINE_BYTES}, buffer_size = ${MAX_LINE_BYTES}`;
 
+export const QUOTING_REMEDY = "save the file with one kind of line end, and close each quote where its cell ends";
 const LINE_REMEDIES: [RegExp, string][] = [
   [/COLUMNS/, "give each row a cell for every column, and remove notes below the table"],
   [/UNICODE|ENCODING/, "save the file as UTF-8"],
   [/SIZE/, "shorten the line"],
-  [/./, "save the file with one kind of line end, and close each quote where its cell ends"],
+  [/./, QUOTING_REMEDY],
 ];
 
 /** Refuses the first line that the last query set aside, unless all of them are blank. */
