@@ -2,7 +2,7 @@
 
 import { InputError } from "./errors.js";
 import { parseModelData } from "./formats/model-file.js";
-import { hasKernel, linearScorer, Model } from "./model/model.js";
+import { hasKernel, Model } from "./model/model.js";
 
 export { InputError } from "./errors.js";
 export type { Decisions, Model, ScoreOptions } from "./model/model.js";
@@ -14,5 +14,5 @@ export type { Label } from "./tasks/labels.js";
 export function loadModel(json: string | object): Model {
   const data = parseModelData(json);
   if (hasKernel(data)) throw new InputError('this model has a kernel; load it with the loadModel of "risksvm"');
-  return new Model(data, linearScorer);
+  return new Model(data);
 }

@@ -3,7 +3,8 @@ import { categoriesOf, numbersOf } from "../table/cells.js";
 import { type DateOrder, findDateOrder, isDate } from "../table/dates.js";
 import { isMissingWord, isZeroPadded, parseNumber } from "../table/numbers.js";
 import { type Column, type Table, wordError } from "../table/table.js";
-import { type ColumnPlan, checkLevelCount } from "./summaries.js";
+import { checkLevelCount } from "./category.js";
+import type { ColumnPlan } from "./registry.js";
 
 export interface Ignored {
   readonly column: string;

@@ -111,7 +111,7 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
 
   const { from, sums } = probabilitySums(model);
   const moments = model.classifiers.flatMap((_, k) => [`sum(k2 * s${k})`, `sum(k2 * s${k} * s${k})`]);
-  const all = await scan(decisionsOf(model).choose(classes.map((_, k) => String(k))), [...moments, ...sums], from);
+  const all = await scan(decisionsOf(model, table.engine.dialect).choice, [...moments, ...sums], from);
   refuseEmptyLabels(
     table,
     name,

@@ -1,8 +1,8 @@
 // Training where the rows live.
 
 import { applyPreparation } from "../encoders/apply.js";
+import { filledMoments } from "../encoders/moments.js";
 import { preparedColumns } from "../encoders/preparation.js";
-import { filledMoments } from "../encoders/summaries.js";
 import { counted } from "../model/account.js";
 import { modelFrom, recordedOptions, type Solved } from "../model/assemble.js";
 import type { Model } from "../model/model.js";
@@ -32,7 +32,7 @@ function explanationOf({ profile, preparation }: Prepared, drawn: readonly Found
   const numbers = new Map(profile.features.map((one) => [one.column, one]));
   const deviations = model.map(({ kind, column, scale }, j) => {
     const found = numbers.get(column);
-    if (kind === "level" || kind === "indicator" || !found || found.kind === "category")
+    if (kind === "flag" || !found || found.kind === "category")
       return Math.sqrt(Math.max(0, means[j] * (1 - means[j])));
     return filledMoments(found).deviation / scale;
   });

@@ -1,7 +1,7 @@
 // Reads files, in Node.
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from "node:fs";
 import { InputError } from "../errors.js";
-import { hasKernel, linearScorer, Model } from "../model/model.js";
+import { hasKernel, Model } from "../model/model.js";
 import type { Table } from "../table/table.js";
 import { explained } from "./file-errors.js";
 import { parseModelData } from "./model-file.js";
@@ -58,5 +58,5 @@ export const readBatches = (path: string, options: ReadOptions = {}) => tablesAt
 export async function readModel(path: string): Promise<Model> {
   const text = explained(path, "read", () => readFileSync(path, "utf8"));
   const data = parseModelData(text, path);
-  return new Model(data, hasKernel(data) ? (await import("../solver/score.js")).decisionFunction : linearScorer);
+  return new Model(data, hasKernel(data) ? (await import("../solver/score.js")).decisionFunction : undefined);
 }

@@ -4,6 +4,7 @@ import { widthOf } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
 import { shapeOf } from "../linalg/rows.js";
 import { type Classifier, FORMAT, type ModelData, modelSchema, VERSION } from "../model/model-data.js";
+import { migrated } from "./migrate.js";
 
 function parseJson(text: string, source: string): unknown {
   try {
@@ -54,7 +55,7 @@ export function parseModelData(json: unknown, source = "the model"): ModelData {
     throw new InputError(
       `${source} has format version ${input.version}, and this release reads up to ${VERSION}; update risksvm`,
     );
-  const { success, output, issues } = v.safeParse(modelSchema, input, { abortEarly: true });
+  const { success, output, issues } = v.safeParse(modelSchema, migrated(input), { abortEarly: true });
   const fault = success ? inconsistency(output) : `${v.getDotPath(issues[0])} is missing or wrong`;
   if (!success || fault) throw new InputError(`${source} is damaged: ${fault}; copy it again, or train again`);
   return output;

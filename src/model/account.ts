@@ -1,40 +1,21 @@
 // A short account of what a fit inferred and proved.
 
-import { widthOf } from "../encoders/preparation.js";
+import { featuresOf, widthOf } from "../encoders/preparation.js";
+import { byKind, encoderOf, printerOf } from "../encoders/registry.js";
+import { counted, few } from "../encoders/wording.js";
 import { listed } from "../table/names.js";
 import { nameOf, significant } from "../tasks/metrics/wording.js";
 import { decisionLines } from "./decision-account.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
-/** `toLocaleString` would spend longer on loading locales than a small fit takes. */
-export const counted = (count: number, one: string, many = `${one}s`) =>
-  `${String(count).replace(/\B(?=(\d{3})+$)/g, ",")} ${count === 1 ? one : many}`;
-
-const few = (parts: readonly string[], most = 6) =>
-  parts.slice(0, most).join(", ") + (parts.length > most ? ` and ${parts.length - most} more` : "");
+export { counted };
 
 function featureLines({ preparation, training }: ModelData): [string, string][] {
-  const { features, indexed } = preparation;
-  if (indexed) {
-    const scaled = indexed.scales ? "scaled by their deviations" : "not scaled";
-    return [["Features", `${counted(indexed.count, "index", "indices")} counted from ${indexed.first}, ${scaled}`]];
-  }
-  const numbers = features.filter((feature) => feature.kind === "number");
-  const scaled = numbers.some(({ centre, scale }) => centre !== 0 || scale !== 1) ? "standardised" : "not scaled";
-  const dates = features.flatMap((feature) =>
-    feature.kind === "date" ? [listed([feature.column]) + (feature.order ? ` (${feature.order})` : "")] : [],
+  const missing = preparation.features.flatMap((feature, f) =>
+    training.missing?.[f] ? [`${training.missing[f]} in ${listed(encoderOf(feature).inputs(feature))}`] : [],
   );
-  const categories = features.flatMap((feature) =>
-    feature.kind === "category" ? [`${listed([feature.column])} (${counted(feature.levels.length, "level")})`] : [],
-  );
-  const missing = features.flatMap(({ column }, k) =>
-    training.missing?.[k] ? [`${training.missing[k]} in ${listed([column])}`] : [],
-  );
-  const names = numbers.map(({ column }) => column);
   return [
-    ["Numbers", names.length ? `${listed(names, 6)}; ${scaled}` : ""],
-    ["Dates", dates.length ? `${few(dates)}; as days since 1970` : ""],
-    ["Categories", few(categories)],
+    ...byKind(featuresOf(preparation)).map((own) => printerOf(own[0]).account(own)),
     ["Missing", missing.length ? `${few(missing)}; filled with the median` : ""],
     ["Left out", few(training.ignored.map(({ column, reason }) => `${listed([column])} (${reason})`))],
   ];

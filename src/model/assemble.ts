@@ -1,6 +1,6 @@
 // From solved problems to a Model.
 import type { Spec } from "../catalogue/spec.js";
-import { valuesOf } from "../encoders/apply.js";
+import { filledCounts } from "../encoders/fit.js";
 import type { Preparation } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
 import { isSparse } from "../linalg/rows.js";
@@ -120,13 +120,7 @@ export function assemble(set: TrainingSet, preparation: Preparation, solved: rea
   const { table, labelling, truth, weights } = set;
   const classRows = labelling.classes.map(() => 0);
   for (let row = 0; row < truth.length; row++) classRows[truth[row]] += +(weights?.[row] !== 0);
-  const missing = preparation.features.map((feature) => {
-    if (feature.kind === "category") return 0;
-    const values = valuesOf(table, feature);
-    let count = 0;
-    for (let row = 0; row < values.length; row++) count += +Number.isNaN(values[row]);
-    return count;
-  });
+  const missing = filledCounts(preparation, table);
   return modelFrom(labelling, preparation, solved, {
     rows: table.rowCount,
     classRows,

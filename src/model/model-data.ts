@@ -6,7 +6,7 @@ import { kernelClassifierFields } from "./kernel-data.js";
 import { calibrationSchema, decisionSchema, explanationSchema, tuningSchema } from "./records.js";
 
 export const FORMAT = "risksvm-model";
-export const VERSION = 1;
+export const VERSION = 2;
 
 const label = v.union([v.string(), v.number(), v.boolean()]);
 

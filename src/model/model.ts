@@ -1,23 +1,22 @@
 // A trained model. This file and all that it imports are in the small `risksvm/predict` entry: keep the solver out.
 
-import { applyPreparation } from "../encoders/apply.js";
+import { encode, linearScoresOf } from "../encoders/apply.js";
+import { rowsOf } from "../encoders/blocks.js";
 import { InputError } from "../errors.js";
 import type { Rows } from "../linalg/rows.js";
-import { linearScores } from "../solver/linear-score.js";
+import { drain } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
+import { placeOf } from "../table/table.js";
 import { classOf, probabilitiesOf } from "../tasks/decision/probability.js";
 import type { Label } from "../tasks/labels.js";
 import { type Coefficients, coefficientsOf } from "./explanation/coefficients.js";
 import { type ExplainOptions, explainRows, type RowExplanation } from "./explanation/contributions.js";
 import type { Classifier, ModelData } from "./model-data.js";
 
-/** The scores of prepared rows under one classifier. */
-export type Scorer = (classifier: Classifier, x: Rows) => Float64Array;
+/** The scores of prepared rows under a kernel. A model without one needs no scorer, and so no WebAssembly. */
+export type Scorer = (classifier: Extract<Classifier, { kernel: unknown }>, x: Rows) => Float64Array;
 
 export const hasKernel = ({ classifiers }: ModelData) => classifiers.some((classifier) => "kernel" in classifier);
-
-/** Scores a model that has no kernel, without the WebAssembly that kernels need. */
-export const linearScorer = linearScores as Scorer;
 
 export interface ScoreOptions {
   /** Hears of categories and indices that were unseen in training. */
@@ -41,7 +40,7 @@ export class Model {
   constructor(
     /** The contents of the model file. */
     readonly data: ModelData,
-    private readonly scorer: Scorer,
+    private readonly scorer?: Scorer,
   ) {}
 
   /** Two classes are [negative, positive]. */
@@ -103,8 +102,18 @@ export class Model {
   scores(rows: TableLike, { onNotice }: ScoreOptions = {}): Float64Array[] {
     const table = toTable(rows);
     if (table.rowCount === 0) return this.data.classifiers.map(() => new Float64Array(0));
-    const x = applyPreparation(this.data.preparation, table, undefined, onNotice);
-    return this.data.classifiers.map((classifier) => this.scorer(classifier, x));
+    const blocks = encode(this.data.preparation, table, onNotice);
+    let x: Rows | undefined;
+    return this.data.classifiers.map((classifier) => {
+      if ("kernel" in classifier) {
+        x ??= drain(rowsOf(blocks, table.rowCount));
+        return (this.scorer as Scorer)(classifier, x);
+      }
+      const scores = linearScoresOf(blocks, table.rowCount, classifier.w, classifier.b);
+      const row = scores.findIndex((score) => !Number.isFinite(score));
+      if (row < 0) return scores;
+      throw new InputError(`${placeOf(table, row)} has a value too large to score; correct it`, { code: "data", row });
+    });
   }
 
   /** Label, score and probability in one pass. */

@@ -31,7 +31,7 @@ function numericColumn(preparation: Preparation, name: string, guard: string) {
     throw new InputError(
       `${subject}, which is not a feature; ${nearestName(name, [...new Set(columns.map(({ column }) => column))])}`,
     );
-  if (columns[index].kind === "level")
+  if (columns[index].kind !== "amount")
     throw new InputError(`${subject}, which holds categories; name a column of numbers or dates`);
   return { index, ...columns[index] };
 }

@@ -1,10 +1,11 @@
 // The steps of a fit that come before the solver. Validation and tuning redo the later ones in each fold.
 
+import type { Scaling } from "../encoders/encoder.js";
+import { fitInSteps } from "../encoders/fit.js";
 import { fitIndexed } from "../encoders/indexed.js";
 import { type Ignored, planColumn } from "../encoders/plan.js";
 import type { Preparation } from "../encoders/preparation.js";
-import { type ColumnPlan, type ColumnSummary, preparationFrom, type Scaling } from "../encoders/summaries.js";
-import { summarise } from "../encoders/summarise.js";
+import type { ColumnPlan } from "../encoders/registry.js";
 import { describeValue, InputError } from "../errors.js";
 import { gather, range } from "../linalg/arrays.js";
 import type { Rows } from "../linalg/rows.js";
@@ -127,12 +128,7 @@ export function* fitPreparationInSteps(
       features: [],
       indexed: fitIndexed(table, table.indexed, options.scale === "standard" ? kept : undefined, weights),
     };
-  const summaries: ColumnSummary[] = [];
-  for (const plan of plans) {
-    summaries.push(summarise(table, plan, kept, weights));
-    yield;
-  }
-  return preparationFrom(summaries, scalingOf(options));
+  return yield* fitInSteps(plans, { table, rows: kept, weights }, scalingOf(options));
 }
 
 /** What multiplies the row weights of each class while `target` is told from the rest. `totals` are their sums. */

@@ -150,7 +150,7 @@ describe("P14: saving and loading", () => {
       expect(() => loadModel(text.slice(0, length))).toThrow(/cut off|not a risksvm model/);
     for (const foreign of ["hello", "null", "[]", '{"w":[1]}'])
       expect(() => loadModel(foreign)).toThrow("not a risksvm model");
-    expect(() => loadModel({ ...data, version: 2 })).toThrow("update risksvm");
+    expect(() => loadModel({ ...data, version: 3 })).toThrow("update risksvm");
     expect(() => loadModel(text.replace(/"(w|coefficients)":\[/, "$&1,"))).toThrow("damaged");
     expect(() => loadModel(text.replace(/"b":[^,]+/, '"b":1e999'))).toThrow("damaged");
   });

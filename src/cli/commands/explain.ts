@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { preparedColumns } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
 import { readModel } from "../../formats/files.js";
@@ -85,8 +86,8 @@ async function run(modelPath: string, path: string | undefined, flags: Flags): P
     throw new InputError(`--top is ${flags.top}; give a whole number of at least 1`);
   const model = await readModel(modelPath);
   if (path !== undefined) {
-    const { features, indexed } = model.data.preparation;
-    const top = Math.min(flags.top ?? DEFAULT_TOP, indexed?.count ?? features.length);
+    const groups = new Set(preparedColumns(model.data.preparation).map(({ column }) => column));
+    const top = Math.min(flags.top ?? DEFAULT_TOP, groups.size);
     return deliver("-", (flags.json ? jsonBlocks : csvBlocks)(model, path, flags, top));
   }
   if (flags.json) return printJson({ classifiers: summaryOf(model) });

@@ -1,10 +1,10 @@
 // From a table in an engine to its preparation, by the rules for a table in memory.
 
-import { valuesOf } from "../../encoders/apply.js";
+import { preparationFrom, summarise } from "../../encoders/fit.js";
 import { type Ignored, planColumn } from "../../encoders/plan.js";
 import { type Preparation, widthOf } from "../../encoders/preparation.js";
-import { type ColumnPlan, preparationFrom } from "../../encoders/summaries.js";
-import { summarise } from "../../encoders/summarise.js";
+import type { ColumnPlan } from "../../encoders/registry.js";
+import { valuesOf } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
 import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf, numbersOf } from "../../table/cells.js";
@@ -92,7 +92,7 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
   if (plans.length === 0) throw noFeatures(table.name, ignored);
   const weights = weightColumn === undefined ? undefined : numbersOf(sample, weightColumn);
   const kept = positiveIndices(weights ?? new Float64Array(sample.rowCount).fill(1));
-  const rough = plans.map((plan) => summarise(sample, plan, kept, weights));
+  const rough = plans.map((plan) => summarise(plan, { table: sample, rows: kept, weights }));
   checkWidth({
     features: rough.map((one) =>
       one.kind === "category" ? { ...one, levels: [...one.levels] } : { ...one, fill: 0, centre: 0, scale: 1 },

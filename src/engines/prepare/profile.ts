@@ -1,6 +1,8 @@
 // One scan for all that the preparation needs: the classes, the groups, each category's levels and each number's moments.
 
-import type { CategorySummary, NumericSummary } from "../../encoders/summaries.js";
+import type { CategorySummary } from "../../encoders/category.js";
+import type { Moments } from "../../encoders/moments.js";
+import type { AmountPlan } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
 import { featureName } from "../../formats/sql/scoring.js";
 import { select, sqlDouble } from "../../formats/sql/syntax.js";
@@ -9,6 +11,8 @@ import type { Row } from "../clients/engine.js";
 import type { RemoteTable } from "../remote-table.js";
 import { levelsOf } from "./levels.js";
 import { cellOf, checkWeights, coded, type Roles, readRows } from "./reading.js";
+
+type NumericSummary = AmountPlan & Moments;
 
 export type FeatureProfile =
   /** `distance` is the mean absolute difference from the median. */

@@ -1,6 +1,6 @@
 // The innermost query of every training scan: the columns that are used, each read once.
 
-import type { ColumnPlan, ColumnSummary } from "../../encoders/summaries.js";
+import type { ColumnPlan, ColumnSummary } from "../../encoders/registry.js";
 import { describeValue, InputError } from "../../errors.js";
 import { daysOf, numberOf, placeIn, type SqlColumn, withPoints } from "../../formats/sql/cells.js";
 import { featureName } from "../../formats/sql/scoring.js";
@@ -54,10 +54,11 @@ export function checkWeights(table: RemoteTable, name: string | undefined, bad: 
     );
 }
 
-function featureOf(table: RemoteTable, { column, kind, order }: ColumnPlan, complete: boolean): string {
+function featureOf(table: RemoteTable, plan: ColumnPlan, complete: boolean): string {
+  const { column, kind } = plan;
   if (kind === "category") return storedValue(table, column);
   const [stored, { dialect }] = [table.column(column), table.engine];
-  if (kind === "date") return daysOf(stored, dialect, order);
+  if (kind === "date") return daysOf(stored, dialect, plan.order);
   return complete && stored.type === "float" ? `CAST(${stored.sql} AS DOUBLE)` : numberOf(stored, dialect);
 }
 

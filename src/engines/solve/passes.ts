@@ -1,7 +1,11 @@
 // The scan that all of the solver's questions share: some rows come back as they are, and the others as sums.
 
-import { type Feature, type PreparedColumn, preparedColumns, widthOf } from "../../encoders/preparation.js";
-import { centredTerms, featureName, scoreOf } from "../../formats/sql/scoring.js";
+import type { PreparedColumn } from "../../encoders/encoder.js";
+import { columnExpressions, scoreExpression } from "../../encoders/formula.js";
+import { preparedColumns, widthOf } from "../../encoders/preparation.js";
+import type { Feature } from "../../encoders/registry.js";
+import { sqlOf } from "../../formats/sql/expression.js";
+import { featureName, scopeOf } from "../../formats/sql/scoring.js";
 import { balanced, lookUp, select, sqlDouble } from "../../formats/sql/syntax.js";
 import { sum } from "../../linalg/arrays.js";
 import type { Point } from "../../solver/problem.js";
@@ -51,7 +55,7 @@ export class Passes {
   readonly spreads: Float64Array;
   /** For each feature, a small whole number that tells its low values from its high ones. */
   readonly halves: readonly string[];
-  private readonly features: readonly Feature[];
+  private readonly features: Feature[];
   private readonly terms: readonly string[];
   private readonly from: string;
 
@@ -70,10 +74,11 @@ export class Passes {
     this.spreads = Float64Array.from(shapes.flatMap(({ spreads }) => spreads));
     this.halves = shapes.map(({ half }) => half);
     this.columns = preparedColumns({ features });
+    const scope = scopeOf(features, table.engine.dialect);
     this.terms = features.flatMap((feature, f) =>
-      feature.kind === "category"
+      "levels" in feature
         ? feature.levels.map((_, k) => `CASE WHEN ${featureName(f)} = ${k + 1} THEN 1e0 ELSE 0e0 END`)
-        : centredTerms(feature, featureName(f), table.engine.dialect),
+        : columnExpressions(feature).map((column) => sqlOf(column, scope)),
     );
 
     // A row matters more if it is heavy, far from the mean, of a rare level, or in a small stratum.
@@ -94,8 +99,9 @@ export class Passes {
     this.from = `(SELECT *, ${importance} AS importance FROM (${coded} WHERE weight > 0))`;
   }
 
-  score(point: Point): string {
-    return scoreOf(this.features, point, this.prepared.table.engine.dialect);
+  score({ w, b }: Point): string {
+    const { features } = this;
+    return sqlOf(scoreExpression({ features }, w, b), scopeOf(features, this.prepared.table.engine.dialect));
   }
 
   /** The same classifier, on the columns as the model prepares them. */
@@ -127,7 +133,7 @@ export class Passes {
     const found = await table.scan(`${select(list, from)} GROUP BY 1, 2, 3`, (row): Found => {
       const [stratum, id, cell, rows, checksum, weight, standsFor, importance, ...rest] = row.map(Number);
       const x = new Float64Array(this.cols);
-      for (let j = 0; j < x.length; j++) x[j] = rest[totals.length + j] / (weight * this.columns[j].scale);
+      for (let j = 0; j < x.length; j++) x[j] = rest[totals.length + j] / weight;
       return {
         stratum,
         kept: id >= 0,

@@ -1,7 +1,8 @@
 // What the solver's scans need to know of each feature.
 
-import type { Feature, NumericFeature } from "../../encoders/preparation.js";
-import { filledMoments } from "../../encoders/summaries.js";
+import type { AmountFeature } from "../../encoders/amount.js";
+import { filledMoments } from "../../encoders/moments.js";
+import type { Feature } from "../../encoders/registry.js";
 import { lookUp, sqlDouble } from "../../formats/sql/syntax.js";
 import type { FeatureProfile } from "../prepare/profile.js";
 
@@ -26,7 +27,7 @@ export function shapeOf(given: Feature, found: FeatureProfile, x: string, rows: 
     const leverage = lookUp([0, ...shares.map((share) => 1 / share)].map(sqlDouble), x);
     return { feature: given, spreads: shares.map(Math.sqrt), leverage, half: x };
   }
-  const feature = given as NumericFeature;
+  const feature = given as Feature & AmountFeature;
   const { mean, deviation: own } = filledMoments({ ...found, median: feature.fill });
   const deviation = own || feature.scale;
   const missing = found.missingRows / rows;
@@ -43,7 +44,7 @@ export function shapeOf(given: Feature, found: FeatureProfile, x: string, rows: 
       ),
   ];
   return {
-    feature: centred ? { ...feature, centre: mean } : feature,
+    feature: centred ? ({ ...feature, centre: mean } as Feature) : feature,
     spreads: [
       Math.hypot(deviation, centred ? 0 : mean) / feature.scale,
       ...(feature.indicator ? [Math.sqrt(missing)] : []),

@@ -1,10 +1,19 @@
 // The model files of LIBLINEAR and LIBSVM.
 
 import { preparedColumns } from "../../encoders/preparation.js";
+import { encoderOf } from "../../encoders/registry.js";
 import type { KernelData } from "../../model/kernel-data.js";
 import type { Classifier, ModelData } from "../../model/model-data.js";
 import { listed } from "../../table/names.js";
-import { type ExportOptions, linearClassifiers, numericFeatures, refuse, unscaled } from "./parts.js";
+import {
+  checkTerms,
+  type ExportOptions,
+  linearClassifiers,
+  numericReads,
+  refuse,
+  unscaled,
+  WITH_PREPARATION,
+} from "./parts.js";
 import { denseRows } from "./standalone.js";
 
 /** Both programs give a score of 0 to their second label, and we give it to their first. */
@@ -14,14 +23,19 @@ const LARGEST_INDEX = 2 ** 24;
 
 /** The index of each prepared column. A table's features count from 1, in their order. */
 function indicesOf(model: ModelData, format: string, { without }: ExportOptions): number[] {
-  const filled = numericFeatures(model, format).filter((_, f) => model.training.missing?.[f]);
+  const reads = numericReads(model, format);
+  const { features } = model.preparation;
+  const flagged = features.flatMap((one) => ("indicator" in one ? [one.column] : []));
+  if (flagged.length > 0) refuse(format, `the missing-value indicators of ${listed(flagged)}`, WITH_PREPARATION);
+  checkTerms(model, format, (terms) => terms.every(({ op }) => op === "line"), WITH_PREPARATION);
+  const filled = features.filter((_, f) => model.training.missing?.[f]).flatMap((one) => encoderOf(one).inputs(one));
   if (filled.length > 0 && !without?.includes("missing"))
     refuse(
       format,
-      `the values that replace missing ones in ${listed(filled.map(({ column }) => column))}`,
+      `the values that replace missing ones in ${listed(filled)}`,
       "export it as sql, js or onnx, or add --without missing and fill them in yourself",
     );
-  return preparedColumns(model.preparation).map(({ name }, j) => (model.preparation.indexed ? Number(name) : j + 1));
+  return reads.map((read, j) => (read.op === "index" ? read.index : j + 1));
 }
 
 /** The classes as integers, with the positive one of two first. */

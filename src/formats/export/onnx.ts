@@ -1,10 +1,13 @@
 // A model as ONNX, in float64 throughout. The ai.onnx.ml operators would round to float32.
 
-import { preparedColumns } from "../../encoders/preparation.js";
+import { columnExpressions, scoreExpression } from "../../encoders/formula.js";
+import { featuresOf } from "../../encoders/preparation.js";
 import type { KernelData } from "../../model/kernel-data.js";
-import type { Classifier, ModelData } from "../../model/model-data.js";
+import type { ModelData } from "../../model/model-data.js";
+import { outputsOf } from "../../model/scoring.js";
+import { OnnxPrinter } from "./onnx-expression.js";
 import { ELEMENT, Graph } from "./onnx-graph.js";
-import { numericFeatures } from "./parts.js";
+import { numericReads } from "./parts.js";
 import { denseRows } from "./standalone.js";
 
 /** k(x, z) for each row x and each support row z. */
@@ -36,46 +39,37 @@ function kernelMatrix(graph: Graph, x: string, { kernel, supportRows }: KernelDa
   return graph.node("Exp", [graph.node("Mul", [distances, graph.doubles([-kernel.gamma])])]);
 }
 
-function scoreColumn(graph: Graph, x: string, classifier: Classifier): string {
-  const [inputs, w] =
-    "kernel" in classifier ? [kernelMatrix(graph, x, classifier), classifier.coefficients] : [x, classifier.w];
-  return graph.node("Sub", [
-    graph.node("MatMul", [inputs, graph.doubles(w, [w.length, 1])]),
-    graph.doubles([classifier.b]),
-  ]);
-}
-
 /** The input `features` is a matrix in original units, with NaN for a missing value. */
 export function toOnnx(model: ModelData): Uint8Array {
-  const { preparation, calibration, label } = model;
-  const fills = numericFeatures(model, "onnx").map(({ fill }) => fill);
-  const columns = preparedColumns(preparation);
+  const { preparation, label } = model;
+  const reads = numericReads(model, "onnx");
   const graph = new Graph();
-  const input = graph.input("features", columns.length);
-  const centred = graph.node("Sub", [input, graph.doubles(columns.map(({ centre }) => centre))]);
-  const scaled = graph.node("Div", [centred, graph.doubles(columns.map(({ scale }) => scale))]);
-  const filling = graph.doubles(columns.map(({ centre, scale }, j) => ((fills[j] ?? 0) - centre) / scale));
-  const x = graph.node("Where", [graph.node("IsNaN", [input]), filling, scaled]);
+  const input = graph.input("features", reads.length);
+  const printer = new OnnxPrinter(graph, input, reads);
+  let prepared: string | undefined;
+  for (const classifier of model.classifiers) {
+    if ("kernel" in classifier) {
+      const { coefficients, b } = classifier;
+      prepared ??= printer.matrix(featuresOf(preparation).flatMap(columnExpressions));
+      const weights = graph.doubles(coefficients, [coefficients.length, 1]);
+      const product = graph.node("MatMul", [kernelMatrix(graph, prepared, classifier), weights]);
+      printer.scores.push(graph.node("Sub", [product, graph.doubles([b])]));
+    } else {
+      const score = printer.column(scoreExpression(preparation, classifier.w, classifier.b));
+      // A classifier whose weights are all 0 is one number, which each row needs a copy of.
+      const perRow = () => graph.node("Expand", [score, graph.node("Shape", [printer.column(reads[0])])]);
+      printer.scores.push(classifier.w.some(Boolean) ? score : perRow());
+    }
+  }
 
-  const each = model.classifiers.map((one) => scoreColumn(graph, x, one));
-  const binary = each.length === 1;
-  const scores = graph.node("Concat", each, { axis: 1 });
-  const largest = (tensor: string) => graph.node("ReduceMax", [tensor, graph.integers([1])], { keepdims: 0 });
-  const score = largest(scores);
-  const place = binary
-    ? graph.node("Cast", [graph.node("GreaterOrEqual", [score, graph.doubles([0])])], { to: ELEMENT.int64 })
-    : graph.node("ArgMax", [scores], { axis: 1, keepdims: 0 });
+  const { choice, ...amounts } = outputsOf(model);
+  const flat = (column: string) => graph.node("Squeeze", [column, graph.integers([1])]);
+  const place = graph.node("Cast", [flat(printer.column(choice))], { to: ELEMENT.int64 });
   const whole = label.classes.every(Number.isSafeInteger);
   const labels = whole ? graph.integers(label.classes as number[]) : graph.strings(label.classes.map(String));
   graph.output("prediction", whole ? ELEMENT.int64 : ELEMENT.string, graph.node("Gather", [labels, place]));
-  graph.output("score", ELEMENT.double, score);
-
-  if (calibration) {
-    const sloped = graph.node("Mul", [binary ? score : scores, graph.doubles([calibration.slope])]);
-    const probability = binary
-      ? graph.node("Sigmoid", [graph.node("Add", [sloped, graph.doubles([calibration.offset])])])
-      : largest(graph.node("Softmax", [sloped], { axis: 1 }));
-    graph.output("probability", ELEMENT.double, probability);
-  }
-  return graph.finish({ features: JSON.stringify(columns.map(({ name }) => name)) });
+  for (const [name, node] of Object.entries(amounts)) graph.output(name, ELEMENT.double, flat(printer.column(node)));
+  return graph.finish({
+    features: JSON.stringify(reads.map((read) => ("column" in read ? read.column : `${read.index}`))),
+  });
 }

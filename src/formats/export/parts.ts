@@ -1,6 +1,9 @@
 // The parts of a model that not every format can carry.
 
-import { type NumericFeature, preparedColumns } from "../../encoders/preparation.js";
+import { type Expression, type Read, readsOf } from "../../encoders/expression.js";
+import { allTerms, hasFormula } from "../../encoders/formula.js";
+import { featuresOf, preparedColumns } from "../../encoders/preparation.js";
+import { byKind, encoderOf, printerOf } from "../../encoders/registry.js";
 import { InputError } from "../../errors.js";
 import type { ModelData } from "../../model/model-data.js";
 import { listed } from "../../table/names.js";
@@ -26,15 +29,29 @@ export const linearClassifiers = (model: ModelData, format: string) =>
     "kernel" in one ? refuse(format, "this model's kernel", "export it as js, onnx or libsvm") : one,
   );
 
-/** The features, for a format whose input is a matrix of numbers. */
-export function numericFeatures({ preparation }: ModelData, format: string): NumericFeature[] {
-  const remedy = "export it as sql or js, which include the preparation";
-  const parts = { category: "the categories", date: "the dates", indicator: "the missing-value indicators" };
-  for (const [kind, part] of Object.entries(parts)) {
-    const found = preparation.features.filter((one) => one.kind === kind || (kind === "indicator" && kind in one));
-    if (found.length > 0) refuse(format, `${part} of ${listed(found.map(({ column }) => column))}`, remedy);
+/** Refuses the features that have no formula, or whose terms the format cannot print. */
+export function checkTerms(
+  { preparation }: ModelData,
+  format: string,
+  prints: (terms: Expression[]) => boolean,
+  remedy?: string,
+): void {
+  for (const own of byKind(featuresOf(preparation)).reverse()) {
+    const unfit = own.filter((feature) => !hasFormula(feature) || !prints(allTerms(feature)));
+    if (unfit.length === 0) continue;
+    const names = [...new Set(unfit.flatMap((feature) => encoderOf(feature).inputs(feature)))];
+    const part = printerOf(own[0]).noun + (names.length > 0 ? ` of ${listed(names)}` : "");
+    refuse(format, part, hasFormula(own[0]) ? remedy : undefined);
   }
-  return preparation.features as NumericFeature[];
+}
+
+export const WITH_PREPARATION = "export it as sql or js, which include the preparation";
+
+/** What each input column holds, for a format whose input is a matrix of numbers. */
+export function numericReads(model: ModelData, format: string): Read[] {
+  const areNumbers = (terms: Expression[]) => readsOf(terms).every(({ op }) => op === "number" || op === "index");
+  checkTerms(model, format, areNumbers, WITH_PREPARATION);
+  return readsOf(featuresOf(model.preparation).flatMap(allTerms));
 }
 
 /** w and b for columns in their original units. */

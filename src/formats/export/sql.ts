@@ -1,14 +1,15 @@
+import { type Expression, readsOf } from "../../encoders/expression.js";
 import { InputError } from "../../errors.js";
 import type { ModelData } from "../../model/model-data.js";
 import { DIALECTS } from "../sql/dialects.js";
 import { predictionQuery } from "../sql/scoring.js";
 import { sqlName, sqlTable } from "../sql/syntax.js";
-import { type ExportOptions, linearClassifiers, refuse } from "./parts.js";
+import { checkTerms, type ExportOptions, linearClassifiers } from "./parts.js";
 
 export function checkSqlCarries(model: ModelData): void {
   linearClassifiers(model, "sql");
-  if (model.preparation.indexed)
-    refuse("sql", "the indices of a LIBSVM file, which are not columns", "export it as liblinear, libsvm, onnx or js");
+  const areColumns = (terms: Expression[]) => readsOf(terms).every((read) => "column" in read);
+  checkTerms(model, "sql", areColumns, "export it as liblinear, libsvm, onnx or js");
 }
 
 /** One SELECT, which reads each column whatever its type. */

@@ -3,8 +3,7 @@ import { InputError } from "../../errors.js";
 import type { DenseRows, Rows, SparseRows } from "../../linalg/rows.js";
 import type { KernelData } from "../../model/kernel-data.js";
 import { Model } from "../../model/model.js";
-import type { Classifier, ModelData } from "../../model/model-data.js";
-import { linearScores } from "../../solver/linear-score.js";
+import type { ModelData } from "../../model/model-data.js";
 import type { Table } from "../../table/table.js";
 
 /** Each row in turn, in one reused array. */
@@ -30,9 +29,7 @@ function kernelAt(kernel: KernelData["kernel"], x: Float64Array, z: Float64Array
   return kernel.type === "linear" ? sum : (kernel.gamma * sum + kernel.coef0) ** kernel.degree;
 }
 
-function scores(classifier: Classifier, x: Rows): Float64Array {
-  if (!("kernel" in classifier)) return linearScores(classifier, x);
-  const { kernel, supportRows, coefficients, b } = classifier;
+function scores({ kernel, supportRows, coefficients, b }: KernelData & { b: number }, x: Rows): Float64Array {
   const values = Array.from(denseRows(x as DenseRows), (row) => {
     let [sum, i] = [-b, 0];
     for (const support of denseRows(supportRows)) sum += coefficients[i++] * kernelAt(kernel, support, row);

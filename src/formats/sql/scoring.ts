@@ -1,46 +1,35 @@
 // A linear model as a query. The export and the engines both score through this file.
 
-import { type Feature, featureWidth } from "../../encoders/preparation.js";
+import { type Expression, type Read, readKey, readsOf } from "../../encoders/expression.js";
+import { allTerms, scoreExpression } from "../../encoders/formula.js";
+import type { Feature } from "../../encoders/registry.js";
 import type { ModelData } from "../../model/model-data.js";
+import { outputsOf } from "../../model/scoring.js";
 import { daysOf, levelOf, numberOf, type SqlColumn } from "./cells.js";
 import type { Dialect } from "./dialects.js";
-import { balanced, lookUp, select, sqlDouble, sqlName, sqlValue } from "./syntax.js";
+import { type Scope, sqlOf } from "./expression.js";
+import { lookUp, select, sqlName, sqlValue } from "./syntax.js";
 
 interface Linear {
   readonly w: ArrayLike<number>;
   readonly b: number;
 }
 
-/** Feature f is read once into this column: a number or NULL, or else a level's place counted from 1. */
+/** Read f goes into this column: a number or NULL, or else a level's place counted from 1. */
 export const featureName = (f: number) => `x${f}`;
 
-function readFeature(feature: Feature, column: SqlColumn, dialect: Dialect) {
-  if (feature.kind === "category") return levelOf(column, feature.levels, dialect);
-  return feature.kind === "date" ? daysOf(column, dialect, feature.order) : numberOf(column, dialect);
+function readCell(read: Read, { dialect, columnOf }: Scoring): string {
+  if (read.op === "index") throw new Error("a table in an engine has no indices");
+  const column = columnOf(read.column);
+  if (read.op === "level") return levelOf(column, read.levels, dialect);
+  return read.op === "date" ? daysOf(column, dialect, read.order) : numberOf(column, dialect);
 }
 
-/** The prepared columns of a numeric feature, before scaling: its value less the centre, and its indicator. */
-export function centredTerms(
-  feature: Exclude<Feature, { kind: "category" }>,
-  name: string,
-  dialect: Dialect,
-): string[] {
-  const value = `(${dialect.orElse(name, sqlDouble(feature.fill))} - ${sqlDouble(feature.centre)})`;
-  return feature.indicator ? [value, `CASE WHEN ${name} IS NULL THEN 1e0 ELSE 0e0 END`] : [value];
-}
-
-/** w·x − b, over the columns that `featureName` names. */
-export function scoreOf(features: readonly Feature[], { w, b }: Linear, dialect: Dialect, operator?: string): string {
-  let j = 0;
-  const terms = features.flatMap((feature, f) => {
-    const own = Array.from({ length: featureWidth(feature) }, () => w[j++]);
-    if (!own.some(Boolean)) return [];
-    if (feature.kind === "category") return [lookUp([0, ...own].map(sqlDouble), featureName(f))];
-    return centredTerms(feature, featureName(f), dialect).map(
-      (term, k) => `${sqlDouble(own[k] / (k ? 1 : feature.scale))} * ${term}`,
-    );
-  });
-  return `${balanced(terms, operator)} - ${sqlDouble(b)}`;
+/** The cells that the features read, and the scope in which `featureName` names them. */
+export function scopeOf(features: readonly Feature[], dialect: Dialect): Scope & { reads: Read[] } {
+  const reads = readsOf(features.flatMap(allTerms));
+  const names = new Map(reads.map((read, f) => [readKey(read), featureName(f)]));
+  return { reads, dialect, nameOf: (read) => names.get(readKey(read)) as string };
 }
 
 export interface Scoring {
@@ -52,12 +41,13 @@ export interface Scoring {
 }
 
 /** A WITH clause whose last part, `scored`, has the carried columns and each classifier's score as s0, s1 and so on. */
-export function scoredRows({ preparation: { features }, classifiers }: ModelData, scoring: Scoring): string {
-  const { dialect, from, columnOf, carried } = scoring;
-  const read = features.map(
-    (feature, f) => `${readFeature(feature, columnOf(feature.column), dialect)} AS ${featureName(f)}`,
+export function scoredRows({ preparation, classifiers }: ModelData, scoring: Scoring): string {
+  const { dialect, from, carried } = scoring;
+  const scope = { ...scopeOf(preparation.features, dialect), plus: "\n    + " };
+  const read = scope.reads.map((one, f) => `${readCell(one, scoring)} AS ${featureName(f)}`);
+  const scores = (classifiers as Linear[]).map(
+    ({ w, b }, k) => `${sqlOf(scoreExpression(preparation, w, b), scope)} AS s${k}`,
   );
-  const scores = (classifiers as Linear[]).map((one, k) => `${scoreOf(features, one, dialect, "\n    + ")} AS s${k}`);
   return (
     `WITH risksvm_features AS (\n${select([...carried.map((sql, k) => `${sql} AS k${k}`), ...read], from)}\n), ` +
     `scored AS (\n${select([...carried.map((_, k) => `k${k}`), ...scores], "risksvm_features")}\n)`
@@ -65,21 +55,10 @@ export function scoredRows({ preparation: { features }, classifiers }: ModelData
 }
 
 /** The predicted class's place, and the score and probability that `Model.decide` gives, over `scored`. */
-export function decisionsOf({ classifiers, calibration }: ModelData) {
-  const scores = classifiers.map((_, k) => `s${k}`);
-  const binary = scores.length === 1;
-  const score = binary ? "s0" : `greatest(${scores.join(", ")})`;
-  const choose = (values: readonly string[]) =>
-    binary
-      ? `CASE WHEN s0 >= 0 THEN ${values[1]} ELSE ${values[0]} END`
-      : `CASE ${score} ${scores.map((one, k) => `WHEN ${one} THEN ${values[k]}`).join(" ")} END`;
-  if (!calibration) return { choose, score };
-  const [slope, offset] = [calibration.slope, calibration.offset].map(sqlDouble);
-  // Past 700 the exponential overflows, which some engines refuse.
-  const odds = binary
-    ? ["1e0", `exp(least(7e2, -(${slope} * s0 + ${offset})))`]
-    : scores.map((one) => `exp(${slope} * (${one} - ${score}))`);
-  return { choose, score, probability: `1e0 / ${balanced(odds)}` };
+export function decisionsOf(model: ModelData, dialect: Dialect) {
+  const { choice, score, probability } = outputsOf(model);
+  const print = (node: Expression) => sqlOf(node, scopeOf([], dialect));
+  return { choice: print(choice), score: print(score), probability: probability && print(probability) };
 }
 
 /** The query behind `predict`: the kept columns, then prediction, score and probability. */
@@ -88,10 +67,10 @@ export function predictionQuery(
   keep: readonly (readonly [name: string, sql: string])[],
   scoring: Omit<Scoring, "carried">,
 ): string {
-  const { choose, score, probability } = decisionsOf(model);
+  const { choice, score, probability } = decisionsOf(model, scoring.dialect);
   const list = [
     ...keep.map(([name], k) => `k${k} AS ${sqlName(name)}`),
-    `${choose(model.label.classes.map(sqlValue))} AS prediction`,
+    `${lookUp(model.label.classes.map(sqlValue), choice)} AS prediction`,
     `${score} AS score`,
     ...(probability ? [`${probability} AS probability`] : []),
   ];

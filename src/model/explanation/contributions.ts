@@ -1,7 +1,8 @@
 // A linear score, taken apart: column j contributes w_j·(x_j − mean_j), and the levels of a category count as one column.
 
 import { applyPreparation } from "../../encoders/apply.js";
-import { preparedColumns } from "../../encoders/preparation.js";
+import { featuresOf } from "../../encoders/preparation.js";
+import { type AnyFeature, encoderOf } from "../../encoders/registry.js";
 import { describeValue, InputError } from "../../errors.js";
 import { isSparse } from "../../linalg/rows.js";
 import { columnOf, type Table, textAt } from "../../table/table.js";
@@ -36,15 +37,38 @@ export interface RowExplanation {
   readonly other: number;
 }
 
+/** Prepared columns that count as one. The first of them is column j of `feature`. */
+interface Group {
+  readonly place: number;
+  readonly column: string;
+  readonly feature: AnyFeature;
+  readonly j: number;
+}
+
+function shownIn(table: Table, row: number, { feature, j }: Group): string {
+  const { inputs, shown } = encoderOf(feature);
+  const cells = () => inputs(feature).map((name) => textAt(columnOf(table, name), row));
+  return shown?.(feature, table, row, j) ?? cells().join(" × ");
+}
+
 /** What a model and its columns give, whatever the rows. */
-function layoutOf(data: ModelData) {
+function groupsOf(data: ModelData) {
   const weights = linearWeights(data);
   const means = data.explanation?.means;
   if (!means) throw new InputError("this model does not hold its average training row; train it in memory to get one");
-  const names: string[] = [];
-  const owners = Int32Array.from(preparedColumns(data.preparation), ({ column }) =>
-    column === names.at(-1) ? names.length - 1 : names.push(column) - 1,
+  const groups = new Map<string, Group>();
+  const owners = Int32Array.from(
+    featuresOf(data.preparation).flatMap((feature) =>
+      encoderOf(feature)
+        .columns(feature)
+        .map(({ column }, j) => {
+          const group = groups.get(column) ?? { place: groups.size, column, feature, j };
+          groups.set(column, group);
+          return group.place;
+        }),
+    ),
   );
+  const names = [...groups.values()];
   const classifiers = weights.map((w, k) => {
     // What each column contributes to a row of zeros, as most of a sparse row is.
     const atZero = new Float64Array(names.length);
@@ -55,7 +79,7 @@ function layoutOf(data: ModelData) {
   return { names, owners, classifiers };
 }
 
-const layouts = new WeakMap<ModelData, ReturnType<typeof layoutOf>>();
+const layouts = new WeakMap<ModelData, ReturnType<typeof groupsOf>>();
 
 /** The `top` places whose values are the largest in size, without zeros. Only a few are ever sorted at once. */
 function largest(places: readonly number[], values: Float64Array, top: number): number[] {
@@ -78,16 +102,14 @@ export function explainRows(
 ): RowExplanation[] {
   if (!(top >= 1 && (Number.isInteger(top) || top === Infinity)))
     throw new InputError(`top is ${describeValue(top)}; give a whole number of at least 1`);
-  const layout = layouts.get(data) ?? layoutOf(data);
+  const layout = layouts.get(data) ?? groupsOf(data);
   layouts.set(data, layout);
   const { names, owners, classifiers } = layout;
   if (table.rowCount === 0) return [];
   const x = applyPreparation(data.preparation, table);
   const sparse = isSparse(x) ? x : undefined;
-  const scales = data.preparation.indexed?.scales;
 
   const parts = new Float64Array(names.length);
-  const cells = new Float64Array(table.indexed ? names.length : 0);
   /** 1 + the last row that had an entry of each column. */
   const lastRow = new Int32Array(names.length);
 
@@ -104,7 +126,6 @@ export function explainRows(
         present.push(owner);
       }
       parts[owner] += w[j] * x.values[k];
-      if (table.indexed) cells[j] = x.values[k] * (scales?.[j] ?? 1);
     }
     for (let k = 0, absent = 0; k < bySize.length && absent < top; k++) {
       if (lastRow[bySize[k]] > row) continue;
@@ -112,13 +133,9 @@ export function explainRows(
       present.push(bySize[k]);
       absent++;
     }
-    const textOf = (owner: number) =>
-      table.indexed
-        ? String(lastRow[owner] > row ? Number(cells[owner].toPrecision(15)) : 0)
-        : textAt(columnOf(table, names[owner]), row);
     const contributions = largest(present, parts, top).map((owner) => ({
-      column: names[owner],
-      value: textOf(owner),
+      column: names[owner].column,
+      value: shownIn(table, row, names[owner]),
       contribution: parts[owner],
     }));
     return {

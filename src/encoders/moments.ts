@@ -1,11 +1,27 @@
-// Column summaries of a table in memory.
+// The weighted moments and median of a column, in one pass.
 import { scaled } from "../linalg/arrays.js";
 import { scattered, upperQuantile } from "../linalg/order.js";
 import { withRoom } from "../table/builder.js";
-import { categoriesOf } from "../table/cells.js";
-import type { Table } from "../table/table.js";
-import { valuesOf } from "./apply.js";
-import type { ColumnPlan, ColumnSummary } from "./summaries.js";
+import type { Sample } from "./encoder.js";
+
+/** Weighted by the row weights, never the class weights. Rows of weight 0 do not count. */
+export interface Moments {
+  /** The weight of the rows that have a value, and of those that do not. */
+  readonly present: number;
+  readonly missing: number;
+  /** Of the values present; all 0 if there are none. The variance is the population's. */
+  readonly mean: number;
+  readonly variance: number;
+  /** The mean of the two middle values, where half of the weight falls between them. */
+  readonly median: number;
+}
+
+/** The moments after the missing values have become the median. */
+export function filledMoments({ present, missing, median, mean, variance }: Moments) {
+  const share = missing / (present + missing);
+  const offset = median - mean;
+  return { mean: mean + share * offset, deviation: Math.sqrt((1 - share) * (variance + share * offset ** 2)) };
+}
 
 /** Low, middle and high values of a sample, where the outer two very likely enclose the median of all. */
 function bracket(values: Float64Array, rows: Int32Array): [low: number, middle: number, high: number] {
@@ -68,18 +84,8 @@ function sweep(
   return { present, missing, mean: origin + shift, variance, median: outside ? Number.NaN : (upper + lower) / 2 };
 }
 
-/** `rows` are those of positive weight; `weights` covers the whole table. */
-export function summarise(table: Table, plan: ColumnPlan, rows: Int32Array, weights?: Float64Array): ColumnSummary {
-  const { kind } = plan;
-  if (kind === "category") {
-    const { levels, codes } = categoriesOf(table, plan.column);
-    const seen = new Uint8Array(levels.length);
-    for (let i = 0; i < rows.length; i++) seen[codes[rows[i]]] = 1;
-    return { ...plan, kind, levels: levels.filter((_, k) => seen[k]) };
-  }
-  const values = valuesOf(table, plan);
+export function momentsOf(values: Float64Array, { rows, weights }: Sample): Moments {
   const found = sweep(values, rows, weights, bracket(values, rows));
   // A median inside the bracket is near the origin, and so near enough to the mean that the variance loses no digits.
-  const missed = Number.isNaN(found.median);
-  return { ...plan, kind, ...(missed ? sweep(values, rows, weights, [-Infinity, found.mean, Infinity]) : found) };
+  return Number.isNaN(found.median) ? sweep(values, rows, weights, [-Infinity, found.mean, Infinity]) : found;
 }

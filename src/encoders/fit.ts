@@ -1,0 +1,31 @@
+// From the plans of a table's columns to its preparation.
+import type { Steps } from "../linalg/steps.js";
+import type { Table } from "../table/table.js";
+import type { Sample, Scaling } from "./encoder.js";
+import type { Preparation } from "./preparation.js";
+import { type ColumnPlan, type ColumnSummary, encoderOf, fitterOf } from "./registry.js";
+
+export const summarise = (plan: ColumnPlan, sample: Sample) => fitterOf(plan).summarise(plan, sample);
+
+export const preparationFrom = (summaries: readonly ColumnSummary[], scaling: Scaling): Preparation => ({
+  features: summaries.map((summary) => fitterOf(summary).fit(summary, scaling)),
+});
+
+/** For each feature, the missing values that its `fill` replaces. */
+export const filledCounts = ({ features }: Preparation, table: Table) =>
+  features.map((feature) => {
+    const [block] = "fill" in feature ? encoderOf(feature).encode(feature, table) : [];
+    let count = 0;
+    if (block && "cells" in block)
+      for (let row = 0; row < table.rowCount; row++) count += +Number.isNaN(block.cells[row]);
+    return count;
+  });
+
+export function* fitInSteps(plans: readonly ColumnPlan[], sample: Sample, scaling: Scaling): Steps<Preparation> {
+  const summaries: ColumnSummary[] = [];
+  for (const plan of plans) {
+    summaries.push(summarise(plan, sample));
+    yield;
+  }
+  return preparationFrom(summaries, scaling);
+}

@@ -1,0 +1,34 @@
+// A column of numbers.
+import * as v from "valibot";
+import { numbersOf } from "../table/cells.js";
+import { listed } from "../table/names.js";
+import type { Table } from "../table/table.js";
+import { amountEncoder, amountFields, amountTerms, fitAmount } from "./amount.js";
+import type { Fitter, Printer } from "./encoder.js";
+import type { Amount } from "./expression.js";
+import { type Moments, momentsOf } from "./moments.js";
+
+export const numberSchema = v.strictObject({ kind: v.literal("number"), ...amountFields });
+
+type NumberFeature = v.InferOutput<typeof numberSchema>;
+export type NumberPlan = Pick<NumberFeature, "kind" | "column">;
+
+export const readNumbers = (table: Table, { column }: NumberPlan) => numbersOf(table, column);
+export const numberRead = ({ column }: NumberPlan): Amount => ({ op: "number", column });
+
+export const numberEncoder = amountEncoder<NumberFeature>(readNumbers);
+
+export const numberFitter: Fitter<NumberPlan, NumberPlan & Moments, NumberFeature> = {
+  summarise: (plan, sample) => ({ ...plan, ...momentsOf(readNumbers(sample.table, plan), sample) }),
+  fit: (summary, scaling) => ({ kind: "number", ...fitAmount(summary, scaling) }),
+};
+
+export const numberPrinter: Printer<NumberFeature> = {
+  noun: "the numbers",
+  terms: (feature, w) => amountTerms(numberRead(feature), feature, w),
+  account(features) {
+    const scaled = features.some(({ centre, scale }) => centre !== 0 || scale !== 1);
+    const names = features.map(({ column }) => column);
+    return ["Numbers", `${listed(names, 6)}; ${scaled ? "standardised" : "not scaled"}`];
+  },
+};

@@ -1,0 +1,51 @@
+// Every kind of column. A new kind is one file, with a line in each list here.
+import * as v from "valibot";
+import { categoryEncoder, categoryFitter, categoryPrinter, categorySchema } from "./category.js";
+import { dateEncoder, dateFitter, datePrinter, dateSchema } from "./date.js";
+import type { Encoder, Fitter, Printer } from "./encoder.js";
+import { type IndexedFeature, indexedEncoder, indexedPrinter } from "./indexed.js";
+import { numberEncoder, numberFitter, numberPrinter, numberSchema } from "./number.js";
+
+export const featureSchema = v.variant("kind", [numberSchema, dateSchema, categorySchema]);
+
+const ENCODERS: { [K in Kind]: Encoder<OfKind<K>> } = {
+  number: numberEncoder,
+  date: dateEncoder,
+  category: categoryEncoder,
+  indexed: indexedEncoder,
+};
+
+/** In the order of a model's account. */
+const PRINTERS: { [K in Kind]: Printer<OfKind<K>> } = {
+  number: numberPrinter,
+  date: datePrinter,
+  category: categoryPrinter,
+  indexed: indexedPrinter,
+};
+
+/** The kinds that a column of a table can be planned as. */
+const FITTERS = {
+  number: numberFitter,
+  date: dateFitter,
+  category: categoryFitter,
+};
+
+export type Feature = v.InferOutput<typeof featureSchema>;
+export type AnyFeature = Feature | IndexedFeature;
+type Kind = AnyFeature["kind"];
+type OfKind<K extends Kind> = Extract<AnyFeature, { kind: K }>;
+
+type AnyFitter = (typeof FITTERS)[keyof typeof FITTERS];
+/** A column that is learned from. */
+export type ColumnPlan = Parameters<AnyFitter["summarise"]>[0];
+export type ColumnSummary = Parameters<AnyFitter["fit"]>[0];
+
+export const encoderOf = ({ kind }: AnyFeature): Encoder<AnyFeature> => ENCODERS[kind];
+export const printerOf = ({ kind }: AnyFeature): Printer<AnyFeature> => PRINTERS[kind];
+export const fitterOf = ({ kind }: ColumnPlan): Fitter<ColumnPlan, ColumnSummary, Feature> => FITTERS[kind];
+
+/** The features of each kind that occurs. */
+export const byKind = (features: readonly AnyFeature[]) =>
+  Object.keys(PRINTERS)
+    .map((kind) => features.filter((feature) => feature.kind === kind))
+    .filter((own) => own.length > 0);
