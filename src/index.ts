@@ -9,7 +9,7 @@ export { FitError } from "./model/assemble.js";
 export { type EvaluateOptions, type Evaluation, evaluate } from "./model/evaluate.js";
 export type { Coefficient, Coefficients } from "./model/explanation/coefficients.js";
 export type { Contribution, ExplainOptions, RowExplanation } from "./model/explanation/contributions.js";
-export type { Decisions, Model, ScoreOptions } from "./model/model.js";
+export type { Model, ScoreOptions } from "./model/model.js";
 export type { ModelData } from "./model/model-data.js";
 export type { Candidate, Tuning } from "./model/records.js";
 export { pathReport, report } from "./report/index.js";
@@ -28,5 +28,6 @@ export type { DecisionOptions, FoldOptions, GuardOptions, MeanBound, Step } from
 export type { Label } from "./tasks/labels.js";
 export type { Costs, Metrics } from "./tasks/metrics/measure.js";
 export type { FitOptions, FitProgress } from "./tasks/options.js";
+export type { Decisions } from "./tasks/predictions.js";
 export type { PresetName } from "./tasks/presets.js";
 export * from "./theory/index.js";

@@ -5,7 +5,7 @@ import { parseModelData } from "./formats/model-file.js";
 import { hasKernel, Model } from "./model/model.js";
 
 export { InputError } from "./errors.js";
-export type { Decisions, Model, ScoreOptions } from "./model/model.js";
+export type { Model, ScoreOptions } from "./model/model.js";
 export type { ModelData } from "./model/model-data.js";
 export type { TableLike } from "./table/from-values.js";
 export type { Label } from "./tasks/labels.js";
@@ -16,3 +16,4 @@ export function loadModel(json: string | object): Model {
   if (hasKernel(data)) throw new InputError('this model has a kernel; load it with the loadModel of "risksvm"');
   return new Model(data);
 }
+export type { Decisions } from "./tasks/predictions.js";

@@ -6,7 +6,7 @@ import type { Assignment, Job } from "./pool/job.js";
 /** By name. A thread that only parses a file starts sooner without the solver. */
 const JOBS: Record<string, () => Promise<Job<never, never, unknown>>> = {
   csv: async () => (await import("./formats/read/csv-block.js")).csvJob,
-  class: async () => (await import("./selection/fit.js")).classJob,
+  problem: async () => (await import("./selection/fit.js")).problemJob,
   chain: async () => (await import("./selection/validation/chain.js")).chainJob,
   "leave-one-out": async () => (await import("./selection/validation/leave-one-out.js")).leaveOneOutJob,
 };

@@ -1,9 +1,10 @@
 // The columns that predict and explain both print: the kept cells, then the decision.
 import { csvCell } from "../formats/csv-cell.js";
 import { readBatches } from "../formats/files.js";
-import type { Decisions, Model } from "../model/model.js";
+import type { Model } from "../model/model.js";
 import { labelText } from "../model/model-data.js";
 import { columnOf, type Table, textAt } from "../table/table.js";
+import type { Decisions } from "../tasks/predictions.js";
 import { type ReadFlags, readOptionsFrom } from "./flags.js";
 
 export interface KeepFlags extends ReadFlags {

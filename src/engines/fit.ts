@@ -4,13 +4,14 @@ import { applyPreparation } from "../encoders/apply.js";
 import { filledMoments } from "../encoders/moments.js";
 import { preparedColumns } from "../encoders/preparation.js";
 import { counted } from "../model/account.js";
-import { modelFrom, recordedOptions, type Solved } from "../model/assemble.js";
+import { modelFrom, recordedOptions } from "../model/assemble.js";
 import type { Model } from "../model/model.js";
-import { type Fitted, wantsProbabilities } from "../selection/calibrated.js";
+import { type Fitted, wantsCalibration } from "../selection/calibrated.js";
 import { fitAndCalibrate } from "../selection/fit.js";
 import { type TuneOptions, tuneSet } from "../selection/tuning/tune.js";
 import { targetsOf } from "../tasks/labels.js";
 import type { FitOptions } from "../tasks/options.js";
+import type { Solved } from "../tasks/problem.js";
 import { scalingOf, type TrainingSet } from "../tasks/training-set.js";
 import { type Prepared, prepare } from "./prepare/prepare.js";
 import { type EngineSource, withTable } from "./remote-table.js";
@@ -53,8 +54,8 @@ async function fitAllRows(prepared: Prepared, set: TrainingSet, reporter: Report
   }
   for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) options.onNotice?.(notice);
   const { missing } = profile;
-  const judged = wantsProbabilities(options) && set.table.rowCount < rows;
-  const model = modelFrom(labelling, preparation, solved, {
+  const judged = wantsCalibration(options) && set.table.rowCount < rows;
+  const model = modelFrom(set, preparation, solved, {
     rows,
     classRows: byClass(prepared, profile.counts),
     ...(missing.some(Boolean) && { missing: [...missing] }),
@@ -74,7 +75,7 @@ export async function fitInEngine(source: EngineSource, options: FitOptions = {}
   checkSupported(options);
   return withTable(source, options, async (table) => {
     const reporter = new Reporter(table, options);
-    const prepared = await prepare(table, options, wantsProbabilities(options) ? JUDGING_ROWS : 0);
+    const prepared = await prepare(table, options, wantsCalibration(options) ? JUDGING_ROWS : 0);
     return fitAndCalibrate(prepared.set, (set) => fitAllRows(prepared, set, reporter));
   });
 }

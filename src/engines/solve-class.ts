@@ -1,12 +1,13 @@
 // Drives one classifier's solve: computes between scans without blocking, and waits for each scan.
 import { scenarios, worstCase } from "../catalogue/index.js";
 import { Workspace } from "../linalg/workspace.js";
-import type { Solved } from "../model/assemble.js";
 import { pacer } from "../pool/pace.js";
 import { isBelowUsefulNu, whyTrivial } from "../solver/reasons.js";
 import { usefulNuInSteps } from "../solver/useful-nu.js";
-import { specInSteps } from "../tasks/spec-for.js";
-import { classFactors, type TrainingSet } from "../tasks/training-set.js";
+import { classFactors } from "../tasks/classification.js";
+import { targetsOf } from "../tasks/labels.js";
+import { problemInSteps, type Solved } from "../tasks/problem.js";
+import type { TrainingSet } from "../tasks/training-set.js";
 import type { Prepared } from "./prepare/prepare.js";
 import type { Reporter } from "./reporter.js";
 import type { Found, Passes } from "./solve/passes.js";
@@ -39,8 +40,13 @@ export async function solveClass(
     y: parts.map(({ stratum }) => (stratum % factors.length === target ? 1 : -1)),
     weights: parts.map(({ stratum, weight }) => weight * factors[stratum % factors.length]),
   };
-  const spec = await paced(
-    specInSteps({ ...set, options: { ...options, worstGroup: undefined } }, prepared.preparation, data),
+  const { spec, parameters } = await paced(
+    problemInSteps(
+      { ...set, options: { ...options, worstGroup: undefined } },
+      prepared.preparation,
+      data,
+      targetsOf(labelling).indexOf(target),
+    ),
   );
 
   const workspace = Workspace.acquire();
@@ -74,6 +80,7 @@ export async function solveClass(
     // The record of a spec never lists the rows of its scenarios.
     return {
       spec: options.worstGroup === undefined ? spec : { ...spec, risk: worstCase(spec.risk, scenarios([])) },
+      parameters,
       result,
     };
   } finally {

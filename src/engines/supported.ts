@@ -3,7 +3,7 @@ import type { Spec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
 import { checkOptions, type FitOptions } from "../tasks/options.js";
-import { specOf } from "../tasks/spec-for.js";
+import { specOf } from "../tasks/problem.js";
 
 const RISKS = ["hinge", "squaredHinge", "leastSquares", "logistic", "sumExp", "cvar", "logSumExp", "meanVariance"];
 

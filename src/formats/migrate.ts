@@ -2,7 +2,18 @@
 
 type Json = Record<string, unknown>;
 
+/** Version 1 kept ν only as the level of its risk. */
+function withNu(classifier?: { spec?: { risk?: Json } }) {
+  const risk = classifier?.spec?.risk;
+  return risk?.type === "cvar" ? { ...classifier, nu: 1 - Number(risk.alpha) } : classifier;
+}
+
 /** What version 2 adds to the features is optional, and without it they score as they did. */
-const fromVersion1 = (file: Json): Json => ({ ...file, version: 2 });
+const fromVersion1 = (file: Json): Json => ({
+  ...file,
+  version: 2,
+  task: "classification",
+  classifiers: Array.isArray(file.classifiers) ? file.classifiers.map(withNu) : file.classifiers,
+});
 
 export const migrated = (file: Json): Json => (file.version === 1 ? fromVersion1(file) : file);

@@ -23,11 +23,10 @@ function featureLines({ preparation, training }: ModelData): [string, string][] 
 
 function modelLine({ training, classifiers, preparation }: ModelData): string {
   const { preset, c, classWeights, weights } = training;
-  const risks = classifiers.map(({ spec }) => spec.risk as { type?: string; alpha?: number } | undefined);
-  const nus = new Set(risks.flatMap((risk) => (risk?.type === "cvar" ? [significant(1 - Number(risk.alpha))] : [])));
+  const nus = new Set(classifiers.flatMap(({ nu }) => (nu === undefined ? [] : [significant(nu)])));
   const norms = [classifiers[0].spec.regularizer ?? []].flat().map((term) => nameOf((term as { norm?: object })?.norm));
   return [
-    preset ?? `risk ${risks[0]?.type}`,
+    preset ?? `risk ${nameOf(classifiers[0].spec.risk as object)}`,
     norms.some((norm) => norm !== "l2") && `norm ${few(norms)}`,
     c !== undefined && `C = ${significant(c)}`,
     nus.size > 0 && `ν = ${few([...nus])}`,

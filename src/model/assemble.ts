@@ -9,16 +9,14 @@ import type { AnyResult, KernelResult } from "../solver/types.js";
 import { guardsOf } from "../tasks/guards.js";
 import { classNamed, type Labelling } from "../tasks/labels.js";
 import { type FitOptions, presetOf } from "../tasks/options.js";
+import type { Head } from "../tasks/predictions.js";
 import { PRESETS } from "../tasks/presets.js";
+import type { Solved } from "../tasks/problem.js";
+import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
 import type { KernelData } from "./kernel-data.js";
 import { Model } from "./model.js";
 import { type Classifier, FORMAT, type ModelData, VERSION } from "./model-data.js";
-
-export interface Solved {
-  readonly spec: Spec;
-  readonly result: AnyResult;
-}
 
 /** A fit that ended `trivial`, `unbounded` or `stalled`, or was stopped before it had a model. */
 export class FitError extends InputError {
@@ -68,13 +66,14 @@ function kernelDataOf({ kernel, supportRows, coefficients, approximation }: Kern
   };
 }
 
-function classifierOf({ spec, result }: Solved, subject: string | undefined, guarded: boolean): Classifier {
+function classifierOf({ spec, parameters: { nu }, result }: Solved, subject: string, guarded: boolean): Classifier {
   const { status } = result;
   if (status !== "optimal" && status !== "stopped") throw new FitError(result, subject, guarded);
   return {
     ...("w" in result ? { w: plainNumbers(result.w) } : kernelDataOf(result)),
     b: result.b + 0,
     spec: recordOf(spec),
+    ...(nu !== undefined && { nu }),
     status,
     objective: finiteOrNull(result.objective),
     lowerBound: finiteOrNull(result.lowerBound),
@@ -100,19 +99,18 @@ export function recordedOptions(options: FitOptions, labelling: Labelling): Part
   };
 }
 
-/** `solved` has one entry for each of `targetsOf(labelling)`. Throws a FitError if one of them is no classifier. */
+/** `solved` has an entry for each of the task's problems. Throws a FitError if one of them gave no model. */
 export function modelFrom(
-  labelling: Labelling,
+  set: TrainingSet,
   preparation: Preparation,
   solved: readonly Solved[],
   training: ModelData["training"],
 ): Model {
-  const { classes } = labelling;
-  const subject = (k: number) =>
-    solved.length > 1 ? `the fit of ${JSON.stringify(classes[k])} against the rest` : undefined;
-  const classifiers = solved.map((one, k) => classifierOf(one, subject(k), training.guards !== undefined));
-  const label = { ...labelling, classes: [...classes] };
-  return new Model({ format: FORMAT, version: VERSION, label, preparation, classifiers, training }, decisionFunction);
+  const task = taskOf(set);
+  const subjects = task.problems(set);
+  const classifiers = solved.map((one, k) => classifierOf(one, subjects[k], training.guards !== undefined));
+  const head = structuredClone(task.headOf(set)) as Pick<ModelData, keyof Head>;
+  return new Model({ format: FORMAT, version: VERSION, ...head, preparation, classifiers, training }, decisionFunction);
 }
 
 /** `modelFrom`, for a fit on all rows of a training set. */
@@ -121,7 +119,7 @@ export function assemble(set: TrainingSet, preparation: Preparation, solved: rea
   const classRows = labelling.classes.map(() => 0);
   for (let row = 0; row < truth.length; row++) classRows[truth[row]] += +(weights?.[row] !== 0);
   const missing = filledCounts(preparation, table);
-  return modelFrom(labelling, preparation, solved, {
+  return modelFrom(set, preparation, solved, {
     rows: table.rowCount,
     classRows,
     ...(missing.some(Boolean) && { missing }),

@@ -7,8 +7,9 @@ import { type TableLike, toTable } from "../table/from-values.js";
 import { findColumn, type Table } from "../table/table.js";
 import { checkRule } from "../tasks/decision/threshold.js";
 import { columnName } from "../tasks/fields.js";
-import { classCodes, type Label } from "../tasks/labels.js";
-import { type Costs, type Metrics, measure, type Outcomes, outcomesOfRows } from "../tasks/metrics/measure.js";
+import type { Label } from "../tasks/labels.js";
+import { type Costs, type Metrics, type Outcomes, outcomesOfRows } from "../tasks/metrics/measure.js";
+import { TASKS } from "../tasks/task-of.js";
 import { rowWeights } from "../tasks/training-set.js";
 import type { Model, ScoreOptions } from "./model.js";
 
@@ -46,7 +47,7 @@ export function outcomesOf(model: Model, table: Table, options: EvaluateOptions 
     throw new InputError(`every weight in ${table.source} is 0; give some rows a weight`);
   if (column && options.weights === undefined)
     options.onNotice?.(`the rows are weighted by ${describeValue(column)}, as in training`);
-  const truth = classCodes(table, { ...label, column: options.label ?? label.column }, weights);
+  const truth = TASKS[model.data.task].truthOf(table, { ...label, column: options.label ?? label.column }, weights);
   return { scores: model.scores(table, options), truth, weights };
 }
 
@@ -71,8 +72,9 @@ export function evaluate(model: Model, rows: TableLike, options: EvaluateOptions
 }
 
 export function evaluationOf(model: Model, table: Table, outcomes: Outcomes, options: EvaluateOptions): Evaluation {
-  const use = { calibration: model.data.calibration, costs: options.costs ?? model.data.decision?.costs };
-  const overall = { classes: model.classes, ...measure(outcomes, use) };
+  const { data } = model;
+  const measure = (some: Outcomes) => TASKS[data.task].measure(some, data, options.costs ?? data.decision?.costs);
+  const overall = { classes: model.classes, ...measure(outcomes) };
   if (options.by === undefined) return overall;
 
   const { levels, codes } = categoriesOf(table, options.by);
@@ -81,7 +83,7 @@ export function evaluationOf(model: Model, table: Table, outcomes: Outcomes, opt
   for (let row = 0; row < codes.length; row++) members[codes[row]].push(row);
   const groups = levels.map((group, k) => ({
     group,
-    ...measure(outcomesOfRows(outcomes, Int32Array.from(members[k])), use),
+    ...measure(outcomesOfRows(outcomes, Int32Array.from(members[k]))),
   }));
   return { ...overall, groups: groups.filter((group) => group.rows > 0) };
 }

@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { preparationSchema } from "../encoders/preparation.js";
 import { describeValue } from "../errors.js";
+import { TASK_NAMES } from "../tasks/predictions.js";
 import { kernelClassifierFields } from "./kernel-data.js";
 import { calibrationSchema, decisionSchema, explanationSchema, tuningSchema } from "./records.js";
 
@@ -14,6 +15,8 @@ const classifierFields = {
   b: v.number(),
   /** The problem that was solved, for the record. Lists with an entry for each training row are left out. */
   spec: v.record(v.string(), v.unknown()),
+  /** The ν of a preset that takes one. */
+  nu: v.optional(v.number()),
   status: v.picklist(["optimal", "stopped"]),
   objective: v.nullable(v.number()),
   /** null stands for an infinite value, which a stopped fit may have. */
@@ -29,6 +32,7 @@ const classifierSchema = v.union([linearSchema, kernelSchema]);
 export const modelSchema = v.strictObject({
   format: v.literal(FORMAT),
   version: v.literal(VERSION),
+  task: v.picklist(TASK_NAMES),
   /** Two classes are [negative, positive]. */
   label: v.strictObject({
     column: v.string(),

@@ -7,8 +7,8 @@ import type { Rows } from "../linalg/rows.js";
 import { drain } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { placeOf } from "../table/table.js";
-import { classOf, probabilitiesOf } from "../tasks/decision/probability.js";
 import type { Label } from "../tasks/labels.js";
+import { classProbabilities, type Decisions, decisionsOf } from "../tasks/predictions.js";
 import { type Coefficients, coefficientsOf } from "./explanation/coefficients.js";
 import { type ExplainOptions, explainRows, type RowExplanation } from "./explanation/contributions.js";
 import type { Classifier, ModelData } from "./model-data.js";
@@ -21,14 +21,6 @@ export const hasKernel = ({ classifiers }: ModelData) => classifiers.some((class
 export interface ScoreOptions {
   /** Hears of categories and indices that were unseen in training. */
   readonly onNotice?: (notice: string) => void;
-}
-
-/** What the model says of each row. With more than two classes, score and probability are the predicted class's. */
-export interface Decisions {
-  /** The predicted class, as its place in `classes`. */
-  readonly classes: Int32Array;
-  readonly score: Float64Array;
-  readonly probability?: Float64Array;
 }
 
 const uncalibrated = () =>
@@ -79,12 +71,7 @@ export class Model {
   probabilities(rows: TableLike, options?: ScoreOptions): Float64Array[] {
     const { calibration } = this.data;
     if (!calibration) throw uncalibrated();
-    const scores = this.scores(rows, options);
-    const result = this.classes.map(() => new Float64Array(scores[0].length));
-    const all = new Float64Array(result.length);
-    for (let i = 0; i < scores[0].length; i++)
-      for (const [k, value] of probabilitiesOf(scores, i, calibration, all).entries()) result[k][i] = value;
-    return result;
+    return classProbabilities(this.scores(rows, options), calibration);
   }
 
   /** For each classifier, the coefficients by name and in original units, the most important first. */
@@ -118,19 +105,7 @@ export class Model {
 
   /** Label, score and probability in one pass. */
   decide(rows: TableLike, options?: ScoreOptions): Decisions {
-    return this.decideFrom(this.scores(rows, options));
-  }
-
-  decideFrom(scores: readonly Float64Array[]): Decisions {
-    const classes = new Int32Array(scores[0].length).map((_, i) => classOf(scores, i));
-    const score = scores.length === 1 ? scores[0] : scores[0].map((_, i) => scores[classes[i]][i]);
-    const { calibration } = this.data;
-    if (!calibration) return { classes, score };
-    const all = new Float64Array(this.classes.length);
-    const probability = score.map(
-      (_, i) => probabilitiesOf(scores, i, calibration, all)[scores.length > 1 ? classes[i] : 1],
-    );
-    return { classes, score, probability };
+    return decisionsOf(this.data, this.scores(rows, options));
   }
 
   /** `JSON.stringify(model)` is the model file. */

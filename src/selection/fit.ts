@@ -2,7 +2,7 @@ import { applyInSteps } from "../encoders/apply.js";
 import type { Preparation } from "../encoders/preparation.js";
 import type { Rows } from "../linalg/rows.js";
 import { counted } from "../model/account.js";
-import { assemble, type Solved } from "../model/assemble.js";
+import { assemble } from "../model/assemble.js";
 import { explanationOf } from "../model/explanation/summary.js";
 import type { Model } from "../model/model.js";
 import type { Job } from "../pool/job.js";
@@ -10,12 +10,11 @@ import { pacer } from "../pool/pace.js";
 import { runJob } from "../pool/run-job.js";
 import type { Progress } from "../solver/types.js";
 import type { TableLike } from "../table/from-values.js";
-import { targetsOf } from "../tasks/labels.js";
 import type { FitOptions } from "../tasks/options.js";
-import { solveForFit } from "../tasks/solve-for-fit.js";
-import { specInSteps } from "../tasks/spec-for.js";
-import { dataFor, fitPreparationInSteps, type TrainingSet, trainingSetInSteps } from "../tasks/training-set.js";
-import { calibrated, decisionRuleOf, type Fitted, wantsProbabilities } from "./calibrated.js";
+import { problemInSteps, type Solved, solveProblem } from "../tasks/problem.js";
+import { taskOf } from "../tasks/task-of.js";
+import { fitPreparationInSteps, type TrainingSet, trainingSetInSteps } from "../tasks/training-set.js";
+import { calibrated, type Fitted, wantsCalibration } from "./calibrated.js";
 import { foldsOf, outOfFold } from "./validation/out-of-fold.js";
 
 interface Shared {
@@ -28,21 +27,19 @@ interface Shared {
 
 const LEAST_SECONDS = 1e-3;
 
-const classSolver = ({ set, preparation, x, deadline }: Shared, onProgress?: (progress: Progress) => void) =>
-  function* (target: number): Generator<unknown, Solved, void> {
-    const data = dataFor(set, x, target);
-    const spec = yield* specInSteps(set, preparation, data);
-    // The classes that have yet to start share the time that is left.
-    const waiting = set.labelling.classes.length - target;
+const problemSolver = ({ set, preparation, x, deadline }: Shared, onProgress?: (progress: Progress) => void) =>
+  function* (k: number): Generator<unknown, Solved, void> {
+    const task = taskOf(set);
+    const data = task.dataFor(set, x, k);
+    const problem = yield* problemInSteps(set, preparation, data, k);
+    // The problems that have yet to start share the time that is left.
+    const waiting = task.problems(set).length - k;
     const timeLimit = deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / waiting);
-    return {
-      spec,
-      result: yield* solveForFit(data, spec, { tolerance: set.options.tolerance, timeLimit, onProgress }),
-    };
+    return yield* solveProblem(set, data, problem, { tolerance: set.options.tolerance, timeLimit, onProgress });
   };
 
-/** Solves one class against the rest. */
-export const classJob: Job<Shared, number, Solved> = { name: "class", open: classSolver };
+/** Solves one of a model's problems. */
+export const problemJob: Job<Shared, number, Solved> = { name: "problem", open: problemSolver };
 
 /** Fits on all rows, and also gives what the model leaves out: the prepared rows and the solver's full results. */
 export async function fitSet(set: TrainingSet) {
@@ -52,17 +49,17 @@ export async function fitSet(set: TrainingSet) {
   const preparation = await paced(fitPreparationInSteps(set));
   const x = await paced(applyInSteps(preparation, set.table));
 
-  const targets = targetsOf(set.labelling);
+  const problems = [...taskOf(set).problems(set).keys()];
   let classifiersDone = 0;
-  const report = (progress: Progress) => onProgress?.({ ...progress, classifiersDone, classifiers: targets.length });
+  const report = (progress: Progress) => onProgress?.({ ...progress, classifiersDone, classifiers: problems.length });
   const solved = await runJob(
     // Only this thread's solves report their gaps.
-    { ...classJob, open: (shared: Shared) => classSolver(shared, report) },
+    { ...problemJob, open: (shared: Shared) => problemSolver(shared, report) },
     { set: { ...set, options }, preparation, x, deadline },
-    targets,
+    problems,
     {
       signal,
-      threads: targets.length > 1 ? options.threads : 1,
+      threads: problems.length > 1 ? options.threads : 1,
       onTask(done) {
         classifiersDone = done;
       },
@@ -88,12 +85,12 @@ export async function fit(table: TableLike, options: FitOptions = {}): Promise<M
 
 /** `fitAll` fits on the training set's rows, or on more. Probabilities, if the options ask for them, come from the training set's. */
 export async function fitAndCalibrate(set: TrainingSet, fitAll: (set: TrainingSet) => Promise<Fitted>): Promise<Model> {
-  if (!wantsProbabilities(set.options)) {
+  if (!wantsCalibration(set.options)) {
     const idle = (["folds", "seed", "group", "time"] as const).find((name) => set.options[name] !== undefined);
     if (idle) set.options.onNotice?.(`${idle} shapes the folds, and one fit has none unless it is calibrated`);
     return (await fitAll(set)).model;
   }
-  const [rule, folds] = [decisionRuleOf(set), foldsOf(set)];
+  const [rule, folds] = [taskOf(set).calibration.ruleOf(set), foldsOf(set)];
   const fitted = await fitAll(set);
   return calibrated(set, fitted, (await outOfFold(set, folds, "calibrating")).outcomes, rule);
 }

@@ -9,10 +9,12 @@ import { type DecisionOptions, decisionFields, type FoldOptions, type GuardOptio
 import { columnName, label } from "./fields.js";
 import { type KernelChoice, kernelFields, kernelOf } from "./kernel-options.js";
 import type { Label } from "./labels.js";
+import { TASK_NAMES, type TaskName } from "./predictions.js";
 import { PRESET_NAMES, PRESETS, type PresetName } from "./presets.js";
 
 /** Which columns are learned from, and how. */
 export interface TableOptions {
+  readonly task?: TaskName;
   /** The column of classes; the last one by default. */
   readonly label?: string;
   /** By default the larger of two numbers, or true or yes, or else the rarer label. */
@@ -84,6 +86,7 @@ const isClassWeights = (value: unknown) =>
 
 const optionsSchema = v.partial(
   v.strictObject({
+    task: oneOf(TASK_NAMES),
     label: columnName,
     positive: label,
     weights: columnName,
@@ -110,6 +113,12 @@ const optionsSchema = v.partial(
     ...decisionFields,
   } satisfies Record<keyof FitOptions, v.GenericSchema>),
 );
+
+export const LABEL_NAME = /^(label|target)$/i;
+
+/** Whether a column is the label only because it comes last. */
+export const isLabelGuessed = ({ name }: { name: string }, { label }: TableOptions) =>
+  label === undefined && !LABEL_NAME.test(name);
 
 export const presetOf = (options: ModelOptions): PresetName =>
   options.preset ?? (options.nu !== undefined ? "nu-svm" : options.kernel ? "c-svm" : "squared-svm");

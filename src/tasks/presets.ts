@@ -15,9 +15,13 @@ import {
   squaredHinge,
 } from "../catalogue/index.js";
 
+/** The numbers of a preset. Each preset reads its own. */
 export interface PresetParameters {
-  readonly c: number;
-  readonly nu: number;
+  readonly c?: number;
+  readonly nu?: number;
+}
+
+interface PresetInputs extends Required<PresetParameters> {
   readonly norm?: NormSpec;
   /** W, the sum of the row weights: a cost C for each row is C·W on a mean. */
   readonly totalWeight: number;
@@ -26,7 +30,7 @@ export interface PresetParameters {
 interface Preset {
   /** The one parameter that it takes. */
   readonly parameter: "c" | "nu";
-  spec(parameters: PresetParameters): Spec;
+  spec(inputs: PresetInputs): Spec;
 }
 
 /** ½‖w‖² for l2, and ‖w‖ for the others, as LIBLINEAR has it for l1. */

@@ -8,22 +8,21 @@ import type { Preparation } from "../encoders/preparation.js";
 import type { ColumnPlan } from "../encoders/registry.js";
 import { describeValue, InputError } from "../errors.js";
 import { gather, range } from "../linalg/arrays.js";
-import type { Rows } from "../linalg/rows.js";
 import { drain, type Steps } from "../linalg/steps.js";
-import type { Data } from "../solver/types.js";
 import { numbersOf } from "../table/cells.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { type Column, cellError, columnOf, type Table } from "../table/table.js";
-import { classCodes, classNamed, findLabelling, type Labelling, labelNotices } from "./labels.js";
-import { checkOptions, type FitOptions, type ModelOptions } from "./options.js";
+import type { Labelling } from "./labels.js";
+import type { Outcomes, Truth } from "./metrics/measure.js";
+import { checkOptions, type FitOptions, isLabelGuessed, LABEL_NAME } from "./options.js";
+import { taskOf } from "./task-of.js";
 
 /** A table, with the part that each column plays. */
 export interface TrainingSet {
   readonly table: Table;
   readonly options: FitOptions;
   readonly labelling: Labelling;
-  /** Each row's place in `labelling.classes`. */
-  readonly truth: Int32Array;
+  readonly truth: Truth;
   /** The row weights, without the class weights. */
   readonly weights?: Float64Array;
   readonly plans: readonly ColumnPlan[];
@@ -39,11 +38,6 @@ export function rowWeights(table: Table, name: string): Float64Array {
   throw cellError(table, columnOf(table, name), bad, `the weight is ${found}; give a number of at least 0`);
 }
 
-const LABEL_NAME = /^(label|target)$/i;
-const isGuessed = ({ name }: { name: string }, { label }: FitOptions) => label === undefined && !LABEL_NAME.test(name);
-/** More whole numbers than this, in a column that nobody called the label, are likelier ages or counts than classes. */
-const MOST_GUESSED_CLASSES = 20;
-
 /** The label and the possible features, by their names alone. `kind` is set where the options give it. */
 export function chooseColumns(table: Table, options: FitOptions) {
   const named = (names: readonly (string | undefined)[] = []) =>
@@ -56,7 +50,8 @@ export function chooseColumns(table: Table, options: FitOptions) {
       : columnOf(table, options.label);
   if (!label) throw new InputError(`${table.source} has no column left to be the label`);
   const likelier =
-    isGuessed(label, options) && table.columns.find((column) => LABEL_NAME.test(column.name) && !unused.has(column));
+    isLabelGuessed(label, options) &&
+    table.columns.find((column) => LABEL_NAME.test(column.name) && !unused.has(column));
   if (likelier)
     throw new InputError(
       `${table.source}: the label could be the last column, ${describeValue(label.name)}, ` +
@@ -89,13 +84,8 @@ export function* trainingSetInSteps(input: TableLike, options: FitOptions): Step
   if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to learn from`);
   const { label, features } = chooseColumns(table, options);
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);
-  const labelling = findLabelling(table, label.name, weights, options.positive);
-  if (isGuessed(label, options) && label.words.length === 0 && labelling.classes.length > MOST_GUESSED_CLASSES)
-    throw new InputError(
-      `${table.source}: the last column, ${describeValue(label.name)}, has ${labelling.classes.length} different ` +
-        "numbers, which may not be classes; name the label with --label",
-    );
-  for (const notice of labelNotices(label, labelling)) options.onNotice?.(notice);
+  const task = taskOf({ options });
+  const labelling = task.readLabel(table, label, weights, options);
   const plans: ColumnPlan[] = [];
   const ignored: Ignored[] = [];
   for (const { column, kind } of features) {
@@ -105,7 +95,7 @@ export function* trainingSetInSteps(input: TableLike, options: FitOptions): Step
     yield;
   }
   if (table.indexed ? table.indexed.values.length === 0 : plans.length === 0) throw noFeatures(table.source, ignored);
-  return { table, options, labelling, truth: classCodes(table, labelling, weights), weights, plans, ignored };
+  return { table, options, labelling, truth: task.truthOf(table, labelling, weights), weights, plans, ignored };
 }
 
 export const scalingOf = (options: FitOptions): Scaling => ({
@@ -131,41 +121,19 @@ export function* fitPreparationInSteps(
   return yield* fitInSteps(plans, { table, rows: kept, weights }, scalingOf(options));
 }
 
-/** What multiplies the row weights of each class while `target` is told from the rest. `totals` are their sums. */
-export function classFactors(
-  { classWeights }: ModelOptions,
-  labelling: Labelling,
-  target: number,
-  totals: ArrayLike<number>,
-) {
-  const factors = new Float64Array(totals.length).fill(1);
-  if (classWeights === "balanced") {
-    const total = Array.from(totals).reduce((a, b) => a + b);
-    factors.fill(total / (2 * (total - totals[target])));
-    factors[target] = total / (2 * totals[target]);
-  } else
-    for (const [label, factor] of Object.entries(classWeights ?? {}))
-      factors[classNamed(labelling, label, "classWeights")] = factor;
-  return factors;
-}
+/** The same rows under other options. */
+export const withOptions = (set: TrainingSet, options: FitOptions): TrainingSet => ({
+  ...set,
+  options: { ...set.options, ...options },
+});
 
-/** The solver's data for class `target` against the rest. `x` holds the given rows, prepared. */
-export function dataFor(
-  set: TrainingSet,
-  x: Rows,
-  target: number,
+/** The truth of the given rows, or of all, beside their scores. */
+export const outcomesOn = (
+  { truth, weights }: TrainingSet,
+  scores: readonly Float64Array[],
   rows?: Int32Array,
-): Data & { y: Float64Array; weights?: Float64Array } {
-  const classes = rows ? rows.map((row) => set.truth[row]) : set.truth;
-  const y = new Float64Array(classes.length);
-  for (let i = 0; i < y.length; i++) y[i] = classes[i] === target ? 1 : -1;
-  const given = set.weights && rows ? gather(set.weights, rows) : set.weights;
-  if (!set.options.classWeights) return { x, y, weights: given };
-
-  const weights = given?.slice() ?? new Float64Array(y.length).fill(1);
-  const totals = new Float64Array(set.labelling.classes.length);
-  for (let i = 0; i < y.length; i++) totals[classes[i]] += weights[i];
-  const factors = classFactors(set.options, set.labelling, target, totals);
-  for (let i = 0; i < y.length; i++) weights[i] *= factors[classes[i]];
-  return { x, y, weights };
-}
+): Outcomes => ({
+  scores,
+  truth: rows ? gather(truth, rows) : truth,
+  weights: weights && rows ? gather(weights, rows) : weights,
+});

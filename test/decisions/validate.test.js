@@ -42,7 +42,7 @@ describe("leave-one-out equals the brute-force loop", () => {
     ["a risk that is not monotone", { spec: { risk: meanStdDev(0.9), regularizer } }, false],
   ])("%s", async (_, model, saves) => {
     const options = { scale: "none", tolerance: 1e-9, ...(model.weights ? {} : { ignore: ["weight"] }), ...model };
-    const { scores, fits, trainingErrors } = await leaveOneOut(trainingSetOf(rows, { ...options, threads: 1 }), 1);
+    const { scores, fits, trainingErrors } = await leaveOneOut(trainingSetOf(rows, { ...options, threads: 1 }), 0);
     let errors = 0;
     for (const [i, row] of rows.entries()) {
       const others = rows.toSpliced(i, 1);
@@ -60,7 +60,7 @@ describe("leave-one-out equals the brute-force loop", () => {
       regularizer,
     });
     const options = { scale: "none", ignore: ["weight"], tolerance: 1e-9 };
-    const { scores } = await leaveOneOut(trainingSetOf(rows, { ...options, spec: spec(groups), threads: 1 }), 1);
+    const { scores } = await leaveOneOut(trainingSetOf(rows, { ...options, spec: spec(groups), threads: 1 }), 0);
     const rest = [groups[0].slice(1).map((p) => (p * 31) / 30), groups[1].slice(1)];
     expect(scores[0]).toBeCloseTo((await fit(rows.slice(1), { ...options, spec: spec(rest) })).score(rows)[0], 3);
     expect((await validate(rows, { ...options, spec: spec(groups) })).rows).toBe(61);

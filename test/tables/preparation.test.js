@@ -5,7 +5,8 @@ import { preparedColumns } from "../../src/encoders/preparation.js";
 import { parseTable } from "../../src/formats/read/parse-table.js";
 import { entryOf } from "../../src/linalg/rows.js";
 import { toTable } from "../../src/table/from-values.js";
-import { dataFor, fitPreparation, trainingSetOf } from "../../src/tasks/training-set.js";
+import { classification } from "../../src/tasks/classification.js";
+import { fitPreparation, trainingSetOf } from "../../src/tasks/training-set.js";
 import { expectNear } from "./support.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -163,7 +164,8 @@ describe("labels and weights", () => {
 
   test("class weights multiply the row weights", () => {
     const table = { x: [1, 2, 3], w: [1, 2, 5], y: ["a", "a", "b"] };
-    const weightsFor = (classWeights) => dataFor(trainingSetOf(table, { weights: "w", classWeights }), [], 1).weights;
+    const weightsFor = (classWeights) =>
+      classification.dataFor(trainingSetOf(table, { weights: "w", classWeights }), [], 0).weights;
     expectNear(weightsFor("balanced"), [4 / 3, 8 / 3, 4], 1e-15);
     expectNear(weightsFor({ b: 3 }), [1, 2, 15], 0);
   });

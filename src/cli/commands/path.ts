@@ -1,9 +1,9 @@
 import { type Command, Option } from "commander";
 import { readTable } from "../../formats/files.js";
 import { pathReport } from "../../report/index.js";
-import { CRITERIA } from "../../selection/criteria.js";
 import { showSteps } from "../../selection/progress.js";
 import { type Path, type PathOptions, path } from "../../selection/validation/path.js";
+import { CRITERIA } from "../../tasks/metrics/criteria.js";
 import { figure, headingOf, significant } from "../../tasks/metrics/wording.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom } from "../fit-flags.js";
 import { listFlag, numberFlag, readOptionsFrom, withExamples } from "../flags.js";

@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { readTable } from "../../formats/files.js";
 import type { Tuning } from "../../model/records.js";
-import { CRITERIA, type Criterion, directionOf } from "../../selection/criteria.js";
 import { showGap, showSteps } from "../../selection/progress.js";
 import type { Grid } from "../../selection/tuning/grid.js";
 import { tune } from "../../selection/tuning/tune.js";
+import { CRITERIA, type Criterion, directionOf } from "../../tasks/metrics/criteria.js";
 import { figure, headingOf } from "../../tasks/metrics/wording.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom, jsonFlag, normFlag } from "../fit-flags.js";

@@ -32,7 +32,7 @@ export async function table7(): Promise<Reproduction> {
     const cells = [];
     for (const norm of [l2(), ...alphas.map(cvarNorm)]) {
       const spec = { risk: cvar(1 - nu), regularizer: [ball(norm)] };
-      const leftOut = await leaveOneOut(trainingSetOf(table, { spec, scale: "none" }), 1);
+      const leftOut = await leaveOneOut(trainingSetOf(table, { spec, scale: "none" }), 0);
       const errors = leftOut.scores.filter((score, i) => score >= 0 !== data.y[i] > 0).length;
       const inSample = (100 * leftOut.trainingErrors) / (m * (m - 1));
       cells.push({ norm, errors, inSample, outOfSample: (100 * errors) / m });

@@ -6,9 +6,9 @@ const literal = (text: string) =>
   `'${text.replace(/[\\']/g, "\\$&").replace(/[<\u2028\u2029]/g, (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`)}'`;
 
 /** An ES module without imports. */
-export function toJs({ label, preparation, classifiers, calibration }: ModelData): string {
+export function toJs({ task, label, preparation, classifiers, calibration }: ModelData): string {
   const scoring = classifiers.map(({ spec, ...rest }) => rest);
-  const data = { label, preparation, classifiers: scoring, calibration };
+  const data = { task, label, preparation, classifiers: scoring, calibration };
   const input = preparation.indexed
     ? "an array of rows such as {3: 0.5, 17: 1}"
     : "an array of objects, or an object of columns";

@@ -7,6 +7,7 @@ import { probabilitiesOf } from "../../tasks/decision/probability.js";
 import { operatingPoints, reliability } from "../../tasks/metrics/curves.js";
 import { rank } from "../../tasks/metrics/ranking.js";
 import { figure, headingOf, namesIn } from "../../tasks/metrics/wording.js";
+import { decisionsOf } from "../../tasks/predictions.js";
 import { lineChart } from "../charts/lines.js";
 import { html } from "../html.js";
 import { panel, section, table } from "../page.js";
@@ -18,7 +19,7 @@ import { DIAGONAL, shareAxis } from "./ranking.js";
 const MOST_CLASSES = 12;
 
 async function calibration({ model, outcomes: { scores, truth, weights }, evaluation }: Subject) {
-  const { classes, score, probability } = model.decideFrom(scores);
+  const { classes, score, probability } = decisionsOf(model.data, scores);
   const many = scores.length > 1;
   const y = many ? truth.map((own, i) => +(own === classes[i])) : truth;
   const bins = reliability({ scores: probability ?? score, y, weights });

@@ -1,5 +1,5 @@
 import type { Candidate, Tuning } from "../../model/records.js";
-import { type Criterion, directionOf } from "../../selection/criteria.js";
+import { type Criterion, directionOf } from "../../tasks/metrics/criteria.js";
 import { figure, headingOf } from "../../tasks/metrics/wording.js";
 import { MOST_SERIES } from "../charts/look.js";
 import { parameterAxis, validationChart } from "../charts/validation.js";

@@ -9,11 +9,11 @@ import { columnMoments } from "../../model/explanation/summary.js";
 import { readSample } from "../../solver/sample.js";
 import { largestNu, type NuRange, usefulNuInSteps } from "../../solver/useful-nu.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
-import { targetsOf } from "../../tasks/labels.js";
 import { type FitOptions, presetOf } from "../../tasks/options.js";
 import { PRESETS } from "../../tasks/presets.js";
-import { specFor } from "../../tasks/spec-for.js";
-import { dataFor, fitPreparationInSteps, type TrainingSet } from "../../tasks/training-set.js";
+import { problemFor } from "../../tasks/problem.js";
+import { taskOf } from "../../tasks/task-of.js";
+import { fitPreparationInSteps, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 
 export const rounded = (value: number, digits: number) => Number(value.toPrecision(digits));
 
@@ -85,13 +85,13 @@ export class Ranges {
   }
 
   private *usefulRange(options: FitOptions): Steps<NuRange> {
-    const own = { ...this.set, options: { ...this.set.options, ...options, nu: 0.5 } };
+    const own = withOptions(this.set, { ...options, nu: 0.5 });
     const ranges: NuRange[] = [];
-    const targets = targetsOf(own.labelling);
-    const milliseconds = (1000 * RANGE_SHARE * (own.options.timeLimit ?? Infinity)) / targets.length;
-    for (const target of targets) {
-      const data = dataFor(own, this.x, target);
-      const spec = specFor(own, this.preparation, data);
+    const problems = taskOf(own).problems(own);
+    const milliseconds = (1000 * RANGE_SHARE * (own.options.timeLimit ?? Infinity)) / problems.length;
+    for (const k of problems.keys()) {
+      const data = taskOf(own).dataFor(own, this.x, k);
+      const { spec } = problemFor(own, this.preparation, data, k);
       // With more dimensions than rows the classes part, and proving that would cost more than the search.
       if (this.cols >= this.rows || (spec.kernel && spec.kernel.type !== "linear"))
         ranges.push({ min: 0, max: largestNu(readSample(data), { intercept: spec.intercept ?? true }) });
@@ -103,14 +103,16 @@ export class Ranges {
 
   /** The largest slope of the summed logistic loss in a coefficient at w = 0, for the class where that is least. */
   private steepestSlope(options: FitOptions): number {
-    const own = { ...this.set, options: { ...this.set.options, ...options } };
-    const slopes = targetsOf(own.labelling).map((target) => {
-      const { y, weights } = dataFor(own, this.x, target);
-      const [up, down] = [1, -1].map((side) => y.map((label, i) => (label === side ? (weights?.[i] ?? 1) : 0)));
-      const [positives, negatives] = [up, down].map((side) => columnMoments(this.x, side).means);
-      const widest = positives.reduce((most, mean, j) => Math.max(most, Math.abs(mean - negatives[j])), 0);
-      return widest / (1 / sum(up) + 1 / sum(down));
-    });
+    const own = withOptions(this.set, options);
+    const slopes = taskOf(own)
+      .problems(own)
+      .map((_, k) => {
+        const { y, weights } = taskOf(own).dataFor(own, this.x, k);
+        const [up, down] = [1, -1].map((side) => y.map((label, i) => (label === side ? (weights?.[i] ?? 1) : 0)));
+        const [positives, negatives] = [up, down].map((side) => columnMoments(this.x, side).means);
+        const widest = positives.reduce((most, mean, j) => Math.max(most, Math.abs(mean - negatives[j])), 0);
+        return widest / (1 / sum(up) + 1 / sum(down));
+      });
     return Math.min(...slopes) || 1;
   }
 }

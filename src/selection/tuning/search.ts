@@ -1,9 +1,11 @@
 // Cross-validates the candidates, picks one, and estimates how the pick will do on new rows.
 
+import { type Criterion, directionOf, needsDecision } from "../../tasks/metrics/criteria.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
+import { taskOf } from "../../tasks/task-of.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
-import { type Criterion, directionOf, judge, needsDecision } from "../criteria.js";
+import { withOptions } from "../../tasks/training-set.js";
 import { runChains, type Trial } from "../validation/chain.js";
 import type { Folds } from "../validation/folds.js";
 import { eachFold, outOfFold } from "../validation/out-of-fold.js";
@@ -68,8 +70,9 @@ const pairsOf = (folds: Folds) => eachFold(folds).map((fold) => [fold, (fold + 1
 /** For each fold, the candidate that the search picks without that fold's labels. */
 async function blindPicks(search: Search, entrants: readonly Entrant[]): Promise<number[]> {
   const { set, folds, criterion } = search;
-  const counts = set.labelling.classes.map(() => 0);
-  for (const [row, fold] of folds.foldOf.entries()) counts[set.truth[row]] += +(fold >= 0);
+  const { classes, truth } = taskOf(set).strata(set);
+  const counts = new Int32Array(Math.max(1, classes.length));
+  for (const [row, fold] of folds.foldOf.entries()) counts[truth[row]] += +(fold >= 0);
   const nested = !folds.ordered && folds.count > 2 && Math.min(...counts) < FEW_ROWS && entrants.length > 1;
   const pairs = pairsOf(folds);
   const inner = nested ? await compete(search, pairs, "checking the search") : undefined;
@@ -95,11 +98,11 @@ export async function unflatteredScore(search: Search, entrants: readonly Entran
   const values = picks.map((pick, fold) => Number(entrants[pick]?.trials[fold].values?.[0]));
   // In the search a fold calibrates its own scores, which is fair to all candidates but too kind for the record.
   for (const pick of needsDecision(criterion) ? new Set(picks.filter((place) => place >= 0)) : []) {
-    const candidate = { ...set, options: { ...set.options, ...entrants[pick].point } };
+    const candidate = withOptions(set, entrants[pick].point);
     const held = await outOfFold(candidate, folds, "checking the search");
     for (const fold of eachFold(folds).filter((each) => picks[each] === pick)) {
       const { own, others } = held.of(fold);
-      values[fold] = judge(criterion, own, set.options.costs, others);
+      values[fold] = taskOf(candidate).judge(candidate, criterion, own, others);
     }
   }
   return { score: meanOfDefined(values), standardError: standardError(values) };

@@ -4,11 +4,13 @@ import type { Model } from "../../model/model.js";
 import type { Candidate, Tuning } from "../../model/records.js";
 import { pacer } from "../../pool/pace.js";
 import type { TableLike } from "../../table/from-values.js";
+import type { Criterion } from "../../tasks/metrics/criteria.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { type TrainingSet, trainingSetInSteps } from "../../tasks/training-set.js";
-import { calibrated, decisionRuleOf, type Fitted } from "../calibrated.js";
-import { type Criterion, checkCriterion } from "../criteria.js";
+import { taskOf } from "../../tasks/task-of.js";
+import { type TrainingSet, trainingSetInSteps, withOptions } from "../../tasks/training-set.js";
+import { calibrated, type Fitted } from "../calibrated.js";
+import { criterionOf } from "../criteria.js";
 import { fitSet } from "../fit.js";
 import { DEFAULT_SEED } from "../validation/folds.js";
 import { eachFold, foldsOf, outOfFold } from "../validation/out-of-fold.js";
@@ -29,11 +31,6 @@ const SEARCH_TOLERANCE = 1e-4;
 const SEARCH_SHARE = 0.7;
 
 const figure = (value: number) => (Number.isFinite(value) ? value + 0 : null);
-
-const withOptions = (set: TrainingSet, options: FitOptions): TrainingSet => ({
-  ...set,
-  options: { ...set.options, ...options },
-});
 
 function candidateOf({ families }: Search, { point, family, trials }: Entrant): Candidate {
   const { name, parameter } = families[family];
@@ -87,10 +84,10 @@ async function firstToRefit(
 /** Cross-validates the candidates. Returns the record, and the training set with the winner's options. */
 async function searchSet(
   set: TrainingSet,
-  { grid, metric = "auc" }: TuneOptions,
+  { grid, metric: asked }: TuneOptions,
   { deadline, refit }: { deadline?: number; refit?: (winner: TrainingSet) => Promise<unknown> } = {},
 ) {
-  checkCriterion(metric, set.options.costs);
+  const metric = criterionOf(set, asked);
   const folds = foldsOf(set);
   const tolerance = Math.max(SEARCH_TOLERANCE, set.options.tolerance ?? 0);
   const families = await pacer(set.options.signal)(familiesOf(set, grid));
@@ -134,7 +131,7 @@ export async function tuneSet(
   fitAll: (winner: TrainingSet) => Promise<Fitted>,
 ): Promise<Model> {
   // The class weights of a candidate are a means to a good ranking; only the user's say which errors matter.
-  const rule = decisionRuleOf(set);
+  const rule = taskOf(set).calibration.ruleOf(set);
   const { timeLimit } = set.options;
   const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
   const timeLeft = () => timeLimit && Math.max(timeLimit - (Date.now() - start) / 1000, (1 - SEARCH_SHARE) * timeLimit);

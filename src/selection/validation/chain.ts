@@ -2,19 +2,16 @@
 // the one before.
 
 import { applyInSteps, applyPreparation } from "../../encoders/apply.js";
-import { gather, range } from "../../linalg/arrays.js";
+import { range } from "../../linalg/arrays.js";
 import type { Job, Work } from "../../pool/job.js";
 import { runJob } from "../../pool/run-job.js";
-import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult, Status } from "../../solver/types.js";
 import { spreadOf, standardised } from "../../tasks/decision/spread.js";
-import { targetsOf } from "../../tasks/labels.js";
-import type { Outcomes } from "../../tasks/metrics/measure.js";
+import type { Criterion } from "../../tasks/metrics/criteria.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { solveForFit } from "../../tasks/solve-for-fit.js";
-import { specInSteps } from "../../tasks/spec-for.js";
-import { dataFor, fitPreparationInSteps, type TrainingSet } from "../../tasks/training-set.js";
-import { type Criterion, judge } from "../criteria.js";
+import { problemInSteps, type Solved, scoresOf, solveProblem } from "../../tasks/problem.js";
+import { taskOf } from "../../tasks/task-of.js";
+import { fitPreparationInSteps, outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { type Folds, split } from "./folds.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
@@ -54,13 +51,6 @@ export const isUsable = ({ status }: { status: Status }) => status === "optimal"
 export const countNonzeros = (result: AnyResult) =>
   ("w" in result ? result.w : result.v).reduce((count, value) => count + +(value !== 0), 0);
 
-/** The truth of some rows, beside their scores. */
-export const outcomesOn = (set: TrainingSet, scores: readonly Float64Array[], rows?: Int32Array): Outcomes => ({
-  scores,
-  truth: rows ? rows.map((row) => set.truth[row]) : set.truth,
-  weights: set.weights && rows ? gather(set.weights, rows) : set.weights,
-});
-
 /** The preparation sees the training rows alone. */
 function* prepareSplit(set: TrainingSet, folds: Folds | undefined, held: readonly number[]) {
   const train = folds && held.length > 0 ? split(folds, held).train : undefined;
@@ -69,10 +59,9 @@ function* prepareSplit(set: TrainingSet, folds: Folds | undefined, held: readonl
     const rows = split(folds as Folds, [fold]).test;
     return { rows, x: applyPreparation(preparation, set.table, rows) };
   });
-  const seen = new Set(
-    (train ?? range(0, set.truth.length)).map((row) => (set.weights?.[row] === 0 ? -1 : set.truth[row])),
-  );
-  const absent = set.labelling.classes.find((_, k) => !seen.has(k));
+  const { classes, truth } = taskOf(set).strata(set);
+  const seen = new Set((train ?? range(0, truth.length)).map((row) => (set.weights?.[row] === 0 ? -1 : truth[row])));
+  const absent = classes.find((_, k) => !seen.has(k));
   return {
     key: held.join(),
     train,
@@ -94,33 +83,33 @@ export const chainJob: Job<Setting & { set: TrainingSet }, Chain, Trial[]> = {
       const { train, preparation, x, tests, absent } = part;
       if (absent !== undefined)
         return { status: "trivial", reason: `no row of the class ${absent} is left to train on`, nonzeros: 0 };
-      const own = withSpecOnRows({ ...set, options: { ...set.options, ...point } }, train);
-      const results: AnyResult[] = [];
-      for (const [k, target] of targetsOf(set.labelling).entries()) {
+      const own = withSpecOnRows(withOptions(set, point), train);
+      const task = taskOf(own);
+      const solved: Solved[] = [];
+      for (const k of task.problems(own).keys()) {
         const timeLimit = deadline === undefined ? own.options.timeLimit : (deadline - Date.now()) / 1000;
         if (timeLimit !== undefined && timeLimit <= 0) return OUT_OF_TIME;
-        const data = dataFor(own, x, target, train);
+        const data = task.dataFor(own, x, k, train);
+        const problem = yield* problemInSteps(own, preparation, data, k, train);
         const options = { tolerance: own.options.tolerance, timeLimit, warmStart: starts[k] };
-        const result = yield* solveForFit(data, yield* specInSteps(own, preparation, data, train), options);
+        solved[k] = yield* solveProblem(own, data, problem, options);
+        const { result } = solved[k];
         if (result.status === "stopped" && deadline !== undefined) return OUT_OF_TIME;
         if (!isUsable(result)) return { status: result.status, reason: result.reason, nonzeros: 0 };
-        results[k] = starts[k] = result;
+        starts[k] = result;
       }
+      const results = solved.map(({ result }) => result);
       const status = results.every((result) => result.status === "optimal") ? "optimal" : "stopped";
       const nonzeros = results.reduce((count, result) => count + countNonzeros(result), 0);
       if (tests.length === 0) return { status, nonzeros, results };
-      const scores = tests.map((test) => results.map((result) => decisionFunction(result, test.x)));
+      const scores = tests.map((test) => scoresOf(solved, test.x));
       if (standardise) {
-        const seen = outcomesOn(
-          set,
-          results.map((result) => decisionFunction(result, x)),
-          train,
-        );
+        const seen = outcomesOn(set, scoresOf(solved, x), train);
         const spread = spreadOf(seen.scores, seen.weights);
-        return { status, nonzeros, scores: scores.map((own) => standardised(own, spread)) };
+        return { status, nonzeros, scores: scores.map((fold) => standardised(fold, spread)) };
       }
       if (!criterion) return { status, nonzeros, scores };
-      const values = tests.map(({ rows }, k) => judge(criterion, outcomesOn(set, scores[k], rows), own.options.costs));
+      const values = tests.map(({ rows }, k) => task.judge(own, criterion, outcomesOn(set, scores[k], rows)));
       return { status, nonzeros, values };
     }
 

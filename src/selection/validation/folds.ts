@@ -4,6 +4,7 @@ import { mersenne } from "pure-rand/generator/mersenne";
 import { describeValue, InputError } from "../../errors.js";
 import { positiveIndices, range } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
+import type { Strata } from "../../tasks/task.js";
 
 export interface Folds {
   readonly count: number;
@@ -13,10 +14,7 @@ export interface Folds {
   readonly ordered: boolean;
 }
 
-export interface RowsToFold {
-  /** The names of the classes, and the class of each row. */
-  readonly classes: readonly string[];
-  readonly truth: Int32Array;
+export interface RowsToFold extends Strata {
   readonly weights?: Float64Array;
   /** Rows with the same number, counted from 0, stay together. */
   readonly groups?: Int32Array;
@@ -78,7 +76,7 @@ export function shuffled(items: Int32Array, seed: number): Int32Array {
 
 /** Largest first, each group goes to the fold that so far has the least of its classes. */
 function dealGroups(
-  truth: Int32Array,
+  truth: ArrayLike<number>,
   groups: Int32Array,
   rows: Int32Array,
   rowCounts: readonly number[],

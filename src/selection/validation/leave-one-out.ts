@@ -1,10 +1,3 @@
-// Exact leave-one-out, with far fewer fits than rows.
-//
-// Take the fit without a row j, and a row i of the same class and weight that has λ_i = 0 and a loss of at least j's.
-// Swapping the two rows leaves λ feasible with the same dual value, if the risk depends only on the distribution of the
-// losses, and cannot raise the objective, if the risk is monotone. So that fit is also the fit without i, by the same
-// certificate. With j the easiest row of its kind, one fit serves all the rows that are not support rows.
-import type { Spec } from "../../catalogue/spec.js";
 import { applyInSteps } from "../../encoders/apply.js";
 import type { Preparation } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
@@ -15,9 +8,9 @@ import { pacer } from "../../pool/pace.js";
 import { runJob } from "../../pool/run-job.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
-import { solveForFit } from "../../tasks/solve-for-fit.js";
-import { specFor } from "../../tasks/spec-for.js";
-import { dataFor, fitPreparationInSteps, type TrainingSet } from "../../tasks/training-set.js";
+import { problemFor, type Solved, solveProblem } from "../../tasks/problem.js";
+import { taskOf } from "../../tasks/task-of.js";
+import { fitPreparationInSteps, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { isUsable } from "./chain.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
@@ -34,38 +27,35 @@ interface Prepared {
   readonly set: TrainingSet;
   readonly preparation: Preparation;
   readonly x: DenseRows;
-  readonly target: number;
+  /** Which of the task's problems. */
+  readonly k: number;
 }
 
-/** The problems for one class against the rest, on columns that are prepared once. */
-function omissions({ set, preparation, x, target }: Prepared) {
+/** One problem without each row, on columns that are prepared once. */
+function omissions({ set, preparation, x, k }: Prepared) {
+  const { y } = taskOf(set).dataFor(set, x, k);
   const weights = set.weights ?? new Float64Array(x.rows).fill(1);
   const { tolerance = 1e-6, timeLimit } = set.options;
   const problem = (row?: number) => {
     const own = row === undefined ? set : withSpecOnRows({ ...set, weights: weights.with(row, 0) });
-    const data = dataFor(own, x, target);
-    return { data, spec: specFor(own, preparation, data) };
+    const data = taskOf(own).dataFor(own, x, k);
+    return { data, ...problemFor(own, preparation, data, k) };
   };
-  function* without(
-    row?: number,
-    warmStart?: AnyResult,
-    aim = tolerance,
-  ): Work<{ spec: Spec; result: AnyResult; scores: Float64Array }> {
-    const { data, spec } = problem(row);
-    const result = yield* solveForFit(data, spec, { tolerance: aim, timeLimit, warmStart });
+  function* without(row?: number, warmStart?: AnyResult, aim = tolerance): Work<Solved & { scores: Float64Array }> {
+    const { data, ...posed } = problem(row);
+    const { result } = yield* solveProblem(set, data, posed, { tolerance: aim, timeLimit, warmStart });
     const subject = row === undefined ? "on all rows" : `without row ${row} (counted from 0)`;
     if (!isUsable(result) && !(result.status === "stalled" && result.gap <= tolerance))
       throw new InputError(`the fit ${subject} ended ${result.status}: ${result.reason}`);
-    return { spec, result, scores: decisionFunction(result, x) };
+    return { ...posed, result, scores: decisionFunction(result, x) };
   }
-  const isWrong = (scores: Float64Array, row: number) =>
-    +(weights[row] > 0 && scores[row] >= 0 !== (set.truth[row] === target));
+  const isWrong = (scores: Float64Array, row: number) => +(weights[row] > 0 && scores[row] >= 0 !== y[row] > 0);
   const countErrors = (scores: Float64Array) => {
     let count = 0;
     for (let row = 0; row < scores.length; row++) count += isWrong(scores, row);
     return count;
   };
-  return { weights, problem, without, isWrong, countErrors };
+  return { y, weights, problem, without, isWrong, countErrors };
 }
 
 interface Omitted {
@@ -90,17 +80,9 @@ export const leaveOneOutJob: Job<Prepared & { start: AnyResult }, Int32Array, Om
 };
 
 /** A ν or a kernel width that comes from the data is found once, as the columns are prepared once. */
-function withDefaultsOf(set: TrainingSet, spec: Spec, result: AnyResult): TrainingSet {
-  const { options } = set;
-  let { risk } = spec;
-  while (!options.spec && (risk.type === "worstCase" || risk.type === "sum"))
-    risk = risk.type === "sum" ? risk.terms[0].risk : risk.of;
-  const nu = !options.spec && options.nu === undefined && risk.type === "cvar" ? { nu: 1 - risk.alpha } : {};
+function withDefaultsOf(set: TrainingSet, { spec, parameters, result }: Solved): TrainingSet {
   const found = "kernel" in result && "gamma" in result.kernel && !(spec.kernel && "gamma" in spec.kernel);
-  return {
-    ...set,
-    options: { ...options, ...nu, ...(found && { gamma: (result.kernel as { gamma: number }).gamma }) },
-  };
+  return withOptions(set, { ...parameters, ...(found && { gamma: (result.kernel as { gamma: number }).gamma }) });
 }
 
 export interface LeftOut {
@@ -112,14 +94,14 @@ export interface LeftOut {
   readonly fits: number;
 }
 
-export async function leaveOneOut(set: TrainingSet, target: number): Promise<LeftOut> {
+export async function leaveOneOut(set: TrainingSet, k: number): Promise<LeftOut> {
   const { threads, signal, onStep } = set.options;
   const paced = pacer(signal);
   const preparation = await paced(fitPreparationInSteps(set));
-  const columns = { preparation, x: await paced(applyInSteps(preparation, set.table)), target };
+  const columns = { preparation, x: await paced(applyInSteps(preparation, set.table)), k };
   const first = await paced(omissions({ ...columns, set }).without());
-  const prepared = { ...columns, set: portable(withDefaultsOf(set, first.spec, first.result)) };
-  const { weights, problem, without, isWrong, countErrors } = omissions(prepared);
+  const prepared = { ...columns, set: portable(withDefaultsOf(set, first)) };
+  const { y, weights, problem, without, isWrong, countErrors } = omissions(prepared);
   // From its own solution, a solve can end on the exact vertex, which is a far better start for the others.
   const whole = await paced(without(undefined, first.result));
   const found = new Map<number, Omitted>();
@@ -132,7 +114,7 @@ export async function leaveOneOut(set: TrainingSet, target: number): Promise<Lef
   }
   for (const rows of canSwapRows(problem()) ? kinds.values() : []) {
     if (rows.length < 4) continue;
-    const side = set.truth[rows[0]] === target ? 1 : -1;
+    const side = y[rows[0]];
     const easiest = rows.reduce((best, row) => (side * whole.scores[row] > side * whole.scores[best] ? row : best));
     const { result, scores } = await paced(without(easiest, whole.result, Math.min(SHARP, set.options.tolerance ?? 1)));
     fits++;

@@ -4,10 +4,11 @@ import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf, datesOf, numbersOf } from "../../table/cells.js";
 import { isDate } from "../../table/dates.js";
 import { cellError, columnOf } from "../../table/table.js";
-import { targetsOf } from "../../tasks/labels.js";
 import { type Outcomes, outcomesOfRows } from "../../tasks/metrics/measure.js";
+import { taskOf } from "../../tasks/task-of.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
-import { outcomesOn, runChains } from "./chain.js";
+import { outcomesOn } from "../../tasks/training-set.js";
+import { runChains } from "./chain.js";
 import { DEFAULT_FOLDS, type Folds, makeFolds, split } from "./folds.js";
 
 function timesOf({ table, options }: TrainingSet, name: string): Float64Array {
@@ -23,8 +24,7 @@ export function foldsOf(set: TrainingSet): Folds {
   const { folds, seed, group, time } = set.options;
   if (folds === "loo") throw new InputError("only validate leaves one row out at a time; give a number of folds");
   const rows = {
-    classes: set.labelling.classes.map(String),
-    truth: set.truth,
+    ...taskOf(set).strata(set),
     weights: set.weights,
     groups: group === undefined ? undefined : categoriesOf(set.table, group).codes,
     times: time === undefined ? undefined : timesOf(set, time),
@@ -46,15 +46,23 @@ export interface OutOfFold {
   of(fold: number): { own: Outcomes; others: Outcomes };
 }
 
-/** Unless told otherwise, the scores are standardised, as calibration needs them. */
-export async function outOfFold(set: TrainingSet, folds: Folds, stage: string, standardise = true): Promise<OutOfFold> {
+/** Unless told otherwise, the scores are as calibration needs them. */
+export async function outOfFold(
+  set: TrainingSet,
+  folds: Folds,
+  stage: string,
+  standardise = taskOf(set).calibration.standardises(set),
+): Promise<OutOfFold> {
   const chains = eachFold(folds).map((fold) => ({ held: [fold], points: [{}] }));
-  const scores = targetsOf(set.labelling).map(() => new Float64Array(set.table.rowCount));
+  const scores: Float64Array[] = [];
   for (const [fold, [trial]] of (await runChains(set, chains, { folds, standardise }, stage)).entries()) {
     if (!trial.scores)
       throw new InputError(`the fit without fold ${fold + 1} of ${folds.count} ended ${trial.status}: ${trial.reason}`);
     const rows = split(folds, [fold]).test;
-    for (const [k, own] of trial.scores[0].entries()) for (let i = 0; i < rows.length; i++) scores[k][rows[i]] = own[i];
+    for (const [k, own] of trial.scores[0].entries()) {
+      scores[k] ??= new Float64Array(set.table.rowCount);
+      for (let i = 0; i < rows.length; i++) scores[k][rows[i]] = own[i];
+    }
   }
   const all = outcomesOn(set, scores);
   const where = (test: (fold: number) => boolean) =>

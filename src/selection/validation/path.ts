@@ -5,10 +5,11 @@ import { pacer } from "../../pool/pace.js";
 import type { Status } from "../../solver/types.js";
 import type { TableLike } from "../../table/from-values.js";
 import { type Label, targetsOf } from "../../tasks/labels.js";
+import type { Criterion } from "../../tasks/metrics/criteria.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import { checkOptions, type FitOptions } from "../../tasks/options.js";
 import { fitPreparation, trainingSetInSteps } from "../../tasks/training-set.js";
-import { type Criterion, checkCriterion } from "../criteria.js";
+import { criterionOf } from "../criteria.js";
 import { standardError } from "../tuning/choose.js";
 import { runChains } from "./chain.js";
 import { eachFold, foldsOf } from "./out-of-fold.js";
@@ -49,10 +50,10 @@ export interface Path {
 }
 
 export async function path(table: TableLike, options: PathOptions = {}): Promise<Path> {
-  const { vary, values, count, metric = "auc", folds: foldCount, ...fitOptions } = options;
-  checkCriterion(metric, options.costs);
+  const { vary, values, count, metric: asked, folds: foldCount, ...fitOptions } = options;
   const paced = pacer(options.signal);
   const set = await paced(trainingSetInSteps(table, { ...fitOptions, folds: foldCount || undefined }));
+  const metric = criterionOf(set, asked);
   const variation = await paced(variationOf(set, { vary, values, count }));
   const points = variation.values.map(variation.at);
   for (const point of points) checkOptions({ ...set.options, ...point });

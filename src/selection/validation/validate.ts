@@ -1,13 +1,11 @@
 import { InputError } from "../../errors.js";
 import { pacer } from "../../pool/pace.js";
 import type { TableLike } from "../../table/from-values.js";
-import { afterDecision, decide } from "../../tasks/decision/threshold.js";
-import { targetsOf } from "../../tasks/labels.js";
-import { type Metrics, meanOfDefined, measure, ratesOf } from "../../tasks/metrics/measure.js";
+import { afterDecision } from "../../tasks/decision/threshold.js";
+import { type Metrics, meanOfDefined, ratesOf } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { type TrainingSet, trainingSetInSteps } from "../../tasks/training-set.js";
-import { decisionRuleOf, wantsProbabilities } from "../calibrated.js";
-import { outcomesOn } from "./chain.js";
+import { taskOf } from "../../tasks/task-of.js";
+import { outcomesOn, type TrainingSet, trainingSetInSteps } from "../../tasks/training-set.js";
 import { makeFolds } from "./folds.js";
 import { leaveOneOut } from "./leave-one-out.js";
 import { eachFold, foldsOf, outOfFold } from "./out-of-fold.js";
@@ -29,32 +27,36 @@ export async function validate(table: TableLike, options: FitOptions = {}): Prom
 }
 
 async function byRow(set: TrainingSet) {
-  if (set.options.group !== undefined || set.options.time !== undefined || wantsProbabilities(set.options))
+  const task = taskOf(set);
+  if (set.options.group !== undefined || set.options.time !== undefined || task.calibration.isWanted(set.options))
     throw new InputError("leave-one-out takes no group, time, calibration or threshold; give a number of folds");
   // Refuses a class of one row.
-  makeFolds({ classes: set.labelling.classes.map(String), truth: set.truth, weights: set.weights }, { count: 2 });
+  makeFolds({ ...task.strata(set), weights: set.weights }, { count: 2 });
   const scores: Float64Array[] = [];
   let fits = 0;
-  for (const target of targetsOf(set.labelling)) {
-    const leftOut = await leaveOneOut(set, target);
+  for (const k of task.problems(set).keys()) {
+    const leftOut = await leaveOneOut(set, k);
     scores.push(leftOut.scores);
     fits += leftOut.fits;
   }
-  return { folds: "loo" as const, fits, ...measure(outcomesOn(set, scores)) };
+  return { folds: "loo" as const, fits, ...task.measure(outcomesOn(set, scores), task.headOf(set)) };
 }
 
 async function byFold(set: TrainingSet) {
-  const rule = wantsProbabilities(set.options) ? decisionRuleOf(set) : undefined;
+  const task = taskOf(set);
+  const { isWanted, standardises, ruleOf, decide } = task.calibration;
+  const rule = isWanted(set.options) ? ruleOf(set) : undefined;
   const folds = foldsOf(set);
-  const held = await outOfFold(set, folds, "validating", rule !== undefined);
+  const held = await outOfFold(set, folds, "validating", rule !== undefined && standardises(set));
+  const head = task.headOf(set);
   const parts = eachFold(folds).map((fold) => {
     const { own, others } = held.of(fold);
+    if (!rule) return task.measure(own, head);
     // A fold has no say in its own probabilities or threshold.
-    const decision = rule && decide(others, rule);
-    const use = { calibration: decision?.calibration, costs: set.options.costs };
-    return measure(decision ? afterDecision(own, decision) : own, use);
+    const decision = decide(set, others, rule);
+    return task.measure(afterDecision(own, decision), { ...head, ...decision }, set.options.costs);
   });
-  return { folds: folds.count, fits: folds.count * held.outcomes.scores.length, ...pooled(parts), byFold: parts };
+  return { folds: folds.count, fits: folds.count * task.problems(set).length, ...pooled(parts), byFold: parts };
 }
 
 /** The scores of different models need not share a scale, so their rankings are averaged, not merged. */

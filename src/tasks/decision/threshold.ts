@@ -39,7 +39,7 @@ export function checkRule({ costs, targetRecall, targetPrecision }: DecisionRule
 export interface Decision {
   readonly shifts: readonly number[];
   /** For the lowered scores. */
-  readonly calibration: Calibration;
+  readonly calibration?: Calibration;
 }
 
 /** Calibrates, and places the threshold. The scores must be of rows that the classifier has not seen. */

@@ -2,12 +2,14 @@ import { gather } from "../../linalg/arrays.js";
 import { type Calibration, classOf, probabilitiesOf } from "../decision/probability.js";
 import { auc, averagePrecision, rank, type Scored } from "./ranking.js";
 
+/** Each row's class, counted from 0, or its amount. */
+export type Truth = Int32Array | Float64Array;
+
 /** Scores beside the truth, for any number of classes. */
 export interface Outcomes {
   /** One vector for two classes, of which class 1 is the positive one; otherwise one for each class. */
   readonly scores: readonly Float64Array[];
-  /** The class of each row, counted from 0. */
-  readonly truth: Int32Array;
+  readonly truth: Truth;
   /** Row weights, never class weights. */
   readonly weights?: Float64Array;
 }
@@ -120,7 +122,7 @@ function probabilityMetrics(outcomes: Outcomes, calibration: Calibration, mass: 
 export function outcomesOfRows({ scores, truth, weights }: Outcomes, rows: Int32Array): Outcomes {
   return {
     scores: scores.map((own) => gather(own, rows)),
-    truth: rows.map((i) => truth[i]),
+    truth: gather(truth, rows),
     weights: weights && gather(weights, rows),
   };
 }

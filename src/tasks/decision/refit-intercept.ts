@@ -1,8 +1,7 @@
-import type { Spec } from "../catalogue/spec.js";
-import { kernelScores } from "../solver/kernel/score.js";
-import { solveInSteps } from "../solver/solve.js";
-import type { AnyResult, Data, Progress, SolveOptions } from "../solver/types.js";
-import { type Ranking, rank } from "./metrics/ranking.js";
+import type { Spec } from "../../catalogue/spec.js";
+import { kernelScores } from "../../solver/kernel/score.js";
+import type { AnyResult, Data } from "../../solver/types.js";
+import { type Ranking, rank } from "../metrics/ranking.js";
 
 /** The cut with the least weight on its wrong side, half-way between two scores. Of equal ones, the nearest to 0. */
 function leastErrorCut({ cuts, truePositives, falsePositives, positives, negatives }: Ranking): number {
@@ -18,11 +17,10 @@ function leastErrorCut({ cuts, truePositives, falsePositives, positives, negativ
 }
 
 /**
- * `solveInSteps`, and then the paper's Remark 2: under the `dual` strategy with a norm other than l2, the classifier is
+ * The paper's Remark 2: under the `dual` strategy with a norm other than l2, the classifier is
  * not the one whose b was optimised, so b is set to make the fewest errors on the training rows.
  */
-export function* solveForFit(data: Data, spec: Spec, options: SolveOptions): Generator<Progress, AnyResult, void> {
-  const result = yield* solveInSteps(data, spec, options);
+export function refitIntercept(result: AnyResult, spec: Spec, data: Data): AnyResult {
   const isEuclidean = spec.regularizer?.every(({ norm }) => norm.type === "l2") ?? true;
   if (!("kernel" in result) || result.kernel.strategy !== "dual" || isEuclidean || spec.intercept === false)
     return result;
