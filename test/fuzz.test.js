@@ -50,7 +50,7 @@ const LIBSVM = "+1 1:0.5 3:2 # a\n-1 qid:7 2:-1e-3 3:4\n+1 4:1 1:3\n-1 2:2\n";
 const PIECES = [...' \t\n\r:#-+.e09,;"\0é\ufeff', "", "qid:", "nan", "1e999", "1e200", "2147483646", "9".repeat(400)];
 
 const CSV =
-  'id,x,when,kind,y\n01,1.5,2024-01-31,"a, b",yes\n02,,2024-02-01,c,no\n03,-2,2023-12-01,c,yes\n04,7%,,d,no\n';
+  'id,x,when,kind,y\n01,1.5,2024-01-31,"a, b",yes\n02,,2024-02-01,c,no\n03,-2,2023-12-01,c,yes\n04,$7,,d,no\n';
 const JSON_LINES = '{"x":1.5,"kind":"a","y":true}\n{"x":null,"kind":[1],"y":false}\n{"x":-2,"y":true}\n';
 const edits = fc.array(fc.tuple(place, fc.nat(3), fc.constantFrom(...PIECES)), { maxLength: 4 });
 

@@ -1,26 +1,35 @@
 // A column of numbers.
 import * as v from "valibot";
-import { numbersOf } from "../table/cells.js";
+import { numberFormatSchema } from "../table/formats.js";
 import { listed } from "../table/names.js";
+import { numbersOf } from "../table/number-column.js";
 import type { Table } from "../table/table.js";
 import { amountEncoder, amountFields, amountTerms, fitAmount } from "./amount.js";
 import type { Fitter, Printer } from "./encoder.js";
 import type { Amount } from "./expression.js";
 import { type Moments, momentsOf } from "./moments.js";
 
-export const numberSchema = v.strictObject({ kind: v.literal("number"), ...amountFields });
+export const numberSchema = v.strictObject({
+  kind: v.literal("number"),
+  ...amountFields,
+  format: v.optional(numberFormatSchema),
+});
 
 type NumberFeature = v.InferOutput<typeof numberSchema>;
-export type NumberPlan = Pick<NumberFeature, "kind" | "column">;
+export type NumberPlan = Pick<NumberFeature, "kind" | "column" | "format">;
 
-export const readNumbers = (table: Table, { column }: NumberPlan) => numbersOf(table, column);
+export const readNumbers = (table: Table, { column, format }: NumberPlan) => numbersOf(table, column, format);
 export const numberRead = ({ column }: NumberPlan): Amount => ({ op: "number", column });
 
 export const numberEncoder = amountEncoder<NumberFeature>(readNumbers);
 
 export const numberFitter: Fitter<NumberPlan, NumberPlan & Moments, NumberFeature> = {
   summarise: (plan, sample) => ({ ...plan, ...momentsOf(readNumbers(sample.table, plan), sample) }),
-  fit: (summary, scaling) => ({ kind: "number", ...fitAmount(summary, scaling) }),
+  fit: ({ format, ...summary }, scaling) => ({
+    kind: "number",
+    ...fitAmount(summary, scaling),
+    ...(format && { format }),
+  }),
 };
 
 export const numberPrinter: Printer<NumberFeature> = {

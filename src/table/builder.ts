@@ -1,12 +1,14 @@
 import { TooLargeError } from "../errors.js";
-import { type DecimalMark, parseNumber } from "./numbers.js";
+import { type DecimalMark, plainNumber, readsBothWays } from "./numbers.js";
 import type { Column } from "./table.js";
 
 /** All that a JavaScript Map holds. */
 const MAX_WORDS = 2 ** 24 - 1;
 
+type TypedList = Float64Array | Int32Array | Uint8Array;
+
 /** `array`, or a longer copy if it has fewer than `needed` entries. Room that is never written costs no memory. */
-export function withRoom<List extends Float64Array | Int32Array>(array: List, needed: number, expected = 0): List {
+export function withRoom<List extends TypedList>(array: List, needed: number, expected = 0): List {
   if (needed <= array.length) return array;
   const longer = new (array.constructor as new (length: number) => List)(Math.max(needed, expected, 2 * array.length));
   longer.set(array);
@@ -14,12 +16,20 @@ export function withRoom<List extends Float64Array | Int32Array>(array: List, ne
 }
 
 /** The first entries, without keeping much more than those alive. */
-export const trimmed = <List extends Float64Array | Int32Array>(array: List, length: number) =>
+export const trimmed = <List extends TypedList>(array: List, length: number) =>
   (length < 0.45 * array.length ? array.slice(0, length) : array.subarray(0, length)) as List;
+
+/** How a number was spelt, in a byte: twice its decimal places, plus 1 if the last of them is 0. */
+export const shapeOf = (places: number, endsInZero: boolean) => 2 * Math.min(places, 127) + +(places > 0 && endsInZero);
+
+export function shapeOfText(text: string): number {
+  const point = text.search(/[.,]\d*$/);
+  return point < 0 ? 0 : shapeOf(text.length - point - 1, text.endsWith("0"));
+}
 
 const NO_NUMBERS = new Float64Array(0);
 
-/** Collects the cells of one column. Rows may be set in any order, and those never set are empty. */
+/** Collects the cells of one column. Rows that are never set are empty. */
 export class ColumnBuilder {
   numbers = NO_NUMBERS;
   /** Set it to a list to keep the cells' own spelling. */
@@ -28,17 +38,24 @@ export class ColumnBuilder {
   private length = 0;
   private codes?: Int32Array;
   private words?: Map<string, number>;
+  /** The fewest decimal places of any number, and the most of any that ends in 0. */
+  private fewestPlaces = 255;
+  private paddedPlaces = 0;
+  /** Only a column that is padded unevenly needs this. */
+  private places?: Uint8Array;
   private valueType?: Column["valueType"];
 
   constructor(
     readonly name: string,
-    private readonly mark: DecimalMark = ".",
+    /** Only for a text file. */
+    private readonly mark?: DecimalMark,
   ) {}
 
   /** Adds empty rows up to `length`. `expected` is a guess at the final length. */
   extend(length: number, expected = 0): this {
     this.numbers = withRoom(this.numbers, length, expected).fill(Number.NaN, this.length, length);
     this.codes &&= withRoom(this.codes, length, expected).fill(-1, this.length, length);
+    this.places &&= withRoom(this.places, length, expected);
     this.length = length;
     return this;
   }
@@ -47,19 +64,31 @@ export class ColumnBuilder {
     const word = text.trim();
     if (word === "") return;
     const known = this.words?.get(word);
-    const value = known === undefined ? parseNumber(word, this.mark) : Number.NaN;
-    if (Number.isFinite(value)) this.numbers[row] = value;
-    else {
+    // Beside typed numbers, a text that reads both ways could not be told from them later.
+    const isPlain = known === undefined && (this.mark || !readsBothWays(word));
+    const value = isPlain ? plainNumber(word, this.mark) : Number.NaN;
+    if (Number.isFinite(value)) {
+      this.numbers[row] = value;
+      this.setShape(row, shapeOfText(word));
+    } else {
       this.codes ??= new Int32Array(this.numbers.length).fill(-1, 0, this.length);
       this.codes[row] = known ?? this.addWord(word);
     }
   }
 
+  /** The numbers of the rows from `first` on, with NaN for other cells, and the `shapeOf` each. */
+  setNumbers(first: number, numbers: Float64Array, shapes: Uint8Array): void {
+    this.numbers.set(numbers, first);
+    for (let i = 0; i < shapes.length; i++) if (!Number.isNaN(numbers[i])) this.setShape(first + i, shapes[i]);
+  }
+
   /** Returns false for a value that cannot be a cell. */
   setValue(row: number, value: unknown): boolean {
     if (value instanceof Date) return this.setValue(row, value.toJSON()?.replace("T00:00:00.000Z", ""));
-    if (typeof value === "number" && Math.abs(value) !== Infinity) this.numbers[row] = value;
-    else if (typeof value === "object" || typeof value === "function") return value === null;
+    if (typeof value === "number" && Math.abs(value) !== Infinity) {
+      this.numbers[row] = value;
+      if (!Number.isNaN(value)) this.setShape(row, 0);
+    } else if (typeof value === "object" || typeof value === "function") return value === null;
     else if (value !== undefined) this.setText(row, String(value));
     if (this.verbatim) this.verbatim[row] = String(value ?? "");
     if (typeof value === "boolean") this.valueType = "boolean";
@@ -67,24 +96,40 @@ export class ColumnBuilder {
     return true;
   }
 
-  /** Gives a row the cell of an earlier one. */
+  /** Gives a row the word of an earlier one. */
   repeat(row: number, earlier: number): void {
-    this.numbers[row] = this.numbers[earlier];
     if (this.codes) this.codes[row] = this.codes[earlier];
   }
 
   finish(): Column {
-    const { name, length, codes, valueType, verbatim, signed } = this;
+    const { name, length, codes, valueType, verbatim, signed, mark, places } = this;
     const words = [...(this.words?.keys() ?? [])];
     return {
       name,
       numbers: trimmed(this.numbers, length),
       codes: codes && trimmed(codes, length),
       words,
+      mark,
+      places: places ? trimmed(places, length) : this.paddedPlaces,
       valueType,
       verbatim,
       signed,
     };
+  }
+
+  private setShape(row: number, shape: number): void {
+    const places = shape >> 1;
+    const padded = places * (shape & 1);
+    if (this.places) this.places[row] = padded;
+    else if (places < this.fewestPlaces || padded > this.paddedPlaces) {
+      this.fewestPlaces = Math.min(this.fewestPlaces, places);
+      if (Math.max(this.paddedPlaces, padded) <= this.fewestPlaces)
+        this.paddedPlaces = Math.max(this.paddedPlaces, padded);
+      else {
+        this.places = new Uint8Array(this.numbers.length).fill(this.paddedPlaces, 0, this.length);
+        this.places[row] = padded;
+      }
+    }
   }
 
   private addWord(word: string): number {

@@ -1,10 +1,15 @@
-import { describeValue, InputError } from "../errors.js";
+import { describeValue, type ErrorCode, InputError, type Wording, worded } from "../errors.js";
 import type { SparseRows } from "../linalg/rows.js";
+import type { DateOrder } from "./dates.js";
 import { nameKey, nearestName } from "./names.js";
+import type { DecimalMark } from "./numbers.js";
 
 export const MAX_COLUMNS = 100_000;
 
-/** Each cell is a number, a word or empty. What a column means is decided later, from all of its cells. */
+/**
+ * Each cell is a plain number, a word or empty, and `textAt` gives back its text. What a column means is decided later,
+ * from all of its cells: $12 is a word here, and 1.234 may yet turn out to be 1234.
+ */
 export interface Column {
   readonly name: string;
   /** NaN where the cell is a word or empty. */
@@ -13,6 +18,12 @@ export interface Column {
   readonly codes?: Int32Array;
   /** The distinct cells that are neither numbers nor empty, trimmed. */
   readonly words: readonly string[];
+  /** The mark with which a text file spells `numbers`. Without one, their values are beyond doubt. */
+  readonly mark?: DecimalMark;
+  /** Zeros pad `numbers` to this many decimal places: in all rows, or row by row. */
+  readonly places?: number | Uint8Array;
+  /** In a batch of a longer file, what the batches before it proved, or left open though it mattered. */
+  readonly earlier?: Earlier;
   /** Set if cells came as JavaScript's booleans or strings, so that labels can be given back as such. */
   readonly valueType?: "boolean" | "string";
   /** Set if a number in the file had a plus sign, so that a label can be printed as it was spelt. */
@@ -21,6 +32,23 @@ export interface Column {
   readonly rowNames?: boolean;
   /** The cells as the file spells them, if the reader was asked for that. */
   readonly verbatim?: readonly string[];
+}
+
+export interface Earlier {
+  readonly decimal?: DecimalMark;
+  readonly dateOrder?: DateOrder;
+  readonly openDecimal?: boolean;
+  readonly openOrder?: boolean;
+}
+
+/** What is known of a file's spelling, apart from its cells. */
+export interface Conventions {
+  readonly decimal?: DecimalMark;
+  readonly dateOrder?: DateOrder;
+  /** Further cells that stand for a missing number or date, such as -999. */
+  readonly missing?: readonly string[];
+  /** This kind of file is as likely to have a decimal comma as a point. */
+  readonly anyMark?: boolean;
 }
 
 /** Where rows came from, for messages. */
@@ -35,6 +63,7 @@ export interface Origin {
 export interface Table extends Origin {
   readonly rowCount: number;
   readonly columns: readonly Column[];
+  readonly conventions?: Conventions;
   /** The features of a LIBSVM file, under the file's own indices. */
   readonly indexed?: SparseRows;
 }
@@ -59,27 +88,51 @@ export function columnOf(table: Table, name: string): Column {
   const column = findColumn(table, name);
   if (column) return column;
   const names = table.columns.map((other) => other.name);
-  throw new InputError(`${table.source} has no column ${describeValue(name)}; ${nearestName(name, names)}`);
+  throw new InputError(`${table.source} has no column ${describeValue(name)}; ${nearestName(name, names)}`, {
+    code: "data",
+    column: name,
+  });
 }
 
 /** "loans.csv, line 7" */
 export const placeOf = ({ source, lines }: Origin, row: number) =>
   `${source}, ${lines ? `${lines.unit} ${lines.numbers[row]}` : `row ${row} (counted from 0)`}`;
 
-export const cellError = (origin: Origin, { name }: { name: string }, row: number, complaint: string) =>
-  new InputError(`${placeOf(origin, row)}, column ${describeValue(name)}: ${complaint}`);
+export const cellError = (
+  origin: Origin,
+  { name }: { name: string },
+  row: number,
+  complaint: Wording,
+  code: ErrorCode = "data",
+) =>
+  new InputError((option) => `${placeOf(origin, row)}, column ${describeValue(name)}: ${worded(complaint, option)}`, {
+    code,
+    row,
+    column: name,
+  });
 
-/** An error at the first cell that holds `word`. */
-export const wordError = (table: Table, column: Column, word: string, complaint: string) =>
-  cellError(
-    table,
-    column,
-    column.codes?.indexOf(column.words.indexOf(word)) ?? 0,
-    `${describeValue(word)} ${complaint}`,
-  );
+/** An error at the first cell that holds `text`. */
+export function textError(table: Table, column: Column, text: string, complaint: Wording, code?: ErrorCode) {
+  const row = column.numbers.findIndex((_, i) => textAt(column, i) === text);
+  return cellError(table, column, row, (option) => `${describeValue(text)} ${worded(complaint, option)}`, code);
+}
 
-/** A cell as text: a word, a number in its shortest spelling, or "" if it is empty. */
-export function textAt({ numbers, codes, words }: Column, row: number): string {
+/** A cell's text, trimmed, or "" if it is empty. A number comes without a plus sign, and without a needless exponent. */
+export function textAt({ numbers, codes, words, mark, places = 0 }: Column, row: number): string {
   if (codes && codes[row] >= 0) return words[codes[row]];
-  return Number.isNaN(numbers[row]) ? "" : String(numbers[row]);
+  if (Number.isNaN(numbers[row])) return "";
+  const shortest = String(numbers[row]);
+  const least = typeof places === "number" ? places : places[row];
+  if (!least || shortest.includes("e")) return mark === "," ? shortest.replace(".", mark) : shortest;
+  const [whole, fraction = ""] = shortest.split(".");
+  return whole + (mark ?? ".") + fraction.padEnd(least, "0");
+}
+
+/** `compute`, done once for each column or table. */
+export function once<Result, Key extends object = Column>(compute: (key: Key) => Result): (key: Key) => Result {
+  const results = new WeakMap<Key, Result>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key) as Result;
+  };
 }

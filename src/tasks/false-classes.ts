@@ -1,7 +1,7 @@
 // Labels that would pass for a class of their own, and quietly turn two classes into three.
 import { describeValue, InputError } from "../errors.js";
 import { distance, listed } from "../table/names.js";
-import { isMissingWord } from "../table/numbers.js";
+import { isUnknownWord } from "../table/numbers.js";
 
 interface Found {
   readonly label: string | number | boolean;
@@ -29,8 +29,8 @@ function isCodeAmong(label: string, others: readonly string[]): boolean {
 /** Refuses a word for "unknown", and a second spelling of a class. */
 export function checkClasses(where: string, found: readonly Found[]): void {
   const labels = found.map(({ label }) => String(label));
-  const others = labels.filter((label) => !isMissingWord(label));
-  const unknown = labels.find((label) => isMissingWord(label) && !isCodeAmong(label, others));
+  const others = labels.filter((label) => !isUnknownWord(label));
+  const unknown = labels.find((label) => isUnknownWord(label) && !isCodeAmong(label, others));
   if (unknown !== undefined)
     throw new InputError(
       `${where} has ${describeValue(unknown)}, which stands for a missing value; ` +

@@ -2,7 +2,7 @@
 import { describeValue, InputError } from "../errors.js";
 import { byCodePoint, categoriesOf, levelKey } from "../table/cells.js";
 import { listed, nearestName } from "../table/names.js";
-import { isMissingWord, parseNumber } from "../table/numbers.js";
+import { isUnknownWord, parseNumber, plainNumber } from "../table/numbers.js";
 import { type Column, cellError, columnOf, type Table } from "../table/table.js";
 import { checkClasses } from "./false-classes.js";
 
@@ -19,14 +19,22 @@ export interface Labelling {
 export const MAX_CLASSES = 1000;
 
 /** Labels with the same key are one class: 1, "1.0" and "+1", or "Yes" and "yes". */
-export function labelKey(label: Label): string {
-  const value = parseNumber(String(label).trim());
-  return Number.isNaN(value) ? levelKey(String(label)) : String(value);
+export const labelKey = (label: Label) => levelKey(String(label));
+
+/** Gives a label's place among the classes, or −1. A class that is a number matches any spelling of it. */
+function classFinder(classes: readonly Label[]): (label: Label) => number {
+  const places = new Map<Label, number>(classes.map((label, k) => [labelKey(label), k]));
+  for (const [k, label] of classes.entries()) if (typeof label === "number") places.set(label, k);
+  return (label) =>
+    places.get(labelKey(label)) ??
+    places.get(parseNumber(String(label))) ??
+    places.get(parseNumber(String(label), ",")) ??
+    -1;
 }
 
 /** The place of a label that the user named. `what` is the option that named it. */
 export function classNamed({ classes }: Labelling, label: Label, what: string): number {
-  const place = classes.findIndex((other) => labelKey(other) === labelKey(label));
+  const place = classFinder(classes)(label);
   if (place >= 0) return place;
   throw new InputError(
     `${what} names ${describeValue(label)}, which is not a class; ${nearestName(String(label), classes.map(String))}`,
@@ -83,8 +91,13 @@ export function findLabelling(table: Table, name: string, weights?: Float64Array
   const { levels, codes } = levelsOfLabel(table, name);
   const totals = new Float64Array(levels.length);
   for (let row = 0; row < codes.length; row++) totals[codes[row]] += weights ? weights[row] : 1;
+  // 1.1 and 1.10 stay texts, since as numbers they would be one class.
+  const numeric =
+    column.words.length === 0 &&
+    !column.valueType &&
+    new Set(levels.map((level) => plainNumber(level, column.mark))).size === levels.length;
   const typed = (level: string): Label => {
-    if (column.words.length === 0 && !column.valueType) return Number(level);
+    if (numeric) return plainNumber(level, column.mark);
     return column.valueType === "boolean" && /^(true|false)$/.test(level) ? level === "true" : level;
   };
   const found = levels.map((level, k) => ({ label: typed(level), weight: totals[k] })).filter(({ weight }) => weight);
@@ -100,7 +113,7 @@ export function findLabelling(table: Table, name: string, weights?: Float64Array
 /** What may surprise a user about the classes that were found. */
 export function labelNotices({ name, words }: Column, { classes }: Labelling): string[] {
   const where = `in the label column ${describeValue(name)}`;
-  const blanks = classes.filter((label) => isMissingWord(String(label)));
+  const blanks = classes.filter((label) => isUnknownWord(String(label)));
   const spellings = new Map(classes.map((label) => [labelKey(label), String(label)]));
   const variants = words.filter((word) => (spellings.get(labelKey(word)) ?? word) !== word);
   return [
@@ -114,8 +127,7 @@ export function labelNotices({ name, words }: Column, { classes }: Labelling): s
 /** Each row's place in `classes`. Another label is an error, except that a row of weight 0 counts as class 0. */
 export function classCodes(table: Table, { column, classes }: Labelling, weights?: Float64Array): Int32Array {
   const { levels, codes } = levelsOfLabel(table, column);
-  const places = new Map(classes.map((label, k) => [labelKey(label), k]));
-  const placeOf = Int32Array.from(levels, (level) => places.get(labelKey(level)) ?? -1);
+  const placeOf = Int32Array.from(levels, classFinder(classes));
   const result = new Int32Array(codes.length);
   for (let row = 0; row < codes.length; row++) {
     result[row] = Math.max(0, placeOf[codes[row]]);

@@ -9,7 +9,7 @@ import type { ColumnPlan } from "../encoders/registry.js";
 import { describeValue, InputError } from "../errors.js";
 import { gather, range } from "../linalg/arrays.js";
 import { drain, type Steps } from "../linalg/steps.js";
-import { numbersOf } from "../table/cells.js";
+import { numbersOf } from "../table/number-column.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { type Column, cellError, columnOf, type Table } from "../table/table.js";
 import type { Labelling } from "./labels.js";

@@ -51,7 +51,7 @@ describe("what a column is", () => {
     expect(trainingSetOf(table, { ignore: ["a"] }).plans).toHaveLength(1);
     expect(trainingSetOf(table, { categorical: ["a"] }).plans[0].kind).toBe("category");
     expect(() => kindOf((i) => (i % 4 ? "unknown" : i / 3))).toThrow('"unknown" is not a finite number');
-    expect(() => kindOf((i) => `${i},5`)).toThrow("unexpected decimal mark");
+    expect(() => kindOf((i) => (i === 3 ? "$3.5" : `${i},5`))).toThrow("another decimal mark");
   });
 
   test("day and month are never guessed", () => {

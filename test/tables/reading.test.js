@@ -6,7 +6,6 @@ import { describe, expect, test } from "vitest";
 import { readBatches, readTable } from "../../src/formats/files.js";
 import { parseTable } from "../../src/formats/read/parse-table.js";
 import { scanNumber } from "../../src/formats/read/scan-number.js";
-import { fit } from "../../src/selection/fit.js";
 import { parseDate } from "../../src/table/dates.js";
 import { cellsOf, inProject } from "./support.js";
 
@@ -37,8 +36,9 @@ describe("numbers", () => {
   });
 
   test("spreadsheet spellings are numbers; codes and words are not", async () => {
-    const text = 'x\n"1,234.50"\n$12\n7%\n(300)\n−2\n 4 \n"5"\n007\n0x10\n1e\n1e999\n.\n-';
-    expect((await cells(text)).x).toEqual([1234.5, 12, 0.07, -300, -2, 4, 5, "007", "0x10", "1e", "1e999", ".", "-"]);
+    expect((await cells('x\n"1,234.50"\n$12\n(300)\n−2\n 4 \n"5"')).x).toEqual([1234.5, 12, -300, -2, 4, 5]);
+    const words = ["007", "0x10", "1e", "12E3", "1e999", ".", "-"];
+    expect((await parseTable(`x\n${words.join("\n")}`)).columns[0].words).toEqual(words);
   });
 });
 
@@ -131,7 +131,7 @@ describe("CSV as people save it", () => {
       ['a,b\n1,"2\n3,4\n', "line 2: a quote is not closed"],
       ['a,b\n1,"2"x\n', "line 2: text follows a closing quote"],
       ["a,b,a\n1,2,3\n", 'columns 1 and 3 are both named "a"'],
-      ["a;b\n1,234;x\n", 'line 2, column "a": the mark in "1,234" could be'],
+      ["a;b\n1,234;x\n", 'line 2, column "a": "1,234" has a mark that could be'],
       ["\n\n", "f is empty"],
       [Buffer.from("a,b\n1,é\n", "latin1"), "f, line 2: this is not UTF-8"],
       [`a,b\n1,${"x".repeat(2 ** 20 + 1)}\n`, "over 1048576 characters"],
@@ -172,18 +172,17 @@ describe("other formats", () => {
     const parts = unzipSync(readFileSync(path("xlsx")));
     const sheet = "xl/worksheets/sheet1.xml";
     const broken = strFromU8(parts[sheet]).replace(/<c r="(B\d)"[^>]*><v>[^<]*/, '<c r="$1" t="e"><v>#DIV/0!');
-    const table = await cells(zipSync({ ...parts, [sheet]: strToU8(broken) }));
-    expect(Object.values(table)[1]).toContain("#DIV/0!");
+    const table = await parseTable(zipSync({ ...parts, [sheet]: strToU8(broken) }));
+    expect(table.columns[1].words).toContain("#DIV/0!");
   });
 
   test("a ledger's trailing minus is a sign, but a grade's is not", async () => {
-    expect(await cells("a;b\n28,25-;2-\n1.200,50;1")).toEqual({ a: [-28.25, 1200.5], b: ["2-", 1] });
+    expect(await cells("a;b\n28,25-;2-\n1.200,50;1+")).toEqual({ a: [-28.25, 1200.5], b: ["2-", "1+"] });
   });
 
   test("decimal commas in the text cells of a typed file never become categories", async () => {
     const file = '{"a":"1,5","y":0}\n{"a":"2,25","y":1}\n';
-    await expect(fit(await parseTable(file))).rejects.toThrow(/line 1, column "a": "1,5" has an unexpected decimal/);
-    expect(await cells(file, { decimal: "," })).toEqual({ a: [1.5, 2.25], y: [0, 1] });
+    expect(await cells(file)).toEqual({ a: [1.5, 2.25], y: [0, 1] });
   });
 
   test("JSON rows may lack keys, and hold Python's NaN", async () => {

@@ -5,18 +5,25 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { readTable } from "../../src/formats/files.js";
+import { kindOf } from "../../src/table/kinds.js";
+import { numbersOf } from "../../src/table/number-column.js";
 import { textAt } from "../../src/table/table.js";
 
 export const inProject = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
 export const pitfallPath = (name) => inProject(`test/fixtures/pitfalls/${name}`);
 export const pitfall = (name, options) => readTable(pitfallPath(name), options);
 
+function valuesOf(table, column) {
+  const hasAmounts = column.mark === "," || column.words.some((word) => !/^0\d+$/.test(word) && /\d/.test(word));
+  return hasAmounts && kindOf(table, column.name) === "number" ? numbersOf(table, column.name) : column.numbers;
+}
+
 /** The columns by name, with numbers as numbers, words as text and empty cells as null. */
 export const cellsOf = (table) =>
   Object.fromEntries(
     table.columns.map((column) => [
       column.name,
-      Array.from(column.numbers, (value, row) => (Number.isNaN(value) ? textAt(column, row) || null : value)),
+      Array.from(valuesOf(table, column), (value, row) => (Number.isNaN(value) ? textAt(column, row) || null : value)),
     ]),
   );
 

@@ -36,9 +36,9 @@ test("a doubtful last column is the label only if it is named", async () => {
   await expect(fit(rowsOf((i) => ({ Target: i % 2, member: i % 3 })))).rejects.toThrow('"member", or "Target"');
 });
 
-test.each(["# EUR", "CHF #", "#kg", "₹#", "#,5 m²"])("amounts written as %s are refused", async (pattern) => {
+test.each(["# EUR", "CHF #", "#kg", "₹#", "#,5 m²"])("amounts written as %s are numbers", async (pattern) => {
   const rows = rowsOf((i) => ({ amount: pattern.replace("#", 100 + (i % 40)), y: i % 2 }));
-  await expect(fit(rows)).rejects.toThrow(/column "amount": .* is a number with a unit/);
+  expect((await fit(rows)).data.preparation.features[1].fill).toBe(pattern.includes(",5") ? 120 : 119.5);
   expect((await fit(rows, { categorical: ["amount"] })).data.preparation.features[1].levels).toHaveLength(40);
 });
 

@@ -1,7 +1,7 @@
 // What the reproduced tables share.
 import { fileURLToPath } from "node:url";
 import { readTable } from "../../formats/files.js";
-import { numbersOf } from "../../table/cells.js";
+import { numbersOf } from "../../table/number-column.js";
 
 export interface Reproduction {
   readonly text: string;

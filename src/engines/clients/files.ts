@@ -5,8 +5,11 @@ import { gunzipped, lineBlocks, MAX_LINE_BYTES, textOfLines } from "../../format
 import { findDialect } from "../../formats/read/csv-dialect.js";
 import { eachRecord } from "../../formats/read/csv-records.js";
 import type { ReadOptions } from "../../formats/read/options.js";
+import { parseTable } from "../../formats/read/parse-table.js";
 import { isBlank } from "../../formats/sql/cells.js";
 import { sqlName, sqlText } from "../../formats/sql/syntax.js";
+import { kindOf } from "../../table/kinds.js";
+import { numberFormatFor } from "../../table/number-column.js";
 import { type Relation, type Row, type StoredColumn, storedColumns } from "./engine.js";
 
 export type FileOptions = Pick<ReadOptions, "format" | "delimiter" | "decimal" | "header" | "onNotice">;
@@ -48,7 +51,12 @@ async function layoutOf(path: string, options: FileOptions) {
     const dialect = findDialect(head, { ...options, name: path });
     let skip = 0;
     eachRecord(head, { ...dialect, source: path }, 1, (_, line) => line < dialect.dataLine && ++skip);
-    return { ...dialect, path, skip };
+    const table = await parseTable(head, { ...options, name: path, format: "csv", encoding: undefined }).catch(
+      () => undefined,
+    );
+    const isComma = (name: string) =>
+      table && kindOf(table, name) === "number" && numberFormatFor(table, name).decimal === ",";
+    return { ...dialect, marks: dialect.names.map((name) => (isComma(name) ? "," : ".")), path, skip };
   } catch (error) {
     throw error instanceof InputError ? error : new InputError(`cannot read ${path}: ${(error as Error).message}`);
   } finally {

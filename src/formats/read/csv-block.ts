@@ -1,8 +1,8 @@
 // One block of a CSV file as typed arrays, which are cheap to send between threads.
 import { describeValue, InputError } from "../../errors.js";
 import type { Job } from "../../pool/job.js";
-import { withRoom } from "../../table/builder.js";
-import { parseNumber } from "../../table/numbers.js";
+import { shapeOfText, withRoom } from "../../table/builder.js";
+import { plainNumber } from "../../table/numbers.js";
 import { textOfLines } from "./bytes.js";
 import type { Dialect } from "./csv-dialect.js";
 import { eachRecord, MAX_CELL_LENGTH } from "./csv-records.js";
@@ -20,6 +20,8 @@ export interface Block {
   readonly lineCount: number;
   /** Column by column. NaN where the cell is no number. */
   readonly numbers: Float64Array;
+  /** The `shapeOf` each number. */
+  readonly shapes: Uint8Array;
   /** For each column that has texts: 1 + each cell's place in `texts`, or 0. */
   readonly codes: readonly (Int32Array | undefined)[];
   readonly texts: readonly string[];
@@ -48,10 +50,14 @@ function checkWidth(cells: readonly string[], line: number, { names, widths, mod
   );
 }
 
-function transposed(cells: Float64Array, rows: number, width: number): Float64Array {
-  const result = new Float64Array(rows * width);
-  for (let j = 0; j < width; j++) for (let i = 0; i < rows; i++) result[j * rows + i] = cells[i * width + j];
-  return result;
+function transposed(cells: Float64Array, cellShapes: Uint8Array, rows: number, width: number) {
+  const [numbers, shapes] = [new Float64Array(rows * width), new Uint8Array(rows * width)];
+  for (let j = 0, to = 0; j < width; j++)
+    for (let i = 0, from = j; i < rows; i++, to++, from += width) {
+      numbers[to] = cells[from];
+      shapes[to] = cellShapes[from];
+    }
+  return { numbers, shapes };
 }
 
 function columnOf(codes: Int32Array, rows: number, width: number, j: number): Int32Array {
@@ -61,15 +67,19 @@ function columnOf(codes: Int32Array, rows: number, width: number, j: number): In
 }
 
 /** Room for the block at hand, kept from one to the next. */
-let scratch = { numbers: new Float64Array(0), codes: new Int32Array(0) };
+let scratch = { numbers: new Float64Array(0), codes: new Int32Array(0), shapes: new Uint8Array(0) };
 
 export function parseBlock(text: string, layout: Layout, firstLine: number): Block {
   const { names, source, dataLine } = layout;
   const width = names.length;
   const marks = Uint8Array.from(layout.marks, (mark) => mark.charCodeAt(0));
   // Each cell takes at least one character, its delimiter.
-  scratch = { numbers: withRoom(scratch.numbers, text.length), codes: withRoom(scratch.codes, text.length) };
-  const { numbers, codes } = scratch;
+  scratch = {
+    numbers: withRoom(scratch.numbers, text.length),
+    codes: withRoom(scratch.codes, text.length),
+    shapes: withRoom(scratch.shapes, text.length),
+  };
+  const { numbers, codes, shapes } = scratch;
   const lines: number[] = [];
   const texts: string[] = [];
   const known: Map<string, number>[] = [];
@@ -85,9 +95,10 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
         `${source}, line ${line}, column ${describeValue(names[column])}: ` +
           `the cell has over ${MAX_CELL_LENGTH} characters, which is the limit; shorten it`,
       );
-    const value = parseNumber(cell.trim(), layout.marks[column]);
+    const value = plainNumber(cell.trim(), layout.marks[column]);
     if (Number.isFinite(value)) {
       numbers[slot] = value;
+      shapes[slot] = shapeOfText(cell.trim());
       return 0;
     }
     known[column] ??= new Map();
@@ -100,7 +111,7 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
     checkWidth(cells, line, layout);
     for (let j = 0, slot = lines.length * width; j < width; j++, slot++) {
       const cell = cells[j];
-      if (scanNumber(cell, 0, marks[j], numbers, slot) < cell.length) numbers[slot] = Number.NaN;
+      if (scanNumber(cell, 0, marks[j], numbers, slot, shapes) < cell.length) numbers[slot] = Number.NaN;
       codes[slot] = Number.isNaN(numbers[slot]) && cell ? codeOf(cell, j, line, slot) : 0;
     }
     if (hasPlus) for (let j = 0; j < width; j++) signed[j] |= +cells[j].startsWith("+");
@@ -110,7 +121,7 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
   return {
     lines: Int32Array.from(lines),
     lineCount: line - firstLine,
-    numbers: transposed(numbers, lines.length, width),
+    ...transposed(numbers, shapes, lines.length, width),
     codes: names.map((_, j) => known[j] && columnOf(codes, lines.length, width, j)),
     texts,
     signed,

@@ -2,13 +2,14 @@
 import Papa from "papaparse";
 import { describeValue, InputError } from "../../errors.js";
 import { checkColumnCount } from "../../table/from-values.js";
-import { type DecimalMark, parseNumber } from "../../table/numbers.js";
+import type { DecimalMark } from "../../table/numbers.js";
 import { eachRecord, openQuote } from "./csv-records.js";
 import { findHeader, HEAD_ROWS, type Header, type TextRow } from "./header.js";
 import type { NamedOptions } from "./options.js";
 
 export interface Dialect extends Header {
   readonly delimiter: string;
+  /** The likely decimal mark of each column. */
   readonly marks: readonly DecimalMark[];
   /** The numbers of cells that a row may have: some programs end each row, or just the header, with a delimiter. */
   readonly widths: readonly number[];
@@ -52,41 +53,10 @@ function firstRows(head: string, delimiter: string, source: string, count: numbe
   return rows;
 }
 
-/** A column's cells are looked at until this many have shown its mark. */
-const ENOUGH_EVIDENCE = 20;
-
-/** `lean` is above 0 for a decimal comma and below for a point. `open` is a cell that reads both ways, such as 1,234. */
-function evidenceIn(rows: readonly TextRow[], column: number) {
-  let lean = 0;
-  let open: { text: string; line: number } | undefined;
-  for (const { cells, line } of rows) {
-    if (Math.abs(lean) >= ENOUGH_EVIDENCE) break;
-    const text = cells[column] ?? "";
-    if (!/[.,]/.test(text)) continue;
-    const [withPoint, withComma] = [parseNumber(text), parseNumber(text, ",")].map(Number.isFinite);
-    lean += +withComma - +withPoint;
-    if (withPoint && withComma) open ??= { text, line };
-  }
-  return { lean, open };
-}
-
-/** Each column goes by its own cells, else by the other columns, else by the delimiter where that leaves no doubt. */
-function findMarks(head: string, header: Header, delimiter: string, options: NamedOptions) {
-  const { names, dataLine } = header;
-  // Between commas, a decimal comma needs quotes.
-  const given = options.decimal ?? (delimiter === "," && !head.includes('"') ? "." : undefined);
-  if (given) return names.map(() => given);
-  const rows = firstRows(head, delimiter, options.name, 2000).filter(({ line }) => line >= dataLine);
-  const evidence = names.map((_, column) => evidenceIn(rows, column));
-  const overall = evidence.reduce((total, { lean }) => total + Math.sign(lean), 0);
-  return evidence.map(({ lean, open }, column): DecimalMark => {
-    if (lean || overall) return (lean || overall) > 0 ? "," : ".";
-    if (!open || delimiter === "," || (delimiter !== ";" && !open.text.includes(","))) return ".";
-    throw new InputError(
-      `${options.name}, line ${open.line}, column ${describeValue(names[column])}: the mark in ` +
-        `${describeValue(open.text)} could be decimal or part thousands; add --decimal . or --decimal ,`,
-    );
-  });
+/** The mark with which each column is scanned. A wrong guess costs only time, since cells keep their text. */
+function likelyMarks(rows: readonly TextRow[], { names }: Header, { decimal }: NamedOptions): DecimalMark[] {
+  const has = (pattern: RegExp, j: number) => rows.some(({ cells }) => pattern.test(cells[j] ?? ""));
+  return names.map((_, j) => decimal ?? (has(/^-?\d+,\d+$/, j) && !has(/\.\d\d?$/, j) ? "," : "."));
 }
 
 export function findDialect(head: string, options: NamedOptions): Dialect {
@@ -97,5 +67,5 @@ export function findDialect(head: string, options: NamedOptions): Dialect {
   const { length } = header.names;
   const [usual, count] = commonest(below);
   const widths = [length, header.model.cells.length, ...(usual > length && count === below.length ? [usual] : [])];
-  return { ...header, delimiter, widths, marks: findMarks(head, header, delimiter, options) };
+  return { ...header, delimiter, widths, marks: likelyMarks(rows, header, options) };
 }

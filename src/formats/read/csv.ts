@@ -41,7 +41,7 @@ async function* parsedAhead(blocks: Chunks, layout: Layout, options: NamedOption
 
 function append(
   rows: GatheredRows,
-  { lines, numbers, codes, texts, signed, verbatim }: Block,
+  { lines, numbers, shapes, codes, texts, signed, verbatim }: Block,
   layout: Layout,
   firstLine: number,
 ) {
@@ -49,7 +49,8 @@ function append(
   // 1 + the first row of the block that holds each text.
   const seenAt = new Int32Array(texts.length + 1);
   rows.columns.forEach((builder, j) => {
-    builder.numbers.set(numbers.subarray(j * lines.length, (j + 1) * lines.length), first);
+    const [from, to] = [j * lines.length, (j + 1) * lines.length];
+    builder.setNumbers(first, numbers.subarray(from, to), shapes.subarray(from, to));
     if (signed[j]) builder.signed = true;
     const own = codes[j];
     for (let i = 0; own && i < own.length; i++) {
@@ -72,7 +73,7 @@ export async function* readCsv(
 ): AsyncGenerator<Gathered> {
   const source = options.name;
   const dialect = findDialect(textOfLines(head, source), options);
-  const rows = new GatheredRows(options, "line");
+  const rows = new GatheredRows(options, "line", dialect.delimiter !== ",");
   rows.rowNames = dialect.rowNames;
   for (const [j, name] of dialect.names.entries()) rows.addColumn(name, dialect.marks[j]);
   const layout = { ...dialect, source, verbatim: rows.columns.flatMap(({ verbatim }, j) => (verbatim ? [j] : [])) };

@@ -1,3 +1,4 @@
+import type { DateOrder } from "../../table/dates.js";
 import type { DecimalMark } from "../../table/numbers.js";
 
 export const TABLE_FORMATS = ["csv", "libsvm", "jsonl", "json", "parquet", "xlsx"] as const;
@@ -12,6 +13,10 @@ export interface ReadOptions {
   readonly encoding?: string;
   readonly delimiter?: string;
   readonly decimal?: DecimalMark;
+  /** Of day and month, in a date such as 01/02/2024. */
+  readonly dateOrder?: DateOrder;
+  /** Further cells that stand for a missing number or date, such as "-999". */
+  readonly missing?: readonly string[];
   /** Whether a CSV file or sheet has a row of column names. Without one they are column1, column2 and so on. */
   readonly header?: boolean;
   /** The workbook's sheet; the first by default. */

@@ -27,15 +27,17 @@ export class GatheredRows implements Gathered {
   /** The header leaves the first column unnamed. */
   rowNames = false;
   private lines = new Int32Array(0);
-  private readonly marks: DecimalMark[] = [];
+  private readonly marks: (DecimalMark | undefined)[] = [];
 
   constructor(
     private readonly options: NamedOptions,
     private readonly unit: "line" | "row",
+    /** Whether this kind of file is as likely to have a decimal comma as a point. */
+    private readonly anyMark = false,
   ) {}
 
   /** Returns its place in `columns`. */
-  addColumn(name: string, mark = this.options.decimal ?? "."): number {
+  addColumn(name: string, mark?: DecimalMark): number {
     checkColumnCount(this.marks.push(mark), this.options.name);
     return this.columns.push(this.builder(name, mark).extend(this.count)) - 1;
   }
@@ -62,7 +64,9 @@ export class GatheredRows implements Gathered {
   }
 
   take(): Table {
+    const { decimal, dateOrder, missing } = this.options;
     const table = {
+      conventions: { decimal, dateOrder, missing, anyMark: this.anyMark },
       source: this.options.name,
       lines: { unit: this.unit, numbers: trimmed(this.lines, this.count) },
       rowCount: this.count,
@@ -74,7 +78,7 @@ export class GatheredRows implements Gathered {
     return table;
   }
 
-  private builder(name: string, mark: DecimalMark): ColumnBuilder {
+  private builder(name: string, mark?: DecimalMark): ColumnBuilder {
     const builder = new ColumnBuilder(name, mark);
     if (this.options.verbatim?.some((kept) => nameKey(kept) === nameKey(name))) builder.verbatim = [];
     return builder;

@@ -1,5 +1,7 @@
 // Decimal text to the nearest double. It is quicker than `Number`, and needs no string of its own.
 
+import { shapeOf } from "../../table/builder.js";
+
 const [PLUS, MINUS, ZERO, LOWER_E] = [43, 45, 48, 101];
 /** The powers of ten that are exact doubles. */
 const POWERS = Float64Array.from({ length: 23 }, (_, k) => Number(`1e${k}`));
@@ -28,9 +30,16 @@ const codeAt = (text: string, at: number) => (at < text.length ? text.charCodeAt
 
 /**
  * Reads a number such as -12.5e3 into `out[slot]`, and returns where it ends. Writes NaN for what the caller must read
- * as text: no number, zero-padded digits, or a number beyond the exact methods here.
+ * as text: what `plainNumber` might decline, or a number beyond the exact methods here. Its `shapeOf` goes to `shapes`.
  */
-export function scanNumber(text: string, from: number, mark: number, out: Float64Array, slot: number): number {
+export function scanNumber(
+  text: string,
+  from: number,
+  mark: number,
+  out: Float64Array,
+  slot: number,
+  shapes?: Uint8Array,
+): number {
   let at = from;
   let code = codeAt(text, at);
   // Signs come at random, so they are handled without a branch.
@@ -55,14 +64,17 @@ export function scanNumber(text: string, from: number, mark: number, out: Float6
   }
   let valid = point < 0 ? at > start && (at === start + 1 || codeAt(text, start) !== ZERO) : at > start + 1;
   let exponent = point < 0 ? 0 : point + 1 - at;
-  if ((code | 32) === LOWER_E && valid) {
+  const hasExponent = (code | 32) === LOWER_E && valid;
+  if (shapes) shapes[slot] = hasExponent ? 0 : shapeOf(-exponent | 0, codeAt(text, at - 1) === ZERO);
+  if (hasExponent) {
     const sign = codeAt(text, ++at);
-    if (sign === MINUS || sign === PLUS) at++;
+    const signed = sign === MINUS || sign === PLUS;
+    if (signed) at++;
     const first = at;
     let power = 0;
     for (; (codeAt(text, at) - ZERO) >>> 0 < 10 && power < 1000; at++) power = 10 * power + codeAt(text, at) - ZERO;
     exponent += sign === MINUS ? -power : power;
-    valid = at > first;
+    valid = at > first && (signed || point >= 0);
   }
 
   let value = Number.NaN;
@@ -71,7 +83,7 @@ export function scanNumber(text: string, from: number, mark: number, out: Float6
     if (tailDigits <= 6) {
       const digits = head * POWERS[tailDigits] + tail;
       value = exponent > 0 ? digits * POWERS[exponent] : digits / POWERS[-exponent | 0];
-    } else if (tailDigits <= 15 && exponent <= 0)
+    } else if (tailDigits <= 15 && exponent < 0)
       value = longQuotient(head, POWERS[tailDigits], tail, POWERS[-exponent | 0]);
   }
   out[slot] = value * (1 - 2 * negative);

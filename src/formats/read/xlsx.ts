@@ -36,7 +36,7 @@ export async function* readXlsx({ chunks }: ByteSource, options: NamedOptions): 
     .filter(({ values }) => values.some(asText));
   const head = filled.slice(0, HEAD_ROWS).map(({ line, values }) => ({ line, cells: values.map(asText) }));
   const header = findHeader(head, options);
-  const rows = new GatheredRows(options, "row");
+  const rows = new GatheredRows(options, "row", true);
   rows.rowNames = header.rowNames;
   for (const name of header.names) rows.addColumn(name);
   const data = filled.filter(({ line }) => line >= header.dataLine);

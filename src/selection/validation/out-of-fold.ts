@@ -1,8 +1,10 @@
 // Scores of rows from models that have not seen them.
 import { InputError } from "../../errors.js";
 import { positiveIndices } from "../../linalg/arrays.js";
-import { categoriesOf, datesOf, numbersOf } from "../../table/cells.js";
+import { categoriesOf } from "../../table/cells.js";
+import { dateFormatOf, datesOf } from "../../table/date-column.js";
 import { isDate } from "../../table/dates.js";
+import { numbersOf } from "../../table/number-column.js";
 import { cellError, columnOf } from "../../table/table.js";
 import { type Outcomes, outcomesOfRows } from "../../tasks/metrics/measure.js";
 import { taskOf } from "../../tasks/task-of.js";
@@ -13,7 +15,9 @@ import { DEFAULT_FOLDS, type Folds, makeFolds, split } from "./folds.js";
 
 function timesOf({ table, options }: TrainingSet, name: string): Float64Array {
   const column = columnOf(table, name);
-  const times = column.words.some(isDate) ? datesOf(table, name, options.dateOrder) : numbersOf(table, name);
+  const times = column.words.some(isDate)
+    ? datesOf(table, name, dateFormatOf(table, name, options.dateOrder))
+    : numbersOf(table, name);
   const missing = times.findIndex(Number.isNaN);
   if (missing >= 0) throw cellError(table, column, missing, "the time is missing; fill it in or drop the row");
   return times;

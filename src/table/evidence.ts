@@ -1,0 +1,56 @@
+// What a column's own cells prove about its decimal mark, and about the order of day and month.
+import { type DateOrder, dateParts } from "./dates.js";
+import { type DecimalMark, isMissingWord, isUsualUnit, parseAmount, readsBothWays } from "./numbers.js";
+import { type Column, once, type Table, textAt } from "./table.js";
+
+export interface Evidence<Choice> {
+  readonly proven?: Choice;
+  /** The first cell that reads both ways, such as 1,234 or 01/02/2024. */
+  readonly open?: string;
+}
+
+const markInCells = once((column): Evidence<DecimalMark> & { readonly numeric: boolean } => {
+  const { numbers, words, mark, places } = column;
+  const votes = { ".": 0, ",": 0 };
+  let open: string | undefined;
+  // These cells share one mark, so the first that tells speaks for all.
+  for (let row = 0; mark && row < numbers.length && !votes[mark]; row++) {
+    const padded = typeof places === "object" ? places[row] : places;
+    if (Number.isNaN(numbers[row]) || (!padded && Number.isInteger(numbers[row]))) continue;
+    const text = textAt(column, row);
+    if (readsBothWays(text)) open ??= text;
+    else votes[mark] = Math.max(1.5, numbers.length - words.length);
+  }
+  let others = 0;
+  for (const word of words) {
+    const [point, comma] = /[.,]/.test(word) ? [parseAmount(word, "."), parseAmount(word, ",")] : [];
+    const amount = point ?? comma ?? parseAmount(word, ".");
+    if (!(amount && isUsualUnit(amount.unit)) && !isMissingWord(word)) others++;
+    if (!point !== !comma) votes[point ? "." : ","]++;
+    else if (point?.value !== comma?.value) open ??= word;
+  }
+  const proven = votes[","] > votes["."] ? "," : votes["."] ? "." : undefined;
+  return { proven, open, numeric: others === 0 };
+});
+
+export function markEvidence(column: Column): Evidence<DecimalMark> {
+  const { proven, open } = markInCells(column);
+  return { proven: column.earlier?.decimal ?? proven, open };
+}
+
+/** The mark that the table's columns of numbers agree on, if any of them proves one. */
+export const commonMark = once(({ columns }: Table) => {
+  const marks = new Set(columns.map((column) => markInCells(column).numeric && markEvidence(column).proven));
+  return marks.has(".") === marks.has(",") ? undefined : marks.has(".") ? "." : ",";
+});
+
+export const orderEvidence = once(({ words, earlier }): Evidence<DateOrder> => {
+  if (earlier?.dateOrder) return { proven: earlier.dateOrder };
+  let open: string | undefined;
+  for (const word of words) {
+    const { first = 0, second = 0 } = (/^\D*\d\d?[-/.] ?\d/.test(word) && dateParts(word)) || {};
+    if (+first > 12 !== +second > 12) return { proven: +first > 12 ? "dmy" : "mdy", open };
+    if (+first !== +second && +first <= 12) open ??= word;
+  }
+  return { open };
+});
