@@ -1,10 +1,15 @@
 import { defineConfig } from "vitest/config";
 
+const inBrowser = (name, browser, include) => ({
+  test: { name, include, provide: { browser }, testTimeout: 600_000, hookTimeout: 600_000 },
+});
+
 export default defineConfig({
   test: {
     projects: [
       { test: { name: "unit", include: ["test/**/*.test.js"], exclude: ["test/e2e/**"], testTimeout: 120_000 } },
-      { test: { name: "e2e", include: ["test/e2e/**/*.test.js"], testTimeout: 600_000, hookTimeout: 600_000 } },
+      inBrowser("e2e", "chromium", ["test/e2e/**/*.test.js"]),
+      inBrowser("firefox", "firefox", ["test/e2e/{explore,your-data,report}.test.js"]),
     ],
   },
 });

@@ -1,7 +1,7 @@
 // `npm run pictures`: takes the README's two pictures, of the playground and of a report.
 import { mkdirSync, readFileSync } from "node:fs";
 import { parseTable, report, tune } from "../dist/index.js";
-import { launchChromium, settled, startPlayground } from "./browser.mjs";
+import { launchBrowser, settled, startPlayground } from "./browser.mjs";
 
 const FOLDER = "docs/images";
 const HELD_OUT_EVERY = 3;
@@ -23,7 +23,7 @@ async function capture(page, name, lastPart) {
 }
 
 mkdirSync(FOLDER, { recursive: true });
-const [markup, browser, server] = [await reportOnLoans(), await launchChromium(), await startPlayground()];
+const [markup, browser, server] = [await reportOnLoans(), await launchBrowser(), await startPlayground()];
 try {
   const open = (width) => browser.newPage({ viewport: { width, height: 800 }, deviceScaleFactor: 1.5 });
   const playground = await open(1360);

@@ -1,7 +1,7 @@
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { ball, cvar, hinge, l2, solve, squared } from "../../dist/index.js";
-import { launchChromium, settled, startPlayground } from "../../scripts/browser.mjs";
+import { launchBrowser, settled, startPlayground } from "../../scripts/browser.mjs";
 import { correlated } from "../lib/generated.mjs";
 import { duration, outcome, shape, times } from "../lib/markdown.mjs";
 
@@ -144,7 +144,7 @@ export default {
     "With 200 points, a slider's step should be solved, drawn and painted within 50 ms.",
   cores: 2,
   async *run(bench) {
-    const [browser, server] = [await launchChromium(), await startPlayground()];
+    const [browser, server] = [await launchBrowser(), await startPlayground()];
     try {
       for (const part of [redraws, fits, wholeFiles]) yield* part(bench, browser, server.url);
     } finally {

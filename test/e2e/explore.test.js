@@ -4,9 +4,10 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { settled, startPlayground } from "../../scripts/browser.mjs";
 import { CLI, expectNear, inProject, scratchFolder } from "../tables/support.js";
-import { overflow, savedBy, unlabelled, useChromium } from "./pages.js";
+import { inChromium, overflow, savedBy, unlabelled, useBrowser } from "./pages.js";
 
-const openPage = useChromium();
+const openPage = useBrowser();
+const PHONE = { width: 390, height: 720 };
 let server;
 beforeAll(async () => {
   server = await startPlayground();
@@ -24,10 +25,15 @@ async function objective(page) {
   return Number(await page.locator("#objective").getAttribute("value"));
 }
 
-const pointsOf = async (page) => (await savedBy(page, "Save points.csv")).trim().split("\n").slice(1);
+/** To one decimal, since Firefox's pointer stays on whole pixels. */
+async function pointsOf(page) {
+  const rows = (await savedBy(page, "Save points.csv")).trim().split("\n").slice(1);
+  return rows.map((row) => row.replace(/[^,]+/g, (cell) => Math.round(10 * cell) / 10));
+}
 
 /** Where a place of the plane, which runs to ±4 and ±3, is on the screen. */
 async function pixelOf(page, x, y) {
+  await page.locator("#plane").scrollIntoViewIfNeeded();
   const box = await page.locator("#plane").boundingBox();
   return [box.x + ((x + 4) / 8) * box.width, box.y + ((3 - y) / 6) * box.height];
 }
@@ -39,7 +45,7 @@ test.each([
   "risk=hinge&c=4&kernel=rbf&gamma=1&set=moons",
   "risk=cvar&nu=0.3&norm=l1&kernel=polynomial&set=ring",
 ])("the copied code and command give Node the browser's objective: %s", async (fields) => {
-  const page = await explore(fields, { permissions: ["clipboard-read", "clipboard-write"] });
+  const page = await explore(fields, { permissions: inChromium ? ["clipboard-read", "clipboard-write"] : undefined });
   const copied = async (name) => {
     await page.getByRole("button", { name }).click();
     return page.evaluate(() => navigator.clipboard.readText());
@@ -96,31 +102,94 @@ test("points are added, dragged and erased by pointer and by keyboard", async ()
   await page.mouse.down();
   await page.mouse.move(...(await pixelOf(page, 2, -1)), { steps: 4 });
   await page.mouse.up();
-  expectNear(await objective(page), -1.5, 1e-6);
+  // Each point is placed to a pixel, which is 0.012 wide.
+  expectNear(await objective(page), -1.5, 0.012 / 1.5);
   expect(await pointsOf(page)).toEqual(["2,-1,1", "-1,-1,-1"]);
 
   await page.locator("#plane").focus();
   for (const key of ["Shift+ArrowUp", "Enter", "Space", "ArrowLeft", "Space", "ArrowLeft"])
     await page.keyboard.press(key);
-  expect(await pointsOf(page)).toEqual(["2,-1,1", "-1,-1,-1", "-0.1,0.5,-1"]);
+  expect(await pointsOf(page)).toEqual(["2,-1,1", "-1,-1,-1", "1.9,-0.5,-1"]);
   await page.locator("#plane").press("Delete");
   await page.getByLabel("Erase").check();
   await page.mouse.click(...(await pixelOf(page, 2, -1)));
   expect(await pointsOf(page)).toEqual(["-1,-1,-1"]);
 });
 
-test("outside the useful range of ν the page says why, and where to go", async () => {
-  const page = await explore("set=rare&nu=0.6");
+test("a clicked point is the one that Delete removes, and every change of the points can be undone", async () => {
+  const page = await explore("positive=0_0_2_2&negative=-2_-1_-3_1");
+  const placed = await pointsOf(page);
+  await page.mouse.click(...(await pixelOf(page, 2, 2)));
+  await page.keyboard.press("Delete");
+  expect(await pointsOf(page)).toEqual(placed.toSpliced(1, 1));
+  await page.mouse.move(...(await pixelOf(page, 0, 0)));
+  await page.mouse.down();
+  await page.mouse.move(...(await pixelOf(page, 1, -1)), { steps: 4 });
+  await page.mouse.up();
+  await page.getByRole("combobox", { name: "Points" }).selectOption("ring");
+  await page.getByRole("button", { name: "Reset" }).click();
+  for (let step = 0; step < 3; step++) await page.getByRole("button", { name: "Undo" }).click();
+  await page.keyboard.press("Control+z");
+  expect(await pointsOf(page)).toEqual(placed);
+  expect(await page.isDisabled("#undo")).toBe(true);
+});
+
+// Only Chromium's own protocol can send the touches that scroll.
+test.runIf(inChromium)("a finger scrolls over the plane, taps to add and drags", async () => {
+  const page = await explore("positive=0_0&negative=-2_-1", { viewport: PHONE, hasTouch: true, isMobile: true });
+  const session = await page.context().newCDPSession(page);
+  async function swipe(...places) {
+    const pixels = await Promise.all(places.map((place) => pixelOf(page, ...place)));
+    for (const [k, [x, y]] of pixels.entries())
+      await session.send("Input.dispatchTouchEvent", { type: k ? "touchMove" : "touchStart", touchPoints: [{ x, y }] });
+    await session.send("Input.dispatchTouchEvent", { type: "touchEnd", touchPoints: [] });
+  }
+  await swipe([0, 0], [0.5, 0], [1, 0], [1, -1]);
+  await swipe([3, 2]);
+  await swipe([1, -1], [1, -0.5], [1, 0], [1, 1]);
+  await swipe([-3, -2], [-3, -1.5], [-3, -1], [-3, 0]);
+  await page.waitForFunction(() => scrollY > 0);
+  expect(await pointsOf(page)).toEqual(["1,-1,1", "3,2,1", "-2,-1,-1"]);
+});
+
+test.each([
   // 30 of the 200 points are positive, so ν can reach 2·30/200.
-  expect(await page.textContent("#explanation")).toMatch(/too large.*Lower ν to 0\.3 /);
-  await page.getByRole("combobox", { name: "Points" }).selectOption("overlap");
-  await page.getByLabel("ν, the share").fill("0.02");
-  await settled(page);
-  const least = Number((await page.textContent("#explanation")).match(/too small.*above ([\d.]+)/)[1]);
-  await page.getByLabel("ν, the share").fill(String(Math.ceil(100 * least + 0.01) / 100));
+  ["set=rare&nu=0.6", /ν is too large/, /to 0\.3$/],
+  ["nu=0.02", /ν is too small/, /from 0\.13 to 1$/],
+  ["set=ring&risk=logistic&radius=0.1", /radius is too large/],
+  ["set=rare&risk=hinge&c=0.001", /every point the same class.*C is too small/],
+])("%s names its cause, and a button mends it", async (fields, cause, range) => {
+  const page = await explore(fields);
+  expect(await page.textContent("#explanation")).toMatch(cause);
+  if (range) expect(await page.textContent("#nu-range")).toMatch(range);
+  await page.click("#remedy");
   await settled(page);
   expect(await page.textContent("#status")).toBe("Optimal");
-  expect(await page.isVisible("#explanation")).toBe(false);
+  expect(await page.isVisible("#advice")).toBe(false);
+});
+
+test.each([PHONE, { width: 1024, height: 768 }])(
+  "at %o the readout, a warning and the keys all show",
+  async (viewport) => {
+    const page = await explore("nu=0.02", { viewport });
+    await page.getByRole("button", { name: "Reset" }).press("Tab");
+    let above = 0;
+    for (const part of ["#keys", "#plane", ".figures", "#advice"]) {
+      const { y, height } = await page.locator(part).boundingBox();
+      expect([await page.isVisible(part), y >= above, y + height <= viewport.height], part).toEqual([true, true, true]);
+      above = y + height;
+    }
+  },
+);
+
+test("a slow solve says so", async () => {
+  const page = await explore();
+  expect(await page.isVisible("#solving")).toBe(false);
+  await page.evaluate(() => {
+    Worker.prototype.postMessage = () => {};
+  });
+  await page.getByLabel("ν, the share").fill("0.7");
+  await page.getByText("Solving…").waitFor();
 });
 
 test("a tick of 10 is spelt plainly", async () => {
@@ -145,5 +214,10 @@ test("every control has a name, and nothing spills over on a phone", async () =>
   const byDual = await sizes();
   await page.getByLabel("Size the points by π").check();
   await settled(page);
-  expect(await sizes()).not.toEqual(byDual);
+  const byWorstCase = await sizes();
+  expect(byWorstCase).not.toEqual(byDual);
+  await page.waitForURL(/size=pi/);
+  await page.reload();
+  await settled(page);
+  expect(await page.isChecked("#size-by-worst-case")).toBe(true);
 });

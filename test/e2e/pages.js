@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
-import { afterAll, beforeAll, expect, onTestFinished } from "vitest";
-import { launchChromium } from "../../scripts/browser.mjs";
+import { afterAll, beforeAll, expect, inject, onTestFinished } from "vitest";
+import { launchBrowser } from "../../scripts/browser.mjs";
 
-/** Starts Chromium for a test file. A page opened with the result fails its test by any error or foreign request. */
-export function useChromium() {
+/** Starts the project's browser for a test file. A page opened with the result fails its test by any error or foreign request. */
+export function useBrowser() {
   let browser;
   beforeAll(async () => {
-    browser = await launchChromium();
+    browser = await launchBrowser(inject("browser"));
   });
   afterAll(() => browser?.close());
 
@@ -32,13 +32,31 @@ export function useChromium() {
   };
 }
 
+export const inChromium = inject("browser") === "chromium";
+
 /** The text of the file that a button saves. */
 export async function savedBy(page, name) {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name }).click()]);
-  return readFileSync(await download.path(), "utf8");
+  const press = () => page.getByRole("button", { name }).click();
+  if (inChromium) {
+    const [download] = await Promise.all([page.waitForEvent("download"), press()]);
+    return readFileSync(await download.path(), "utf8");
+  }
+  // Firefox gives the driver no id for the download of a blob, so the blob is read on its way there.
+  const offered = await page.evaluateHandle(() => {
+    const [{ createObjectURL }, { promise, resolve }] = [URL, Promise.withResolvers()];
+    URL.createObjectURL = (blob) => {
+      URL.createObjectURL = createObjectURL;
+      resolve(blob.text());
+      return createObjectURL(blob);
+    };
+    return { promise };
+  });
+  await press();
+  return offered.evaluate(({ promise }) => promise);
 }
 
-export const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+export const overflow = (page) =>
+  page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
 
 /** The controls in sight that a screen reader would find no name for. */
 export const unlabelled = (page) =>

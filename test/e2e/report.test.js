@@ -2,9 +2,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { inProject, risksvm, scratchFolder } from "../tables/support.js";
-import { overflow, unlabelled, useChromium } from "./pages.js";
+import { overflow, unlabelled, useBrowser } from "./pages.js";
 
-const openPage = useChromium();
+const openPage = useBrowser();
 const LOANS = inProject("data/loans.csv");
 
 /** The texts that reach past the edge of their chart, where they would be cut off. */

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { preview } from "vite";
 import { expect, onTestFinished, test } from "vitest";
 import { expectNear, inProject, risksvm, scratchFolder } from "../tables/support.js";
-import { useChromium } from "./pages.js";
+import { useBrowser } from "./pages.js";
 
-const openPage = useChromium();
+const openPage = useBrowser();
 
 const APP = {
   "package.json": '{ "type": "module", "private": true }',

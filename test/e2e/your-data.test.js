@@ -4,9 +4,9 @@ import { preview } from "vite";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { settled, startPlayground } from "../../scripts/browser.mjs";
 import { expectNear, inProject, risksvm, scratchFolder } from "../tables/support.js";
-import { overflow, savedBy, unlabelled, useChromium } from "./pages.js";
+import { overflow, savedBy, unlabelled, useBrowser } from "./pages.js";
 
-const openPage = useChromium();
+const openPage = useBrowser();
 let server;
 beforeAll(async () => {
   server = await startPlayground();

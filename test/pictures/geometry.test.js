@@ -30,15 +30,15 @@ test("a reduced hull reaches, in every direction, the CVaR of the points' depths
 
 test("the hulls that are drawn lie as far apart as the optimum says", () => {
   const { settings, points } = stateAt("nu=0.6");
-  const { hulls, outcome, classification } = sceneOf(settings, points);
-  const [from, to] = classification.nearest;
+  const { hulls, outcome, fit } = sceneOf(settings, points);
+  const [from, to] = fit.nearest;
   const distance = Math.hypot(from.x - to.x, from.y - to.y);
   const depths = hulls.map((hull) => hull.map(({ x, y }) => (x * (from.x - to.x) + y * (from.y - to.y)) / distance));
   expect(distance).toBeCloseTo(-2 * outcome.objective, 4);
   expect(Math.min(...depths[0]) - Math.max(...depths[1])).toBeCloseTo(distance, 2);
 });
 
-test("any mix of the controls gives a proof or a reason", () => {
+test("any mix of the controls gives a boundary, or a remedy that does", () => {
   const choice = (options) => fc.constantFrom(...Object.keys(options));
   const fields = fc.record({
     set: choice(SETS).filter((set) => set !== "empty"),
@@ -50,11 +50,21 @@ test("any mix of the controls gives a proof or a reason", () => {
   fc.assert(
     fc.property(fields, (chosen) => {
       const { settings, points } = stateAt(chosen);
-      const { outcome, classification } = sceneOf(settings, points);
+      const { outcome, fit, advice } = sceneOf(settings, points);
       expect(["optimal", "trivial", "unbounded"]).toContain(outcome.status);
-      expect(outcome.status === "optimal" ? classification.scores.every(Number.isFinite) : outcome.reason).toBeTruthy();
+      if (advice) expect(sceneOf({ ...settings, ...advice.remedy.change }, points).advice).toBeUndefined();
+      else expect(fit.scores.every(Number.isFinite)).toBe(true);
     }),
     { ...SEEDED, numRuns: 30 },
+  );
+});
+
+test("a stopped solve counts the errors of the model that it has", () => {
+  const { settings, points } = stateAt("risk=logistic&norm=lp&radius=0.1");
+  const { outcome, fit, advice } = sceneOf(settings, points, 1e-9);
+  expect([outcome.status, advice.cause]).toEqual(["stopped", expect.stringMatching(/ran out of time/)]);
+  expect(fit.errors).toBe(
+    points.filter(({ label }, i) => (label > 0 ? fit.margins[i] < 0 : fit.margins[i] <= 0)).length,
   );
 });
 
@@ -62,7 +72,7 @@ test("the URL holds the settings and the edited points", () => {
   fc.assert(
     fc.property(places, fc.nat(25), (list, positives) => {
       const points = list.map(({ x, y }, k) => ({ x, y: y / 2, label: k < positives ? 1 : -1 }));
-      const state = { ...stateAt("risk=hinge&c=0.032&norm=lp&p=2.5&kernel=rbf&gamma=2"), points, edited: true };
+      const state = { ...stateAt("risk=hinge&c=0.032&norm=lp&p=2.5&kernel=rbf&gamma=2&size=pi"), points, edited: true };
       expect(stateAt(fieldsOf(state).toString())).toEqual(state);
     }),
     SEEDED,

@@ -7,6 +7,8 @@ export interface State {
   points: readonly Point[];
   /** The points are no longer those of the chosen set. */
   edited: boolean;
+  /** The points' sizes show π in place of λ. */
+  sizedByWorstCase: boolean;
 }
 
 const CLASSES = [
@@ -14,10 +16,11 @@ const CLASSES = [
   ["negative", -1],
 ] as const;
 
-export function fieldsOf({ settings, points, edited }: State): URLSearchParams {
+export function fieldsOf({ settings, points, edited, sizedByWorstCase }: State): URLSearchParams {
   const fields = new URLSearchParams(
     [...CHOICE_NAMES, ...slidersOf(settings)].map((name) => [name, `${settings[name]}`]),
   );
+  if (sizedByWorstCase) fields.set("size", "pi");
   if (edited)
     for (const [name, label] of CLASSES)
       fields.set(name, points.flatMap((point) => (point.label === label ? [point.x, point.y] : [])).join("_"));
@@ -43,5 +46,10 @@ export function stateOf(fields: URLSearchParams): State {
   const settings: Settings = Object.fromEntries([...choices, ...numbers]);
   const edited = CLASSES.some(([name]) => fields.has(name));
   const given = CLASSES.flatMap(([name, label]) => pointsIn(fields.get(name) ?? "", label)).slice(0, MOST_POINTS);
-  return { settings, edited, points: edited ? given : pointsOf(settings.set) };
+  return {
+    settings,
+    edited,
+    sizedByWorstCase: fields.get("size") === "pi",
+    points: edited ? given : pointsOf(settings.set),
+  };
 }

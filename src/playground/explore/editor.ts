@@ -3,14 +3,17 @@ import { EXTENT, MOST_POINTS, type Place, type Point, snapped } from "./points.j
 
 export interface Editing {
   points(): readonly Point[];
-  /** The label of a new point, or 0 to erase. */
-  tool(): Point["label"] | 0;
-  onEdit(points: readonly Point[]): void;
+  /** The label of a new point, or nothing to erase. */
+  tool(): Point["label"] | undefined;
+  /** `continued`: the edit belongs to the same drag as the last one, and is undone with it. */
+  onEdit(points: readonly Point[], continued: boolean): void;
   onCursor(cursor?: Place): void;
 }
 
 /** How near a point must be to be picked, in pixels. */
 const REACH = { mouse: 9, other: 16 };
+/** A finger that moves fewer pixels than this has tapped. */
+const TAP = 8;
 const KEY_STEP = 0.1;
 const ARROWS: Record<string, [number, number]> = {
   ArrowLeft: [-1, 0],
@@ -21,23 +24,37 @@ const ARROWS: Record<string, [number, number]> = {
 
 export function attachEditor(plane: HTMLElement, { points, tool, onEdit, onCursor }: Editing): void {
   let held = -1;
+  let continued = false;
   let cursor: Place = { x: 0, y: 0 };
+  /** Where a finger came down, until it is known to tap, drag or scroll. */
+  let touch: PointerEvent | undefined;
 
+  function edit(next: readonly Point[]): void {
+    onEdit(next, continued);
+    continued = true;
+  }
   function nearest({ x, y }: Place, pixels: number): number {
     const distances = points().map((point) => Math.hypot(point.x - x, point.y - y));
     const least = Math.min(...distances);
     return least <= (pixels * 2 * EXTENT.x) / plane.clientWidth ? distances.indexOf(least) : -1;
   }
-  function add(place: Place): number {
+  function add(): number {
     const label = tool();
-    if (label === 0 || points().length >= MOST_POINTS) return -1;
+    if (label === undefined || points().length >= MOST_POINTS) return -1;
     // The classes stay apart in the list, as they are in the URL, so that a link solves the very same problem.
-    const index = label > 0 ? points().filter((point) => point.label > 0).length : points().length;
-    onEdit(points().toSpliced(index, 0, { ...place, label }));
+    const index = points().filter((point) => point.label >= label).length;
+    edit(points().toSpliced(index, 0, { ...cursor, label }));
     return index;
   }
-  const remove = (index: number) => index >= 0 && onEdit(points().toSpliced(index, 1));
-  const carry = (place: Place) => points()[held] && onEdit(points().with(held, { ...points()[held], ...place }));
+  const remove = (index: number) => index >= 0 && edit(points().toSpliced(index, 1));
+  const carry = () => points()[held] && edit(points().with(held, { ...points()[held], ...cursor }));
+  function pickUp(index: number): void {
+    held = index;
+    if (held >= 0) cursor = snapped(points()[held]);
+  }
+  function drop(): void {
+    [held, continued, touch] = [-1, false, undefined];
+  }
 
   function placeOf({ clientX, clientY }: PointerEvent): Place {
     const { left, top, width, height } = plane.getBoundingClientRect();
@@ -49,21 +66,41 @@ export function attachEditor(plane: HTMLElement, { points, tool, onEdit, onCurso
   const under = (event: PointerEvent) =>
     nearest(placeOf(event), event.pointerType === "mouse" ? REACH.mouse : REACH.other);
 
+  function press(event: PointerEvent): void {
+    const index = under(event);
+    cursor = placeOf(event);
+    if (tool() === undefined) remove(index);
+    else pickUp(index >= 0 ? index : add());
+  }
+  function drag(event: PointerEvent): void {
+    if (touch) {
+      // Up and down, a finger scrolls the page, and the browser then cancels the pointer.
+      if (Math.abs(event.clientX - touch.clientX) < Math.max(TAP, Math.abs(event.clientY - touch.clientY))) return;
+      if (tool() !== undefined) pickUp(under(touch));
+      touch = undefined;
+    }
+    cursor = placeOf(event);
+    if (tool() === undefined) remove(under(event));
+    else carry();
+  }
+
   plane.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
+    drop();
+    onCursor();
     plane.setPointerCapture(event.pointerId);
-    const index = under(event);
-    if (tool() === 0) remove(index);
-    else held = index >= 0 ? index : add(placeOf(event));
+    if (event.pointerType === "mouse") press(event);
+    else touch = event;
   });
   plane.addEventListener("pointermove", (event) => {
-    if (!plane.hasPointerCapture(event.pointerId)) plane.classList.toggle("over-point", under(event) >= 0);
-    else if (tool() === 0) remove(under(event));
-    else carry(placeOf(event));
+    if (plane.hasPointerCapture(event.pointerId)) drag(event);
+    else plane.classList.toggle("over-point", under(event) >= 0);
   });
-  plane.addEventListener("lostpointercapture", () => {
-    held = -1;
-  });
+  plane.addEventListener(
+    "pointerup",
+    ({ clientY }) => touch && Math.abs(clientY - touch.clientY) < TAP && press(touch),
+  );
+  plane.addEventListener("lostpointercapture", drop);
 
   plane.addEventListener("keydown", (event) => {
     const { key, shiftKey } = event;
@@ -71,21 +108,21 @@ export function attachEditor(plane: HTMLElement, { points, tool, onEdit, onCurso
     if (key in ARROWS) {
       const [right, up] = ARROWS[key].map((sign) => sign * KEY_STEP * (shiftKey ? 5 : 1));
       cursor = snapped({ x: cursor.x + right, y: cursor.y + up });
-      carry(cursor);
+      carry();
     } else if (key === " ") {
-      held = held >= 0 ? -1 : nearest(cursor, Infinity);
-      if (held >= 0) cursor = snapped(points()[held]);
+      continued = false;
+      pickUp(held >= 0 ? -1 : nearest(cursor, Infinity));
     } else if (["Enter", "Delete", "Backspace"].includes(key)) {
-      held = -1;
-      if (key === "Enter" && tool() !== 0) add(cursor);
-      else remove(nearest(cursor, 2 * REACH.other));
+      drop();
+      if (key === "Enter" && tool() !== undefined) add();
+      else remove(nearest(cursor, REACH.other));
     } else return;
     event.preventDefault();
     onCursor(cursor);
   });
   plane.addEventListener("focus", () => plane.matches(":focus-visible") && onCursor(cursor));
   plane.addEventListener("blur", () => {
-    held = -1;
+    drop();
     onCursor();
   });
 }

@@ -1,5 +1,5 @@
 // The Explore view: every change is solved in the worker and drawn.
-import { byId, download, say, urlFields } from "../dom.js";
+import { byId, download, urlFields } from "../dom.js";
 import { startWorker } from "../start-worker.js";
 import { fieldsOf, type State, stateOf } from "./address.js";
 import { attachControls } from "./controls.js";
@@ -8,7 +8,7 @@ import { planeChart } from "./plane-chart.js";
 import { type Point, pointsOf } from "./points.js";
 import { showReadout } from "./readout.js";
 import type { Scene } from "./scene.js";
-import { normOf, specOf } from "./settings.js";
+import { normOf, type Settings, specOf } from "./settings.js";
 import { ballsChart, weightsChart } from "./side-charts.js";
 import { codeOf, commandOf, csvOf } from "./snippets.js";
 
@@ -31,31 +31,34 @@ function attachCopying(id: string): void {
 }
 
 export function startExplore(): void {
-  const [view, worker] = [byId("explore-view"), startWorker()];
+  const view = byId("explore-view");
   const [plane, showBalls, showWeights] = [
     planeChart(byId("plane")),
     ballsChart(byId("balls")),
     weightsChart(byId("weights")),
   ];
   const sizeByWorstCase = byId<HTMLInputElement>("size-by-worst-case");
+  const worker = startWorker();
   let state = stateOf(urlFields());
-  let drawn: { state: State; weights?: Float64Array } | undefined;
+  /** The states before each change of the points. */
+  const earlier: State[] = [];
+  let drawn: { state: State; scene: Scene; weights?: Float64Array } | undefined;
   let urlTimer = 0;
 
   async function draw(solved: State, scene: Scene): Promise<void> {
-    const { classification } = scene;
-    const worstCase = sizeByWorstCase.checked ? classification?.worstCase : undefined;
-    const support = new Set(classification?.support);
-    const weights = worstCase ?? classification?.dual.map((weight, i) => (support.has(i) ? weight : 0));
+    const { fit } = scene;
+    const worstCase = solved.sizedByWorstCase ? fit?.worstCase : undefined;
+    const support = new Set(fit?.support);
+    const weights = worstCase ?? fit?.dual.map((weight, i) => (support.has(i) ? weight : 0));
     const newNorm = !drawn || JSON.stringify(normOf(drawn.state.settings)) !== JSON.stringify(normOf(solved.settings));
-    drawn = { state: solved, weights };
+    drawn = { state: solved, scene, weights };
     plane.showScene(scene);
     showPoints();
     showReadout(scene, worstCase !== undefined);
     const spec = specOf(solved.settings, solved.points.length);
     byId("code").textContent = codeOf(spec, solved.points);
     byId("command").textContent = commandOf(spec);
-    await Promise.all([plane.draw(), showWeights(classification), newNorm && showBalls(scene.balls)]);
+    await Promise.all([plane.draw(), showWeights(fit), newNorm && showBalls(scene.balls)]);
   }
 
   /** The points follow the pointer at once, with the weights of the last solve while those still fit. */
@@ -72,9 +75,9 @@ export function startExplore(): void {
       try {
         await draw(solved, await worker.call((work) => work.sceneOf(settings, points)));
       } catch (error) {
-        await draw(solved, { balls: { norm: [], dual: [] } });
+        const cause = `The solve failed: ${(error as Error).message}.`;
+        await draw(solved, { balls: { norm: [], dual: [] }, advice: { cause } });
         drawn = undefined;
-        say(byId("explanation"), `error: ${(error as Error).message}`);
       }
     }
     view.ariaBusy = "false";
@@ -83,30 +86,48 @@ export function startExplore(): void {
   function update(change: Partial<State>): void {
     state = { ...state, ...change };
     catchUp();
+    if (change.points) showPoints().runAsync();
     showSettings(state.settings);
+    sizeByWorstCase.checked = state.sizedByWorstCase;
+    byId<HTMLButtonElement>("undo").disabled = earlier.length === 0;
     const link = byId<HTMLAnchorElement>("explore-link");
     link.hash = fieldsOf(state).toString();
     clearTimeout(urlTimer);
     urlTimer = window.setTimeout(() => view.hidden || history.replaceState(null, "", link.hash), URL_DELAY);
   }
 
-  const showSettings = attachControls((change) =>
-    update({
-      settings: { ...state.settings, ...change },
-      ...(change.set && { points: pointsOf(change.set), edited: false }),
-    }),
-  );
+  function changeSettings(change: Partial<Settings> = {}): void {
+    const settings = { ...state.settings, ...change };
+    if (change.set) earlier.push(state);
+    update({ settings, ...(change.set && { points: pointsOf(change.set), edited: false }) });
+  }
+
+  function undo(): void {
+    const { points, edited, settings } = earlier.pop() ?? state;
+    update({ points, edited, settings: { ...state.settings, set: settings.set } });
+  }
+
+  const showSettings = attachControls(changeSettings);
   attachEditor(byId("plane"), {
     points: () => state.points,
-    tool: () => Number(view.querySelector<HTMLInputElement>("[name=tool]:checked")?.value) as Point["label"] | 0,
-    onEdit(points) {
+    tool() {
+      const value = view.querySelector<HTMLInputElement>("[name=tool]:checked")?.value;
+      return value ? (Number(value) as Point["label"]) : undefined;
+    },
+    onEdit(points, continued) {
+      if (!continued) earlier.push(state);
       update({ points, edited: true });
-      showPoints().runAsync();
     },
     onCursor: (cursor) => plane.showCursor(cursor).runAsync(),
   });
-  sizeByWorstCase.addEventListener("change", () => update({}));
-  byId("reset-points").addEventListener("click", () => update({ points: pointsOf(state.settings.set), edited: false }));
+  sizeByWorstCase.addEventListener("change", () => update({ sizedByWorstCase: sizeByWorstCase.checked }));
+  byId("remedy").addEventListener("click", () => changeSettings(drawn?.scene.advice?.remedy?.change));
+  byId("reset-points").addEventListener("click", () => changeSettings({ set: state.settings.set }));
+  byId("undo").addEventListener("click", undo);
+  addEventListener(
+    "keydown",
+    ({ key, ctrlKey, metaKey }) => key === "z" && (ctrlKey || metaKey) && !view.hidden && undo(),
+  );
   byId("download-points").addEventListener("click", () => download("points.csv", csvOf(state.points), "text/csv"));
   for (const id of ["code", "command"]) attachCopying(id);
   addEventListener("hashchange", () => view.hidden || update(stateOf(urlFields())));

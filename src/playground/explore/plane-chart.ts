@@ -166,8 +166,8 @@ export function planeChart(container: HTMLElement) {
   return {
     showPoints,
     showCursor: (cursor?: Place) => view.data("cursor", copies(cursor && [cursor])),
-    showScene({ classification, hulls }: Scene) {
-      const { scores, margins = [], support = [], nearest } = classification ?? {};
+    showScene({ fit, hulls }: Scene) {
+      const { scores, margins = [], support = [], nearest } = fit ?? {};
       const reach = Math.max(0, ...support.map((i) => margins[i]));
       view
         .signal("marginLevels", reach > 0 && support.length < margins.length ? [-reach, reach] : [])

@@ -3,44 +3,27 @@ import { areaKey, legend, lineKey } from "../../report/charts/legend.js";
 import { colourOf, INK, MUTED, REFERENCE } from "../../report/charts/look.js";
 import { html } from "../../report/html.js";
 import { number } from "../../report/words.js";
-import type { NuRange } from "../../solver/useful-nu.js";
 import { byId, say } from "../dom.js";
+import type { UsefulNu } from "./advice.js";
 import type { Scene } from "./scene.js";
 import { FIRST, SECOND } from "./side-charts.js";
 
-const sentence = (text: string) => `${/^(w|ν) /.test(text) ? text : text[0].toUpperCase() + text.slice(1)}.`;
+const capitalised = (word: string) => word[0].toUpperCase() + word.slice(1);
 
-/** Rounded inwards, so that what is shown lies in the range. */
-const lowest = ({ min }: NuRange) => Math.ceil(1000 * min - 1e-6) / 1000 + 0;
-const highest = ({ max }: NuRange) => Math.floor(1000 * max + 1e-6) / 1000;
-
-/** Why there is no boundary, or no proof. Where the hulls are drawn, they show the reason. */
-function explanation({ outcome, nuRange }: Scene): string {
-  if (!outcome) return "Click in the plane to add points of both classes.";
-  const { status, reason } = outcome;
-  if (!reason) return "";
-  if (nuRange && status === "unbounded")
-    return `ν is too large. The smaller class cannot fill half of it, so its reduced hull is empty and the risk falls without end. Lower ν to ${highest(nuRange)} or less.`;
-  if (nuRange && status === "trivial" && nuRange.min < nuRange.max * (1 - 1e-6))
-    return `ν is too small. The reduced hulls overlap, so no line does better than w = 0. Raise ν above ${lowest(nuRange)} to pull them apart.`;
-  return sentence(reason);
+function showAdvice({ advice, outcome }: Scene): void {
+  const finding = outcome?.status === "optimal" ? "The optimum gives every point the same class. " : "";
+  byId("advice").hidden = !advice;
+  byId("explanation").textContent = advice ? finding + advice.cause : "";
+  say(byId("remedy"), advice?.remedy?.name);
 }
 
-const STATUSES = {
-  optimal: "Optimal",
-  trivial: "Trivial",
-  unbounded: "Unbounded",
-  stopped: "Stopped",
-  stalled: "Stalled",
-};
-
-function showFigures({ outcome, classification }: Scene): void {
+function showFigures({ outcome, fit }: Scene): void {
   const figures = {
-    status: outcome && STATUSES[outcome.status],
+    status: outcome && capitalised(outcome.status),
+    errors: fit && `${fit.errors} of ${fit.margins.length}`,
+    support: fit && `${fit.support.length}`,
     objective: outcome && number(outcome.objective, 6),
-    gap: outcome && classification && number(outcome.gap, 1),
-    support: classification && `${classification.support.length} of ${classification.margins.length}`,
-    errors: classification && `${classification.margins.filter((margin) => margin < 0).length}`,
+    gap: outcome && fit && number(outcome.gap, 1),
     time: outcome && `${number(outcome.milliseconds, 2)} ms`,
   };
   for (const [id, text] of Object.entries(figures)) byId(id).textContent = text ?? "–";
@@ -52,17 +35,17 @@ const dot = (radius: number, fill: string) =>
 
 const shownLegends = new Map<string, string>();
 
-function showLegends({ classification, hulls }: Scene, sizedByWorstCase: boolean): void {
+function showLegends({ fit, hulls }: Scene, sizedByWorstCase: boolean): void {
   const when = <Entry>(shown: unknown, entry: Entry) => (shown ? [entry] : []);
-  const hasMargin = classification && classification.support.length < classification.margins.length;
+  const hasMargin = fit && fit.support.length < fit.margins.length;
   const legends = {
     plane: [
-      [dot(5, MUTED), sizedByWorstCase ? "Point (size: π)" : "Support vector (size: λ)"] as const,
+      [dot(5, MUTED), sizedByWorstCase ? "Size: π" : "Size: λ"] as const,
       [dot(3, "none"), "No weight"] as const,
       [lineKey({ stroke: INK }), "Boundary"] as const,
       ...when(hasMargin, [lineKey({ stroke: MUTED, strokeDash: [5, 4] }, 1), "Margin"] as const),
       ...when(hulls, [html`<g stroke="${colourOf(0)}">${areaKey(colourOf(0), 0.4)}</g>`, "Reduced hull"] as const),
-      ...when(classification?.nearest, [html`<path d="M12 0l6 6-6 6-6-6z" fill="${INK}"/>`, "Nearest points"] as const),
+      ...when(fit?.nearest, [html`<path d="M12 0l6 6-6 6-6-6z" fill="${INK}"/>`, "Nearest points"] as const),
     ],
     balls: [
       [lineKey(FIRST), "Norm"],
@@ -71,7 +54,7 @@ function showLegends({ classification, hulls }: Scene, sizedByWorstCase: boolean
     ] as const,
     weights: [
       [lineKey(FIRST), "λ"] as const,
-      ...when(classification?.worstCase, [lineKey(SECOND), "π"] as const),
+      ...when(fit?.worstCase, [lineKey(SECOND), "π"] as const),
       [lineKey(REFERENCE, 1), "Even share"] as const,
     ],
   };
@@ -82,12 +65,15 @@ function showLegends({ classification, hulls }: Scene, sizedByWorstCase: boolean
   }
 }
 
+const rangeOf = ({ from, to }: UsefulNu) =>
+  from <= to ? `Useful from ${from} to ${to}` : "No ν gives these points a straight boundary";
+
 export function showReadout(scene: Scene, sizedByWorstCase: boolean): void {
-  const { nuRange, classification } = scene;
-  say(byId("explanation"), explanation(scene));
-  say(byId("nu-range"), nuRange && `Useful range: ${lowest(nuRange)} < ν ≤ ${highest(nuRange)}`);
-  byId("no-weights").hidden = classification !== undefined;
-  byId("size-field").hidden = !classification?.worstCase;
+  const { usefulNu, fit } = scene;
+  say(byId("nu-range"), usefulNu && rangeOf(usefulNu));
+  byId("no-weights").hidden = fit !== undefined;
+  byId("size-field").hidden = !fit?.worstCase;
+  showAdvice(scene);
   showFigures(scene);
   showLegends(scene, sizedByWorstCase);
 }

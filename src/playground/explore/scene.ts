@@ -5,18 +5,20 @@ import { scaled, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { decisionFunction } from "../../solver/score.js";
 import { solve } from "../../solver/solve.js";
 import type { AnyResult, Outcome } from "../../solver/types.js";
-import { type NuRange, usefulNu } from "../../solver/useful-nu.js";
+import { usefulNu } from "../../solver/useful-nu.js";
 import { nearestPoints, riskTraits, supportVectors } from "../../theory/index.js";
 import { normOn } from "../../theory/norms.js";
+import { type Advice, adviceOn, type UsefulNu } from "./advice.js";
 import { gridRows } from "./grid.js";
 import { reducedHull } from "./hull.js";
 import { dataOf, type Place, type Point } from "./points.js";
 import { normOf, type Settings, specOf } from "./settings.js";
 
-export interface Classification {
+export interface Fit {
   /** At the places of `gridRows`. */
   readonly scores: Float64Array;
   readonly margins: Float64Array;
+  readonly errors: number;
   /** λ and the worst distribution π, as multiples of an even share. */
   readonly dual: Float64Array;
   readonly worstCase?: Float64Array;
@@ -27,15 +29,17 @@ export interface Classification {
 export interface Scene {
   readonly balls: Record<"norm" | "dual", readonly Place[]>;
   /** Left out until there are points of both classes. */
-  readonly outcome?: Pick<Outcome, "status" | "reason" | "objective" | "gap"> & { readonly milliseconds: number };
-  readonly classification?: Classification;
+  readonly outcome?: Pick<Outcome, "status" | "objective" | "gap"> & { readonly milliseconds: number };
+  readonly fit?: Fit;
   /** Of the positive class and of the negative one. */
   readonly hulls?: readonly (readonly Place[])[];
-  readonly nuRange?: NuRange;
+  readonly usefulNu?: UsefulNu;
+  /** Given if there is no boundary, or no proof. */
+  readonly advice?: Advice;
 }
 
-/** A page that waits longer than this seems broken. */
-const TIME_LIMIT = 10;
+/** In seconds, for a solve and for each trial of a remedy. A page that waits longer seems broken. */
+const [TIME_LIMIT, TRIAL_LIMIT] = [10, 2];
 const BALL_CORNERS = 160;
 const GRID_ROWS = gridRows();
 
@@ -61,14 +65,28 @@ const ballsOf = remembered((spec: NormSpec) => {
   return { norm: outline(norm), dual: outline(norm.dual()) };
 });
 
-const nuRangeOf = remembered((points: readonly Point[]) => usefulNu(dataOf(points)));
+/** Rounded inwards to the slider's steps. */
+const usefulNuOf = remembered((points: readonly Point[]): UsefulNu => {
+  const { min, max } = usefulNu(dataOf(points));
+  return { from: Math.floor(100 * min + 1 + 1e-6) / 100, to: Math.floor(100 * max + 1e-6) / 100 };
+});
 
-function classificationOf(data: ReturnType<typeof dataOf>, spec: Spec, result: AnyResult): Classification {
+const hasModel = ({ status }: AnyResult) => status !== "trivial" && status !== "unbounded";
+
+function partsThePoints(result: AnyResult, { x }: ReturnType<typeof dataOf>): boolean {
+  const scores = result.status === "optimal" ? decisionFunction(result, x) : [];
+  return scores.some((score) => score >= 0) && scores.some((score) => score < 0);
+}
+
+function fitOf(data: ReturnType<typeof dataOf>, spec: Spec, result: AnyResult): Fit {
   const evenly = (weights: Float64Array) => scaled(weights, weights.length / (sumOfMagnitudes(weights) || 1));
-  const nearest = !spec.kernel && riskTraits(spec.risk).translationInvariant && nearestPoints(data, spec, result);
+  const hasNearest = result.status === "optimal" && !spec.kernel && riskTraits(spec.risk).translationInvariant;
+  const nearest = hasNearest && nearestPoints(data, spec, result);
+  const scores = decisionFunction(result, data.x);
   return {
     scores: decisionFunction(result, GRID_ROWS),
-    margins: decisionFunction(result, data.x).map((score, i) => data.y[i] * score),
+    margins: scores.map((score, i) => data.y[i] * score),
+    errors: scores.filter((score, i) => score >= 0 !== data.y[i] > 0).length,
     dual: evenly(result.dual),
     worstCase: result.worstCase && evenly(result.worstCase),
     support: supportVectors(data, result),
@@ -76,21 +94,30 @@ function classificationOf(data: ReturnType<typeof dataOf>, spec: Spec, result: A
   };
 }
 
-export function sceneOf(settings: Settings, points: readonly Point[]): Scene {
+export function sceneOf(settings: Settings, points: readonly Point[], timeLimit = TIME_LIMIT): Scene {
   const balls = ballsOf(normOf(settings));
   const classes = [1, -1].map((label) => points.filter((point) => point.label === label));
-  if (classes.some((own) => own.length === 0)) return { balls };
+  if (classes.some((own) => own.length === 0))
+    return { balls, advice: { cause: "Click in the plane to add points of both classes." } };
 
   const [data, spec, start] = [dataOf(points), specOf(settings, points.length), performance.now()];
-  const result: AnyResult = solve(data, spec, { timeLimit: TIME_LIMIT });
-  const { status, reason, objective, gap } = result;
-  const outcome = { status, reason, objective, gap, milliseconds: performance.now() - start };
+  const result: AnyResult = solve(data, spec, { timeLimit });
+  const { status, objective, gap } = result;
+  const outcome = { status, objective, gap, milliseconds: performance.now() - start };
   const hasHulls = spec.risk.type === "cvar" && !spec.kernel;
+  // A kernel or a radius moves the least useful ν, but the classes' sizes always bound the largest.
+  const largestNu = Math.floor((200 * Math.min(...classes.map((own) => own.length))) / points.length) / 100;
+  const range = hasHulls ? usefulNuOf(points) : { from: Math.min(largestNu, settings.nu + 0.01), to: largestNu };
+  const works = (other: Settings) =>
+    partsThePoints(solve(data, specOf(other, points.length), { timeLimit: TRIAL_LIMIT }), data);
   return {
     balls,
     outcome,
-    classification: status === "trivial" || status === "unbounded" ? undefined : classificationOf(data, spec, result),
+    fit: hasModel(result) ? fitOf(data, spec, result) : undefined,
     hulls: hasHulls ? classes.map((own) => reducedHull(own, 2 / (points.length * settings.nu))) : undefined,
-    nuRange: hasHulls ? nuRangeOf(points) : undefined,
+    usefulNu: hasHulls ? range : undefined,
+    advice: partsThePoints(result, data)
+      ? undefined
+      : adviceOn(settings, status, settings.risk === "cvar" ? range : undefined, works),
   };
 }

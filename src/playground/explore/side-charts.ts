@@ -3,7 +3,7 @@ import type { Mark } from "vega";
 import { increasingOrder } from "../../linalg/order.js";
 import { colourOf, PLAIN_NUMBER, REFERENCE, strokeOf } from "../../report/charts/look.js";
 import { AT, constants, liveView } from "./live-view.js";
-import type { Classification, Scene } from "./scene.js";
+import type { Fit, Scene } from "./scene.js";
 
 /** The first two colours stand for the classes. */
 export const FIRST = { stroke: colourOf(2) };
@@ -67,8 +67,8 @@ export function weightsChart(container: HTMLElement) {
     ],
     marks: [line("even", { ...REFERENCE, strokeWidth: 1 }), line("dual", FIRST), line("worstCase", SECOND)],
   });
-  return (classification?: Classification) => {
-    const { margins = Float64Array.of(-1, 1), dual, worstCase } = classification ?? {};
+  return (fit?: Fit) => {
+    const { margins = Float64Array.of(-1, 1), dual, worstCase } = fit ?? {};
     const order = Array.from(increasingOrder(margins));
     const along = (weights?: Float64Array) => (weights ? order.map((i) => ({ x: margins[i], y: weights[i] })) : []);
     const even = [order[0], order[order.length - 1]].map((i) => ({ x: margins[i], y: 1 }));
