@@ -22,7 +22,7 @@ export type DatePlan = Pick<DateFeature, "kind" | "column" | "order" | "format">
 
 export const readDates = (table: Table, { column, order, format }: DatePlan) =>
   datesOf(table, column, format ?? { order });
-export const dateRead = ({ column, order }: DatePlan): Amount => ({ op: "date", column, order });
+export const dateRead = ({ column, order, format = { order } }: DatePlan): Amount => ({ op: "date", column, format });
 
 export const dateEncoder = amountEncoder<DateFeature>(readDates);
 

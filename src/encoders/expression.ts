@@ -1,10 +1,10 @@
 // A score as a formula over the cells of one row. SQL and ONNX are printed from it, and the fast scorer is tested against it.
-import type { DateOrder } from "../table/dates.js";
+import type { DateFormat, NumberFormat } from "../table/formats.js";
 
 /** A cell as a number, or as days since 1970-01-01 in UTC. These are the only values that can be missing. */
 export type Amount =
-  | { readonly op: "number"; readonly column: string }
-  | { readonly op: "date"; readonly column: string; readonly order?: DateOrder };
+  | { readonly op: "number"; readonly column: string; readonly format?: NumberFormat }
+  | { readonly op: "date"; readonly column: string; readonly format: DateFormat };
 
 /** A cell's place among the levels, counted from 1, or 0 if it matches none. */
 export interface Level {

@@ -19,7 +19,7 @@ type NumberFeature = v.InferOutput<typeof numberSchema>;
 export type NumberPlan = Pick<NumberFeature, "kind" | "column" | "format">;
 
 export const readNumbers = (table: Table, { column, format }: NumberPlan) => numbersOf(table, column, format);
-export const numberRead = ({ column }: NumberPlan): Amount => ({ op: "number", column });
+export const numberRead = ({ column, format }: NumberPlan): Amount => ({ op: "number", column, format });
 
 export const numberEncoder = amountEncoder<NumberFeature>(readNumbers);
 

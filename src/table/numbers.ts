@@ -44,14 +44,21 @@ const DIGITS = {
   ",": `(?:[1-9]\\d{0,2}(?:(?:\\.\\d{3})+|(?:(?:${SPACE}|['’])\\d{3})+)|\\d+)(?:,\\d*)?|,\\d+`,
 };
 
+const UNIT_BEFORE = `${CURRENCY}|[<>≤≥~]=?`;
+const UNIT_AFTER = "[^-+−().,:/'’0-9 \u00a0\u202f\u2009][^-()0-9]{0,11}";
+
 /**
  * A trimmed cell such as -1.5e3, 1,234.50, US$ 12, 7%, 21 kg, <5, (300) or 300.50-. Its seven groups are an opening
  * sign or bracket, a unit in front, a sign after that, the digits, the exponent, a unit behind, and a closing sign or
  * bracket.
  */
-export const numberPattern = (mark: DecimalMark) =>
-  `^([-+−(]?)(?:(${CURRENCY}|[<>≤≥~]=?)${SPACE}?)?([-+−(]?)(${DIGITS[mark]})([eE][-+]?\\d+)?` +
-  `${SPACE}?([^-+−().,:/'’0-9 \u00a0\u202f\u2009][^-()0-9]{0,11})?([-)]?)$`;
+export function numberPattern(mark: DecimalMark, withUnits = true): string {
+  const [before, after] = withUnits ? [`(?:(${UNIT_BEFORE})${SPACE}?)?`, `${SPACE}?(${UNIT_AFTER})?`] : ["()", "()"];
+  return `^([-+−(]?)${before}([-+−(]?)(${DIGITS[mark]})([eE][-+]?\\d+)?${after}([-)]?)$`;
+}
+
+/** What the signs and brackets of a cell may spell, when they are joined. */
+export const SIGNS = { positive: ["", "+"], negative: ["-", "−", "()"] };
 
 const AMOUNT = { ".": new RegExp(numberPattern(".")), ",": new RegExp(numberPattern(",")) };
 const IS_CURRENCY = new RegExp(`^(?:${CURRENCY})$`);
@@ -71,13 +78,14 @@ export function parseAmount(text: string, mark: DecimalMark): Amount | undefined
   if (!parts) return undefined;
   const [, opening, before = "", inner, digits, exponent = "", after = "", closing] = parts;
   const sign = opening + inner + closing;
+  const isNegative = SIGNS.negative.includes(sign);
   // A whole number before a dash is left alone, since it may be a grade or an age band.
-  if (!/^(?:[-+−]?|\(\))$/.test(sign) || (closing === "-" && !/[.,]/.test(digits))) return undefined;
+  if (!(isNegative || SIGNS.positive.includes(sign)) || (closing === "-" && !/[.,]/.test(digits))) return undefined;
   const unit = before + after;
   const plain = digits.replace(mark === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
   // Moving the exponent gives the double nearest to 0.07 for 7%, which a division need not.
   const size = Number(`${plain}e${Number(exponent.slice(1)) - (unit === "%" ? 2 : 0)}`);
-  return Number.isFinite(size) ? { value: sign === "" || sign === "+" ? size : -size, unit } : undefined;
+  return Number.isFinite(size) ? { value: isNegative ? -size : size, unit } : undefined;
 }
 
 /** Whether a unit leaves no doubt that its cell is a number. */

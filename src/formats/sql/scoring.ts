@@ -22,7 +22,7 @@ function readCell(read: Read, { dialect, columnOf }: Scoring): string {
   if (read.op === "index") throw new Error("a table in an engine has no indices");
   const column = columnOf(read.column);
   if (read.op === "level") return levelOf(column, read.levels, dialect);
-  return read.op === "date" ? daysOf(column, dialect, read.order) : numberOf(column, dialect);
+  return read.op === "date" ? daysOf(column, dialect, read.format.order) : numberOf(column, dialect);
 }
 
 /** The cells that the features read, and the scope in which `featureName` names them. */
