@@ -2,13 +2,14 @@ import type { Command } from "commander";
 import { preparedColumns } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
+import { decisionCsv } from "../../formats/decision-csv.js";
 import { readModel } from "../../formats/files.js";
 import { classOfClassifier } from "../../model/explanation/coefficients.js";
 import { DEFAULT_TOP, explainRows, type RowExplanation } from "../../model/explanation/contributions.js";
 import type { Model } from "../../model/model.js";
 import { quotedLabel } from "../../model/model-data.js";
 import { significant } from "../../tasks/metrics/wording.js";
-import { batchesOf, decisionCsv, type KeepFlags } from "../decision-csv.js";
+import { batchesOf, type KeepFlags } from "../batches.js";
 import { addReadFlags, listFlag, numberFlag, withExamples } from "../flags.js";
 import { aligned, deliver, notice, printJson, printLine } from "../output.js";
 

@@ -1,10 +1,11 @@
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
+import { decisionCsv, headerLine } from "../../formats/decision-csv.js";
 import { readModel } from "../../formats/files.js";
 import type { Model } from "../../model/model.js";
 import { labelText } from "../../model/model-data.js";
-import { batchesOf, decisionCsv, headerLine, type KeepFlags } from "../decision-csv.js";
+import { batchesOf, type KeepFlags } from "../batches.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, listFlag, withExamples } from "../flags.js";
 import { deliver, notice, save } from "../output.js";

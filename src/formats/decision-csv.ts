@@ -1,33 +1,15 @@
 // The columns that predict and explain both print: the kept cells, then the decision.
-import { csvCell } from "../formats/csv-cell.js";
-import { readBatches } from "../formats/files.js";
+
 import type { Model } from "../model/model.js";
 import { labelText } from "../model/model-data.js";
-import { columnOf, type Table, textAt } from "../table/table.js";
+import type { Table } from "../table/table.js";
 import type { Decisions } from "../tasks/predictions.js";
-import { type ReadFlags, readOptionsFrom } from "./flags.js";
-
-export interface KeepFlags extends ReadFlags {
-  readonly keep?: string[];
-}
+import { csvCell } from "./csv-cell.js";
 
 export interface Batch {
   readonly table: Table;
   readonly first: boolean;
   readonly kept: readonly { readonly name: string; cell(row: number): string }[];
-}
-
-/** The rows of a file, block by block, with the kept columns as the file spells them. */
-export async function* batchesOf(path: string, flags: KeepFlags): AsyncGenerator<Batch> {
-  const { keep = [] } = flags;
-  let first = true;
-  for await (const table of readBatches(path, { ...readOptionsFrom(flags), verbatim: keep })) {
-    const kept = keep
-      .map((name) => columnOf(table, name))
-      .map((column) => ({ name: column.name, cell: (row: number) => column.verbatim?.[row] ?? textAt(column, row) }));
-    yield { table, first, kept };
-    first = false;
-  }
 }
 
 export function headerLine(model: Model, kept: readonly string[], more: readonly string[] = []): string {
