@@ -35,7 +35,7 @@ export type OptionSpeller = (name: string, value?: string | number | boolean) =>
 /** A sentence. One that names options leaves their spelling to whoever shows it. */
 export type Wording = string | ((option: OptionSpeller) => string);
 
-const libraryOption: OptionSpeller = (name, value) =>
+export const libraryOption: OptionSpeller = (name, value) =>
   value === undefined ? name : `${name}: ${JSON.stringify(value)}`;
 
 export const worded = (wording: Wording, option = libraryOption) =>

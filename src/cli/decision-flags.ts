@@ -20,10 +20,14 @@ export const costsFrom = ({ costMissed, costFalseAlarm }: CostFlags): Costs | un
     ? undefined
     : { missed: costMissed ?? 1, falseAlarm: costFalseAlarm ?? 1 };
 
+const shareFlag = (text: string) => (text.endsWith("%") ? numberFlag(text.slice(0, -1)) / 100 : numberFlag(text));
+
 export const thresholdOptions = () => [
-  new Option("--calibrate", "learn probabilities from out-of-fold scores; costs and targets imply it"),
+  new Option("--calibrate", "learn probabilities from out-of-fold scores; any rule for the threshold implies it"),
   new Option("--target-recall <share>", "catch this share of the positive rows").argParser(numberFlag),
   new Option("--target-precision <share>", "make this share of the alarms right").argParser(numberFlag),
+  new Option("--budget <rows>", "flag at most this many rows, such as 1% or 200").argParser(shareFlag),
+  new Option("--max-false-alarm-rate <share>", "flag at most this share of the negative rows").argParser(shareFlag),
 ];
 
 export const foldOptions = () => [
@@ -33,6 +37,7 @@ export const foldOptions = () => [
   new Option("--seed <number>", "deals the rows into folds (default: 1)").argParser(numberFlag),
   new Option("--group <column>", "keep rows with the same value in one fold"),
   new Option("--time <column>", "train on the past, and judge on the future"),
+  new Option("--gap <days>", "with --time, leave out this long before each period").argParser(numberFlag),
 ];
 
 function meansFlag(text: string, earlier: readonly MeanBound[] = []): MeanBound[] {

@@ -64,7 +64,7 @@ const modelOptions = () => [
   new Option("--spec <json|file>", "the whole model, in place of a preset").argParser(jsonFlag),
   new Option("--tolerance <gap>", "the relative gap to prove (default: 1e-6)").argParser(numberFlag),
   new Option("--threads <count>", "the most threads to use (default: all cores)").argParser(numberFlag),
-  new Option("--time-limit <seconds>", "then keep the best model so far").argParser(numberFlag),
+  new Option("--time-limit <seconds>", "for the whole command; then keep the best model so far").argParser(numberFlag),
 ];
 
 const kernelOptions = () => [
@@ -91,7 +91,11 @@ export function addFitFlags(command: Command): Command {
   return addReadFlags(command);
 }
 
-export function fitOptionsFrom(flags: FitFlags): FitOptions {
+/** Reading the table counts against a time limit, but leaves the fit at least this share of it. */
+const LEAST_SHARE = 0.1;
+
+/** `start` is when the command began, by `performance.now()`. */
+export function fitOptionsFrom(flags: FitFlags, start: number): FitOptions {
   const names = [
     ...columnOptions(),
     ...modelOptions(),
@@ -104,5 +108,12 @@ export function fitOptionsFrom(flags: FitFlags): FitOptions {
   const given = Object.entries(flags).filter(
     ([name, value]) => names.includes(name) && (name !== "intercept" || !value),
   );
-  return { ...Object.fromEntries(given), costs: costsFrom(flags), onNotice: notice };
+  const { timeLimit = 0 } = flags;
+  const left = Math.max(LEAST_SHARE * timeLimit, timeLimit - (performance.now() - start) / 1000);
+  return {
+    ...Object.fromEntries(given),
+    ...(timeLimit > 0 && { timeLimit: left }),
+    costs: costsFrom(flags),
+    onNotice: notice,
+  };
 }

@@ -1,5 +1,6 @@
 // Parsers for the values of flags, and the flags of every command that reads a table.
 import { type Command, InvalidArgumentError, Option } from "commander";
+import type { OptionSpeller } from "../errors.js";
 import { type ReadOptions, TABLE_FORMATS } from "../formats/read/options.js";
 import { notice } from "./output.js";
 
@@ -23,6 +24,16 @@ export function pairsFlag(text: string, earlier: Record<string, number> = {}): R
   });
   return { ...earlier, ...Object.fromEntries(pairs) };
 }
+
+/** The library's options whose flags have other names. */
+const FLAG_NAMES: Record<string, string> = { costs: "costMissed", format: "inputFormat" };
+
+/** Spells an option of the library as the command's user writes it. */
+export const flagFor: OptionSpeller = (name, value) => {
+  const flag = (FLAG_NAMES[name] ?? name).replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+  if (typeof value === "boolean" || value === undefined) return `--${value === false ? "no-" : ""}${flag}`;
+  return `--${flag} ${/^[\w.,%-]+$/.test(String(value)) ? value : JSON.stringify(value)}`;
+};
 
 export const withExamples = (command: Command, ...examples: string[]) =>
   command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);

@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { Command } from "commander";
 import { InputError, TooLargeError } from "../errors.js";
 import { inFlagWords } from "./flag-words.js";
+import { flagFor } from "./flags.js";
 
 /** A subcommand's `define` adds its arguments, flags and action. */
 export type Subcommands = Record<string, [summary: string, load: () => Promise<{ define(command: Command): void }>]>;
@@ -56,7 +57,9 @@ export async function run(subcommands: Subcommands): Promise<void> {
   } catch (error) {
     const command = program.commands.find((one) => one.name() === called) ?? program;
     const known = error instanceof InputError || (error instanceof Error && "syscall" in error);
-    console.error(`error: ${known ? inFlagWords(error.message, command) : error}`);
+    console.error(
+      `error: ${known ? inFlagWords(error instanceof InputError ? error.wordedWith(flagFor) : error.message, command) : error}`,
+    );
     if (error instanceof TooLargeError && takesEngine(command))
       console.error(`Run: risksvm ${process.argv.slice(2).map(forShell).join(" ")} --engine duckdb`);
     process.exitCode = 1;

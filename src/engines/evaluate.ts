@@ -47,6 +47,13 @@ function probabilitySums({ calibration, classifiers }: ModelData) {
   };
 }
 
+/** What ranks the rows for class k, as in `oneAgainstRest`, over the columns of `probabilitySums`. */
+function rankingScore({ calibration, classifiers }: ModelData, k: number): string {
+  if (classifiers.length === 1) return "s0";
+  if (calibration) return `(${sqlDouble(calibration.slope)} * s${k} - top - ln(odds))`;
+  return `(s${k} - greatest(${classifiers.flatMap((_, l) => (l === k ? [] : `s${l}`)).join(", ")}))`;
+}
+
 function metricsOf(
   model: ModelData,
   cells: readonly Row[],
@@ -110,7 +117,8 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   const counted = (rows: readonly Row[]) => rows.filter((row) => Number(row[ROWS]) > 0);
 
   const { from, sums } = probabilitySums(model);
-  const moments = model.classifiers.flatMap((_, k) => [`sum(k2 * s${k})`, `sum(k2 * s${k} * s${k})`]);
+  const ranked = model.classifiers.map((_, k) => rankingScore(model, k));
+  const moments = ranked.flatMap((score) => [`sum(k2 * ${score})`, `sum(k2 * ${score} * ${score})`]);
   const all = await scan(decisionsOf(model, table.engine.dialect).choice, [...moments, ...sums], from);
   refuseEmptyLabels(
     table,
@@ -145,9 +153,9 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
     const bins = MOST_BINS / 4 / Math.max(1, (truths.size * levels.length) / 16);
     const bin =
       rows <= MOST_BINS
-        ? `s${k}`
-        : `floor(${sqlDouble(bins / Math.PI)} * atan((s${k} - ${sqlDouble(mean)}) / ${sqlDouble(deviation)}))`;
-    histograms.push(counted(await scan(bin, [], "scored WHERE k2 > 0")));
+        ? ranked[k]
+        : `floor(${sqlDouble(bins / Math.PI)} * atan((${ranked[k]} - ${sqlDouble(mean)}) / ${sqlDouble(deviation)}))`;
+    histograms.push(counted(await scan(bin, [], `${from} WHERE k2 > 0`)));
     if (total(histograms[k], ROWS) !== rows) throw changedRows(table);
   }
 

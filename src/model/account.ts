@@ -3,6 +3,7 @@
 import { featuresOf, widthOf } from "../encoders/preparation.js";
 import { byKind, encoderOf, printerOf } from "../encoders/registry.js";
 import { counted, few } from "../encoders/wording.js";
+import { libraryOption } from "../errors.js";
 import { listed } from "../table/names.js";
 import { nameOf, significant } from "../tasks/metrics/wording.js";
 import { decisionLines } from "./decision-account.js";
@@ -66,7 +67,7 @@ export function certificateOf({ classifiers }: ModelData) {
 }
 
 /** Pairs of a heading and a sentence. */
-export function accountOf(data: ModelData): [heading: string, text: string][] {
+export function accountOf(data: ModelData, option = libraryOption): [heading: string, text: string][] {
   const { label, training } = data;
   const classes = label.classes.map(
     (name, k) => `${quotedLabel(data, name)} (${counted(training.classRows[k], "row")})`,
@@ -84,7 +85,7 @@ export function accountOf(data: ModelData): [heading: string, text: string][] {
     ["Kernel", kernelLine(data)],
     ["Engine", engineLine(data)],
     ["Result", `${status}: objective ${Number(objective.toPrecision(9))}, ${proof}`],
-    ...decisionLines(data),
+    ...decisionLines(data, option),
   ];
   return lines.filter(([, text]) => text);
 }

@@ -12,6 +12,7 @@ import { type FitOptions, presetOf } from "../tasks/options.js";
 import type { Head } from "../tasks/predictions.js";
 import { PRESETS } from "../tasks/presets.js";
 import type { Solved } from "../tasks/problem.js";
+import { failureOf } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
 import type { KernelData } from "./kernel-data.js";
@@ -29,7 +30,7 @@ export class FitError extends InputError {
   ) {
     const weaker =
       guarded && result.status === "trivial" ? ". The guards may be too strong for these rows: weaken them first" : "";
-    super(`${subject} ended ${result.status}: ${result.reason}${weaker}`);
+    super(`${subject} ended ${result.status}: ${failureOf(result)}${weaker}`, { code: "fit" });
   }
 }
 
@@ -68,13 +69,13 @@ function kernelDataOf({ kernel, supportRows, coefficients, approximation }: Kern
 
 function classifierOf({ spec, parameters: { nu }, result }: Solved, subject: string, guarded: boolean): Classifier {
   const { status } = result;
-  if (status !== "optimal" && status !== "stopped") throw new FitError(result, subject, guarded);
+  if (failureOf(result) !== undefined) throw new FitError(result, subject, guarded);
   return {
     ...("w" in result ? { w: plainNumbers(result.w) } : kernelDataOf(result)),
     b: result.b + 0,
     spec: recordOf(spec),
     ...(nu !== undefined && { nu }),
-    status,
+    status: status === "stopped" ? status : "optimal",
     objective: finiteOrNull(result.objective),
     lowerBound: finiteOrNull(result.lowerBound),
     gap: finiteOrNull(result.gap),

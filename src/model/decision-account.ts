@@ -1,8 +1,9 @@
 // The lines of a model's account that say how it was guarded and chosen, and how it decides.
 
+import type { OptionSpeller } from "../errors.js";
 import { listed } from "../table/names.js";
 import type { GuardOptions } from "../tasks/decision/options.js";
-import { significant } from "../tasks/metrics/wording.js";
+import { percent, significant } from "../tasks/metrics/wording.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
 /** The probability of the positive class at and above which a calibrated two-class model predicts it. */
@@ -42,7 +43,8 @@ function searchLine({
   group,
   time,
 }: NonNullable<ModelData["tuning"]>) {
-  const by = group !== undefined ? ` by ${listed([group])}` : time !== undefined ? ` along ${listed([time])}` : "";
+  const by =
+    (group === undefined ? "" : ` by ${listed([group])}`) + (time === undefined ? "" : ` along ${listed([time])}`);
   const error = standardError === null ? "" : ` ± ${standardError.toFixed(4)}`;
   const estimate = score === null ? "" : `; expect ${metric} ${score.toFixed(4)}${error} on new rows`;
   return `${candidates.length} candidate${candidates.length === 1 ? "" : "s"} in ${folds} folds${by}${estimate}`;
@@ -52,17 +54,36 @@ function decisionLine(data: ModelData): string {
   const { label, calibration, decision = { shifts: [] } } = data;
   if (!calibration) return "";
   if (label.classes.length > 2) return "the most probable class, which has the highest score";
-  const { costs, targetRecall, targetPrecision } = decision;
+  const { costs, targetRecall, targetPrecision, budget, maxFalseAlarmRate } = decision;
   const why =
     (costs && `, since a miss costs ${significant(costs.missed)} and a false alarm ${significant(costs.falseAlarm)}`) ||
     (targetRecall && `, for a recall of ${targetRecall}`) ||
     (targetPrecision && `, for a precision of ${targetPrecision}`) ||
+    (budget && `, to flag ${percent(budget)} of the rows`) ||
+    (maxFalseAlarmRate && `, for false alarms on ${percent(maxFalseAlarmRate)} of the other class`) ||
     "";
   return `${quotedLabel(data, label.classes[1])} from a probability of ${significant(thresholdOf(calibration))} (a score of 0)${why}`;
 }
 
-export const decisionLines = (data: ModelData): [heading: string, text: string][] => [
+export const leakWarning = (columns: readonly string[]) =>
+  `${listed(columns)} alone ${columns.length > 1 ? "each separate" : "separates"} the rows by their label; if that is ` +
+  "known only after the outcome, ignore it, or new rows will do far worse";
+
+function missedLine(data: ModelData, option: OptionSpeller): string {
+  const { missed } = data.training;
+  if (!missed) return "";
+  const [cost, target] = [option("costs"), option("targetRecall", 0.8)];
+  return (
+    `the model catches ${percent(missed.recall)} of the rare class ${quotedLabel(data, data.label.classes[missed.class])}; ` +
+    `give the cost of a miss (${cost}) or a target (${target})` +
+    (missed.class === 0 ? `, with it as ${option("positive")}` : "")
+  );
+}
+
+export const decisionLines = (data: ModelData, option: OptionSpeller): [heading: string, text: string][] => [
   ["Guards", guardLine(data.training.guards ?? {})],
   ["Search", data.tuning ? searchLine(data.tuning) : ""],
   ["Decision", decisionLine(data)],
+  ["Warning", data.tuning?.leaks ? leakWarning(data.tuning.leaks) : ""],
+  ["Warning", missedLine(data, option)],
 ];

@@ -39,12 +39,15 @@ const optionsSchema = v.partial(
 /** A model's scores of labelled rows, beside the truth. */
 export function outcomesOf(model: Model, table: Table, options: EvaluateOptions = {}): Outcomes {
   const { label, training } = model.data;
-  if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to judge the model on`);
+  if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to judge the model on`, { code: "data" });
   const inherited = training.weights !== undefined && findColumn(table, training.weights)?.name;
   const column = options.weights ?? inherited;
   const weights = column ? rowWeights(table, column) : undefined;
   if (weights?.every((weight) => weight === 0))
-    throw new InputError(`every weight in ${table.source} is 0; give some rows a weight`);
+    throw new InputError(`every weight in ${table.source} is 0; give some rows a weight`, {
+      code: "data",
+      field: "weights",
+    });
   if (column && options.weights === undefined)
     options.onNotice?.(`the rows are weighted by ${describeValue(column)}, as in training`);
   const truth = TASKS[model.data.task].truthOf(table, { ...label, column: options.label ?? label.column }, weights);
@@ -61,6 +64,7 @@ export function checkGroupsToMeasure(column: string | undefined, count: number):
     throw new InputError(
       `column ${describeValue(column)} has ${count} groups, and the limit is ${MAX_GROUPS}; ` +
         "merge the small ones, or put numbers into bands",
+      { code: "limit", column },
     );
 }
 

@@ -63,6 +63,8 @@ export const modelSchema = v.strictObject({
     engine: v.optional(
       v.strictObject({ scans: v.number(), rowsFetched: v.number(), sampleRows: v.optional(v.number()) }),
     ),
+    /** The place of a rare class of which the model catches almost none. */
+    missed: v.optional(v.strictObject({ class: v.number(), recall: v.number() })),
     ignored: v.array(v.strictObject({ column: v.string(), reason: v.string() })),
   }),
 });

@@ -25,7 +25,9 @@ export interface ScoreOptions {
 
 const uncalibrated = () =>
   new InputError(
-    "this model is not calibrated, so it has scores but no probabilities; train it with tune, or with calibrate",
+    (option) =>
+      `this model is not calibrated, so it has scores but no probabilities; train it with tune, or with ${option("calibrate")}`,
+    { code: "unsupported" },
   );
 
 export class Model {

@@ -9,6 +9,9 @@ export const decisionSchema = v.strictObject({
   costs: v.optional(v.strictObject({ missed: v.number(), falseAlarm: v.number() })),
   targetRecall: v.optional(v.number()),
   targetPrecision: v.optional(v.number()),
+  /** As a share of the rows. */
+  budget: v.optional(v.number()),
+  maxFalseAlarmRate: v.optional(v.number()),
   /** What was added to each classifier's b after its fit. The certificate is for the b before. */
   shifts: v.array(v.number()),
 });
@@ -19,9 +22,12 @@ export const tuningSchema = v.strictObject({
   seed: v.number(),
   group: v.optional(v.string()),
   time: v.optional(v.string()),
+  gap: v.optional(v.number()),
   /** Of the whole search, on rows that had no say in the choice that they judge. */
   score: figure,
   standardError: figure,
+  /** The columns that give the label away on their own. */
+  leaks: v.optional(v.array(v.string())),
   /** The place of the winner among the candidates. */
   chosen: v.number(),
   /** The candidates of a family are neighbours, from the most regularised to the least. */

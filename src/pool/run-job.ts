@@ -21,7 +21,10 @@ export async function runJob<Shared, Task, Output>(
   { threads, signal, onTask }: PoolOptions & { onTask?: (done: number, total: number) => void } = {},
 ): Promise<Output[]> {
   if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1 && threads <= MAX_THREADS))
-    throw new InputError(`threads is ${describeValue(threads)}; give a whole number from 1 to ${MAX_THREADS}`);
+    throw new InputError(
+      (option) => `${option("threads")} is ${describeValue(threads)}; give a whole number from 1 to ${MAX_THREADS}`,
+      { field: "threads" },
+    );
   const outputs = new Map<number, Output>();
   let wake = () => {};
   const record = (index: number, output: unknown) => {

@@ -1,4 +1,5 @@
 import { describeValue, InputError } from "../errors.js";
+import { optionError } from "../tasks/fields.js";
 import type { Criterion } from "../tasks/metrics/criteria.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
@@ -7,10 +8,7 @@ import type { TrainingSet } from "../tasks/training-set.js";
 export function criterionOf(set: TrainingSet, metric?: Criterion): Criterion {
   const criteria = taskOf(set).criteria(set);
   if (metric !== undefined && !criteria.includes(metric))
-    throw new InputError(
-      (option) => `${option("metric")} is ${describeValue(metric)}; it must be one of ${criteria.join(", ")}`,
-      { field: "metric" },
-    );
+    throw optionError("metric", `is ${describeValue(metric)}; it must be one of ${criteria.join(", ")}`);
   if (metric === "cost" && !set.options.costs)
     throw new InputError("the metric cost needs the cost of a missed case and of a false alarm; give both", {
       field: "costs",

@@ -1,11 +1,13 @@
 // Two classes by one classifier, and more by one for each class against the rest.
 import { describeValue, InputError } from "../errors.js";
 import { gather } from "../linalg/arrays.js";
+import { type Calibration, OWN } from "./decision/probability.js";
 import { refitIntercept } from "./decision/refit-intercept.js";
-import { afterDecision, checkRule, type DecisionRule, decide } from "./decision/threshold.js";
+import { afterDecision, type DecisionRule, decide, hasRule, ruleFrom } from "./decision/threshold.js";
 import { defaultNu } from "./default-nu.js";
+import { guardsOf } from "./guards.js";
 import { classCodes, classNamed, findLabelling, type Labelling, labelNotices, targetsOf } from "./labels.js";
-import { classCountOf, meanOfDefined, measure, type Outcomes, oneAgainstRest } from "./metrics/measure.js";
+import { hasTwoClasses, meanOfDefined, measure, type Outcomes, oneAgainstRest } from "./metrics/measure.js";
 import { auc, averagePrecision, rank } from "./metrics/ranking.js";
 import { isLabelGuessed, type ModelOptions, presetOf } from "./options.js";
 import { PRESETS } from "./presets.js";
@@ -41,11 +43,7 @@ function classTotals({ classes }: Labelling, truth: ArrayLike<number>, weights?:
 
 /** Without a rule in the options, class weights say which errors matter, so they act as the costs. */
 function ruleOf({ options, labelling, truth, weights }: TrainingSet): DecisionRule {
-  const { costs, targetRecall, targetPrecision } = options;
-  checkRule(options, labelling.classes.length);
-  if (costs) return { costs: { missed: costs.missed, falseAlarm: costs.falseAlarm } };
-  if (targetRecall) return { targetRecall };
-  if (targetPrecision) return { targetPrecision };
+  if (hasRule(options)) return ruleFrom(options, labelling.classes.length, truth.length);
   if (!options.classWeights || labelling.classes.length > 2) return {};
   const [falseAlarm, missed] = classFactors(options, labelling, 1, classTotals(labelling, truth, weights));
   return { costs: { missed, falseAlarm } };
@@ -53,8 +51,11 @@ function ruleOf({ options, labelling, truth, weights }: TrainingSet): DecisionRu
 
 const OF_RANKING = { auc, averagePrecision };
 
-const hasEveryClass = (outcomes: Outcomes) =>
-  new Set(outcomes.truth.filter((_, i) => outcomes.weights?.[i] !== 0)).size === classCountOf(outcomes);
+/** Whether the scores are log-odds. Class weights and guards tilt the rows, and with them the odds. */
+function givesLogits({ options, labelling }: TrainingSet): boolean {
+  const isPlain = !options.spec && !options.classWeights && !guardsOf(options) && options.strategy !== "dual";
+  return isPlain && presetOf(options) === "logistic" && labelling.classes.length === 2;
+}
 
 export const classification: Task = {
   readLabel(table, column, weights, options) {
@@ -94,24 +95,29 @@ export const classification: Task = {
   },
   afterSolve: refitIntercept,
 
-  headOf: ({ labelling }) => ({ task: "classification", label: labelling }),
+  headOf: (set) => ({ task: "classification", label: set.labelling, ...(givesLogits(set) && { calibration: OWN }) }),
   strata: ({ labelling, truth }) => ({ classes: labelling.classes.map(String), truth }),
 
   measure: (outcomes, { calibration }, costs) => measure(outcomes, { calibration, costs }),
   criteria: () => ["auc", "averagePrecision", "accuracy", "logLoss", "brier", "cost"],
-  judge({ options: { costs } }, criterion, outcomes, basis = outcomes) {
-    if (criterion === "auc" || criterion === "averagePrecision")
-      return meanOfDefined(oneAgainstRest(outcomes).map((scored) => OF_RANKING[criterion](rank(scored))));
-    if (!hasEveryClass(basis)) return Number.NaN;
-    const decision = decide(basis, { costs });
-    return measure(afterDecision(outcomes, decision), { ...decision, costs })[criterion] ?? Number.NaN;
+  judge(set, criterion, outcomes, basis = outcomes) {
+    const { costs } = set.options;
+    const ranking = criterion === "auc" || criterion === "averagePrecision" ? OF_RANKING[criterion] : undefined;
+    const ranked = (scored: Outcomes, calibration?: Calibration) =>
+      meanOfDefined(oneAgainstRest(scored, calibration).map((one) => Number(ranking?.(rank(one)))));
+    if (ranking && (outcomes.scores.length === 1 || givesLogits(set))) return ranked(outcomes, OWN);
+    if (!hasTwoClasses(basis)) return Number.NaN;
+    // Rows that calibrate themselves flatter every candidate alike, so then none keeps its own probabilities.
+    const decision = decide(basis, { costs }, basis !== outcomes && givesLogits(set));
+    const decided = afterDecision(outcomes, decision);
+    if (ranking) return ranked(decided, decision.calibration);
+    return measure(decided, { ...decision, costs })[criterion] ?? Number.NaN;
   },
 
   calibration: {
-    isWanted: ({ calibrate, costs, targetRecall, targetPrecision }) =>
-      Boolean(calibrate) || (costs ?? targetRecall ?? targetPrecision) !== undefined,
-    standardises: () => true,
+    isWanted: (options) => Boolean(options.calibrate) || hasRule(options),
+    rescales: true,
     ruleOf,
-    decide: (_set, held, rule) => decide(held, rule),
+    decide: (set, held, rule) => decide(held, rule, givesLogits(set)),
   },
 };

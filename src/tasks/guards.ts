@@ -7,6 +7,7 @@ import type { Data } from "../solver/types.js";
 import { categoriesOf } from "../table/cells.js";
 import { nameKey, nearestName } from "../table/names.js";
 import type { GuardOptions } from "./decision/options.js";
+import { optionError } from "./fields.js";
 import { classNamed } from "./labels.js";
 import type { TrainingSet } from "./training-set.js";
 
@@ -26,13 +27,10 @@ function numericColumn(preparation: Preparation, name: string, guard: string) {
   const columns = preparedColumns(preparation);
   const exact = columns.findIndex(({ column }) => column === name);
   const index = exact >= 0 ? exact : columns.findIndex(({ column }) => nameKey(column) === nameKey(name));
-  const subject = `${guard} names ${describeValue(name)}`;
+  const refusal = (why: string) => optionError(guard, `names ${describeValue(name)}, which ${why}`);
   if (index < 0)
-    throw new InputError(
-      `${subject}, which is not a feature; ${nearestName(name, [...new Set(columns.map(({ column }) => column))])}`,
-    );
-  if (columns[index].kind !== "amount")
-    throw new InputError(`${subject}, which holds categories; name a column of numbers or dates`);
+    throw refusal(`is not a feature; ${nearestName(name, [...new Set(columns.map(({ column }) => column))])}`);
+  if (columns[index].kind !== "amount") throw refusal("holds categories; name a column of numbers or dates");
   return { index, ...columns[index] };
 }
 
@@ -41,6 +39,7 @@ export function checkGroupCount(column: string, count: number): void {
     throw new InputError(
       `column ${describeValue(column)} has ${count} groups, and the worst of at most ${MAX_GROUPS} can be ` +
         "guarded; merge the small ones, or put numbers into bands",
+      { code: "limit", column },
     );
 }
 
@@ -57,7 +56,7 @@ function meanConstraints({ options, labelling }: TrainingSet, preparation: Prepa
   return options.means?.map(({ class: label, column, min, max }) => {
     const { index, centre, scale } = numericColumn(preparation, column, "means");
     if ((min ?? -Infinity) > (max ?? Infinity))
-      throw new InputError(`means bounds ${describeValue(column)} from ${min} to ${max}; give the lower bound first`);
+      throw optionError("means", `bounds ${describeValue(column)} from ${min} to ${max}; give the lower bound first`);
     return featureMean(classNamed(labelling, label, "means") === 1 ? 1 : -1, index, {
       ...(min !== undefined && { min: (min - centre) / scale }),
       ...(max !== undefined && { max: (max - centre) / scale }),
@@ -68,21 +67,17 @@ function meanConstraints({ options, labelling }: TrainingSet, preparation: Prepa
 function checkGuards({ options, labelling }: TrainingSet, spec: Spec): void {
   const { worstGroup, shift, means, signs } = options;
   if (shift === undefined && (means || options.divergence))
-    throw new InputError(
-      `${means ? "means" : "divergence"} describes a shift; give its size too, such as a shift of 0.05`,
-    );
+    throw optionError(means ? "means" : "divergence", "describes a shift; give its size too, such as a shift of 0.05");
   if (options.worstGroupShare !== undefined && worstGroup === undefined)
-    throw new InputError("worstGroupShare needs groups; name the column of the worst group too");
+    throw optionError("worstGroupShare", "needs groups; name the column of the worst group too");
   if (means && worstGroup !== undefined)
-    throw new InputError(
-      "bounds on means hold for all rows, not within each group; leave out the bounds or the worst group",
-    );
+    throw optionError("means", "holds for all rows, not within each group; leave out the bounds or the worst group");
   if ((means || signs) && labelling.classes.length > 2)
-    throw new InputError(`${means ? "means" : "signs"} needs two classes, and there are ${labelling.classes.length}`);
+    throw optionError(means ? "means" : "signs", `needs two classes, and there are ${labelling.classes.length}`);
   for (const key of ["noise", "signs"] as const) {
-    if (options[key] && spec[key]) throw new InputError(`${key} is in both the spec and the options; give it once`);
+    if (options[key] && spec[key]) throw optionError(key, "is in both the spec and the options; give it once");
     if (options[key] && "kernel" in spec && spec.kernel)
-      throw new InputError(`${key} is about the coefficients of columns, and a kernel model has none; leave one out`);
+      throw optionError(key, "is about the coefficients of columns, and a kernel model has none; leave one out");
   }
 }
 

@@ -4,6 +4,7 @@ import { nested } from "../catalogue/entry.js";
 import type { KernelOptions } from "../catalogue/kernels/kernel.js";
 import type { KernelSpec, Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
+import { optionError } from "./fields.js";
 
 export const KERNEL_NAMES = ["linear", "rbf", "polynomial"] as const;
 
@@ -44,22 +45,26 @@ export function kernelOf(options: Options): KernelSpec | undefined {
   const names = Object.keys(PARAMETERS) as (keyof typeof PARAMETERS)[];
   const given = names.filter((name) => options[name] !== undefined);
   if (options.kernel && options.spec?.kernel)
-    throw new InputError("the spec has a kernel, so kernel cannot go with it; give one or the other");
+    throw optionError("kernel", "cannot go with a spec that has a kernel; give one or the other");
   if (!kernel) {
-    if (given.length > 0) throw new InputError(`${given[0]} is a setting of a kernel; name one too, such as rbf`);
+    if (given.length > 0) throw optionError(given[0], `is a setting of a kernel; name one too, such as rbf`);
     return undefined;
   }
   const whole = typeof kernel === "string" ? { type: kernel } : kernel;
   if (whole.type === "precomputed" || whole.type === "custom")
     throw new InputError(
       `a saved model cannot hold a ${whole.type} kernel; use solve and decisionFunction, or one of ${KERNEL_NAMES.join(", ")}`,
+      { code: "unsupported", field: "kernel" },
     );
   const twice = given.find((name) => name in whole);
-  if (twice) throw new InputError(`${twice} is given both in the kernel and beside it; give it in one place`);
+  if (twice) throw optionError(twice, `is given both in the kernel and beside it; give it in one place`);
   const unfit = given.find(
     (name) =>
       (whole.type !== "polynomial" && /degree|coef0/.test(name)) || (whole.type === "linear" && name === "gamma"),
   );
-  if (unfit) throw new InputError(`the ${whole.type} kernel has no ${unfit}; leave it out or change the kernel`);
+  if (unfit)
+    throw new InputError(`the ${whole.type} kernel has no ${unfit}; leave it out or change the kernel`, {
+      field: unfit,
+    });
   return { ...whole, ...Object.fromEntries(given.map((name) => [name, options[name]])) } as KernelSpec;
 }

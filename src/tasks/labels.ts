@@ -37,7 +37,9 @@ export function classNamed({ classes }: Labelling, label: Label, what: string): 
   const place = classFinder(classes)(label);
   if (place >= 0) return place;
   throw new InputError(
-    `${what} names ${describeValue(label)}, which is not a class; ${nearestName(String(label), classes.map(String))}`,
+    (option) =>
+      `${option(what)} names ${describeValue(label)}, which is not a class; ${nearestName(String(label), classes.map(String))}`,
+    { field: what },
   );
 }
 
@@ -53,18 +55,24 @@ export function labellingFrom(
   const classes = sorted.map(({ label }) => label);
   if (classes.length < 2)
     throw new InputError(
-      `${where} has ${classes.length ? `only the class ${listed(classes)}` : "no class"}; ` +
-        "give rows of at least two classes, or name another column with --label",
+      (option) =>
+        `${where} has ${classes.length ? `only the class ${listed(classes)}` : "no class"}; ` +
+        `give rows of at least two classes, or name another column with ${option("label")}`,
+      { code: "data", column },
     );
   if (classes.length > MAX_CLASSES || (classes.length > 2 && numeric && !classes.map(Number).every(Number.isInteger)))
     throw new InputError(
-      `${where} has ${classes.length} values (${listed(classes, 3)}), which are not classes ` +
-        `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with --label`,
+      (option) =>
+        `${where} has ${classes.length} values (${listed(classes, 3)}), which are not classes ` +
+        `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with ${option("label")}`,
+      { code: "data", column },
     );
   checkClasses(where, sorted);
   if (classes.length > 2) {
     if (positive === undefined) return { column, classes };
-    throw new InputError(`a positive class needs two classes, but ${where} has ${listed(classes)}; leave it out`);
+    throw new InputError(`a positive class needs two classes, but ${where} has ${listed(classes)}; leave it out`, {
+      field: "positive",
+    });
   }
   const isAnswer = /^(n,y|y,n|f,t|t,f)$/i.test(classes.join());
   const affirmative = classes.findIndex((label) => (isAnswer ? /^[ty]$/i : /^(true|yes)$/i).test(String(label)));
@@ -80,7 +88,7 @@ function levelsOfLabel(table: Table, name: string) {
       table,
       columnOf(table, name),
       categories.codes.indexOf(0),
-      "the label is empty; fill it in, drop the row, or name another column with --label",
+      (option) => `the label is empty; fill it in, drop the row, or name another column with ${option("label")}`,
     );
   return categories;
 }
@@ -103,8 +111,17 @@ export function findLabelling(table: Table, name: string, weights?: Float64Array
   const found = levels.map((level, k) => ({ label: typed(level), weight: totals[k] })).filter(({ weight }) => weight);
   if (found.length > 20 && found.length > table.rowCount / 2)
     throw new InputError(
-      `the label column ${describeValue(column.name)} has ${found.length} values in ${table.rowCount} rows, ` +
-        "so they are not classes; name the column of classes with --label",
+      (option) =>
+        `the label column ${describeValue(column.name)} has ${found.length} values in ${table.rowCount} rows, ` +
+        `so they are not classes; name the column of classes with ${option("label")}`,
+      { code: "data", column: column.name },
+    );
+  const weightless = levels.filter((_, k) => totals[k] === 0);
+  if (found.length < 2 && weightless.length > 0)
+    throw new InputError(
+      `every row of the class ${listed(weightless)} has a weight of 0, so there are not two classes to tell apart; ` +
+        "correct the weights",
+      { code: "data", field: "weights" },
     );
   const signed = column.signed && column.words.length === 0;
   return { ...labellingFrom(column.name, found, positive), ...(signed && { signed }) };

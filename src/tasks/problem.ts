@@ -60,6 +60,16 @@ export function* solveProblem(set: TrainingSet, data: Data, problem: Problem, op
   return { ...problem, result: taskOf(set).afterSolve?.(result, problem.spec, data, set) ?? result } satisfies Solved;
 }
 
-/** The scores of prepared rows, with one array for each of the model's outputs. */
-export const scoresOf = (solved: readonly Solved[], x: Rows): Float64Array[] =>
+export const countNonzeros = (result: AnyResult) =>
+  ("w" in result ? result.w : result.coefficients).reduce((count, value) => count + +(value !== 0), 0);
+
+/** Why a solve gave no model, if it gave none. One that was stopped at w = 0 would give every row the same answer. */
+export function failureOf(result: AnyResult): string | undefined {
+  if (result.status === "optimal") return undefined;
+  if (result.status !== "stopped") return result.reason;
+  return countNonzeros(result) > 0 ? undefined : "the time limit ran out before it had a model; raise the limit";
+}
+
+/** The scores of the given rows, or of all, which `x` holds prepared: one array for each of the model's outputs. */
+export const scoresOf = (_set: TrainingSet, solved: readonly Solved[], x: Rows, _rows?: Int32Array): Float64Array[] =>
   solved.map(({ result }) => decisionFunction(result, x));

@@ -56,8 +56,8 @@ export interface Task {
   readonly calibration: {
     /** Whether `fit` calibrates. `tune` always does. */
     isWanted(options: FitOptions): boolean;
-    /** Whether each model's scores are first taken relative to those of its own training rows. */
-    standardises(set: TrainingSet): boolean;
+    /** Whether the scores of each fold's model are first brought to one scale. */
+    readonly rescales: boolean;
     /** Checks the options, and gives the rule that they ask for. */
     ruleOf(set: TrainingSet): DecisionRule;
     decide(set: TrainingSet, held: Outcomes, rule: DecisionRule): Decision;

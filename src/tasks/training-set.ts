@@ -48,18 +48,21 @@ export function chooseColumns(table: Table, options: FitOptions) {
     options.label === undefined
       ? table.columns.findLast((column) => !unused.has(column))
       : columnOf(table, options.label);
-  if (!label) throw new InputError(`${table.source} has no column left to be the label`);
+  if (!label) throw new InputError(`${table.source} has no column left to be the label`, { code: "data" });
   const likelier =
     isLabelGuessed(label, options) &&
     table.columns.find((column) => LABEL_NAME.test(column.name) && !unused.has(column));
   if (likelier)
     throw new InputError(
-      `${table.source}: the label could be the last column, ${describeValue(label.name)}, ` +
-        `or ${describeValue(likelier.name)}; name it with --label`,
+      (option) =>
+        `${table.source}: the label could be the last column, ${describeValue(label.name)}, ` +
+        `or ${describeValue(likelier.name)}; name it with ${option("label")}`,
+      { code: "ambiguous", field: "label" },
     );
   if (unused.has(label))
     throw new InputError(
       `column ${describeValue(label.name)} is the label, so it cannot be ignored or be the weights, group or time`,
+      { field: "label" },
     );
   const kindOf = (column: Column): ColumnPlan["kind"] | undefined =>
     categorical.has(column) ? "category" : numeric.has(column) ? "number" : undefined;
@@ -69,8 +72,14 @@ export function chooseColumns(table: Table, options: FitOptions) {
 
 export function noFeatures(source: string, ignored: readonly Ignored[]): InputError {
   const reasons = ignored.slice(0, 5).map(({ column, reason }) => `; ${describeValue(column)} is ${reason}`);
-  const remedy = reasons.length ? ". Name a column in --numeric or --categorical to use it all the same" : "";
-  return new InputError(`${source} has no feature to learn from beside the label${reasons.join("")}${remedy}`);
+  return new InputError(
+    (option) =>
+      `${source} has no feature to learn from beside the label${reasons.join("")}` +
+      (reasons.length
+        ? `. Name a column in ${option("numeric")} or ${option("categorical")} to use it all the same`
+        : ""),
+    { code: "data" },
+  );
 }
 
 /** Checks the options, and chooses the label, the weights and the features. */
@@ -80,8 +89,11 @@ export function* trainingSetInSteps(input: TableLike, options: FitOptions): Step
   checkOptions(options);
   const table = toTable(input);
   if (table.columns.length === 1 && !table.indexed)
-    throw new InputError(`${table.source} has only one column; give features and a label, or name the --delimiter`);
-  if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to learn from`);
+    throw new InputError(
+      (option) => `${table.source} has only one column; give features and a label, or name the ${option("delimiter")}`,
+      { code: "data" },
+    );
+  if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to learn from`, { code: "data" });
   const { label, features } = chooseColumns(table, options);
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);
   const task = taskOf({ options });
@@ -137,3 +149,15 @@ export const outcomesOn = (
   truth: rows ? gather(truth, rows) : truth,
   weights: weights && rows ? gather(weights, rows) : weights,
 });
+
+/** The table's columns that are learned from. */
+export const featureColumns = ({ table, plans }: TrainingSet): Column[] => [
+  ...new Set(plans.map(({ column }) => columnOf(table, column))),
+];
+
+/** The set with a share of what is left of its time limit, which began at `start`, by `Date.now`. */
+export function withTimeLeft(set: TrainingSet, start: number, share = 1): TrainingSet {
+  const { timeLimit } = set.options;
+  if (timeLimit === undefined) return set;
+  return withOptions(set, { timeLimit: Math.max(1e-3, share * (timeLimit - (Date.now() - start) / 1000)) });
+}

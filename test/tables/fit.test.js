@@ -88,7 +88,7 @@ describe("shipping", () => {
 
   test("the JSON Schema names every field of a saved model", () => {
     const schema = JSON.parse(readFileSync(inProject("dist/model.schema.json"), "utf8"));
-    const saved = JSON.parse(readFileSync(fixture("version-1.json"), "utf8"));
+    const saved = loadModel(readFileSync(fixture("version-1.json"), "utf8")).toJSON();
     expect(Object.keys(schema.properties)).toEqual(expect.arrayContaining(Object.keys(saved)));
     expect(schema.properties.classifiers.items.anyOf.map(({ required }) => required[0])).toEqual(["w", "kernel"]);
     expect(Object.keys(saved)).toEqual(expect.arrayContaining(schema.required));

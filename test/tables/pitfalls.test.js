@@ -28,11 +28,18 @@ describe("P2: a long fit can be watched and stopped", () => {
   });
 
   test("a time limit gives the best model so far, which can be saved", async () => {
-    const dawdle = () => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60);
+    const options = { kernel: "rbf", c: 100 };
+    let first;
+    const dawdle = ({ objective }) => {
+      first ??= objective;
+      if (objective < first) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 600);
+    };
     const table = await pitfall("unscaled.csv");
-    const model = await fit(table, { ...LONG, timeLimit: 0.05, onProgress: dawdle });
+    const model = await fit(table, { ...options, timeLimit: 0.5, onProgress: dawdle });
     expect(model.status).toBe("stopped");
-    expect(model.data.classifiers[0].objective).toBeGreaterThan((await fit(table, LONG)).data.classifiers[0].objective);
+    expect(model.data.classifiers[0].objective).toBeGreaterThan(
+      (await fit(table, options)).data.classifiers[0].objective,
+    );
     expect(loadModel(JSON.stringify(model)).score(table)).toEqual(model.score(table));
   });
 

@@ -11,7 +11,9 @@ import { withProgress } from "../progress.js";
 async function run(path: string, flags: FitFlags & { json?: boolean }): Promise<void> {
   const start = performance.now();
   const table = await readTable(path, readOptionsFrom(flags));
-  const validation = await withProgress((bar) => validate(table, { ...fitOptionsFrom(flags), onStep: showSteps(bar) }));
+  const validation = await withProgress((bar) =>
+    validate(table, { ...fitOptionsFrom(flags, start), onStep: showSteps(bar) }),
+  );
   const seconds = (performance.now() - start) / 1000;
   if (flags.json) return printJson({ ...validation, seconds });
 
@@ -25,7 +27,10 @@ async function run(path: string, flags: FitFlags & { json?: boolean }): Promise<
     await printLine(
       `\n${partsText(
         "Fold",
-        byFold.map((metrics, k) => [String(k + 1), metrics]),
+        byFold.map((metrics, k) => [
+          metrics.from === undefined ? String(k + 1) : `${metrics.from} to ${metrics.to}`,
+          metrics,
+        ]),
       )}`,
     );
 }

@@ -55,7 +55,8 @@ export function toLiblinear(model: ModelData, options: ExportOptions): string {
   const classifiers = linearClassifiers(model, "liblinear").map((one) => unscaled(model, one));
   const indices = indicesOf(model, "liblinear", options);
   const labels = labelsOf(model, "liblinear", options);
-  if (model.calibration)
+  // Probabilities that a logistic model has of itself were not asked for, so they are left out in silence.
+  if (model.calibration && (model.decision || model.training.preset !== "logistic"))
     refuse("liblinear", "this model's probabilities", "export it as libsvm, or add --without probabilities");
   const count = indices.at(-1) ?? 0;
   if (indices[0] === 0) refuse("liblinear", "index 0", "export it as libsvm");

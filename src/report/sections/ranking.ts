@@ -13,7 +13,7 @@ export const shareAxis = (title: string) => ({ title, domain: [0, 1] as const, f
 export const DIAGONAL = [0, 1].map((x) => ({ x, y: x }));
 
 export async function ranking({ model, outcomes, evaluation, shown }: Subject) {
-  const scored = oneAgainstRest(outcomes);
+  const scored = oneAgainstRest(outcomes, model.data.calibration);
   const rankings = shown.map((k) => ({ k, ...rank(scored[k]) })).filter((one) => one.positives && one.negatives);
   if (rankings.length === 0)
     return section("Ranking", [callout("These rows are all of one class, so there is no ranking to judge.")]);

@@ -25,7 +25,7 @@ const WIDEST_TIE = 0.002;
  */
 export function choose(contenders: readonly Contender[]): number {
   // A fold that lacks a class has no value for anyone. Any other NaN disqualifies.
-  const telling = (fold: number) => contenders.some(({ values }) => values && !Number.isNaN(values[fold]));
+  const telling = (fold: number) => contenders.some(({ values }) => Number.isFinite(values?.[fold]));
   const ranked = contenders
     .flatMap(({ values: all = [], ...rest }, place) => {
       const values = all.filter((_, fold) => telling(fold));

@@ -1,11 +1,12 @@
 // Cross-validates the candidates, picks one, and estimates how the pick will do on new rows.
 
+import { InputError } from "../../errors.js";
 import { type Criterion, directionOf, needsDecision } from "../../tasks/metrics/criteria.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
 import { taskOf } from "../../tasks/task-of.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
-import { withOptions } from "../../tasks/training-set.js";
+import { withOptions, withTimeLeft } from "../../tasks/training-set.js";
 import { runChains, type Trial } from "../validation/chain.js";
 import type { Folds } from "../validation/folds.js";
 import { eachFold, outOfFold } from "../validation/out-of-fold.js";
@@ -93,14 +94,24 @@ async function blindPicks(search: Search, entrants: readonly Entrant[]): Promise
 
 /** The score of the search as a whole: each fold judges the candidate that was picked without it. */
 export async function unflatteredScore(search: Search, entrants: readonly Entrant[]) {
+  const start = Date.now();
   const { set, folds, criterion } = search;
-  const picks = await blindPicks(search, entrants);
-  const values = picks.map((pick, fold) => Number(entrants[pick]?.trials[fold].values?.[0]));
+  const valueOn = (pick: number, fold: number) => Number(entrants[pick]?.trials[fold].values?.[0]);
+  let picks = await blindPicks(search, entrants);
+  // If only one period holds both classes, no pick is blind to it, so a middling candidate stands in for the search.
+  if (picks.every((pick, fold) => Number.isNaN(valueOn(pick, fold)))) {
+    const working = entrants.flatMap(({ trials }, place) => (trials.every(({ values }) => values) ? [place] : []));
+    picks = picks.map(() => working[working.length >> 1]);
+  }
+  const values = picks.map(valueOn);
   // In the search a fold calibrates its own scores, which is fair to all candidates but too kind for the record.
   for (const pick of needsDecision(criterion) ? new Set(picks.filter((place) => place >= 0)) : []) {
-    const candidate = withOptions(set, entrants[pick].point);
-    const held = await outOfFold(candidate, folds, "checking the search");
-    for (const fold of eachFold(folds).filter((each) => picks[each] === pick)) {
+    const candidate = withTimeLeft(withOptions(set, entrants[pick].point), start);
+    const held = await outOfFold(candidate, folds, "checking the search").catch((error) => {
+      if (set.options.timeLimit === undefined || !(error instanceof InputError)) throw error;
+    });
+    if (!held) break;
+    for (const fold of held.folds.filter((each) => picks[each] === pick)) {
       const { own, others } = held.of(fold);
       values[fold] = taskOf(candidate).judge(candidate, criterion, own, others);
     }

@@ -8,12 +8,13 @@ import type { Criterion } from "../../tasks/metrics/criteria.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
 import { taskOf } from "../../tasks/task-of.js";
-import { type TrainingSet, trainingSetInSteps, withOptions } from "../../tasks/training-set.js";
-import { calibrated, type Fitted } from "../calibrated.js";
+import { type TrainingSet, trainingSetInSteps, withOptions, withTimeLeft } from "../../tasks/training-set.js";
+import { calibrated, type Fitted, heldOutScores } from "../calibrated.js";
 import { criterionOf } from "../criteria.js";
 import { fitSet } from "../fit.js";
+import { leakingColumns } from "../leaks.js";
 import { DEFAULT_SEED } from "../validation/folds.js";
-import { eachFold, foldsOf, outOfFold } from "../validation/out-of-fold.js";
+import { eachFold, foldsOf } from "../validation/out-of-fold.js";
 import { standardError } from "./choose.js";
 import { familiesOf, type Grid } from "./grid.js";
 import { compete, type Entrant, type Search, unflatteredScore, winnerOf } from "./search.js";
@@ -28,7 +29,7 @@ export interface TuneOptions extends FitOptions {
 /** Ranks the candidates as the full tolerance does, in fewer steps. The winner is refitted to the full one. */
 const SEARCH_TOLERANCE = 1e-4;
 /** The share of a time limit that the search may take. */
-const SEARCH_SHARE = 0.7;
+const SEARCH_SHARE = 0.6;
 
 const figure = (value: number) => (Number.isFinite(value) ? value + 0 : null);
 
@@ -51,11 +52,15 @@ function noWinner(search: Search, entrants: readonly Entrant[]): InputError {
   const [first] = entrants;
   const failed = first.trials.find(({ values }) => !values);
   if (failed?.status === "stopped")
-    return new InputError("the time limit ran out before any candidate was validated; raise it, or train one model");
+    return new InputError("the time limit ran out before any candidate was validated; raise it, or train one model", {
+      code: "fit",
+    });
   const cause = failed
     ? `${search.families[first.family].name} ended ${failed.status}: ${failed.reason}`
     : `no fold has the classes that ${search.criterion} needs; use fewer folds`;
-  return new InputError(`no candidate of ${entrants.length} gave a model in every fold. For one, ${cause}`);
+  return new InputError(`no candidate of ${entrants.length} gave a model in every fold. For one, ${cause}`, {
+    code: "fit",
+  });
 }
 
 /** The winner. One that has no model on all rows is marked so in `entrants`, and the next in line takes its place. */
@@ -81,40 +86,6 @@ async function firstToRefit(
   }
 }
 
-/** Cross-validates the candidates. Returns the record, and the training set with the winner's options. */
-async function searchSet(
-  set: TrainingSet,
-  { grid, metric: asked }: TuneOptions,
-  { deadline, refit }: { deadline?: number; refit?: (winner: TrainingSet) => Promise<unknown> } = {},
-) {
-  const metric = criterionOf(set, asked);
-  const folds = foldsOf(set);
-  const tolerance = Math.max(SEARCH_TOLERANCE, set.options.tolerance ?? 0);
-  const families = await pacer(set.options.signal)(familiesOf(set, grid));
-  const search = { set: withOptions(set, { tolerance }), folds, families, criterion: metric, deadline };
-  const entrants = await compete(
-    search,
-    eachFold(folds).map((fold) => [fold]),
-    "searching",
-  );
-  const chosen = await firstToRefit(search, entrants, (point) => refit?.(withOptions(set, point)));
-
-  const { score, standardError } = await unflatteredScore(search, entrants);
-  const { seed = DEFAULT_SEED, group, time } = set.options;
-  const tuning: Tuning = {
-    metric,
-    folds: folds.count,
-    seed,
-    ...(group !== undefined && { group }),
-    ...(time !== undefined && { time }),
-    score: figure(score),
-    standardError: figure(standardError),
-    chosen,
-    candidates: entrants.map((entrant) => candidateOf(search, entrant)),
-  };
-  return { tuning, folds, winner: withOptions(set, entrants[chosen].point), tolerance };
-}
-
 /** Searches risks, norms and their parameters, refits the winner on all rows, and gives it probabilities. */
 export async function tune(table: TableLike, options: TuneOptions = {}): Promise<Model> {
   const start = Date.now();
@@ -132,14 +103,39 @@ export async function tuneSet(
 ): Promise<Model> {
   // The class weights of a candidate are a means to a good ranking; only the user's say which errors matter.
   const rule = taskOf(set).calibration.ruleOf(set);
-  const { timeLimit } = set.options;
+  const criterion = criterionOf(set, metric);
+  const folds = foldsOf(set);
+  const { signal, timeLimit, seed = DEFAULT_SEED, group, time, gap } = set.options;
+  const rough = withOptions(set, { tolerance: Math.max(SEARCH_TOLERANCE, set.options.tolerance ?? 0) });
+  const families = await pacer(signal)(familiesOf(set, grid));
   const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
-  const timeLeft = () => timeLimit && Math.max(timeLimit - (Date.now() - start) / 1000, (1 - SEARCH_SHARE) * timeLimit);
+  const search = { set: rough, folds, families, criterion, deadline };
+  const entrants = await compete(
+    search,
+    eachFold(folds).map((fold) => [fold]),
+    "searching",
+  );
+
   let fitted!: Fitted;
-  const refit = async (candidate: TrainingSet) => {
-    fitted = await fitAll(withOptions(candidate, { timeLimit: timeLeft() }));
+  const chosen = await firstToRefit(search, entrants, async (point) => {
+    fitted = await fitAll(withTimeLeft(withOptions(set, point), start, 0.5));
+  });
+  const { point } = entrants[chosen];
+  const held = await heldOutScores(withTimeLeft(withOptions(rough, point), start), fitted, folds);
+  const { score, standardError } = await unflatteredScore({ ...search, set: withTimeLeft(rough, start) }, entrants);
+  const leaks = leakingColumns(set);
+  const tuning: Tuning = {
+    metric: criterion,
+    folds: folds.count,
+    seed,
+    ...(group !== undefined && { group }),
+    ...(time !== undefined && { time }),
+    ...(gap !== undefined && { gap }),
+    score: figure(score),
+    standardError: figure(standardError),
+    ...(leaks.length > 0 && { leaks }),
+    chosen,
+    candidates: entrants.map((entrant) => candidateOf(search, entrant)),
   };
-  const { tuning, folds, winner, tolerance } = await searchSet(set, { grid, metric }, { deadline, refit });
-  const held = await outOfFold(withOptions(winner, { tolerance, timeLimit: timeLeft() }), folds, "calibrating");
-  return calibrated(winner, fitted, held.outcomes, rule).with({ tuning });
+  return calibrated(withOptions(set, point), fitted, held, rule).with({ tuning });
 }

@@ -6,12 +6,13 @@ import { range } from "../../linalg/arrays.js";
 import type { Job, Work } from "../../pool/job.js";
 import { runJob } from "../../pool/run-job.js";
 import type { AnyResult, Status } from "../../solver/types.js";
-import { spreadOf, standardised } from "../../tasks/decision/spread.js";
+import { type Spread, spreadOf } from "../../tasks/decision/spread.js";
 import type { Criterion } from "../../tasks/metrics/criteria.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { problemInSteps, type Solved, scoresOf, solveProblem } from "../../tasks/problem.js";
+import { countNonzeros, failureOf, type Solved, scoresOf } from "../../tasks/problem.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { fitPreparationInSteps, outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
+import { attempt, deadlineOf, rounds } from "../attempts.js";
 import { type Folds, split } from "./folds.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
@@ -23,7 +24,7 @@ export interface Chain {
   readonly points: readonly FitOptions[];
 }
 
-/** One point of a chain. Unless the status is `optimal` or `stopped`, it has no values and no scores. */
+/** One point of a chain. If it has a `reason`, it has no values and no scores. */
 export interface Trial {
   readonly status: Status;
   readonly reason?: string;
@@ -33,6 +34,8 @@ export interface Trial {
   readonly values?: readonly number[];
   /** Without one: the scores of each held fold. */
   readonly scores?: readonly (readonly Float64Array[])[];
+  /** On request: that of the scores of the training rows. */
+  readonly spread?: Spread;
   /** Without held folds: what the solver found for each classifier. */
   readonly results?: readonly AnyResult[];
 }
@@ -40,16 +43,13 @@ export interface Trial {
 interface Setting {
   readonly folds?: Folds;
   readonly criterion?: Criterion;
-  /** Gives scores relative to those of the training rows. */
-  readonly standardise?: boolean;
-  /** By Date.now(), which all threads share. A point that is not solved by then is `stopped`, without values. */
+  readonly withSpread?: boolean;
+  /**
+   * By Date.now(), which all threads share; the set's time limit by default. A point that is not solved by then is
+   * `stopped`, and no criterion judges it.
+   */
   readonly deadline?: number;
 }
-
-export const isUsable = ({ status }: { status: Status }) => status === "optimal" || status === "stopped";
-
-export const countNonzeros = (result: AnyResult) =>
-  ("w" in result ? result.w : result.v).reduce((count, value) => count + +(value !== 0), 0);
 
 /** The preparation sees the training rows alone. */
 function* prepareSplit(set: TrainingSet, folds: Folds | undefined, held: readonly number[]) {
@@ -76,7 +76,7 @@ type Split = ReturnType<typeof prepareSplit> extends Work<infer Prepared> ? Prep
 
 export const chainJob: Job<Setting & { set: TrainingSet }, Chain, Trial[]> = {
   name: "chain",
-  open({ set, folds, criterion, standardise, deadline }) {
+  open({ set, folds, criterion, withSpread, deadline }) {
     let prepared: Split | undefined;
 
     function* tryPoint(point: FitOptions, part: Split, starts: AnyResult[]): Work<Trial> {
@@ -85,28 +85,25 @@ export const chainJob: Job<Setting & { set: TrainingSet }, Chain, Trial[]> = {
         return { status: "trivial", reason: `no row of the class ${absent} is left to train on`, nonzeros: 0 };
       const own = withSpecOnRows(withOptions(set, point), train);
       const task = taskOf(own);
+      if (Date.now() >= (deadline ?? Infinity)) return OUT_OF_TIME;
+      const fold = { set: own, preparation, x, rows: train, deadline };
       const solved: Solved[] = [];
-      for (const k of task.problems(own).keys()) {
-        const timeLimit = deadline === undefined ? own.options.timeLimit : (deadline - Date.now()) / 1000;
-        if (timeLimit !== undefined && timeLimit <= 0) return OUT_OF_TIME;
-        const data = task.dataFor(own, x, k, train);
-        const problem = yield* problemInSteps(own, preparation, data, k, train);
-        const options = { tolerance: own.options.tolerance, timeLimit, warmStart: starts[k] };
-        solved[k] = yield* solveProblem(own, data, problem, options);
-        const { result } = solved[k];
-        if (result.status === "stopped" && deadline !== undefined) return OUT_OF_TIME;
-        if (!isUsable(result)) return { status: result.status, reason: result.reason, nonzeros: 0 };
+      for (const attempts of rounds(fold, solved))
+        for (const one of attempts) solved[one.k] = yield* attempt(fold, one, { warmStart: starts[one.k] });
+      for (const [k, { result }] of solved.entries()) {
+        const reason = failureOf(result);
+        if (reason !== undefined) return { status: result.status, reason, nonzeros: 0 };
         starts[k] = result;
       }
       const results = solved.map(({ result }) => result);
       const status = results.every((result) => result.status === "optimal") ? "optimal" : "stopped";
       const nonzeros = results.reduce((count, result) => count + countNonzeros(result), 0);
       if (tests.length === 0) return { status, nonzeros, results };
-      const scores = tests.map((test) => scoresOf(solved, test.x));
-      if (standardise) {
-        const seen = outcomesOn(set, scoresOf(solved, x), train);
-        const spread = spreadOf(seen.scores, seen.weights);
-        return { status, nonzeros, scores: scores.map((fold) => standardised(fold, spread)) };
+      if (criterion && status === "stopped") return OUT_OF_TIME;
+      const scores = tests.map((test) => scoresOf(own, solved, test.x, test.rows));
+      if (withSpread) {
+        const seen = outcomesOn(set, scoresOf(own, solved, x, train), train);
+        return { status, nonzeros, scores, spread: spreadOf(seen.scores, seen.weights) };
       }
       if (!criterion) return { status, nonzeros, scores };
       const values = tests.map(({ rows }, k) => task.judge(own, criterion, outcomesOn(set, scores[k], rows)));
@@ -138,5 +135,9 @@ export function runChains(
 ): Promise<Trial[][]> {
   const { threads, signal, onStep } = set.options;
   const onTask = (done: number, total: number) => onStep?.({ stage, done, total });
-  return runJob(chainJob, { ...setting, set: portable(set) }, chains, { threads, signal, onTask });
+  return runJob(chainJob, { ...setting, deadline: setting.deadline ?? deadlineOf(set), set: portable(set) }, chains, {
+    threads,
+    signal,
+    onTask,
+  });
 }

@@ -8,10 +8,10 @@ import { pacer } from "../../pool/pace.js";
 import { runJob } from "../../pool/run-job.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
-import { problemFor, type Solved, solveProblem } from "../../tasks/problem.js";
+import { failureOf, problemFor, type Solved, solveProblem } from "../../tasks/problem.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { fitPreparationInSteps, type TrainingSet, withOptions } from "../../tasks/training-set.js";
-import { isUsable } from "./chain.js";
+import { deadlineOf } from "../attempts.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
 import { canSwapRows } from "./swappable.js";
@@ -29,24 +29,31 @@ interface Prepared {
   readonly x: DenseRows;
   /** Which of the task's problems. */
   readonly k: number;
+  readonly deadline?: number;
 }
 
 /** One problem without each row, on columns that are prepared once. */
-function omissions({ set, preparation, x, k }: Prepared) {
+function omissions({ set, preparation, x, k, deadline }: Prepared) {
   const { y } = taskOf(set).dataFor(set, x, k);
   const weights = set.weights ?? new Float64Array(x.rows).fill(1);
-  const { tolerance = 1e-6, timeLimit } = set.options;
+  const { tolerance = 1e-6 } = set.options;
   const problem = (row?: number) => {
     const own = row === undefined ? set : withSpecOnRows({ ...set, weights: weights.with(row, 0) });
     const data = taskOf(own).dataFor(own, x, k);
     return { data, ...problemFor(own, preparation, data, k) };
   };
   function* without(row?: number, warmStart?: AnyResult, aim = tolerance): Work<Solved & { scores: Float64Array }> {
+    const timeLimit = deadline && (deadline - Date.now()) / 1000;
+    if (Number(timeLimit) <= 0)
+      throw new InputError("the time limit ran out before every row was left out; raise it, or use folds", {
+        code: "fit",
+      });
     const { data, ...posed } = problem(row);
     const { result } = yield* solveProblem(set, data, posed, { tolerance: aim, timeLimit, warmStart });
     const subject = row === undefined ? "on all rows" : `without row ${row} (counted from 0)`;
-    if (!isUsable(result) && !(result.status === "stalled" && result.gap <= tolerance))
-      throw new InputError(`the fit ${subject} ended ${result.status}: ${result.reason}`);
+    const failure = failureOf(result);
+    if (failure !== undefined && !(result.status === "stalled" && result.gap <= tolerance))
+      throw new InputError(`the fit ${subject} ended ${result.status}: ${failure}`, { code: "fit" });
     return { ...posed, result, scores: decisionFunction(result, x) };
   }
   const isWrong = (scores: Float64Array, row: number) => +(weights[row] > 0 && scores[row] >= 0 !== y[row] > 0);
@@ -96,9 +103,9 @@ export interface LeftOut {
 
 export async function leaveOneOut(set: TrainingSet, k: number): Promise<LeftOut> {
   const { threads, signal, onStep } = set.options;
-  const paced = pacer(signal);
+  const [paced, deadline] = [pacer(signal), deadlineOf(set)];
   const preparation = await paced(fitPreparationInSteps(set));
-  const columns = { preparation, x: await paced(applyInSteps(preparation, set.table)), k };
+  const columns = { preparation, x: await paced(applyInSteps(preparation, set.table)), k, deadline };
   const first = await paced(omissions({ ...columns, set }).without());
   const prepared = { ...columns, set: portable(withDefaultsOf(set, first)) };
   const { y, weights, problem, without, isWrong, countErrors } = omissions(prepared);

@@ -3,6 +3,7 @@ import { cvarNorm, deltoidal, lp } from "../../catalogue/index.js";
 import { describeValue, InputError } from "../../errors.js";
 import { isList } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";
+import { optionError } from "../../tasks/fields.js";
 import { checkOptions, type FitOptions, presetOf } from "../../tasks/options.js";
 import { PRESETS } from "../../tasks/presets.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
@@ -44,16 +45,19 @@ function leverOf(options: FitOptions, name: string | undefined): { at(value: num
     const places = placesIn(spec);
     const matches = places.filter((place) => `.${place.join(".")}`.endsWith(`.${name}`));
     const choices = (matches.length ? matches : places).map((place) => place.join(".")).join(", ");
-    if (matches.length !== 1) throw new InputError(`say which number of the spec to vary: ${choices || "it has none"}`);
+    if (matches.length !== 1)
+      throw new InputError(`say which number of the spec to vary: ${choices || "it has none"}`, { field: "vary" });
     const now = matches[0].reduce((part: unknown, key) => (part as Record<string, unknown>)[key], spec) as number;
     return { now, at: (value) => ({ spec: replaced(spec, matches[0], value) as FitOptions["spec"] }) };
   }
   if (name === "c" || name === "nu") return { at: (value) => ({ [name]: value }) };
   const usual = NORMS.get(String(name));
   if (!usual)
-    throw new InputError(`vary is ${describeValue(name)}; give c, nu, alpha, tau, p or shift, or a spec that has it`);
+    throw optionError("vary", `is ${describeValue(name)}; give c, nu, alpha, tau, p or shift, or a spec that has it`);
   if (norm && !(String(name) in norm))
-    throw new InputError(`the norm ${norm.type} has no ${name}; leave the norm out, or give one that has it`);
+    throw new InputError(`the norm ${norm.type} has no ${name}; leave the norm out, or give one that has it`, {
+      field: "norm",
+    });
   return { at: (value) => ({ norm: norm ? { ...norm, [String(name)]: value } : usual(value) }) };
 }
 
@@ -73,10 +77,13 @@ export function* variationOf(set: TrainingSet, { vary, values, count = 20 }: Var
   const name = vary ?? (options.spec ? undefined : PRESETS[presetOf(options)].parameter);
   const { at, now } = leverOf(options, name);
   if (values !== undefined && !(isList(values) && Array.from(values).every(Number.isFinite)))
-    throw new InputError(`values is ${describeValue(values)}; give a list of finite numbers`);
+    throw optionError("values", `is ${describeValue(values)}; give a list of finite numbers`);
   const length = values?.length ?? count;
   if (!(Number.isInteger(length) && length >= 1 && length <= MAX_POINTS))
-    throw new InputError(`a path has from 1 to ${MAX_POINTS} values, not ${describeValue(length)}`);
+    throw new InputError(`a path has from 1 to ${MAX_POINTS} values, not ${describeValue(length)}`, {
+      code: "limit",
+      field: "values",
+    });
   checkOptions({ ...options, ...at(0.5) });
   const chosen = values ?? (yield* usualValues(set, String(name), count, at(0.5), now));
   return { name: String(name), values: Array.from(chosen), at };

@@ -1,7 +1,9 @@
 // Platt scaling, for any number of classes: a logistic model of the truth with one slope and a bias for each class.
 import { InputError } from "../../errors.js";
-import { sum } from "../../linalg/arrays.js";
-import { classCountOf, type Outcomes } from "../metrics/measure.js";
+import { positiveIndices, range, scaled, sum } from "../../linalg/arrays.js";
+import { classCountOf, hasTwoClasses, type Outcomes } from "../metrics/measure.js";
+import { classOf, OWN, probabilitiesOf } from "./probability.js";
+import { clamped, fencesOf } from "./spread.js";
 
 /** The logit of class k is slope·score_k + biases[k]. With two classes, class 0 has the score 0. */
 export interface Logits {
@@ -13,8 +15,50 @@ export interface Logits {
 const LEAST_SLOPE = 1e-3;
 const MAX_STEPS = 100;
 
-/** Fits on scores of rows that the classifier has not seen. The mean probability of each class is then its share. */
-export function calibrate(outcomes: Outcomes): Logits {
+/** Odds below this share of all are left out of the Hessian, which would else cost the square of the classes. */
+const NEGLIGIBLE = 1e-5;
+
+/**
+ * Fits on scores of rows that the classifier has not seen. The mean probability of each class is then its share. With
+ * `areLogits` the scores give probabilities as they are, and those stay unless the fit is clearly better.
+ */
+export function calibrate(outcomes: Outcomes, areLogits = false): Logits {
+  const [count, { truth, weights }] = [classCountOf(outcomes), outcomes];
+  const rows = weights ? positiveIndices(weights).length : truth.length;
+  const tamed = withoutWildScores(outcomes);
+  const fits = [platt(outcomes), ...(tamed ? [platt(tamed)] : [])];
+  if (fits.length === 1 && !areLogits) return fits[0];
+  // Akaike's criterion: a fit to these same rows flatters itself by about one nat for each of its parameters.
+  const losses = fits.map((logits) => boundedLogLoss(outcomes, logits, rows) + count / rows);
+  const own = { slope: 1, biases: new Float64Array(count) };
+  const least = Math.min(...losses);
+  return areLogits && boundedLogLoss(outcomes, own, rows) <= least ? own : fits[losses.indexOf(least)];
+}
+
+/** The log loss, where no row counts as less likely than one in all of them, so that no single row decides. */
+function boundedLogLoss({ scores, truth, weights }: Outcomes, { slope, biases }: Logits, rows: number): number {
+  const logits = scores.map((own, k) => scaled(own, slope, biases[scores.length > 1 ? k : 1]));
+  const p = new Float64Array(biases.length);
+  let loss = 0;
+  for (let i = 0; i < truth.length; i++)
+    loss -= (weights?.[i] ?? 1) * Math.log(probabilitiesOf(logits, i, OWN, p)[truth[i]] + 1 / (rows * p.length));
+  return loss / (weights ? sum(weights) : truth.length);
+}
+
+/** Wild scores are drawn in, and their rows are dropped if they point the wrong way. Undefined if there are none. */
+function withoutWildScores(outcomes: Outcomes): Outcomes | undefined {
+  const { scores, truth } = outcomes;
+  const tame = scores.map((own) => clamped(own, fencesOf(own, outcomes.weights)));
+  const wild = range(0, truth.length).filter((i) => tame.some((own, k) => own[i] !== scores[k][i]));
+  const weights = outcomes.weights?.slice() ?? new Float64Array(truth.length).fill(1);
+  for (const i of wild) {
+    const predicted = scores.length > 1 ? classOf(scores, i) : +(scores[0][i] > tame[0][i]);
+    if (predicted !== truth[i]) weights[i] = 0;
+  }
+  return wild.length > 0 && hasTwoClasses({ ...outcomes, weights }) ? { scores: tame, truth, weights } : undefined;
+}
+
+function platt(outcomes: Outcomes): Logits {
   const model = new LogisticModel(outcomes);
   const start = Float64Array.of(...model.shares.map((share) => Math.log(share / model.shares[0])), 0);
   const smoothed = model.minimise(start, true);
@@ -35,6 +79,8 @@ class LogisticModel {
   readonly spread: number;
   private readonly p: Float64Array;
   private readonly rowsOfClass: number[];
+  /** A class without a held-out row gets the share of one, spread over all rows. */
+  private readonly unseen: number[];
   private readonly standardised: Float64Array[];
 
   constructor(private readonly outcomes: Outcomes) {
@@ -51,8 +97,13 @@ class LogisticModel {
       this.shares[truth[i]] += p[i];
       this.rowsOfClass[truth[i]] += +(p[i] > 0);
     }
-    if (this.shares.includes(0))
-      throw new InputError("probabilities need held-out rows of every class, and one class has none; use fewer folds");
+    if (!hasTwoClasses(outcomes))
+      throw new InputError("probabilities need held-out rows of two classes, and there is one; use fewer folds", {
+        code: "data",
+      });
+    const rows = sum(this.rowsOfClass);
+    this.unseen = this.shares.map((share) => (share > 0 ? 0 : 1 / (rows + this.count)));
+    this.shares = this.shares.map((share, k) => share || this.unseen[k]);
     this.centres = scores.map((own) => own.reduce((mean, score, i) => mean + p[i] * score, 0));
     const centred = scores.map((own, k) => own.map((score) => score - this.centres[k]));
     const variances = centred.map((own) => own.reduce((total, score, i) => total + p[i] * score * score, 0));
@@ -86,7 +137,8 @@ class LogisticModel {
 
   /** The cross-entropy, its gradient, and the lower triangle of its Hessian. */
   private expand(point: Float64Array, doubts: readonly number[]) {
-    const { count, p, standardised } = this;
+    const { count, p, standardised, unseen } = this;
+    const seen = 1 - sum(unseen);
     const { truth } = this.outcomes;
     const gradient = new Float64Array(count + 1);
     const hessian = Array.from(gradient, () => new Float64Array(count + 1));
@@ -108,14 +160,15 @@ class LogisticModel {
       loss += p[i] * Math.log(total);
       const doubt = doubts[truth[i]];
       for (let k = 0; k < count; k++) {
-        const target = p[i] * (k === truth[i] ? 1 - doubt : doubt / (count - 1));
+        const target = p[i] * (unseen[k] + seen * (k === truth[i] ? 1 - doubt : doubt / (count - 1)));
         const mass = (p[i] * odds[k]) / total;
         const deviation = standardised[k][i] - meanScore;
         loss += target * (top - logits[k]);
         gradient[k] += mass - target;
         gradient[count] -= target * deviation;
         hessian[k][k] += mass;
-        for (let l = 1; l <= k; l++) hessian[k][l] -= (mass * odds[l]) / total;
+        if (count === 2 || odds[k] > NEGLIGIBLE * total)
+          for (let l = 1; l <= k; l++) hessian[k][l] -= (mass * odds[l]) / total;
         hessian[count][k] += mass * deviation;
         hessian[count][count] += mass * deviation * deviation;
       }

@@ -17,15 +17,17 @@ export interface FoldOptions {
   readonly folds?: number | "loo";
   /** Deals the rows into folds; 1 by default. */
   readonly seed?: number;
-  /** Rows with the same value in this column stay in one fold. The column is not learned from. */
+  /** Rows with the same value in this column are never on both sides of a split. The column is not learned from. */
   readonly group?: string;
   /** Trains on the past of this column of dates or numbers, and judges on its future. It is not learned from. */
   readonly time?: string;
+  /** With `time`: the days, or the column's own units, before each period that are not trained on. */
+  readonly gap?: number;
   readonly onStep?: (step: Step) => void;
 }
 
 export interface DecisionOptions extends DecisionRule {
-  /** Learns probabilities from out-of-fold scores. Costs and targets imply it. */
+  /** Learns probabilities from out-of-fold scores. Any rule for the threshold implies it. */
   readonly calibrate?: boolean;
 }
 
@@ -71,11 +73,14 @@ export const decisionFields = {
   seed: nested,
   group: columnName,
   time: columnName,
+  gap: nonnegative,
   onStep: callable(),
   calibrate: flag,
   costs: nested,
   targetRecall: nested,
   targetPrecision: nested,
+  budget: nested,
+  maxFalseAlarmRate: nested,
   worstGroup: columnName,
   worstGroupShare: numberThat((share) => share > 0 && share <= 1, "a number above 0 and at most 1"),
   shift: positive,

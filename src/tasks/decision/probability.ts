@@ -7,6 +7,9 @@ export interface Calibration {
   readonly offset: number;
 }
 
+/** Of a model whose scores are log-odds as they stand. */
+export const OWN: Calibration = { slope: 1, offset: 0 };
+
 /** The class of row i. A tie goes to the positive class, or among many classes to the first. */
 export function classOf(scores: readonly Float64Array[], i: number): number {
   if (scores.length === 1) return +(scores[0][i] >= 0);

@@ -1,22 +1,43 @@
 // The model of a fold and the model of all rows need not score on one scale: under a ν-SVM, they can differ severalfold.
-// So calibration sees each model's scores relative to those of its own training rows, which takes no labels.
-import { sum } from "../../linalg/arrays.js";
+// So each model's scores are taken relative to those of its own training rows, which takes no labels.
+import { largest, scaled, smallest, sum } from "../../linalg/arrays.js";
+import { upperQuantile } from "../../linalg/order.js";
 
 export interface Spread {
   /** For each classifier. */
   readonly means: readonly number[];
-  /** Of all classifiers together, so that their scores stay comparable. */
+  /** The mean absolute deviation of all classifiers together, so that their scores stay comparable. */
   readonly deviation: number;
 }
 
-export function spreadOf(scores: readonly Float64Array[], weights?: Float64Array): Spread {
+/** Tukey's outer fences, about the middle 90% of the scores. For normal scores they lie 11 deviations out. */
+export function fencesOf(scores: Float64Array, weights?: Float64Array): [low: number, high: number] {
+  const tail = 0.05 * (weights ? sum(weights) : scores.length);
+  const [low, high] = [-upperQuantile(scaled(scores, -1), weights, tail), upperQuantile(scores, weights, tail)];
+  return high > low ? [low - 3 * (high - low), high + 3 * (high - low)] : [smallest(scores), largest(scores)];
+}
+
+export const clamped = (scores: Float64Array, [low, high]: readonly number[]) =>
+  scores.map((score) => Math.min(high, Math.max(low, score)));
+
+/** A few wild scores move it little. */
+export function spreadOf(all: readonly Float64Array[], weights?: Float64Array): Spread {
+  const scores = all.map((own) => clamped(own, fencesOf(own, weights)));
   const mass = weights ? sum(weights) : scores[0].length;
   const expected = (own: Float64Array, of: (score: number) => number) =>
     own.reduce((total, score, i) => total + (weights ? weights[i] : 1) * of(score), 0) / mass;
   const means = scores.map((own) => expected(own, (score) => score));
-  const variance = scores.reduce((total, own, k) => total + expected(own, (score) => (score - means[k]) ** 2), 0);
-  return { means, deviation: Math.sqrt(variance / scores.length) || 1 };
+  const deviations = scores.map((own, k) => expected(own, (score) => Math.abs(score - means[k])));
+  return { means, deviation: sum(deviations) / scores.length || 1 };
 }
 
-export const standardised = (scores: readonly Float64Array[], { means, deviation }: Spread) =>
-  scores.map((own, k) => own.map((score) => (score - means[k]) / deviation));
+export const meanSpread = (spreads: readonly Spread[]): Spread => ({
+  means: spreads[0].means.map((_, k) => sum(spreads.map(({ means }) => means[k])) / spreads.length),
+  deviation: sum(spreads.map(({ deviation }) => deviation)) / spreads.length,
+});
+
+/** The scores of one model, on the scale of another. */
+export function rescaled(scores: readonly Float64Array[], from: Spread, to: Spread): Float64Array[] {
+  const factor = to.deviation / from.deviation;
+  return scores.map((own, k) => own.map((score) => to.means[k] + factor * (score - from.means[k])));
+}

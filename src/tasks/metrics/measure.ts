@@ -1,5 +1,6 @@
 import { gather } from "../../linalg/arrays.js";
 import { type Calibration, classOf, probabilitiesOf } from "../decision/probability.js";
+import { classProbabilities } from "../predictions.js";
 import { auc, averagePrecision, rank, type Scored } from "./ranking.js";
 
 /** Each row's class, counted from 0, or its amount. */
@@ -56,9 +57,22 @@ export function meanOfDefined(values: readonly number[]): number {
 
 export const classCountOf = ({ scores }: Outcomes) => Math.max(2, scores.length);
 
-/** Each score with its class against the rest. */
-export const oneAgainstRest = ({ scores, truth, weights }: Outcomes): Scored[] =>
-  scores.map((own, k) => ({ scores: own, y: scores.length === 1 ? truth : truth.map((of) => +(of === k)), weights }));
+export const hasTwoClasses = ({ truth, weights }: Outcomes) =>
+  new Set(weights ? truth.filter((_, i) => weights[i] > 0) : truth).size >= 2;
+
+/** Each score less the highest of the others, which is what its log-odds tend to as the probabilities sharpen. */
+function leadsOf(scores: readonly Float64Array[]): Float64Array[] {
+  const best = scores[0].map((_, i) => classOf(scores, i));
+  const second = best.map((k, i) => scores.reduce((top, own, l) => (l === k ? top : Math.max(top, own[i])), -Infinity));
+  return scores.map((own, k) => own.map((score, i) => score - (best[i] === k ? second[i] : scores[best[i]][i])));
+}
+
+/** Each class against the rest. Among many, a score means little without the others, so rows rank by probability. */
+export function oneAgainstRest({ scores, truth, weights }: Outcomes, calibration?: Calibration): Scored[] {
+  if (scores.length === 1) return [{ scores: scores[0], y: truth, weights }];
+  const ranked = calibration ? classProbabilities(scores, calibration) : leadsOf(scores);
+  return ranked.map((own, k) => ({ scores: own, y: truth.map((of) => +(of === k)), weights }));
+}
 
 export function measure(outcomes: Outcomes, use: { calibration?: Calibration; costs?: Costs } = {}): Metrics {
   const { scores, truth, weights } = outcomes;
@@ -74,7 +88,7 @@ export function measure(outcomes: Outcomes, use: { calibration?: Calibration; co
     if (predicted !== truth[i]) errors++;
   }
   const mass = total(confusion.map(total));
-  const rankings = oneAgainstRest(outcomes).map(rank);
+  const rankings = oneAgainstRest(outcomes, use.calibration).map(rank);
   const [[, falseAlarms], [missed]] = confusion;
   return {
     rows,

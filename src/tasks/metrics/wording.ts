@@ -6,6 +6,8 @@ export const figure = (value: number | null | undefined, digits = 4) =>
 
 export const significant = (value: number, digits = 4) => String(Number(value.toPrecision(digits)));
 
+export const percent = (share: number) => `${significant(100 * share, 3)}%`;
+
 const HEADINGS = {
   accuracy: "Accuracy",
   balancedAccuracy: "Balanced accuracy",

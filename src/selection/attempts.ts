@@ -1,0 +1,58 @@
+// The problems of one model share its time limit: each gets an equal part of what is left, and those that ran out then
+// go on with what the others did not need.
+import type { Preparation } from "../encoders/preparation.js";
+import type { Rows } from "../linalg/rows.js";
+import type { Work } from "../pool/job.js";
+import type { AnyResult, Progress } from "../solver/types.js";
+import { problemInSteps, type Solved, solveProblem } from "../tasks/problem.js";
+import { taskOf } from "../tasks/task-of.js";
+import type { TrainingSet } from "../tasks/training-set.js";
+
+export interface Prepared {
+  readonly set: TrainingSet;
+  readonly preparation: Preparation;
+  /** The given rows, or all, prepared. */
+  readonly x: Rows;
+  readonly rows?: Int32Array;
+  /** By `Date.now`, which all threads share. */
+  readonly deadline?: number;
+}
+
+export interface Attempt {
+  readonly k: number;
+  /** The problems that have yet to start in this round, this one included. */
+  readonly waiting: number;
+  /** How far the last round came. */
+  readonly earlier?: Solved;
+}
+
+const ROUNDS = 4;
+const LEAST_SECONDS = 1e-4;
+
+export const deadlineOf = ({ options: { timeLimit } }: TrainingSet) => timeLimit && Date.now() + 1000 * timeLimit;
+
+/** The attempts of each round. The caller puts their outcomes into `solved` before it asks for the next. */
+export function* rounds({ set, deadline = Infinity }: Prepared, solved: readonly Solved[]): Generator<Attempt[]> {
+  let open = [...taskOf(set).problems(set).keys()];
+  for (let round = 1; open.length > 0; round++) {
+    yield open.map((k, place) => ({ k, waiting: open.length - place, earlier: solved[k] }));
+    open = open.filter((k) => solved[k].result.status === "stopped" && round < ROUNDS && Date.now() < deadline);
+  }
+}
+
+export function* attempt(
+  { set, preparation, x, rows, deadline }: Prepared,
+  { k, waiting, earlier }: Attempt,
+  { warmStart, onProgress }: { warmStart?: AnyResult; onProgress?: (progress: Progress) => void } = {},
+): Work<Solved> {
+  const data = taskOf(set).dataFor(set, x, k, rows);
+  const problem = earlier ?? (yield* problemInSteps(set, preparation, data, k, rows));
+  const solved = yield* solveProblem(set, data, problem, {
+    tolerance: set.options.tolerance,
+    timeLimit: deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / waiting),
+    warmStart: earlier?.result ?? warmStart,
+    onProgress,
+  });
+  const isWorse = earlier && solved.result.status === "stopped" && earlier.result.objective < solved.result.objective;
+  return isWorse ? earlier : solved;
+}
