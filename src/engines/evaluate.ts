@@ -1,7 +1,8 @@
 // Metrics from sums in the engine. The two that rank the rows use a fine histogram of the scores, once the rows are many.
+import type { Amount } from "../encoders/expression.js";
 import { describeValue, InputError } from "../errors.js";
 import { decisionsOf, scoredRows } from "../formats/sql/scoring.js";
-import { balanced, select, sqlDouble } from "../formats/sql/syntax.js";
+import { asText, balanced, select, sqlDouble } from "../formats/sql/syntax.js";
 import {
   checkEvaluateOptions,
   checkGroupsToMeasure,
@@ -10,15 +11,14 @@ import {
 } from "../model/evaluate.js";
 import type { Model } from "../model/model.js";
 import type { ModelData } from "../model/model-data.js";
-import { listed } from "../table/names.js";
-import { labelKey } from "../tasks/labels.js";
+import { classCodes } from "../tasks/labels.js";
 import { type Costs, type Metrics, meanOfDefined, ratesOf } from "../tasks/metrics/measure.js";
 import { auc, averagePrecision, rank } from "../tasks/metrics/ranking.js";
 import type { Row } from "./clients/engine.js";
-import { levelsOf } from "./prepare/levels.js";
+import { codesByValue, miniatureOf } from "./prepare/levels.js";
 import { changedRows } from "./prepare/preview.js";
-import { refuseEmptyLabels, total } from "./prepare/profile.js";
-import { cellOf, checkWeights, storedValue, weightOf } from "./prepare/reading.js";
+import { GROUP, groupsOf, KEY, LABEL, ROWS, refuseEmptyLabels, talliesOf, total, WEIGHT } from "./prepare/profile.js";
+import { checkWeights, storedValue, weightOf } from "./prepare/reading.js";
 import { type EngineSource, type RemoteTable, withTable } from "./remote-table.js";
 import { scoringIn } from "./scoring.js";
 
@@ -27,7 +27,7 @@ const MOST_BINS = 100_000;
 /** Ends a result early if a wrong column makes it huge. */
 const MOST_CELLS = 2_000_000;
 /** The columns of both scans' results. A bin stands where the first scan has the predicted class. */
-const [LABEL, GROUP, PREDICTED, ROWS, WEIGHT, BAD_WEIGHTS, MOMENTS] = [0, 1, 2, 3, 4, 5, 6];
+const [PREDICTED, BAD_WEIGHTS, MOMENTS] = [KEY, 5, 6];
 
 /** For each class, were it the true one: the sums of the log loss and of its probability. Last, the sum of all squares. */
 function probabilitySums({ calibration, classifiers }: ModelData) {
@@ -103,16 +103,20 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   const weights = options.weights ?? inherited;
   if (weights !== options.weights)
     options.onNotice?.(`the rows are weighted by ${describeValue(weights)}, as in training`);
-  const [label, group] = [table.column(name), by === undefined ? undefined : table.column(by)];
-  const scoring = scoringIn(table, model);
+  const weightRead: Amount | undefined = weights === undefined ? undefined : { op: "number", column: weights };
+  const scoring = await scoringIn(table, model, weightRead ? [weightRead] : []);
   const scored = scoredRows(model, {
     ...scoring,
-    carried: [storedValue(table, name), by === undefined ? "''" : storedValue(table, by), weightOf(table, weights)],
+    carried: [
+      storedValue(table, name),
+      by === undefined ? "''" : storedValue(table, by),
+      weightOf(table, weightRead && scoring.adapted(weightRead)),
+    ],
   });
   const basics = ["count(CASE WHEN k2 > 0 THEN 1 END)", "sum(k2)", "count(*) - count(CASE WHEN k2 >= 0 THEN 1 END)"];
   const scan = (key: string, sums: readonly string[], from: string) =>
     table.scan(
-      `${scored}\n${select(["k0", "k1", key, ...basics, ...sums], from)} GROUP BY 1, 2, 3 LIMIT ${MOST_CELLS}`,
+      `${scored}\n${select([asText("k0"), asText("k1"), key, ...basics, ...sums], from)} GROUP BY k0, k1, 3 LIMIT ${MOST_CELLS}`,
     );
   const counted = (rows: readonly Row[]) => rows.filter((row) => Number(row[ROWS]) > 0);
 
@@ -120,26 +124,13 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   const ranked = model.classifiers.map((_, k) => rankingScore(model, k));
   const moments = ranked.flatMap((score) => [`sum(k2 * ${score})`, `sum(k2 * ${score} * ${score})`]);
   const all = await scan(decisionsOf(model, table.engine.dialect).choice, [...moments, ...sums], from);
-  refuseEmptyLabels(
-    table,
-    name,
-    total(
-      all.filter((row) => cellOf(row[LABEL], label).trim() === ""),
-      ROWS,
-    ),
-  );
+  refuseEmptyLabels(table, name, all);
   checkWeights(table, weights, total(all, BAD_WEIGHTS));
   const cells = counted(all);
   if (cells.length === 0) throw new InputError(`${table.name} has no rows of positive weight to judge the model on`);
-  const places = new Map(classes.map((one, k) => [labelKey(one), k]));
-  const truths = new Map(cells.map((row) => [row[LABEL], places.get(labelKey(cellOf(row[LABEL], label)))]));
-  for (const [value, truth] of truths)
-    if (truth === undefined)
-      throw new InputError(
-        `${table.name}, column ${describeValue(name)}: ${describeValue(cellOf(value, label))} is not one of the model's classes, ${listed(classes)}`,
-      );
-  const groupCell = (row: Row) => (group ? cellOf(row[GROUP], group) : "");
-  const { levels, codeOf } = levelsOf(cells.map((row) => [groupCell(row), Number(row[ROWS])]));
+  const labels = miniatureOf(table, name, talliesOf(cells, LABEL));
+  const truths = codesByValue(labels.rowOf, classCodes(labels.miniature, { ...model.label, column: name }));
+  const { levels, codeOf } = groupsOf(table, by, cells);
   checkGroupsToMeasure(by, levels.length);
   if (all.length === MOST_CELLS)
     throw new InputError("there are too many classes and groups to measure together; leave out by");
@@ -159,11 +150,11 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
     if (total(histograms[k], ROWS) !== rows) throw changedRows(table);
   }
 
-  const truthOf = (row: Row) => truths.get(row[LABEL]) as number;
+  const truthOf = (row: Row) => truths.get(String(row[LABEL])) as number;
   const overall = { classes, ...metricsOf(model, cells, histograms, truthOf, costs) };
-  if (!group) return overall;
+  if (by === undefined) return overall;
   const groups = levels.map((level, g) => {
-    const own = (found: readonly Row[]) => found.filter((row) => codeOf.get(groupCell(row)) === g);
+    const own = (found: readonly Row[]) => found.filter((row) => codeOf.get(String(row[GROUP])) === g);
     return { group: level, ...metricsOf(model, own(cells), histograms.map(own), truthOf, costs) };
   });
   return { ...overall, groups };

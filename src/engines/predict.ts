@@ -27,7 +27,7 @@ export function predictInEngine(
     if (typeof out !== "string")
       throw new InputError(`options.out is ${describeValue(out)}; name a new Parquet file or table`);
     const kept = keptNames(table, keep).map((name) => [name, table.anyColumn(name)] as const);
-    return table.engine.store(predictionQuery(model.data, kept, scoringIn(table, model.data)), out, signal);
+    return table.engine.store(predictionQuery(model.data, kept, await scoringIn(table, model.data)), out, signal);
   });
 }
 
@@ -41,7 +41,7 @@ export function streamPredictions(
   return withTable(source, { signal }, async (table) => {
     const names = keptNames(table, keep);
     const kept = names.map((name) => [name, `CAST(${table.anyColumn(name)} AS VARCHAR)`] as const);
-    const query = predictionQuery(model.data, kept, scoringIn(table, model.data));
+    const query = predictionQuery(model.data, kept, await scoringIn(table, model.data));
     let empty = true;
     for await (const rows of table.engine.pages(query, signal)) {
       if (rows.length === 0) continue;

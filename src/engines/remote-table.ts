@@ -1,16 +1,15 @@
 // A table that stays in its engine.
 import { setTimeout } from "node:timers/promises";
 import { describeValue, InputError } from "../errors.js";
-import type { CellType, SqlColumn } from "../formats/sql/cells.js";
+import type { SqlColumn } from "../formats/sql/cells.js";
 import { tableOfColumns } from "../table/from-values.js";
-import type { DecimalMark } from "../table/numbers.js";
-import { columnOf, findColumn, type Table } from "../table/table.js";
+import { type Conventions, columnOf, findColumn, type Table } from "../table/table.js";
 import { openDuckdb } from "./clients/duckdb.js";
 import { type Engine, PassingError, type Relation, type Row, type StoredColumn } from "./clients/engine.js";
 import type { FileOptions } from "./clients/files.js";
 import { openTrino } from "./clients/trino.js";
 
-export interface EngineSource extends Omit<FileOptions, "onNotice"> {
+export interface EngineSource extends Omit<FileOptions, "onNotice">, Pick<Conventions, "dateOrder" | "missing"> {
   /** For DuckDB a CSV or Parquet file, or a pattern of them. For Trino a table, as catalog.schema.table. */
   readonly table: string;
   /** "duckdb" (the default), "trino://user@host:8080" or "trino+https://user@host:8443". */
@@ -23,13 +22,14 @@ interface Watch {
   readonly onNotice?: (notice: string) => void;
 }
 
-const TYPES: [RegExp, CellType][] = [
-  [/^(u?(tiny|small|big|huge)int|u?integer|decimal)/, "integer"],
+const TYPES: [RegExp, SqlColumn["type"]][] = [
+  [/^(u?(tiny|small)int|u?integer|bigint)$/, "integer"],
+  [/^(ubigint|u?hugeint|decimal)/, "decimal"],
   [/^(float|real|double)$/, "float"],
-  [/^date$/, "date"],
-  [/^timestamp(_\w+|\(\d+\))?$/, "timestamp"],
+  [/^(date|timestamp(_\w+|\(\d+\))?)$/, "timestamp"],
   [/^boolean$/, "boolean"],
-  [/^(varchar|char|enum|uuid|time)/, "text"],
+  [/^(varchar|char)/, "text"],
+  [/^(enum|uuid|time|"?null|unknown)/, "other"],
 ];
 
 /** A cluster takes some seconds to notice that a worker is gone. */
@@ -44,17 +44,19 @@ export class RemoteTable {
   /** The columns' names, with no rows. */
   readonly header: Table;
   readonly from: string;
-  private readonly stored: ReadonlyMap<string, StoredColumn>;
+  readonly conventions: Conventions;
+  private readonly columns: ReadonlyMap<string, StoredColumn>;
 
   constructor(
     readonly engine: Engine,
     readonly name: string,
-    { from, columns }: Relation,
+    { from, columns, anyMark }: Relation,
     readonly watch: Watch,
-    private readonly decimal?: DecimalMark,
+    given: Conventions,
   ) {
     this.from = `${from} AS t`;
-    this.stored = new Map(columns.map((column) => [column.name, column]));
+    this.conventions = { ...given, anyMark };
+    this.columns = new Map(columns.map((column) => [column.name, column]));
     this.header = tableOfColumns(
       columns.map((column) => [column.name, []]),
       { source: name },
@@ -62,8 +64,8 @@ export class RemoteTable {
   }
 
   /** Names match as they do in memory. */
-  private find(name: string): StoredColumn {
-    return this.stored.get(columnOf(this.header, name).name) as StoredColumn;
+  stored(name: string): StoredColumn {
+    return this.columns.get(columnOf(this.header, name).name) as StoredColumn;
   }
 
   has(name: string): boolean {
@@ -72,19 +74,21 @@ export class RemoteTable {
 
   /** A column of any type, to pass through. */
   anyColumn(name: string): string {
-    return `t.${this.find(name).field}`;
+    return `t.${this.stored(name).field}`;
   }
 
   /** A column that can be read. */
   readonly column = (name: string): SqlColumn => {
-    const { name: own, type: spelt, mark = this.decimal ?? "." } = this.find(name);
+    const { name: own, type: spelt } = this.stored(name);
     const type = spelt.endsWith("]") ? undefined : TYPES.find(([pattern]) => pattern.test(spelt))?.[1];
     if (!type)
       throw new InputError(
-        `column ${describeValue(own)} of ${this.name} has the type ${spelt}, which is no number, date or text; ` +
-          "leave it out with --ignore",
+        (option) =>
+          `column ${describeValue(own)} of ${this.name} has the type ${spelt}, which is no number, date or text; ` +
+          `leave it out with ${option("ignore")}`,
+        { code: "unsupported", column: own },
       );
-    return { type, sql: this.anyColumn(own), mark: type === "text" ? mark : undefined };
+    return { name: own, type, sql: this.anyColumn(own) };
   };
 
   /** One pass over the table. It is repeated whole if the cluster, and not the query, is at fault. */
@@ -112,7 +116,7 @@ export class RemoteTable {
 export async function withTable<T>(source: EngineSource, watch: Watch, work: (table: RemoteTable) => Promise<T>) {
   if (typeof source?.table !== "string")
     throw new InputError('name the rows as { table: "loans/*.parquet" }, with an engine if it is not DuckDB');
-  const { table, engine: address = "duckdb", decimal, ...files } = source;
+  const { table, engine: address = "duckdb", decimal, dateOrder, missing, ...files } = source;
   if (address !== "duckdb" && !/^trino\b/.test(address))
     throw new InputError("the engine must be duckdb, trino://user@host:port or trino+https://user@host:port");
   if (address !== "duckdb" && Object.values(files).some((value) => value !== undefined))
@@ -121,7 +125,9 @@ export async function withTable<T>(source: EngineSource, watch: Watch, work: (ta
     ? openDuckdb(table, { ...files, decimal, threads: watch.threads, onNotice: watch.onNotice })
     : openTrino(address, table));
   try {
-    return await work(new RemoteTable(engine, table, await engine.describe(watch.signal), watch, decimal));
+    return await work(
+      new RemoteTable(engine, table, await engine.describe(watch.signal), watch, { decimal, dateOrder, missing }),
+    );
   } finally {
     engine.close();
   }

@@ -143,7 +143,7 @@ export function engineSuite(store) {
   test.each([
     ["SELECT 1e0 * i * i AS a, nullif(i % 3, 2) AS y", {}, /column "y": the label is NULL or empty in 10 rows/],
     ["SELECT 1e0 * i * i AS a, i % 2 AS y", { label: "yy" }, /no column "yy"; did you mean "y"/],
-    ["SELECT [i] AS a, i % 2 AS y", {}, /column "a" .* has the type .*--ignore/],
+    ["SELECT [i] AS a, i % 2 AS y", {}, /column "a" .* has the type .*with ignore/],
     [
       "SELECT 1e0 * i * i AS a, i - 2e0 AS w, i % 2 AS y",
       { weights: "w" },

@@ -3,7 +3,7 @@ import { InputError } from "../../errors.js";
 import { EXPORT_FORMATS, type ExportFormat, type ExportOptions, exportModel } from "../../formats/export/index.js";
 import { OPTIONAL_PARTS } from "../../formats/export/parts.js";
 import { readModel } from "../../formats/files.js";
-import { DIALECTS } from "../../formats/sql/dialects.js";
+import { DIALECTS } from "../../formats/sql/dialects/index.js";
 import { listFlag, withExamples } from "../flags.js";
 import { save } from "../output.js";
 

@@ -4,7 +4,7 @@ import { closeSync, existsSync, openSync, renameSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { InputError } from "../../errors.js";
-import { DIALECTS } from "../../formats/sql/dialects.js";
+import { duckdb } from "../../formats/sql/dialects/duckdb.js";
 import { sqlText } from "../../formats/sql/syntax.js";
 import { collect, type Engine, type Row } from "./engine.js";
 import { type FileOptions, type FileRelation, noFiles, QUOTING_REMEDY, relationOf } from "./files.js";
@@ -63,7 +63,7 @@ export async function openDuckdb(path: string, options: FileOptions & { threads?
   }
 
   return {
-    dialect: DIALECTS.duckdb,
+    dialect: duckdb,
     pages: scanPages,
     async describe(signal) {
       relation = await relationOf(path, options, (sql) => collect(pages(sql, signal)));

@@ -1,5 +1,5 @@
 import { InputError } from "../../errors.js";
-import type { Dialect } from "../../formats/sql/dialects.js";
+import type { EngineDialect } from "../../formats/sql/dialects/dialect.js";
 import { sqlName } from "../../formats/sql/syntax.js";
 import type { DecimalMark } from "../../table/numbers.js";
 
@@ -11,14 +11,17 @@ export interface StoredColumn {
   readonly field: string;
   /** In the engine's words. */
   readonly type: string;
-  /** Of any numbers in its text. */
+  /** For a column of a CSV file, as in `Column`. */
   readonly mark?: DecimalMark;
+  readonly rowNames?: boolean;
 }
 
 export interface Relation {
   /** As it stands after FROM. */
   readonly from: string;
   readonly columns: readonly StoredColumn[];
+  /** As in `Conventions`. */
+  readonly anyMark?: boolean;
 }
 
 /** From the result of DESCRIBE. */
@@ -31,7 +34,7 @@ export const storedColumns = (described: readonly Row[]): StoredColumn[] =>
 
 /** A connection, and the one table that it was opened for. */
 export interface Engine {
-  readonly dialect: Dialect;
+  readonly dialect: EngineDialect;
   describe(signal?: AbortSignal): Promise<Relation>;
   /** The result in pages. It throws rather than end early, and an abort cancels the query in the engine. */
   pages(sql: string, signal?: AbortSignal): AsyncIterable<readonly Row[]>;

@@ -5,11 +5,9 @@ import { gunzipped, lineBlocks, MAX_LINE_BYTES, textOfLines } from "../../format
 import { findDialect } from "../../formats/read/csv-dialect.js";
 import { eachRecord } from "../../formats/read/csv-records.js";
 import type { ReadOptions } from "../../formats/read/options.js";
-import { parseTable } from "../../formats/read/parse-table.js";
-import { isBlank } from "../../formats/sql/cells.js";
+import { duckdb } from "../../formats/sql/dialects/duckdb.js";
+import { SPACE_CLASS } from "../../formats/sql/dialects/standard.js";
 import { sqlName, sqlText } from "../../formats/sql/syntax.js";
-import { kindOf } from "../../table/kinds.js";
-import { numberFormatFor } from "../../table/number-column.js";
 import { type Relation, type Row, type StoredColumn, storedColumns } from "./engine.js";
 
 export type FileOptions = Pick<ReadOptions, "format" | "delimiter" | "decimal" | "header" | "onNotice">;
@@ -33,8 +31,11 @@ async function withPartitions(from: string, own: readonly StoredColumn[], query:
   return { from, columns: [...partitions, ...own] };
 }
 
+/** Memory reads plain bytes as text. */
+const PARQUET_SETTINGS = "union_by_name = true, binary_as_string = true";
+
 async function parquetRelation(pattern: string, query: Query): Promise<Relation> {
-  const reader = (rest: string) => `read_parquet(${sqlText(pattern)}, union_by_name = true${rest})`;
+  const reader = (rest: string) => `read_parquet(${sqlText(pattern)}, ${PARQUET_SETTINGS}${rest})`;
   const own = storedColumns(await query(`DESCRIBE SELECT * FROM ${reader(", hive_partitioning = false")}`));
   // Of names that differ only in letter case, DuckDB numbers the later ones.
   const spelt = new Set((await query(`SELECT DISTINCT name FROM parquet_schema(${sqlText(pattern)})`)).flat());
@@ -51,12 +52,7 @@ async function layoutOf(path: string, options: FileOptions) {
     const dialect = findDialect(head, { ...options, name: path });
     let skip = 0;
     eachRecord(head, { ...dialect, source: path }, 1, (_, line) => line < dialect.dataLine && ++skip);
-    const table = await parseTable(head, { ...options, name: path, format: "csv", encoding: undefined }).catch(
-      () => undefined,
-    );
-    const isComma = (name: string) =>
-      table && kindOf(table, name) === "number" && numberFormatFor(table, name).decimal === ",";
-    return { ...dialect, marks: dialect.names.map((name) => (isComma(name) ? "," : ".")), path, skip };
+    return { ...dialect, path, skip };
   } catch (error) {
     throw error instanceof InputError ? error : new InputError(`cannot read ${path}: ${(error as Error).message}`);
   } finally {
@@ -69,6 +65,8 @@ const CSV_SETTINGS = `auto_detect = false, header = false, quote = '"', escape =
   max_line_size = ${MAX_LINE_BYTES}, buffer_size = ${MAX_LINE_BYTES}`;
 
 export const QUOTING_REMEDY = "save the file with one kind of line end, and close each quote where its cell ends";
+const hasText = (text: string) => duckdb.regexes.matches(text, `[^${SPACE_CLASS}]`);
+
 const LINE_REMEDIES: [RegExp, string][] = [
   [/COLUMNS/, "give each row a cell for every column, and remove notes below the table"],
   [/UNICODE|ENCODING/, "save the file as UTF-8"],
@@ -80,7 +78,7 @@ const LINE_REMEDIES: [RegExp, string][] = [
 async function checkRejectedLines(delimiter: string, query: Query): Promise<void> {
   const [rejected] = await query(`SELECT file_path, line, error_type, error_message
     FROM reject_errors JOIN reject_scans USING (scan_id, file_id)
-    WHERE error_type <> 'MISSING COLUMNS' OR NOT ${isBlank(`replace(csv_line, ${sqlText(delimiter)}, '')`)}
+    WHERE error_type <> 'MISSING COLUMNS' OR ${hasText(`replace(csv_line, ${sqlText(delimiter)}, '')`)}
     ORDER BY 1, 2 LIMIT 1`);
   await query("TRUNCATE reject_errors");
   if (!rejected) return;
@@ -115,18 +113,24 @@ async function csvRelation(pattern: string, options: FileOptions, query: Query):
     alike.set(settings, [...(alike.get(settings) ?? []), sqlText(escaped(path))]);
   }
   const readers = Array.from(alike, ([settings, files]) => `FROM read_csv([${files}], ${CSV_SETTINGS}, ${settings})`);
-  const own = Array.from(fields, ([name, field]): StoredColumn => {
-    const hasCommas = layouts.some(({ names, marks }) => marks[names.indexOf(name)] === ",");
-    return { name, field: sqlName(field), type: "varchar", mark: hasCommas ? "," : "." };
-  });
+  const own = Array.from(
+    fields,
+    ([name, field], j): StoredColumn => ({
+      name,
+      field: sqlName(field),
+      type: "varchar",
+      mark: first.marks[j],
+      rowNames: j === 0 && first.rowNames,
+    }),
+  );
   // CASE looks at a row's other cells only while those before are blank.
-  const isFilled = `CASE ${own.map(({ field }) => `WHEN NOT ${isBlank(field)} THEN true`).join(" ")} ELSE false END`;
+  const isFilled = `CASE ${own.map(({ field }) => `WHEN ${hasText(field)} THEN true`).join(" ")} ELSE false END`;
   const relation = await withPartitions(
     `(FROM (${readers.join(" UNION ALL BY NAME ")}) WHERE ${isFilled})`,
     own,
     query,
   );
-  return { ...relation, afterScan: () => checkRejectedLines(first.delimiter, query) };
+  return { ...relation, anyMark: first.delimiter !== ",", afterScan: () => checkRejectedLines(first.delimiter, query) };
 }
 
 export const noFiles = (pattern: string) =>

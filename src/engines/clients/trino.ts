@@ -1,6 +1,6 @@
 // A table in a Trino cluster.
 import { InputError, type Wording, worded } from "../../errors.js";
-import { DIALECTS } from "../../formats/sql/dialects.js";
+import { trino } from "../../formats/sql/dialects/trino.js";
 import { sqlTable } from "../../formats/sql/syntax.js";
 import { collect, type Engine, PassingError, type Row, storedColumns } from "./engine.js";
 import { type Connection, type Page, statementPages } from "./trino-protocol.js";
@@ -54,6 +54,7 @@ const REMEDIES = new Map<string, Wording>([
   ["MISSING_SCHEMA_NAME", "name the table as catalog.schema.table"],
   ["MISSING_CATALOG_NAME", "name the table as catalog.schema.table"],
   ["COMPILER_ERROR", (option) => `it manages about 300 features, so leave some out with ${option("ignore")}`],
+  ["QUERY_TEXT_TOO_LARGE", "use fewer levels, features or classes"],
   ["TABLE_ALREADY_EXISTS", "it is never overwritten, so name a new table"],
 ]);
 
@@ -79,7 +80,7 @@ export function openTrino(address: string, table: string): Engine {
   }
 
   return {
-    dialect: DIALECTS.trino,
+    dialect: trino,
     pages,
     describe: async (signal) => ({ from, columns: storedColumns(await collect(pages(`DESCRIBE ${from}`, signal))) }),
     store: async (sql, name, signal) =>

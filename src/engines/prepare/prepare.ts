@@ -1,6 +1,7 @@
 // From a table in an engine to its preparation, by the rules for a table in memory.
 
 import { preparationFrom, summarise } from "../../encoders/fit.js";
+import { numberRead } from "../../encoders/number.js";
 import { type Ignored, planColumn } from "../../encoders/plan.js";
 import { type Preparation, widthOf } from "../../encoders/preparation.js";
 import type { ColumnPlan } from "../../encoders/registry.js";
@@ -8,7 +9,7 @@ import { valuesOf } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
 import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf } from "../../table/cells.js";
-import { numbersOf } from "../../table/number-column.js";
+import { numberFormatFor, numbersOf } from "../../table/number-column.js";
 import { columnOf, type Table } from "../../table/table.js";
 import { checkGroupCount } from "../../tasks/guards.js";
 import { classCodes, findLabelling, MAX_CLASSES } from "../../tasks/labels.js";
@@ -100,7 +101,15 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
     ),
   });
 
-  const roles = { label: label.name, weights: weightColumn, group: worstGroup, rough };
+  const roles = {
+    label: label.name,
+    weights:
+      weightColumn === undefined
+        ? undefined
+        : numberRead({ kind: "number", column: weightColumn, format: numberFormatFor(sample, weightColumn) }),
+    group: worstGroup,
+    rough,
+  };
   const profile = await profileOf(table, roles, options.positive);
   if (worstGroup !== undefined) checkGroupCount(worstGroup, profile.groups);
   // A median matters to the fit only where values are missing.

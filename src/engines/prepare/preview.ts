@@ -2,11 +2,11 @@
 
 import { type Ignored, idReason } from "../../encoders/plan.js";
 import { describeValue, InputError } from "../../errors.js";
-import { isFilled, withPoints } from "../../formats/sql/cells.js";
-import { balanced, select, sqlDouble } from "../../formats/sql/syntax.js";
-import { tableOfColumns } from "../../table/from-values.js";
+import { isMissing } from "../../formats/sql/cells.js";
+import { balanced, sqlDouble } from "../../formats/sql/syntax.js";
 import { type Column, columnOf, type Table } from "../../table/table.js";
 import type { RemoteTable } from "../remote-table.js";
+import { fetchRows, SAMPLE_ROWS, settled } from "../sample.js";
 
 export interface Preview {
   readonly sample: Table;
@@ -14,20 +14,7 @@ export interface Preview {
   readonly rows: number;
 }
 
-const FEWEST_ROWS = 5000;
 const MOST_CELLS = 5e6;
-
-/** The named columns of the rows that `rest` picks. */
-async function fetchColumns(table: RemoteTable, names: readonly string[], rest: string): Promise<Table> {
-  const list = names.map(table.column).map((column) => {
-    if (column.type === "boolean") return column.sql;
-    const isNumber = column.type === "integer" || column.type === "float";
-    return `CAST(${withPoints(column, table.engine.dialect)} AS ${isNumber ? "DOUBLE" : "VARCHAR"})`;
-  });
-  const rows = await table.scan(`${select(list, table.from)} ${rest}`);
-  const columns = names.map((name, j) => [name, rows.map((row) => row[j])] as const);
-  return tableOfColumns(columns, { source: `a sample of ${table.name}` });
-}
 
 export async function previewOf(table: RemoteTable, ignore: readonly string[] = [], least = 0): Promise<Preview> {
   const ignored = new Set(ignore.map((name) => columnOf(table.header, name)));
@@ -36,19 +23,21 @@ export async function previewOf(table: RemoteTable, ignore: readonly string[] = 
   names.forEach(table.column);
   const rows = Number((await table.scan(`SELECT count(*) FROM ${table.from}`))[0][0]);
   if (rows === 0) throw new InputError(`${table.name} has no rows to learn from`);
-  const size = Math.max(least, FEWEST_ROWS, Math.min(5 * Math.sqrt(rows), MOST_CELLS / names.length));
-  const sample = await fetchColumns(table, names, size < rows ? `WHERE random() < ${sqlDouble(size / rows)}` : "");
-  return { sample, rows };
+  const size = Math.max(least, SAMPLE_ROWS, Math.min(5 * Math.sqrt(rows), MOST_CELLS / names.length));
+  const sample = await fetchRows(table, names, size < rows ? `WHERE random() < ${sqlDouble(size / rows)}` : "");
+  return { sample: size < rows ? await settled(table, sample) : sample, rows };
 }
 
 /** Some rows in which one of the named columns has a value, and whether there are no more. */
 export async function filledRows(table: RemoteTable, names: readonly string[]) {
   const any = balanced(
-    names.map((name) => isFilled(table.column(name).sql)),
+    names.map(
+      (name) => `NOT ${isMissing(table.engine.dialect.trimmed(table.column(name).sql), table.conventions.missing)}`,
+    ),
     " OR ",
   );
-  const filled = await fetchColumns(table, names, `WHERE ${any} LIMIT ${FEWEST_ROWS}`);
-  return { filled, isAll: filled.rowCount < FEWEST_ROWS };
+  const filled = await fetchRows(table, names, `WHERE ${any} LIMIT ${SAMPLE_ROWS}`);
+  return { filled, isAll: filled.rowCount < SAMPLE_ROWS };
 }
 
 /** Row numbers are no longer consecutive in a sample, but are still distinct, and span about as many as there are rows. */

@@ -5,11 +5,11 @@ import type { Moments } from "../../encoders/moments.js";
 import type { AmountPlan } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
 import { featureName } from "../../formats/sql/scoring.js";
-import { select, sqlDouble } from "../../formats/sql/syntax.js";
-import { type Label, type Labelling, labelKey, labellingFrom } from "../../tasks/labels.js";
+import { asText, select, sqlDouble } from "../../formats/sql/syntax.js";
+import { classCodes, findLabelling, type Label, type Labelling } from "../../tasks/labels.js";
 import type { Row } from "../clients/engine.js";
 import type { RemoteTable } from "../remote-table.js";
-import { levelsOf } from "./levels.js";
+import { codesByValue, levelsOf, miniatureOf, type Tally } from "./levels.js";
 import { cellOf, checkWeights, coded, type Roles, readRows } from "./reading.js";
 
 type NumericSummary = AmountPlan & Moments;
@@ -39,28 +39,26 @@ export interface Profile {
 /** The sum of column j. */
 export const total = (rows: readonly Row[], j: number) => rows.reduce((sum, row) => sum + Number(row[j] ?? 0), 0);
 
-export function refuseEmptyLabels(table: RemoteTable, column: string, rows: number): void {
-  if (rows > 0)
+/** The first columns of the result of a scan by label and group. */
+export const [LABEL, GROUP, KEY, ROWS, WEIGHT] = [0, 1, 2, 3, 4];
+
+export const talliesOf = (rows: readonly Row[], j: number) =>
+  rows.map((row): Tally => [String(row[j]), Number(row[ROWS]), Number(row[WEIGHT])]);
+
+export function refuseEmptyLabels(table: RemoteTable, column: string, rows: readonly Row[]): void {
+  const isEmpty = (row: Row) => !cellOf(String(row[LABEL]), table.column(column))?.trim();
+  const count = total(rows.filter(isEmpty), ROWS);
+  if (count > 0)
     throw new InputError(
-      `${table.name}, column ${describeValue(column)}: the label is NULL or empty in ${rows} row${rows > 1 ? "s" : ""}; ` +
+      `${table.name}, column ${describeValue(column)}: the label is NULL or empty in ${count} row${count > 1 ? "s" : ""}; ` +
         "fill it in, or use a view without those rows",
+      { code: "data", column },
     );
 }
 
-function labellingOf(table: RemoteTable, column: string, rows: readonly Row[], positive?: Label) {
-  const labelOf = (row: Row) => cellOf(row[LABEL], table.column(column));
-  const { levels, codeOf } = levelsOf(rows.map((row) => [labelOf(row), Number(row[ROWS])]));
-  const totals = levels.map(() => 0);
-  for (const row of rows) totals[codeOf.get(labelOf(row)) as number] += Number(row[WEIGHT]);
-  const numeric = levels.every((level) => String(Number(level)) === level && Number.isFinite(Number(level)));
-  const typed = (level: string) =>
-    table.column(column).type === "boolean" ? level === "true" : numeric ? Number(level) : level;
-  return labellingFrom(
-    column,
-    levels.map((level, k) => ({ label: typed(level), weight: totals[k] })),
-    positive,
-  );
-}
+/** The groups, and the code of each stored value. Without a column, all rows are one group. */
+export const groupsOf = (table: RemoteTable, column: string | undefined, rows: readonly Row[]) =>
+  column === undefined ? { levels: [""], codeOf: new Map([["", 0]]) } : levelsOf(table, column, talliesOf(rows, GROUP));
 
 function numericProfile(rough: NumericSummary, rows: readonly Row[], at: number, table: RemoteTable): FeatureProfile {
   const [missingRows, missing, first, second, absolute] = [0, 1, 2, 3, 4].map((k) => total(rows, at + k));
@@ -90,12 +88,15 @@ function categoryProfile(
 ): FeatureProfile {
   const column = table.column(rough.column);
   const found = rows.flatMap((row) => Object.entries<number>(JSON.parse(String(row[at]))));
-  const { levels, counts, codeOf } = levelsOf(found.map(([value, count]) => [cellOf(value, column), count]));
+  const { levels, counts, codeOf } = levelsOf(
+    table,
+    rough.column,
+    found.map(([value, count]) => [value, count, count]),
+  );
   return { ...rough, levels, counts, code: coded(name, column, codeOf, 1) };
 }
 
-/** The first columns of the scan's result. */
-const [LABEL, GROUP, SIGN, ROWS, WEIGHT, CHECKSUM, FEATURES] = [0, 1, 2, 3, 4, 5, 6];
+const [CHECKSUM, FEATURES] = [5, 6];
 
 export async function profileOf(table: RemoteTable, roles: Roles, positive?: Label): Promise<Profile> {
   const sums = roles.rough.map((summary, f) => {
@@ -112,40 +113,29 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
     ];
   });
   const sign = "CASE WHEN weight > 0 THEN 1 WHEN weight = 0 THEN 0 ELSE -1 END";
-  const list = ["label", "grp", sign, "count(*)", "sum(weight)", "sum(checksum)", ...sums.flat()];
-  const all = await table.scan(`${select(list, readRows(table, roles))} GROUP BY 1, 2, 3`);
+  const list = [asText("label"), asText("grp"), sign, "count(*)", "sum(weight)", "sum(checksum)", ...sums.flat()];
+  const all = await table.scan(`${select(list, readRows(table, roles))} GROUP BY label, grp, 3`);
 
-  const labelColumn = table.column(roles.label);
-  const labelOf = (row: Row) => cellOf(row[LABEL], labelColumn);
-  refuseEmptyLabels(
-    table,
-    roles.label,
-    total(
-      all.filter((row) => labelOf(row).trim() === ""),
-      ROWS,
-    ),
-  );
+  refuseEmptyLabels(table, roles.label, all);
   checkWeights(
     table,
-    roles.weights,
+    roles.weights?.column,
     total(
-      all.filter((row) => row[SIGN] === -1),
+      all.filter((row) => row[KEY] === -1),
       ROWS,
     ),
   );
-  const rows = all.filter((row) => row[SIGN] === 1);
+  const rows = all.filter((row) => row[KEY] === 1);
   if (!Number.isFinite(total(rows, WEIGHT))) throw new InputError(`${table.name} has an infinite weight; correct it`);
-  const labelling = labellingOf(table, roles.label, rows, positive);
-  const classKeys = labelling.classes.map(labelKey);
-  const classOf = new Map(rows.map(labelOf).map((cell) => [cell, classKeys.indexOf(labelKey(cell))]));
-
-  const groupColumn = roles.group === undefined ? undefined : table.column(roles.group);
-  const groupOf = (row: Row) => (groupColumn ? cellOf(row[GROUP], groupColumn) : "");
-  const groups = levelsOf(rows.map((row) => [groupOf(row), Number(row[ROWS])]));
-  const weights = new Float64Array(classKeys.length * groups.levels.length);
+  const labels = miniatureOf(table, roles.label, talliesOf(rows, LABEL));
+  const labelling = findLabelling(labels.miniature, roles.label, labels.weights, positive);
+  const classOf = codesByValue(labels.rowOf, classCodes(labels.miniature, labelling));
+  const classes = labelling.classes.length;
+  const groups = groupsOf(table, roles.group, rows);
+  const weights = new Float64Array(classes * groups.levels.length);
   const counts = weights.slice();
   for (const row of rows) {
-    const stratum = Number(classOf.get(labelOf(row))) + classKeys.length * Number(groups.codeOf.get(groupOf(row)));
+    const stratum = Number(classOf.get(String(row[LABEL]))) + classes * Number(groups.codeOf.get(String(row[GROUP])));
     weights[stratum] += Number(row[WEIGHT]);
     counts[stratum] += Number(row[ROWS]);
   }
@@ -158,8 +148,8 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
   );
   const missing = roles.rough.map(({ kind }, f) => (kind === "category" ? 0 : total(all, startOf(f))));
   const stratum =
-    coded("label", labelColumn, classOf) +
-    (groupColumn ? ` + ${classKeys.length} * ${coded("grp", groupColumn, groups.codeOf)}` : "");
+    coded("label", table.column(roles.label), classOf) +
+    (roles.group === undefined ? "" : ` + ${classes} * ${coded("grp", table.column(roles.group), groups.codeOf)}`);
   return {
     labelling,
     groups: groups.levels.length,

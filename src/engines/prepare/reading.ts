@@ -1,65 +1,64 @@
 // The innermost query of every training scan: the columns that are used, each read once.
 
-import type { ColumnPlan, ColumnSummary } from "../../encoders/registry.js";
+import type { Amount } from "../../encoders/expression.js";
+import type { ColumnSummary } from "../../encoders/registry.js";
+import { readOf } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
-import { daysOf, numberOf, placeIn, type SqlColumn, withPoints } from "../../formats/sql/cells.js";
-import { featureName } from "../../formats/sql/scoring.js";
-import { balanced, lookUp, select, sqlDouble, sqlText } from "../../formats/sql/syntax.js";
-import type { Row } from "../clients/engine.js";
+import type { SqlColumn } from "../../formats/sql/cells.js";
+import { featureName, readCell } from "../../formats/sql/scoring.js";
+import { asDouble, asText, balanced, lookUp, placeIn, select, sqlDouble, sqlText } from "../../formats/sql/syntax.js";
 import type { RemoteTable } from "../remote-table.js";
 
 /** The part that each column plays. */
 export interface Roles {
   readonly label: string;
-  readonly weights?: string;
+  readonly weights?: Amount;
   readonly group?: string;
   /** The features, as the sample shows them. */
   readonly rough: readonly ColumnSummary[];
 }
 
 /** Stands for NULL among whole numbers. */
-const NO_NUMBER = -1e300;
+const NO_NUMBER = "-9223372036854775807";
 const CHECK_MODULUS = 65521;
 
 /** A column of categories as it is stored, never NULL. Integers stay numbers, which are quicker to compare. */
 export function storedValue(table: RemoteTable, name: string): string {
-  const column = table.column(name);
-  return column.type === "integer"
-    ? `coalesce(CAST(${column.sql} AS DOUBLE), ${sqlDouble(NO_NUMBER)})`
-    : `coalesce(CAST(${withPoints(column, table.engine.dialect)} AS VARCHAR), '')`;
+  const { sql, type } = table.column(name);
+  return type === "integer" ? `coalesce(CAST(${sql} AS BIGINT), ${NO_NUMBER})` : `coalesce(${asText(sql)}, '')`;
 }
 
-/** A stored value that has come back from the engine, as the text of a cell. */
-export const cellOf = (value: Row[number], { type }: SqlColumn) =>
-  type !== "integer" ? String(value) : Number(value) === NO_NUMBER ? "" : String(Number(value));
+/** The cell behind a stored value that has come back as text. */
+export const cellOf = (stored: string, { type }: SqlColumn) =>
+  stored === (type === "integer" ? NO_NUMBER : "") ? null : stored;
 
-/** Turns the stored values that give these cells into their codes, counted from `first`, and any other into 0. */
+/** Turns stored values into their codes, counted from `first`, and any other into 0. */
 export function coded(value: string, { type }: SqlColumn, codeOf: ReadonlyMap<string, number>, first = 0): string {
-  const [cells, codes] = [[...codeOf.keys()], Array.from(codeOf.values(), (code) => first + code)];
-  const literals = cells.map((cell) =>
-    type === "integer" ? sqlDouble(cell ? Number(cell) : NO_NUMBER) : sqlText(cell),
+  const codes = Array.from(codeOf.values(), (code) => first + code);
+  const literals = Array.from(codeOf.keys(), (stored) =>
+    type === "integer" ? String(BigInt(stored)) : sqlText(stored),
   );
-  if (cells.length > 16) return lookUp([0, ...codes].map(String), `coalesce(${placeIn(literals, value)}, 0)`);
+  if (codes.length > 16) return lookUp([0, ...codes].map(String), `coalesce(${placeIn(literals, value)}, 0)`);
   return `CASE ${value} ${literals.map((literal, k) => `WHEN ${literal} THEN ${codes[k]}`).join(" ")} ELSE 0 END`;
 }
 
-export function weightOf(table: RemoteTable, name?: string): string {
-  return name === undefined ? "1e0" : numberOf(table.column(name), table.engine.dialect);
-}
+export const amountOf = (table: RemoteTable, read: Amount) =>
+  readCell(read, { dialect: table.engine.dialect, columnOf: table.column });
+
+export const weightOf = (table: RemoteTable, read?: Amount) => (read ? amountOf(table, read) : "1e0");
 
 export function checkWeights(table: RemoteTable, name: string | undefined, bad: number): void {
   if (bad > 0)
     throw new InputError(
       `${table.name}, column ${describeValue(name)}: ${bad} weights are missing or negative; give numbers of at least 0`,
+      { code: "data", column: name },
     );
 }
 
-function featureOf(table: RemoteTable, plan: ColumnPlan, complete: boolean): string {
-  const { column, kind } = plan;
-  if (kind === "category") return storedValue(table, column);
-  const [stored, { dialect }] = [table.column(column), table.engine];
-  if (kind === "date") return daysOf(stored, dialect, plan.order);
-  return complete && stored.type === "float" ? `CAST(${stored.sql} AS DOUBLE)` : numberOf(stored, dialect);
+function featureOf(table: RemoteTable, plan: ColumnSummary, complete: boolean): string {
+  if (plan.kind === "category") return storedValue(table, plan.column);
+  const { sql, type } = table.column(plan.column);
+  return complete && type === "float" ? asDouble(sql) : amountOf(table, readOf(plan));
 }
 
 /**
@@ -84,7 +83,7 @@ export function readRows(
   const mix = (value: string, scale: number) =>
     numbers.push(`${sqlDouble((2 + Math.sin(numbers.length + 1)) / scale)} * ${value}`);
   const mixLevel = (value: string, column: string) =>
-    table.column(column).type === "integer" ? mix(`(greatest(${value}, -1e18) % 1.000003e6)`, 1) : texts.push(value);
+    table.column(column).type === "integer" ? mix(`(${value} % 1000003)`, 1) : texts.push(value);
   for (const [f, summary] of rough.entries()) {
     if (summary.kind === "category") mixLevel(featureName(f), summary.column);
     else {

@@ -7,7 +7,7 @@ import { byKind, encoderOf, printerOf } from "../../encoders/registry.js";
 import { InputError } from "../../errors.js";
 import type { ModelData } from "../../model/model-data.js";
 import { listed } from "../../table/names.js";
-import type { DialectName } from "../sql/dialects.js";
+import type { DialectName } from "../sql/dialects/index.js";
 
 export const OPTIONAL_PARTS = ["probabilities", "labels", "missing"] as const;
 

@@ -1,9 +1,13 @@
 import { type Expression, readsOf } from "../../encoders/expression.js";
-import { InputError } from "../../errors.js";
+import { describeValue, InputError } from "../../errors.js";
 import type { ModelData } from "../../model/model-data.js";
-import { DIALECTS } from "../sql/dialects.js";
-import { predictionQuery } from "../sql/scoring.js";
-import { sqlName, sqlTable } from "../sql/syntax.js";
+import { listed } from "../../table/names.js";
+import { areIsoDates } from "../sql/dates.js";
+import type { Dialect } from "../sql/dialects/dialect.js";
+import { DIALECTS } from "../sql/dialects/index.js";
+import { checkNames, refuseIn } from "../sql/limits.js";
+import { predictionQuery, scopeOf } from "../sql/scoring.js";
+import { sqlName, sqlTable, tableParts } from "../sql/syntax.js";
 import { checkTerms, type ExportOptions, linearClassifiers } from "./parts.js";
 
 export function checkSqlCarries(model: ModelData): void {
@@ -12,13 +16,37 @@ export function checkSqlCarries(model: ModelData): void {
   checkTerms(model, "sql", areColumns, "export it as liblinear, libsvm, onnx or js");
 }
 
+/** Refuses columns that the dialect cannot read or name. */
+function checkColumns({ preparation, training }: ModelData, keep: readonly string[], dialect: Dialect): void {
+  const { reads } = scopeOf(preparation.features, dialect);
+  const dates = reads.flatMap((read) => (read.op === "date" && !areIsoDates(read.format) ? [read.column] : []));
+  if (dates.length > 0 && !dialect.regexes)
+    refuseIn(
+      dialect,
+      `cannot read the dates of ${listed(dates)}`,
+      "write them as 2024-01-31, and train again",
+      "unsupported",
+    );
+  const used = reads.flatMap((read) => ("column" in read ? [read.column] : []));
+  const ignored = (training.ignored ?? []).map(({ column }) => column);
+  checkNames([...used, ...keep], ignored, dialect);
+}
+
 /** One SELECT, which reads each column whatever its type. */
-export function toSql(model: ModelData, { dialect = "duckdb", table = "data", keep = [] }: ExportOptions): string {
+export function toSql(
+  model: ModelData,
+  { dialect: name = "duckdb", table = "data", keep = [] }: ExportOptions,
+): string {
   checkSqlCarries(model);
-  if (!Object.hasOwn(DIALECTS, dialect))
-    throw new InputError(`the dialect must be ${Object.keys(DIALECTS).join(" or ")}`);
-  // Without its table's name, a missing column could be taken for an alias in the same list.
-  const columnOf = (name: string) => ({ sql: `t.${sqlName(name)}`, type: "text" }) as const;
-  const kept = keep.map((name) => [name, columnOf(name).sql] as const);
-  return `${predictionQuery(model, kept, { dialect: DIALECTS[dialect], from: `${sqlTable(table)} AS t`, columnOf })}\n`;
+  if (!Object.hasOwn(DIALECTS, name))
+    throw new InputError(`${describeValue(name)} is not a dialect; choose from ${listed(Object.keys(DIALECTS))}`, {
+      field: "dialect",
+    });
+  const dialect = DIALECTS[name];
+  checkColumns(model, keep, dialect);
+  for (const part of tableParts(table)) checkNames([part], [], dialect);
+  // Without its table's name, a missing column could be taken for an alias in the same list, or by SQLite for a text.
+  const columnOf = (column: string) => ({ name: column, sql: `t.${sqlName(column)}` });
+  const kept = keep.map((column) => [column, columnOf(column).sql] as const);
+  return `${predictionQuery(model, kept, { dialect, from: `${sqlTable(table)} AS t`, columnOf })}\n`;
 }

@@ -1,12 +1,14 @@
 // Prints a scoring expression as SQL.
 import type { Expression, Line, Read } from "../../encoders/expression.js";
-import type { Dialect } from "./dialects.js";
-import { balanced, lookUp, sqlDouble } from "./syntax.js";
+import type { Dialect } from "./dialects/dialect.js";
+import { balanced, sqlDouble } from "./syntax.js";
 
 export interface Scope {
   readonly dialect: Dialect;
   /** The column that holds a cell once it has been read. */
   readonly nameOf: (read: Read) => string;
+  /** Columns that already hold the values of some nodes. */
+  readonly named?: ReadonlyMap<Expression, string>;
   /** What stands between the terms of the outermost sum. */
   readonly plus?: string;
 }
@@ -35,13 +37,17 @@ function curve(x: string, knots: readonly number[], values: readonly number[]): 
 
 function line({ of, fill, limits, centre, slope }: Line, { dialect, nameOf }: Scope): string {
   const filled = dialect.orElse(nameOf(of), sqlDouble(fill));
-  const held = limits ? `greatest(${sqlDouble(limits[0])}, least(${sqlDouble(limits[1])}, ${filled}))` : filled;
+  const [low, high] = limits?.map(sqlDouble) ?? [];
+  const held = limits ? dialect.extreme("max", [low, dialect.extreme("min", [high, filled])]) : filled;
   return `${sqlDouble(slope)} * (${held} - ${sqlDouble(centre)})`;
 }
 
 /** The score of classifier k is the column sk. */
 export function sqlOf(node: Expression, scope: Scope): string {
   const print = (child: Expression) => sqlOf(child, { ...scope, plus: undefined });
+  const { dialect, named } = scope;
+  const name = named?.get(node);
+  if (name) return name;
   switch (node.op) {
     case "constant":
       return sqlDouble(node.value);
@@ -52,7 +58,7 @@ export function sqlOf(node: Expression, scope: Scope): string {
     case "ifMissing":
       return `CASE WHEN ${print(node.of)} IS NULL THEN ${print(node.missing)} ELSE ${print(node.present)} END`;
     case "lookup":
-      return lookUp(node.values.map(sqlDouble), `CAST(${print(node.of)} AS INTEGER)`);
+      return dialect.lookUp(node.values.map(sqlDouble), `CAST(${print(node.of)} AS INTEGER)`);
     case "bin":
       return search(print(node.of), node.edges, String);
     case "curve":
@@ -63,11 +69,11 @@ export function sqlOf(node: Expression, scope: Scope): string {
       return balanced(node.of.map(print), " * ");
     case "max":
     case "min":
-      return `${node.op === "max" ? "greatest" : "least"}(${node.of.map(print).join(", ")})`;
+      return dialect.extreme(node.op, node.of.map(print));
     case "argmax":
       return `CASE ${print({ op: "max", of: node.of })} ${node.of.map((one, k) => `WHEN ${print(one)} THEN ${k}`).join(" ")} END`;
     case "exp":
-      return `exp(${print(node.of)})`;
+      return dialect.exp(print(node.of));
     case "reciprocal":
       return `(1e0 / ${print(node.of)})`;
     default:

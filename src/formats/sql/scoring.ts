@@ -5,10 +5,14 @@ import { allTerms, scoreExpression } from "../../encoders/formula.js";
 import type { Feature } from "../../encoders/registry.js";
 import type { ModelData } from "../../model/model-data.js";
 import { outputsOf } from "../../model/scoring.js";
-import { daysOf, levelOf, numberOf, type SqlColumn } from "./cells.js";
-import type { Dialect } from "./dialects.js";
+import type { SqlColumn } from "./cells.js";
+import { daysOf } from "./dates.js";
+import type { Dialect } from "./dialects/dialect.js";
 import { type Scope, sqlOf } from "./expression.js";
-import { lookUp, select, sqlName, sqlValue } from "./syntax.js";
+import { levelOf } from "./levels.js";
+import { checkColumnCount, checkLength } from "./limits.js";
+import { numberOf } from "./numbers.js";
+import { asDouble, asText, select, sqlName, sqlValue } from "./syntax.js";
 
 interface Linear {
   readonly w: ArrayLike<number>;
@@ -18,11 +22,11 @@ interface Linear {
 /** Read f goes into this column: a number or NULL, or else a level's place counted from 1. */
 export const featureName = (f: number) => `x${f}`;
 
-function readCell(read: Read, { dialect, columnOf }: Scoring): string {
+export function readCell(read: Read, { dialect, columnOf }: Pick<Scoring, "dialect" | "columnOf">): string {
   if (read.op === "index") throw new Error("a table in an engine has no indices");
   const column = columnOf(read.column);
   if (read.op === "level") return levelOf(column, read.levels, dialect);
-  return read.op === "date" ? daysOf(column, dialect, read.format.order) : numberOf(column, dialect);
+  return read.op === "date" ? daysOf(column, read.format, dialect) : numberOf(column, read.format ?? {}, dialect);
 }
 
 /** The cells that the features read, and the scope in which `featureName` names them. */
@@ -36,28 +40,61 @@ export interface Scoring {
   readonly dialect: Dialect;
   readonly from: string;
   readonly columnOf: (name: string) => SqlColumn;
+  /** How this table's cells are read, if not as those of the training rows were. */
+  readonly adapted?: (read: Read) => Read;
   /** Expressions over the table, which come out as k0, k1 and so on. */
   readonly carried: readonly string[];
 }
 
+/** Large cells can overflow a sum, and no label may rest on that. */
+function finite(score: string, dialect: Dialect): string {
+  const failure = dialect.fail(
+    `'a row has the score ' || coalesce(${asText(score)}, 'NaN') || ', as a value is too large'`,
+  );
+  return `CASE WHEN ${dialect.isFinite(score)} THEN ${asDouble(score)} ELSE ${failure} END`;
+}
+
+/** The largest of several scores is a column too, since each class's probability needs it. */
+function outputsIn(model: ModelData, dialect: Dialect) {
+  const outputs = outputsOf(model);
+  const scope = scopeOf([], dialect);
+  const isShared = outputs.score.op === "max";
+  const named = new Map(isShared ? [[outputs.score, "top_score"]] : []);
+  return {
+    outputs,
+    shared: isShared ? [`${sqlOf(outputs.score, scope)} AS top_score`] : [],
+    print: (node: Expression) => sqlOf(node, { ...scope, named }),
+  };
+}
+
 /** A WITH clause whose last part, `scored`, has the carried columns and each classifier's score as s0, s1 and so on. */
-export function scoredRows({ preparation, classifiers }: ModelData, scoring: Scoring): string {
-  const { dialect, from, carried } = scoring;
+export function scoredRows(model: ModelData, scoring: Scoring): string {
+  const { preparation, classifiers } = model;
+  const { dialect, from, carried, adapted = (read) => read } = scoring;
   const scope = { ...scopeOf(preparation.features, dialect), plus: "\n    + " };
-  const read = scope.reads.map((one, f) => `${readCell(one, scoring)} AS ${featureName(f)}`);
-  const scores = (classifiers as Linear[]).map(
-    ({ w, b }, k) => `${sqlOf(scoreExpression(preparation, w, b), scope)} AS s${k}`,
-  );
-  return (
-    `WITH risksvm_features AS (\n${select([...carried.map((sql, k) => `${sql} AS k${k}`), ...read], from)}\n), ` +
-    `scored AS (\n${select([...carried.map((_, k) => `k${k}`), ...scores], "risksvm_features")}\n)`
-  );
+  const kept = carried.map((_, k) => `k${k}`);
+  const { shared } = outputsIn(model, dialect);
+  const stages = Object.entries({
+    risksvm_cells: [
+      ...carried.map((sql, k) => `${sql} AS k${k}`),
+      ...scope.reads.map((read, f) => `${readCell(adapted(read), scoring)} AS ${featureName(f)}`),
+    ],
+    risksvm_sums: [
+      ...kept,
+      ...(classifiers as Linear[]).map(({ w, b }, k) => `${sqlOf(scoreExpression(preparation, w, b), scope)} AS r${k}`),
+    ],
+    risksvm_scores: [...kept, ...classifiers.map((_, k) => `${finite(`r${k}`, dialect)} AS s${k}`)],
+    scored: ["*", ...shared],
+  });
+  checkColumnCount(kept.length + Math.max(scope.reads.length, classifiers.length + shared.length), dialect);
+  const fence = dialect.fence ? ` ${dialect.fence}` : "";
+  return `WITH ${stages.map(([name, list], k) => `${name} AS (\n${select(list, stages[k - 1]?.[0] ?? from)}${fence}\n)`).join(", ")}`;
 }
 
 /** The predicted class's place, and the score and probability that `Model.decide` gives, over `scored`. */
 export function decisionsOf(model: ModelData, dialect: Dialect) {
-  const { choice, score, probability } = outputsOf(model);
-  const print = (node: Expression) => sqlOf(node, scopeOf([], dialect));
+  const { outputs, print } = outputsIn(model, dialect);
+  const { choice, score, probability } = outputs;
   return { choice: print(choice), score: print(score), probability: probability && print(probability) };
 }
 
@@ -70,10 +107,10 @@ export function predictionQuery(
   const { choice, score, probability } = decisionsOf(model, scoring.dialect);
   const list = [
     ...keep.map(([name], k) => `k${k} AS ${sqlName(name)}`),
-    `${lookUp(model.label.classes.map(sqlValue), choice)} AS prediction`,
+    `${scoring.dialect.lookUp(model.label.classes.map(sqlValue), choice)} AS prediction`,
     `${score} AS score`,
     ...(probability ? [`${probability} AS probability`] : []),
   ];
   const carried = keep.map(([, sql]) => sql);
-  return `${scoredRows(model, { ...scoring, carried })}\n${select(list, "scored")}`;
+  return checkLength(`${scoredRows(model, { ...scoring, carried })}\n${select(list, "scored")}`, scoring.dialect);
 }

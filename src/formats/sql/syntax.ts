@@ -2,7 +2,10 @@
 import { describeValue, InputError } from "../../errors.js";
 
 function quoted(text: string, mark: string): string {
-  if (text.includes("\0")) throw new InputError(`${describeValue(text)} holds a NUL character, which SQL cannot spell`);
+  if (text.includes("\0"))
+    throw new InputError(`${describeValue(text)} holds a NUL character, which SQL cannot spell`, {
+      code: "unsupported",
+    });
   return mark + text.replaceAll(mark, mark + mark) + mark;
 }
 
@@ -15,6 +18,9 @@ export const sqlDouble = (value: number) => (value < 0 ? `(${value.toExponential
 export const sqlValue = (value: string | number | boolean) =>
   typeof value === "string" ? sqlText(value) : String(value);
 
+export const asDouble = (value: string) => `CAST(${value} AS DOUBLE PRECISION)`;
+export const asText = (value: string) => `CAST(${value} AS VARCHAR)`;
+
 /** Trino takes no more entries in one literal. */
 const MOST_ENTRIES = 250;
 
@@ -23,6 +29,13 @@ export function sqlArray(entries: readonly string[]): string {
   const half = entries.length >> 1;
   return `(${sqlArray(entries.slice(0, half))} || ${sqlArray(entries.slice(half))})`;
 }
+
+/** The numbers from 0, one for each value. */
+export const placesOf = (values: readonly string[]) => sqlArray(values.map((_, j) => String(j)));
+
+/** The place of a value in a list, counted from 1, or NULL. */
+export const placeIn = (list: readonly string[], value: string) =>
+  `nullif(array_position(${sqlArray(list)}, ${value}), 0)`;
 
 /** The entry at a place that counts from 0. */
 export function lookUp(entries: readonly string[], place: string): string {
@@ -41,7 +54,7 @@ export function balanced(terms: readonly string[], operator = " + "): string {
 }
 
 /** The parts of a name such as hive.credit."My loans". */
-function tableParts(name: string): string[] {
+export function tableParts(name: string): string[] {
   const part = /"((?:[^"]|"")+)"|([^."][^.]*)/g;
   if (name.replace(part, "x").replace(/^x(\.x){0,2}$/, "") !== "" || name === "")
     throw new InputError(
