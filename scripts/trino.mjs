@@ -85,6 +85,7 @@ function launch(folder, name, properties) {
     "hive.metastore.catalog.dir": `file://${join(folder, "metastore")}`,
     "hive.security": "allow-all",
   });
+  writeProperties(join(cwd, "etc/catalog/memory.properties"), { "connector.name": "memory" });
   const log = openSync(join(cwd, "log"), "w");
   const flags = [
     "-Xmx2G",
@@ -134,7 +135,7 @@ export async function start(folder, { password } = {}) {
   if (NODES.some((name) => pidOf(folder, name))) throw new Error("the cluster is running; stop it first");
   for (const old of ["plugins", "keystore.p12", ...NODES]) rmSync(join(folder, old), { recursive: true, force: true });
   for (const part of ["plugins", "metastore"]) mkdirSync(join(folder, part), { recursive: true });
-  for (const plugin of ["hive", "password-authenticators"])
+  for (const plugin of ["hive", "memory", "password-authenticators"])
     symlinkSync(join(HOME, "plugin", plugin), join(folder, "plugins", plugin));
   const ports = await freePorts(NODES.length + 1);
   const secret = randomBytes(32).toString("hex");

@@ -5,12 +5,13 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { FEATURES, parquetTable } from "../../bench/lib/parquet-table.mjs";
 import { pidOf, start, stop } from "../../scripts/trino.mjs";
 import { withTable } from "../../src/engines/remote-table.js";
 import { exportModel, fit } from "../../src/index.js";
 import { fitInEngine, predictInEngine, readTable } from "../../src/node.js";
+import { exportSuite } from "../engines/export-suite.js";
 import { engineSuite } from "../engines/suite.js";
 import { query, write } from "../engines/tables.js";
 
@@ -49,6 +50,16 @@ afterAll(() => {
 });
 
 const { tableOf } = engineSuite(store);
+
+const inMemory = {
+  run: (setup, text) =>
+    withTable({ table: "system.runtime.nodes", engine: `${cluster.address}/memory/default` }, {}, async (table) => {
+      for (const statement of setup.split("; ")) await table.scan(statement);
+      return table.scan(text, ([i, prediction, score, probability]) => ({ i, prediction, score, probability }));
+    }),
+};
+// Each query takes seconds, so these are a few seeds that between them have most spellings.
+describe("the exported query", () => exportSuite("trino", () => inMemory, [1, 4, 6, 8, 12, 15]));
 
 function expectScores(model, table, rows) {
   const [labels, scores] = [model.predict(table), model.score(table)];
@@ -90,7 +101,7 @@ test("numbers that are stored as text may be amounts, with decimal commas", asyn
   const plain = await rows("[1234.5, -300, 0.07, NULL, 2000]", "['1.5', 'a, b', 'c']");
   const there = await fitInEngine({ ...spelt.source, decimal: "," });
   const here = await fit(await readTable(plain.file));
-  expect(there.data.preparation.features[1].levels).toEqual(["1.5", "a, b", "c"]);
+  expect(there.data.preparation.features[1].levels).toEqual(["1,5", "a, b", "c"]);
   expect(there.data.classifiers[0].objective / here.data.classifiers[0].objective).toBeCloseTo(1, 5);
 });
 

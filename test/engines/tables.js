@@ -35,11 +35,15 @@ export const TABLES = {
     FROM ${rows(12_000, `${noise(1)} AS a, 100 + ${noise(2)} AS b`)}`,
 };
 
-const duckdb = await (await DuckDBInstance.create()).connect();
+const connection = await (await DuckDBInstance.create()).connect();
 
-export const query = async (sql) => (await duckdb.runAndReadAll(sql)).getColumnsObjectJS();
+export const query = async (sql) => (await connection.runAndReadAll(sql)).getColumnsObjectJS();
+
+export const duckdb = {
+  run: async (setup, sql) => (await connection.runAndReadAll(`${setup};\n${sql}`)).getRowObjectsJS(),
+};
 
 export async function write(select, path) {
-  await duckdb.run(`COPY (${select}) TO '${path}'`);
+  await connection.run(`COPY (${select}) TO '${path}'`);
   return path;
 }

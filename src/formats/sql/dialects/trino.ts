@@ -30,8 +30,10 @@ export const trino: EngineDialect = {
   trimmed: (cell) => regexes.without(asText(cell), `^[${SPACE_CLASS}]+|[${SPACE_CLASS}]+$`),
   folded: (text) => `lower(normalize(${text}))`,
   // Inside a lambda, the code does not count towards the size of the method that Trino compiles a SELECT list into.
-  plainNumber: (cell) =>
-    bind("_p", asText(cell), `CASE WHEN ${regexes.matches("_p", PLAIN_NUMBER)} THEN CAST(_p AS DOUBLE) END`),
+  plainNumber(cell) {
+    const value = `CAST(if(typeof(_p) = 'real', CAST(${asText("_p")} AS REAL), CAST(${asText("_p")} AS DOUBLE)) AS DOUBLE)`;
+    return bind("_p", cell, `CASE WHEN ${regexes.matches(asText("_p"), PLAIN_NUMBER)} THEN ${value} END`);
+  },
   isoSeconds: (cell) =>
     `CASE WHEN typeof(${cell}) LIKE 'timestamp%zone' THEN to_unixtime(CAST(${asText(cell)} AS TIMESTAMP(6) WITH TIME ZONE)) ` +
     `WHEN ${regexes.matches(asText(cell), ISO_DATE)} THEN try(${seconds(asText(cell))}) END`,

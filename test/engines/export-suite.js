@@ -1,0 +1,92 @@
+// What must hold for the exported query in every dialect: it gives the library's answer, or it fails.
+import { expect, test } from "vitest";
+import { exportModel, fit, parseTable } from "../../src/index.js";
+import { calibratedFit } from "../exports/models.js";
+import { csvOf, randomTable, statementsFor } from "./random-tables.js";
+
+export const tableOf = (columns) => parseTable(csvOf(columns), { name: "rows.csv" });
+
+/** `rows` are objects with the fields that `predict` prints. */
+export function expectDecisions(model, table, rows) {
+  const { score, probability } = model.decide(table);
+  const worst = (name, ours) =>
+    Math.max(...rows.map((row, i) => Math.abs(row[name] - ours[i]) / (1 + Math.abs(ours[i]))));
+  expect(rows.map(({ prediction }) => String(prediction))).toEqual(Array.from(model.predict(table), String));
+  expect(worst("score", score)).toBeLessThan(1e-9);
+  if (probability) expect(worst("probability", probability)).toBeLessThan(1e-9);
+}
+
+const column = (rows, cell) => Array.from({ length: rows }, (_, i) => cell(i));
+
+/** `database().run(setup, query)` gives the query's rows as objects. `seeds` are those of the random tables. */
+export function exportSuite(dialect, database, seeds) {
+  async function run(model, columns, types) {
+    const query = await exportModel(model, "sql", { dialect, keep: ["i"] });
+    return (await database().run(statementsFor(columns, types), query)).sort((a, b) => a.i - b.i);
+  }
+  const expectSame = async (model, columns, types) =>
+    expectDecisions(model, await tableOf(columns), await run(model, columns, types));
+
+  test.each(seeds)("random table %i scores as in memory, and a wrong cell fails both", async (seed) => {
+    const { columns, spoilt } = randomTable(seed, { plain: dialect === "sqlite" });
+    const model = await calibratedFit(await tableOf(columns));
+    expect(model.data.preparation.features.map(({ column }) => column)).toEqual(
+      expect.arrayContaining(["amount", "seen at", "_c"]),
+    );
+    await expectSame(model, columns);
+    for (const wrong of spoilt) {
+      const table = await tableOf(wrong);
+      expect(() => model.decide(table)).toThrow(/column "(amount|seen at)"/);
+      await expect(run(model, wrong)).rejects.toThrow(/column "(amount|seen at)"|out of range/);
+    }
+  });
+
+  test("typed columns give what their texts gave", async () => {
+    const columns = {
+      x: column(40, (i) => (i === 3 ? "" : String(1e3 * Math.sin(i)))),
+      n: column(40, (i) => String((7 * i) % 13)),
+      day: column(40, (i) => `2024-0${1 + (i % 9)}-1${i % 7}`),
+      stamp: column(40, (i) => `2024-01-0${1 + (i % 9)} 1${i % 7}:30:00.5`),
+      clock: column(40, (i) => ["08:00", "12:30", "17:45"][i % 3]),
+      rate: column(40, (i) => ["0.50", "1.25", "100"][(i % 7) % 3]),
+      y: column(40, (i) => "ab"[+(Math.sin(i * i) > 0)]),
+    };
+    const model = await fit(await tableOf(columns), { categorical: ["rate"] });
+    const double = "DOUBLE PRECISION";
+    await expectSame(model, columns, {
+      x: double,
+      n: "BIGINT",
+      day: "DATE",
+      stamp: "TIMESTAMP",
+      clock: "TIME",
+      rate: double,
+    });
+  });
+
+  test("a typed column in which two levels have become one fails", async () => {
+    const columns = { version: column(30, (i) => ["1.1", "1.10", "2"][i % 3]), y: column(30, (i) => "abb"[i % 3]) };
+    const model = await fit(await tableOf(columns), { categorical: ["version"] });
+    await expect(run(model, columns, { version: "DOUBLE PRECISION" })).rejects.toThrow(/could be two levels/);
+  });
+
+  test.each([2, 3])(
+    "with %i classes, huge scores give probabilities, and an infinite one no label",
+    async (classes) => {
+      const columns = {
+        x: column(30, (i) => String((i % classes) / 1e3 + Math.sin(i) / 1e4)),
+        y: column(30, (i) => "abc"[i % classes]),
+      };
+      const model = await calibratedFit(await tableOf(columns));
+      await expectSame(model, { x: ["1e6", "-1e6", "0"] });
+      await expect(run(model, { x: ["1e308"] })).rejects.toThrow(/too large|overflow/);
+    },
+  );
+
+  test("130 classes and 300 levels", async () => {
+    const columns = { zone: column(900, (i) => `z${i % 300}`), y: column(900, (i) => `c${(i % 300) % 130}`) };
+    const model = await calibratedFit(await tableOf(columns));
+    await expectSame(model, { zone: columns.zone.slice(0, 300) });
+  });
+
+  return { run, expectSame };
+}
