@@ -6,6 +6,7 @@ export type { ReadOptions } from "./formats/read/options.js";
 export { parseTable } from "./formats/read/parse-table.js";
 export type { DenseRows, Rows, SparseRows } from "./linalg/rows.js";
 export { FitError } from "./model/assemble.js";
+export type { Flag } from "./model/drift/cells.js";
 export { type EvaluateOptions, type Evaluation, evaluate } from "./model/evaluate.js";
 export type { Coefficient, Coefficients } from "./model/explanation/coefficients.js";
 export type { Contribution, ExplainOptions, RowExplanation } from "./model/explanation/contributions.js";

@@ -2,11 +2,15 @@
 import type { Command } from "commander";
 import { readModel, readTable } from "../formats/files.js";
 import type { EvaluateOptions } from "../model/evaluate.js";
+import { allowDriftOption } from "./batches.js";
 import { type CostFlags, costOptions, costsFrom } from "./decision-flags.js";
 import { addReadFlags, type ReadFlags, readOptionsFrom } from "./flags.js";
 import { notice } from "./output.js";
 
-export interface EvaluateFlags extends ReadFlags, CostFlags, Pick<EvaluateOptions, "label" | "weights" | "by"> {}
+export interface EvaluateFlags
+  extends ReadFlags,
+    CostFlags,
+    Pick<EvaluateOptions, "label" | "weights" | "by" | "allowDrift"> {}
 
 export function addEvaluateFlags(command: Command): Command {
   command
@@ -16,12 +20,12 @@ export function addEvaluateFlags(command: Command): Command {
     .option("--weights <column>", "a column of row weights (default: as in training, if it is there)")
     .option("--by <column>", "also measure each group of this column");
   for (const option of costOptions()) command.addOption(option);
-  return addReadFlags(command);
+  return addReadFlags(command.addOption(allowDriftOption()));
 }
 
 export function evaluateOptionsFrom(flags: EvaluateFlags): EvaluateOptions {
-  const { label, weights, by } = flags;
-  return { label, weights, by, costs: costsFrom(flags), onNotice: notice };
+  const { label, weights, by, allowDrift } = flags;
+  return { label, weights, by, allowDrift, costs: costsFrom(flags), onNotice: notice };
 }
 
 /** The model, the rows and the options, as `evaluate` and `report` take them. */

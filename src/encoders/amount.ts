@@ -6,11 +6,15 @@ import type { Block } from "./blocks.js";
 import type { Encoder, Scaling } from "./encoder.js";
 import { type Amount, constant, type Expression } from "./expression.js";
 import { filledMoments, type Moments } from "./moments.js";
+import type { AmountPlan } from "./values.js";
+import type { Limits } from "./wild.js";
 
 export const amountFields = {
   column: v.string(),
-  /** Replaces a missing value: the training median. */
+  /** Replaces a missing value: the training median, unless that is the only value. */
   fill: v.number(),
+  /** The range of the ordinary cells, in a column that had wild ones. A value beyond it counts as its nearer end. */
+  limits: v.optional(v.tuple([v.number(), v.number()])),
   /** The prepared value is (value − centre)/scale. */
   centre: v.number(),
   scale: v.pipe(v.number(), v.gtValue(0)),
@@ -23,9 +27,22 @@ export type AmountFeature = v.InferOutput<v.StrictObjectSchema<typeof amountFiel
 /** A deviation below this share of the mean is rounding: the column is constant. */
 const CONSTANT = 1e-14;
 
-export function fitAmount(summary: Moments & { readonly column: string }, scaling: Scaling): AmountFeature {
-  const { column, missing, median } = summary;
-  const { mean, deviation } = filledMoments(summary);
+/** The values, held within the limits. */
+export function held(values: Float64Array, limits?: Limits): Float64Array {
+  return limits ? values.map((value) => Math.max(limits[0], Math.min(limits[1], value))) : values;
+}
+
+/** The summary is of the values within their limits. */
+export function fitAmount(
+  summary: Moments & Pick<AmountFeature, "column" | "limits" | "indicator">,
+  scaling: Scaling,
+): AmountFeature {
+  const { column, limits, present, missing, median, variance } = summary;
+  const indicator = missing > 0 && (scaling.missingIndicators || summary.indicator);
+  // In a column such as "1 or empty", the median would erase the only difference that there is.
+  const isTick = present > 0 && missing > 0 && variance === 0 && !indicator;
+  const fill = isTick ? +(median === 0) : median;
+  const { mean, deviation } = filledMoments({ ...summary, median: fill });
   if (!Number.isFinite(deviation))
     throw new InputError(`column ${describeValue(column)} has values too large to square; rescale it`, {
       code: "data",
@@ -33,18 +50,19 @@ export function fitAmount(summary: Moments & { readonly column: string }, scalin
     });
   return {
     column,
-    fill: median,
+    fill,
+    ...(limits && { limits }),
     centre: scaling.standardise && scaling.centre ? mean : 0,
     scale: scaling.standardise && deviation > CONSTANT * Math.abs(mean) ? deviation : 1,
-    ...(scaling.missingIndicators && missing > 0 && { indicator: true }),
+    ...(indicator && { indicator }),
   };
 }
 
 /** `read` gives each row's value, or NaN. */
-export const amountEncoder = <Feature extends AmountFeature>(
+export const amountEncoder = <Feature extends AmountFeature & AmountPlan>(
   read: (table: Table, feature: Feature) => Float64Array,
 ): Encoder<Feature> => ({
-  inputs: ({ column }) => [column],
+  inputs: (feature) => [feature],
   width: ({ indicator }) => (indicator ? 2 : 1),
   columns: ({ column, centre, scale, indicator }) => [
     { name: column, column, kind: "amount", centre, scale },
@@ -52,15 +70,19 @@ export const amountEncoder = <Feature extends AmountFeature>(
   ],
   encode(feature, table) {
     const { fill, centre, scale, indicator } = feature;
-    const cells = read(table, feature);
+    const cells = held(read(table, feature), feature.limits);
     const value: Block = { width: 1, cells, fill, centre, scale };
     if (!indicator) return [value];
     return [value, { width: 1, bins: new Uint8Array(cells.length).map((_, i) => +!Number.isNaN(cells[i])) }];
   },
 });
 
-export function amountTerms(of: Amount, { fill, centre, scale }: AmountFeature, w: readonly number[]): Expression[] {
-  const terms: Expression[] = w[0] ? [{ op: "line", of, fill, centre, slope: w[0] / scale }] : [];
+export function amountTerms(
+  of: Amount,
+  { fill, limits, centre, scale }: AmountFeature,
+  w: readonly number[],
+): Expression[] {
+  const terms: Expression[] = w[0] ? [{ op: "line", of, fill, limits, centre, slope: w[0] / scale }] : [];
   if (w[1]) terms.push({ op: "ifMissing", of, missing: constant(w[1]), present: constant(0) });
   return terms;
 }

@@ -3,6 +3,7 @@
 import { TooLargeError } from "../errors.js";
 import type { DenseRows, SparseRows } from "../linalg/rows.js";
 import type { Steps } from "../linalg/steps.js";
+import { once } from "../table/table.js";
 
 /** One column: (x − centre)/scale, where x is the cell, or `fill` if that is NaN. */
 export interface Amounts {
@@ -15,12 +16,13 @@ export interface Amounts {
 
 /**
  * Row i is 1 in column `bins[i]`. With `fractions` it is 1 − f there and f in the next column, which are the hat
- * functions of a piecewise linear curve. A bin of `width` or more stands for a row of zeros.
+ * functions of a piecewise linear curve. A bin of `width` or more stands for the `average` row, or else for zeros.
  */
 export interface Bins {
   readonly width: number;
   readonly bins: Uint8Array | Uint16Array | Int32Array;
   readonly fractions?: Float32Array | Float64Array;
+  readonly average?: readonly number[];
 }
 
 export interface Entries {
@@ -35,6 +37,7 @@ export type Block = Amounts | Bins | Entries;
 const SPARSE_RATIO = 3;
 /** Rows are filled in runs of about this many entries, which stay in the cache while the columns pass. */
 const RUN_ENTRIES = 2 ** 15;
+const LEAST_SHARE = 2 ** -8;
 
 /** Adds the block times w to each row's total. Its first column is `start` of w. */
 export function addProduct(block: Block, w: ArrayLike<number>, start: number, totals: Float64Array): void {
@@ -43,11 +46,12 @@ export function addProduct(block: Block, w: ArrayLike<number>, start: number, to
     for (let i = 0; i < totals.length; i++)
       totals[i] += w[start] * (((Number.isNaN(cells[i]) ? fill : cells[i]) - centre) / scale);
   } else if ("bins" in block) {
-    const { width, bins, fractions } = block;
+    const { width, bins, fractions, average = [] } = block;
+    const beyond = average.reduce((total, share, k) => total + share * w[start + k], 0);
     for (let i = 0; i < totals.length; i++) {
-      if (bins[i] >= width) continue;
       const j = start + bins[i];
-      totals[i] += fractions?.[i] ? w[j] + fractions[i] * (w[j + 1] - w[j]) : w[j];
+      if (bins[i] >= width) totals[i] += beyond;
+      else totals[i] += fractions?.[i] ? w[j] + fractions[i] * (w[j + 1] - w[j]) : w[j];
     }
   } else {
     const { indptr, indices, values } = block.entries;
@@ -55,6 +59,11 @@ export function addProduct(block: Block, w: ArrayLike<number>, start: number, to
       for (let k = indptr[i]; k < indptr[i + 1]; k++) totals[i] += w[start + indices[k]] * values[k];
   }
 }
+
+/** The columns in which an average row is laid out. Leaving out the rarest levels keeps the rows sparse. */
+const commonColumns = once(({ average = [] }: Bins) =>
+  average.flatMap((share, k) => (share >= LEAST_SHARE ? [[k, share] as const] : [])),
+);
 
 interface Output {
   readonly rows: Int32Array | undefined;
@@ -81,10 +90,14 @@ function put({ values, indices, next }: Output, i: number, j: number, value: num
   if (indices) indices[at] = j;
 }
 
-function writeBins({ width, bins, fractions }: Bins, start: number, out: Output, from: number, to: number) {
+function writeBins(block: Bins, start: number, out: Output, from: number, to: number) {
+  const { width, bins, fractions } = block;
   for (let i = from; i < to; i++) {
     const row = out.rows ? out.rows[i] : i;
-    if (bins[row] >= width) continue;
+    if (bins[row] >= width) {
+      for (const [k, share] of commonColumns(block)) put(out, i, start + k, share);
+      continue;
+    }
     const fraction = fractions ? fractions[row] : 0;
     put(out, i, start + bins[row], 1 - fraction);
     if (fraction) put(out, i, start + bins[row] + 1, fraction);
@@ -108,6 +121,7 @@ function entryCounts(blocks: readonly Block[], rowCount: number, rows?: Int32Arr
       const row = rows ? rows[i] : i;
       if ("entries" in block) counts[i + 1] += block.entries.indptr[row + 1] - block.entries.indptr[row];
       else if (block.bins[row] < block.width) counts[i + 1] += block.fractions?.[row] ? 2 : 1;
+      else counts[i + 1] += commonColumns(block).length;
     }
   }
   return counts;

@@ -1,19 +1,21 @@
 // A column of categories: one 0/1 column for each level.
 import * as v from "valibot";
 import { describeValue, InputError } from "../errors.js";
-import { byCodePoint, categoriesOf, levelKey } from "../table/cells.js";
+import { byCodePoint, categoriesOf } from "../table/cells.js";
 import { listed } from "../table/names.js";
-import type { Table } from "../table/table.js";
-import type { Encoder, Fitter, OnNotice, Printer } from "./encoder.js";
+import type { Encoder, Fitter, Printer } from "./encoder.js";
+import { placesOf, truthOf } from "./levels.js";
 import { counted, few } from "./wording.js";
 
 const MAX_LEVELS = 100_000;
 
-/** Levels are matched by `levelKey`. "" is the empty cell, and an unseen level gives zeros. */
 export const categorySchema = v.strictObject({
   kind: v.literal("category"),
   column: v.string(),
+  /** "" is the empty cell. */
   levels: v.array(v.string()),
+  /** Of the training weight. They are the prepared columns of an unseen level, which are else all 0. */
+  shares: v.optional(v.array(v.number())),
 });
 
 type CategoryFeature = v.InferOutput<typeof categorySchema>;
@@ -22,6 +24,8 @@ type CategoryPlan = Pick<CategoryFeature, "kind" | "column">;
 export interface CategorySummary extends CategoryPlan {
   /** One spelling for each `levelKey`, in any order. */
   readonly levels: readonly string[];
+  /** The weight of each. */
+  readonly weights: readonly number[];
 }
 
 export function checkLevelCount(column: string, count: number): void {
@@ -34,53 +38,52 @@ export function checkLevelCount(column: string, count: number): void {
     );
 }
 
-const levelPlaces = new WeakMap<readonly string[], Map<string, number>>();
-
-/** Each row's place among the levels, or their number for an unseen one. */
-export function placesOf(table: Table, column: string, known: readonly string[], onNotice?: OnNotice): Int32Array {
-  const { levels, codes } = categoriesOf(table, column);
-  const places = levelPlaces.get(known) ?? new Map(known.map((level, k) => [levelKey(level), k]));
-  levelPlaces.set(known, places);
-  const matches = Int32Array.from(levels, (level) => places.get(levelKey(level)) ?? known.length);
-  for (const level of onNotice ? levels.filter((_, k) => matches[k] === known.length).slice(0, 5) : [])
-    onNotice?.(
-      `column ${describeValue(column)} has ${level ? describeValue(level) : "empty cells"}, ` +
-        "unseen in training; there the column adds nothing to the score",
-    );
-  const bins = new Int32Array(codes.length);
-  for (let row = 0; row < bins.length; row++) bins[row] = matches[codes[row]];
-  return bins;
-}
-
 export const categoryEncoder: Encoder<CategoryFeature> = {
-  inputs: ({ column }) => [column],
+  inputs: (feature) => [feature],
   width: ({ levels }) => levels.length,
   columns: ({ column, levels }) =>
     levels.map((level) => {
       const name = level ? `${column}=${level}` : `${column} missing`;
       return { name, column, kind: "flag", centre: 0, scale: 1 };
     }),
-  encode: ({ column, levels }, table, onNotice) => [
-    { width: levels.length, bins: placesOf(table, column, levels, onNotice) },
+  encode: ({ column, levels, shares }, table) => [
+    { width: levels.length, bins: placesOf(table, column, levels), average: shares },
   ],
 };
 
+/** The levels with their weights. Where all say yes or no, each answer is one level, in its commonest spelling. */
+function merged({ levels, weights }: CategorySummary): [level: string, weight: number][] {
+  const all = levels.map((level, k): [string, number] => [level, weights[k]]);
+  if (levels.some((level) => level && truthOf(level) < 0)) return all;
+  const byTruth = new Map<number, [string, number]>();
+  for (const [level, weight] of all.sort(([a, light], [b, heavy]) => light - heavy || byCodePoint(a, b)))
+    byTruth.set(truthOf(level), [level, weight + (byTruth.get(truthOf(level))?.[1] ?? 0)]);
+  return [...byTruth.values()];
+}
+
 export const categoryFitter: Fitter<CategoryPlan, CategorySummary, CategoryFeature> = {
-  summarise(plan, { table, rows }) {
+  summarise(plan, { table, rows, weights }) {
     const { levels, codes } = categoriesOf(table, plan.column);
-    const seen = new Uint8Array(levels.length);
-    for (let i = 0; i < rows.length; i++) seen[codes[rows[i]]] = 1;
-    return { ...plan, levels: levels.filter((_, k) => seen[k]) };
+    const totals = new Float64Array(levels.length);
+    for (let i = 0; i < rows.length; i++) totals[codes[rows[i]]] += weights ? weights[rows[i]] : 1;
+    return { ...plan, levels: levels.filter((_, k) => totals[k]), weights: Array.from(totals.filter(Boolean)) };
   },
-  fit({ column, levels }) {
-    checkLevelCount(column, levels.length);
-    return { kind: "category", column, levels: levels.toSorted(byCodePoint) };
+  fit(summary) {
+    const { column } = summary;
+    checkLevelCount(column, summary.levels.length);
+    const sorted = merged(summary).sort(([a], [b]) => byCodePoint(a, b));
+    const total = sorted.reduce((sum, [, weight]) => sum + weight, 0);
+    const shares = sorted.map(([, weight]) => Number((weight / total).toPrecision(12)));
+    return { kind: "category", column, levels: sorted.map(([level]) => level), shares };
   },
 };
 
 export const categoryPrinter: Printer<CategoryFeature> = {
   noun: "the categories",
-  terms: ({ column, levels }, w) => [{ op: "lookup", of: { op: "level", column, levels }, values: [0, ...w] }],
+  terms({ column, levels, shares = [] }, w) {
+    const average = shares.reduce((total, share, k) => total + share * w[k], 0);
+    return [{ op: "lookup", of: { op: "level", column, levels }, values: [average, ...w] }];
+  },
   account: (features) => [
     "Categories",
     few(features.map(({ column, levels }) => `${listed([column])} (${counted(levels.length, "level")})`)),

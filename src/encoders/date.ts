@@ -4,7 +4,7 @@ import { datesOf } from "../table/date-column.js";
 import { dateFormatSchema } from "../table/formats.js";
 import { listed } from "../table/names.js";
 import type { Table } from "../table/table.js";
-import { amountEncoder, amountFields, amountTerms, fitAmount } from "./amount.js";
+import { amountEncoder, amountFields, amountTerms, fitAmount, held } from "./amount.js";
 import type { Fitter, Printer } from "./encoder.js";
 import type { Amount } from "./expression.js";
 import { type Moments, momentsOf } from "./moments.js";
@@ -13,26 +13,26 @@ import { few } from "./wording.js";
 export const dateSchema = v.strictObject({
   kind: v.literal("date"),
   ...amountFields,
-  format: v.optional(dateFormatSchema),
+  format: dateFormatSchema,
+  /** That of `format`, for programs that look for it here. */
   order: v.optional(v.picklist(["dmy", "mdy"])),
 });
 
 type DateFeature = v.InferOutput<typeof dateSchema>;
-export type DatePlan = Pick<DateFeature, "kind" | "column" | "order" | "format">;
+export type DatePlan = Pick<DateFeature, "kind" | "column" | "format" | "limits">;
 
-export const readDates = (table: Table, { column, order, format }: DatePlan) =>
-  datesOf(table, column, format ?? { order });
-export const dateRead = ({ column, order, format = { order } }: DatePlan): Amount => ({ op: "date", column, format });
+export const readDates = (table: Table, { column, format }: DatePlan) => datesOf(table, column, format);
+export const dateRead = ({ column, format }: DatePlan): Amount => ({ op: "date", column, format });
 
 export const dateEncoder = amountEncoder<DateFeature>(readDates);
 
 export const dateFitter: Fitter<DatePlan, DatePlan & Moments, DateFeature> = {
-  summarise: (plan, sample) => ({ ...plan, ...momentsOf(readDates(sample.table, plan), sample) }),
-  fit: ({ order, format, ...summary }, scaling) => ({
+  summarise: (plan, sample) => ({ ...plan, ...momentsOf(held(readDates(sample.table, plan), plan.limits), sample) }),
+  fit: ({ format, ...summary }, scaling) => ({
     kind: "date",
     ...fitAmount(summary, scaling),
-    ...(order && { order }),
-    ...(format && { format }),
+    format,
+    ...(format.order && { order: format.order }),
   }),
 };
 

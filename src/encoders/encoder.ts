@@ -3,6 +3,7 @@
 import type { Table } from "../table/table.js";
 import type { Block } from "./blocks.js";
 import type { Expression } from "./expression.js";
+import type { AmountPlan } from "./values.js";
 
 /** One of the solver's columns. Its value is (original − centre)/scale. */
 export interface PreparedColumn {
@@ -16,12 +17,15 @@ export interface PreparedColumn {
   readonly scale: number;
 }
 
+/** A column of the table, and how its cells are read. */
+export type Input =
+  AmountPlan | { readonly kind: "category"; readonly column: string; readonly levels: readonly string[] };
+
 export type OnNotice = (notice: string) => void;
 
 /** From cells to prepared columns. */
 export interface Encoder<Feature> {
-  /** The names of the table's columns that it reads. */
-  inputs(feature: Feature): readonly string[];
+  inputs(feature: Feature): readonly Input[];
   width(feature: Feature): number;
   columns(feature: Feature): PreparedColumn[];
   /** Its prepared columns, from left to right, for every row of the table. */

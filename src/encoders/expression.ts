@@ -3,10 +3,11 @@ import type { DateFormat, NumberFormat } from "../table/formats.js";
 
 /** A cell as a number, or as days since 1970-01-01 in UTC. These are the only values that can be missing. */
 export type Amount =
-  | { readonly op: "number"; readonly column: string; readonly format?: NumberFormat }
+  /** With `binary`, the words of `BOOLEAN_KEYS` are 0 and 1. */
+  | { readonly op: "number"; readonly column: string; readonly format?: NumberFormat; readonly binary?: true }
   | { readonly op: "date"; readonly column: string; readonly format: DateFormat };
 
-/** A cell's place among the levels, counted from 1, or 0 if it matches none. */
+/** A cell's place among the levels, counted from 1, or 0 if it matches none of `matchersOf`. */
 export interface Level {
   readonly op: "level";
   readonly column: string;

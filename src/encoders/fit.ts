@@ -4,6 +4,8 @@ import type { Table } from "../table/table.js";
 import type { Sample, Scaling } from "./encoder.js";
 import type { Preparation } from "./preparation.js";
 import { type ColumnPlan, type ColumnSummary, encoderOf, fitterOf } from "./registry.js";
+import { valuesOf } from "./values.js";
+import { extentOf } from "./wild.js";
 
 export const summarise = (plan: ColumnPlan, sample: Sample) => fitterOf(plan).summarise(plan, sample);
 
@@ -14,11 +16,8 @@ export const preparationFrom = (summaries: readonly ColumnSummary[], scaling: Sc
 /** For each feature, the missing values that its `fill` replaces. */
 export const filledCounts = ({ features }: Preparation, table: Table) =>
   features.map((feature) => {
-    const [block] = "fill" in feature ? encoderOf(feature).encode(feature, table) : [];
-    let count = 0;
-    if (block && "cells" in block)
-      for (let row = 0; row < table.rowCount; row++) count += +Number.isNaN(block.cells[row]);
-    return count;
+    const [input] = "fill" in feature ? encoderOf(feature).inputs(feature) : [];
+    return input && input.kind !== "category" ? extentOf(valuesOf(table, input)).missing : 0;
   });
 
 export function* fitInSteps(plans: readonly ColumnPlan[], sample: Sample, scaling: Scaling): Steps<Preparation> {

@@ -3,32 +3,47 @@ import * as v from "valibot";
 import { numberFormatSchema } from "../table/formats.js";
 import { listed } from "../table/names.js";
 import { numbersOf } from "../table/number-column.js";
-import type { Table } from "../table/table.js";
-import { amountEncoder, amountFields, amountTerms, fitAmount } from "./amount.js";
+import { columnOf, type Table } from "../table/table.js";
+import { amountEncoder, amountFields, amountTerms, fitAmount, held } from "./amount.js";
 import type { Fitter, Printer } from "./encoder.js";
 import type { Amount } from "./expression.js";
+import { truthOf } from "./levels.js";
 import { type Moments, momentsOf } from "./moments.js";
 
 export const numberSchema = v.strictObject({
   kind: v.literal("number"),
   ...amountFields,
   format: v.optional(numberFormatSchema),
+  /** Every value was 0 or 1, so that false and true, or no and yes, can stand for them. */
+  binary: v.optional(v.literal(true)),
 });
 
 type NumberFeature = v.InferOutput<typeof numberSchema>;
-export type NumberPlan = Pick<NumberFeature, "kind" | "column" | "format">;
+export type NumberPlan = Pick<NumberFeature, "kind" | "column" | "format" | "binary" | "limits" | "indicator">;
 
-export const readNumbers = (table: Table, { column, format }: NumberPlan) => numbersOf(table, column, format);
-export const numberRead = ({ column, format }: NumberPlan): Amount => ({ op: "number", column, format });
+export function readNumbers(table: Table, { column, format, binary }: NumberPlan): Float64Array {
+  const cells = columnOf(table, column);
+  if (!binary || cells.words.length === 0) return numbersOf(table, column, format);
+  const words = cells.words.map((word) => (truthOf(word) < 0 ? word : String(truthOf(word))));
+  return numbersOf({ ...table, columns: [{ ...cells, words }] }, column, format);
+}
+
+export const numberRead = ({ column, format, binary }: NumberPlan): Amount => ({
+  op: "number",
+  column,
+  format,
+  binary,
+});
 
 export const numberEncoder = amountEncoder<NumberFeature>(readNumbers);
 
 export const numberFitter: Fitter<NumberPlan, NumberPlan & Moments, NumberFeature> = {
-  summarise: (plan, sample) => ({ ...plan, ...momentsOf(readNumbers(sample.table, plan), sample) }),
-  fit: ({ format, ...summary }, scaling) => ({
+  summarise: (plan, sample) => ({ ...plan, ...momentsOf(held(readNumbers(sample.table, plan), plan.limits), sample) }),
+  fit: ({ format, binary, ...summary }, scaling) => ({
     kind: "number",
     ...fitAmount(summary, scaling),
     ...(format && { format }),
+    ...(binary && { binary }),
   }),
 };
 

@@ -1,4 +1,5 @@
-// Decides what each column is: numbers, dates, categories, or nothing to learn from.
+// Decides once, from all of its cells, what each column is: numbers, dates, categories, or nothing to learn from.
+import type { Wording } from "../errors.js";
 import { categoriesOf } from "../table/cells.js";
 import { dateFormatOf } from "../table/date-column.js";
 import type { DateOrder } from "../table/dates.js";
@@ -6,88 +7,86 @@ import { kindOf } from "../table/kinds.js";
 import { numberFormatOf } from "../table/number-column.js";
 import type { Column, Table } from "../table/table.js";
 import { checkLevelCount } from "./category.js";
+import { distinctness, isNamedAsCode, numberIdReason, textIdReason } from "./ids.js";
+import { truthOf } from "./levels.js";
+import type { NumberPlan } from "./number.js";
 import type { ColumnPlan } from "./registry.js";
+import { type AmountPlan, valuesOf } from "./values.js";
+import { codesBeyond, extentOf, limitsOf } from "./wild.js";
 
 export interface Ignored {
   readonly column: string;
   readonly reason: string;
 }
 
-/** What tells an id from a measurement or a category. */
-export interface Distinctness {
-  readonly kind: "integers" | "zero-padded" | "text";
-  /** The cells that are not empty, and the distinct values among them. */
-  readonly filled: number;
-  readonly distinct: number;
-  /** For integers, the largest less the smallest. */
-  readonly range?: number;
-  /** The column's name, since distinct integers under a name such as customer_id are no amounts. */
-  readonly name?: string;
+export interface PlanOptions {
+  readonly dateOrder?: DateOrder;
+  readonly scale?: "standard" | "none";
+  /** The kind that the user named. */
+  readonly kind?: "number" | "category";
+  /** Rows of weight 0 have no say in which cells are wild. */
+  readonly weights?: Float64Array;
 }
 
-/** In fewer rows, distinct values prove nothing. */
-const FEWEST_ID_ROWS = 10;
 /** More zero-padded codes than months, hours or districts have. */
 const MOST_CODES = 100;
 
-/** "id", "loan_id", "LoanID", and what row numbers are called once pandas or R has saved them. */
-const isIdName = (name: string) =>
-  /(^|[\s_.-])id$|^id[\s_.-]|^(index|unnamed: 0)$/i.test(name) || /[a-z]I[dD]$/.test(name);
+const remedy: Wording = (option) =>
+  `correct the cell or leave it empty, or name the column in ${option("categorical")} or ${option("ignore")}`;
 
-/** Why a column is an id, if it is one. */
-export function idReason({ kind, filled, distinct, range = Infinity, name = "" }: Distinctness): string | undefined {
-  if (filled < FEWEST_ID_ROWS) return undefined;
-  if (kind === "integers" && distinct === filled && isIdName(name)) return "an id: distinct integers, named as one";
-  // Row numbers keep a few gaps after rows are dropped, whereas amounts that dense would repeat.
-  if (kind === "integers")
-    return distinct === filled && range < (filled < 100 ? 1 : 2) * filled ? "an id: consecutive integers" : undefined;
-  if (kind === "text") return distinct > 0.9 * filled ? "an id: unique text" : undefined;
-  return distinct > Math.min(MOST_CODES, filled / 2) ? "an id: zero-padded numbers" : undefined;
+/** The values that wild cells are looked for among. */
+function candidates(table: Table, plan: AmountPlan, { scale, weights }: PlanOptions): Float64Array {
+  if (scale === "none") return new Float64Array(0);
+  const values = valuesOf(table, plan);
+  return weights ? values.filter((_, row) => weights[row] > 0) : values;
 }
 
-function integerIdReason({ name, numbers, rowNames }: Column): string | undefined {
-  let [low, high] = [Infinity, -Infinity];
-  for (let row = 0; row < numbers.length; row++) {
-    if (!Number.isInteger(numbers[row]) || (row > 0 && numbers[row] === numbers[row - 1])) return undefined;
-    low = Math.min(low, numbers[row]);
-    high = Math.max(high, numbers[row]);
-  }
-  const filled = numbers.length;
-  const reason = idReason({
-    kind: "integers",
-    filled,
-    distinct: filled,
-    range: high - low,
-    name: rowNames ? "index" : name,
-  });
-  return reason && numbers.toSorted().every((value, k, sorted) => value !== sorted[k + 1]) ? reason : undefined;
+function withLimits<Plan extends AmountPlan>(table: Table, plan: Plan, options: PlanOptions): Plan {
+  const limits = limitsOf(candidates(table, plan, options));
+  return limits ? { ...plan, limits } : plan;
 }
 
-export function planColumn(table: Table, column: Column, dateOrder?: DateOrder): ColumnPlan | Ignored {
-  const { name, numbers, codes } = column;
-  const kind = kindOf(table, name);
-  if (kind === "empty") return { column: name, reason: "empty" };
-  if (kind === "number") {
-    const format = numberFormatOf(
-      table,
-      name,
-      (option) =>
-        `correct the cell or leave it empty, or name the column in ${option("categorical")} or ${option("ignore")}`,
-    );
-    const reason = integerIdReason(column);
-    return reason ? { column: name, reason } : { column: name, kind, format };
-  }
-  if (kind === "date") {
-    const format = dateFormatOf(table, name, dateOrder);
-    return { column: name, kind, format, ...(format.order && { order: format.order }) };
-  }
-  const { levels } = categoriesOf(table, name);
-  const reason = idReason({
-    kind: kind === "digits" ? "zero-padded" : "text",
-    filled: numbers.reduce((count, value, row) => count + +(!Number.isNaN(value) || (codes?.[row] ?? -1) >= 0), 0),
-    distinct: levels.length - +(levels[0] === ""),
-  });
+/** A wild value that recurs is a code, such as 999999 for "unknown". It is read as missing, and that is learned from. */
+function withoutWildCells(table: Table, given: NumberPlan, options: PlanOptions): NumberPlan {
+  const plan = withLimits(table, given, options);
+  const codes = plan.limits ? codesBeyond(candidates(table, plan, options), plan.limits) : [];
+  if (codes.length === 0) return plan;
+  const missing = [...(given.format?.missing ?? []), ...codes.map(String)];
+  return withLimits(table, { ...given, format: { ...given.format, missing }, indicator: true }, options);
+}
+
+function planNumbers(table: Table, column: Column, options: PlanOptions): ColumnPlan | Ignored {
+  const { name } = column;
+  const plan = { column: name, kind: "number", format: numberFormatOf(table, name, remedy) } as const;
+  const values = valuesOf(table, plan);
+  const reason = options.kind ? undefined : numberIdReason(column, values);
   if (reason) return { column: name, reason };
-  checkLevelCount(name, levels.length);
+  const { low, high } = extentOf(values);
+  const binary = low >= 0 && high === 1 && values.every((value) => !(value > 0 && value < 1));
+  return binary ? { ...plan, binary } : withoutWildCells(table, plan, options);
+}
+
+const areBooleans = ({ numbers, words }: Column) =>
+  words.length > 0 && words.every((word) => truthOf(word) >= 0) && numbers.every((value) => !value || value === 1);
+
+export function planColumn(table: Table, column: Column, options: PlanOptions = {}): ColumnPlan | Ignored {
+  const { name } = column;
+  if (options.kind === "category" || (!options.kind && areBooleans(column))) return { column: name, kind: "category" };
+  const kind = options.kind ?? kindOf(table, name);
+  if (kind === "empty") return { column: name, reason: "empty" };
+  if (kind === "number") return planNumbers(table, column, options);
+  if (kind === "date")
+    return withLimits(table, { column: name, kind, format: dateFormatOf(table, name, options.dateOrder) }, options);
+
+  const categories = categoriesOf(table, name);
+  const { distinct, filled } = distinctness(categories);
+  if (kind === "digits" && filled >= 10 && distinct > Math.min(MOST_CODES, filled / 2)) {
+    // Files of fixed widths pad their amounts too, but never past the digits of a double.
+    const isCode = isNamedAsCode(name) || column.words.some((word) => /[1-9]\d{15}/.test(word));
+    return isCode ? { column: name, reason: "an id: zero-padded numbers" } : planNumbers(table, column, options);
+  }
+  const reason = textIdReason(name, categories);
+  if (reason) return { column: name, reason };
+  checkLevelCount(name, categories.levels.length);
   return { column: name, kind: "category" };
 }

@@ -1,6 +1,6 @@
 // How a table's columns become the solver's, as plain JSON.
 import * as v from "valibot";
-import type { PreparedColumn } from "./encoder.js";
+import type { Input, PreparedColumn } from "./encoder.js";
 import { indexedSchema } from "./indexed.js";
 import { type AnyFeature, encoderOf, featureSchema } from "./registry.js";
 
@@ -14,6 +14,11 @@ export type Preparation = v.InferOutput<typeof preparationSchema>;
 
 export const featuresOf = ({ features, indexed }: Preparation): readonly AnyFeature[] =>
   indexed ? [{ kind: "indexed", ...indexed }] : features;
+
+/** The table's columns that are read, each once. */
+export const inputsOf = ({ features }: Preparation): Input[] => [
+  ...new Map(features.flatMap((one) => encoderOf(one).inputs(one)).map((input) => [input.column, input])).values(),
+];
 
 /** Each feature, with the place of its first prepared column and their number. */
 export function layoutOf(preparation: Preparation) {

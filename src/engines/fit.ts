@@ -2,7 +2,7 @@
 
 import { applyPreparation } from "../encoders/apply.js";
 import { filledMoments } from "../encoders/moments.js";
-import { preparedColumns } from "../encoders/preparation.js";
+import { layoutOf, type Preparation, preparedColumns } from "../encoders/preparation.js";
 import { counted } from "../model/account.js";
 import { modelFrom, recordedOptions } from "../model/assemble.js";
 import type { Model } from "../model/model.js";
@@ -31,18 +31,27 @@ function explanationOf({ profile, preparation }: Prepared, drawn: readonly Found
   const [own, model] = [passes.columns, preparedColumns(preparation)];
   const means = Array.from(x, (mean, j) => mean + (own[j].centre - model[j].centre) / model[j].scale + 0);
   const numbers = new Map(profile.features.map((one) => [one.column, one]));
+  const fills = new Map(preparation.features.flatMap((one) => ("fill" in one ? [[one.column, one.fill]] : [])));
   const deviations = model.map(({ kind, column, scale }, j) => {
     const found = numbers.get(column);
     if (kind === "flag" || !found || found.kind === "category")
       return Math.sqrt(Math.max(0, means[j] * (1 - means[j])));
-    return filledMoments(found).deviation / scale;
+    return filledMoments({ ...found, median: fills.get(column) ?? found.median }).deviation / scale;
   });
   return { means, deviations, heaviestRows: targetsOf(profile.labelling).map(() => []) };
 }
 
+/** The profile counts the rows of each level. Their weighted shares are the means of the prepared columns. */
+const withShares = (preparation: Preparation, means: readonly number[]): Preparation => ({
+  features: layoutOf(preparation).map(({ start, width }, f) => {
+    const feature = preparation.features[f];
+    return "shares" in feature ? { ...feature, shares: means.slice(start, start + width) } : feature;
+  }),
+});
+
 /** Fits the options of `set`, which holds a sample, on all rows. */
 async function fitAllRows(prepared: Prepared, set: TrainingSet, reporter: Reporter): Promise<Fitted> {
-  const { table, profile, preparation, rows } = prepared;
+  const { table, profile, rows } = prepared;
   const { options, labelling } = set;
   const passes = new Passes(prepared, scalingOf(options).centre);
   const drawn = await drawSample(passes);
@@ -55,6 +64,8 @@ async function fitAllRows(prepared: Prepared, set: TrainingSet, reporter: Report
   for (const notice of new Set(solved.flatMap(({ result }) => result.notices))) options.onNotice?.(notice);
   const { missing } = profile;
   const judged = wantsCalibration(options) && set.table.rowCount < rows;
+  const explanation = explanationOf(prepared, drawn, passes);
+  const preparation = withShares(prepared.preparation, explanation.means);
   const model = modelFrom(set, preparation, solved, {
     rows,
     classRows: byClass(prepared, profile.counts),
@@ -64,7 +75,7 @@ async function fitAllRows(prepared: Prepared, set: TrainingSet, reporter: Report
     ignored: [...set.ignored],
   });
   return {
-    model: model.with({ explanation: explanationOf(prepared, drawn, passes) }),
+    model: model.with({ explanation }),
     x: applyPreparation(preparation, set.table),
     solved,
   };

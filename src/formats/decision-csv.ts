@@ -1,5 +1,6 @@
 // The columns that predict and explain both print: the kept cells, then the decision.
 
+import type { Flag } from "../model/drift/cells.js";
 import type { Model } from "../model/model.js";
 import { labelText } from "../model/model-data.js";
 import type { Table } from "../table/table.js";
@@ -11,6 +12,10 @@ export interface Batch {
   readonly first: boolean;
   readonly kept: readonly { readonly name: string; cell(row: number): string }[];
 }
+
+/** "housing: unseen; age: missing" */
+export const flagsCell = (flags: readonly Flag[] = []) =>
+  csvCell(flags.map(({ column, reason }) => `${column}: ${reason}`).join("; "));
 
 export function headerLine(model: Model, kept: readonly string[], more: readonly string[] = []): string {
   const decision = ["prediction", "score", ...(model.data.calibration ? ["probability"] : [])];

@@ -8,11 +8,21 @@ function withNu(classifier?: { spec?: { risk?: Json } }) {
   return risk?.type === "cvar" ? { ...classifier, nu: 1 - Number(risk.alpha) } : classifier;
 }
 
-/** What version 2 adds to the features is optional, and without it they score as they did. */
+/** Version 1 kept nothing of a date's format but its order. */
+function withFormats(preparation?: { features?: (Json | undefined)[] }) {
+  if (!Array.isArray(preparation?.features)) return preparation;
+  const features = preparation.features.map((one) =>
+    one?.kind === "date" ? { ...one, format: one.order ? { order: one.order } : {} } : one,
+  );
+  return { ...preparation, features };
+}
+
+/** What else version 2 adds to the features is optional, and without it they score as they did. */
 const fromVersion1 = (file: Json): Json => ({
   ...file,
   version: 2,
   task: "classification",
+  preparation: withFormats(file.preparation as Json),
   classifiers: Array.isArray(file.classifiers) ? file.classifiers.map(withNu) : file.classifiers,
 });
 

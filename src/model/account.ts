@@ -13,11 +13,19 @@ export { counted };
 
 function featureLines({ preparation, training }: ModelData): [string, string][] {
   const missing = preparation.features.flatMap((feature, f) =>
-    training.missing?.[f] ? [`${training.missing[f]} in ${listed(encoderOf(feature).inputs(feature))}`] : [],
+    training.missing?.[f]
+      ? [`${training.missing[f]} in ${listed([encoderOf(feature).inputs(feature)[0].column])}`]
+      : [],
+  );
+  const wild = preparation.features.flatMap((one) =>
+    "limits" in one && one.limits
+      ? [listed([one.column]) + (one.kind === "number" ? ` (${one.limits.join(" to ")})` : "")]
+      : [],
   );
   return [
     ...byKind(featuresOf(preparation)).map((own) => printerOf(own[0]).account(own)),
     ["Missing", missing.length ? `${few(missing)}; filled with the median` : ""],
+    ["Wild cells", wild.length ? `${few(wild)}; held within the range of the other cells` : ""],
     ["Left out", few(training.ignored.map(({ column, reason }) => `${listed([column])} (${reason})`))],
   ];
 }

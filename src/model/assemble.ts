@@ -15,6 +15,7 @@ import type { Solved } from "../tasks/problem.js";
 import { failureOf } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
+import { referenceOf } from "./drift/describe.js";
 import type { KernelData } from "./kernel-data.js";
 import { Model } from "./model.js";
 import { type Classifier, FORMAT, type ModelData, VERSION } from "./model-data.js";
@@ -111,7 +112,8 @@ export function modelFrom(
   const subjects = task.problems(set);
   const classifiers = solved.map((one, k) => classifierOf(one, subjects[k], training.guards !== undefined));
   const head = structuredClone(task.headOf(set)) as Pick<ModelData, keyof Head>;
-  return new Model({ format: FORMAT, version: VERSION, ...head, preparation, classifiers, training }, decisionFunction);
+  const data: ModelData = { format: FORMAT, version: VERSION, ...head, preparation, classifiers, training };
+  return new Model({ ...data, reference: referenceOf(data, set.table, set.weights) }, decisionFunction);
 }
 
 /** `modelFrom`, for a fit on all rows of a training set. */

@@ -33,7 +33,14 @@ export interface Evaluation extends Metrics {
 const MAX_GROUPS = 1000;
 
 const optionsSchema = v.partial(
-  v.strictObject({ label: columnName, weights: columnName, by: columnName, costs: nested, onNotice: callable() }),
+  v.strictObject({
+    label: columnName,
+    weights: columnName,
+    by: columnName,
+    costs: nested,
+    allowDrift: v.boolean(),
+    onNotice: callable(),
+  }),
 );
 
 /** A model's scores of labelled rows, beside the truth. */

@@ -3,6 +3,7 @@ import * as v from "valibot";
 import { preparationSchema } from "../encoders/preparation.js";
 import { describeValue } from "../errors.js";
 import { TASK_NAMES } from "../tasks/predictions.js";
+import { referenceSchema } from "./drift/reference.js";
 import { kernelClassifierFields } from "./kernel-data.js";
 import { calibrationSchema, decisionSchema, explanationSchema, tuningSchema } from "./records.js";
 
@@ -47,6 +48,7 @@ export const modelSchema = v.strictObject({
   decision: v.optional(decisionSchema),
   tuning: v.optional(tuningSchema),
   explanation: v.optional(explanationSchema),
+  reference: v.optional(referenceSchema),
   /** What the model was trained on. Scoring does not use it. */
   training: v.strictObject({
     rows: v.number(),

@@ -6,9 +6,12 @@ import { InputError } from "../errors.js";
 import type { Rows } from "../linalg/rows.js";
 import { drain } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
-import { placeOf } from "../table/table.js";
+import { placeOf, type Table } from "../table/table.js";
 import type { Label } from "../tasks/labels.js";
 import { classProbabilities, type Decisions, decisionsOf } from "../tasks/predictions.js";
+import { withAbsentKeys } from "./drift/absent-keys.js";
+import { BatchCheck } from "./drift/batch.js";
+import { type Flag, flagsOf } from "./drift/cells.js";
 import { type Coefficients, coefficientsOf } from "./explanation/coefficients.js";
 import { type ExplainOptions, explainRows, type RowExplanation } from "./explanation/contributions.js";
 import type { Classifier, ModelData } from "./model-data.js";
@@ -19,7 +22,9 @@ export type Scorer = (classifier: Extract<Classifier, { kernel: unknown }>, x: R
 export const hasKernel = ({ classifiers }: ModelData) => classifiers.some((classifier) => "kernel" in classifier);
 
 export interface ScoreOptions {
-  /** Hears of categories and indices that were unseen in training. */
+  /** Scores a batch of 20 rows or more even if it looks broken. */
+  readonly allowDrift?: boolean;
+  /** Hears of the first cells that `flags` would list, and of indices that were unseen in training. */
   readonly onNotice?: (notice: string) => void;
 }
 
@@ -83,15 +88,22 @@ export class Model {
 
   /** What moved each row's score away from that of the average training row. */
   explain(rows: TableLike, options?: ExplainOptions & ScoreOptions): RowExplanation[] {
-    const table = toTable(rows);
+    const table = this.tableOf(rows);
     return explainRows(this.data, table, this.decide(table, options), options);
   }
 
+  /** For each row, the cells that are unlike any in training. */
+  flags(rows: TableLike): Flag[][] {
+    return flagsOf(this.data, this.tableOf(rows));
+  }
+
   /** The scores of each classifier: one array for two classes, and else one for each class. */
-  scores(rows: TableLike, { onNotice }: ScoreOptions = {}): Float64Array[] {
-    const table = toTable(rows);
+  scores(rows: TableLike, { allowDrift, onNotice }: ScoreOptions = {}): Float64Array[] {
+    const table = this.tableOf(rows);
     if (table.rowCount === 0) return this.data.classifiers.map(() => new Float64Array(0));
-    const blocks = encode(this.data.preparation, table, onNotice);
+    const blocks = encode(this.data.preparation, table);
+    const fault = (!allowDrift || onNotice) && new BatchCheck(this.data, onNotice).add(table).fault();
+    if (fault && !allowDrift) throw fault;
     let x: Rows | undefined;
     return this.data.classifiers.map((classifier) => {
       if ("kernel" in classifier) {
@@ -113,5 +125,9 @@ export class Model {
   /** `JSON.stringify(model)` is the model file. */
   toJSON(): ModelData {
     return this.data;
+  }
+
+  private tableOf(rows: TableLike): Table {
+    return withAbsentKeys(this.data, toTable(rows));
   }
 }

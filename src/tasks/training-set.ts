@@ -3,7 +3,7 @@
 import type { Scaling } from "../encoders/encoder.js";
 import { fitInSteps } from "../encoders/fit.js";
 import { fitIndexed } from "../encoders/indexed.js";
-import { type Ignored, planColumn } from "../encoders/plan.js";
+import { type Ignored, type PlanOptions, planColumn } from "../encoders/plan.js";
 import type { Preparation } from "../encoders/preparation.js";
 import type { ColumnPlan } from "../encoders/registry.js";
 import { describeValue, InputError } from "../errors.js";
@@ -64,7 +64,7 @@ export function chooseColumns(table: Table, options: FitOptions) {
       `column ${describeValue(label.name)} is the label, so it cannot be ignored or be the weights, group or time`,
       { field: "label" },
     );
-  const kindOf = (column: Column): ColumnPlan["kind"] | undefined =>
+  const kindOf = (column: Column): PlanOptions["kind"] =>
     categorical.has(column) ? "category" : numeric.has(column) ? "number" : undefined;
   const features = table.columns.filter((column) => column !== label && !unused.has(column));
   return { label, features: features.map((column) => ({ column, kind: kindOf(column) })) };
@@ -101,7 +101,7 @@ export function* trainingSetInSteps(input: TableLike, options: FitOptions): Step
   const plans: ColumnPlan[] = [];
   const ignored: Ignored[] = [];
   for (const { column, kind } of features) {
-    const plan = kind ? ({ column: column.name, kind } as const) : planColumn(table, column, options.dateOrder);
+    const plan = planColumn(table, column, { ...options, kind, weights });
     if ("reason" in plan) ignored.push(plan);
     else plans.push(plan);
     yield;

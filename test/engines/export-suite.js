@@ -8,10 +8,12 @@ export const tableOf = (columns) => parseTable(csvOf(columns), { name: "rows.csv
 
 /** `rows` are objects with the fields that `predict` prints. */
 export function expectDecisions(model, table, rows) {
-  const { score, probability } = model.decide(table);
+  const { score, probability } = model.decide(table, { allowDrift: true });
   const worst = (name, ours) =>
     Math.max(...rows.map((row, i) => Math.abs(row[name] - ours[i]) / (1 + Math.abs(ours[i]))));
-  expect(rows.map(({ prediction }) => String(prediction))).toEqual(Array.from(model.predict(table), String));
+  expect(rows.map(({ prediction }) => String(prediction))).toEqual(
+    Array.from(model.predict(table, { allowDrift: true }), String),
+  );
   expect(worst("score", score)).toBeLessThan(1e-9);
   if (probability) expect(worst("probability", probability)).toBeLessThan(1e-9);
 }

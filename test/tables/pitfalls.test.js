@@ -184,7 +184,11 @@ test("P15: a whole credit job, with no preparation by hand", async () => {
   const fresh = await pitfall("credit-new.csv");
   const notices = [];
   const scores = model.score(fresh, { onNotice: (text) => notices.push(text) });
-  expectNear(scores.slice(0, 3), [-0.476559, 0.321294, -1.805984], 1e-4);
+  // The reference gives an unseen level zeros, to which we add the average level's coefficient.
+  const terms = new Map(model.coefficients()[0].terms.map(({ name, coefficient }) => [name, coefficient]));
+  const { purpose } = cellsOf(await pitfall("credit-train.csv"));
+  const average = purpose.reduce((total, level) => total + terms.get(`purpose=${level}`) / purpose.length, 0);
+  expectNear(scores.slice(0, 3), [-0.476559, 0.321294, -1.805984 + average], 1e-4);
   expect(notices).toEqual([expect.stringContaining('"boat"')]);
   const outcomes = new Map(objectsOf(await pitfall("credit-new-outcomes.csv")).map((row) => [row.loan_id, row.status]));
   const labelled = objectsOf(fresh).map((row) => ({ ...row, status: outcomes.get(row.loan_id) }));

@@ -26,10 +26,8 @@ describe("what a column is", () => {
 
   test.each([
     ["numbers with gaps", (i) => ["NA", "NaN", "null", "?", "", null][i] ?? i / 2, "number"],
-    ["distinct amounts", (i) => 1000 + 37 * i, "number"],
     ["amounts with one padded", (i) => (i ? 10 + (i % 50) : "07"), "number"],
-    ["shuffled row numbers", (i) => (i * 77) % 200, "an id: consecutive integers"],
-    ["padded ids", (i) => String(i * 77).padStart(5, "0"), "an id: zero-padded numbers"],
+    ["padded ids", (i) => String(i * 77).padStart(5, "0"), "an id: integers that count the rows"],
     ["padded months", (i) => String(1 + (i % 12)).padStart(2, "0"), "category"],
     ["names", (i) => `name ${i}`, "an id: unique text"],
     ["counts with a top level", (i) => [0, 1, 2, "3+"][i % 4], "category"],
@@ -37,13 +35,6 @@ describe("what a column is", () => {
     ["distinct dates", (i) => new Date(864e5 * i), "date"],
     ["nothing", () => null, "empty"],
   ])("%s", (_, cell, kind) => expect(kindOf(cell)).toBe(kind));
-
-  test("distinct integers are an id if their name says so", async () => {
-    expect(kindOf((i) => 37 * i, "CustomerID")).toMatch(/^an id/);
-    expect(kindOf((i) => 37 * i, "paid")).toBe("number");
-    const saved = await parseTable(`,x,y\n${times(20, (i) => `${37 * i},${i / 2},${i % 2}`).join("\n")}`);
-    expect(trainingSetOf(saved).ignored).toMatchObject([{ column: "column1" }]);
-  });
 
   test("a stray word is an error that names its cell, unless the column is set aside or named as categories", async () => {
     const table = await parseTable("a,b,y\n1,5,0\n\n2,5,1\nl0,6,1\n", { name: "f.csv" });
@@ -103,7 +94,7 @@ describe("the preparation", () => {
   test.each([
     [2, false],
     [30, true],
-  ])("one-hot codes %i levels, and unseen ones as zeros", (count, sparse) => {
+  ])("one-hot codes %i levels, and unseen ones as their shares", (count, sparse) => {
     const x = times(2 * count, (i) => (i ? 4 : null));
     const c = times(2 * count, (i) => (i % count ? `v${i % count}` : "__proto__"));
     const preparation = fitPreparation(
@@ -113,7 +104,8 @@ describe("the preparation", () => {
     const prepared = applyPreparation(preparation, toTable({ C: [" V1", "new", "__proto__"], x: [7, "NA", 0] }));
     expect("indptr" in prepared).toBe(sparse);
     const named = rowsOf(prepared).map((row) => row.flatMap((value, j) => (value ? `${names[j]}: ${value}` : [])));
-    expect(named).toEqual([["x: 7", "c=v1: 1"], ["x: 4", "x missing: 1"], ["c=__proto__: 1"]]);
+    const shares = names.slice(2).map((name) => `${name}: ${Number((1 / count).toPrecision(12))}`);
+    expect(named).toEqual([["x: 7", "c=v1: 1"], ["x: 4", "x missing: 1", ...shares], ["c=__proto__: 1"]]);
   });
 
   test("gives hashed indices a column only where they are used", async () => {

@@ -2,16 +2,16 @@ import type { Command } from "commander";
 import { preparedColumns } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
-import { decisionCsv } from "../../formats/decision-csv.js";
+import { decisionCsv, flagsCell } from "../../formats/decision-csv.js";
 import { readModel } from "../../formats/files.js";
 import { classOfClassifier } from "../../model/explanation/coefficients.js";
 import { DEFAULT_TOP, explainRows, type RowExplanation } from "../../model/explanation/contributions.js";
 import type { Model } from "../../model/model.js";
 import { quotedLabel } from "../../model/model-data.js";
 import { significant } from "../../tasks/metrics/wording.js";
-import { batchesOf, type KeepFlags } from "../batches.js";
+import { allowDriftOption, batchesOf, CHECKED, type KeepFlags } from "../batches.js";
 import { addReadFlags, listFlag, numberFlag, withExamples } from "../flags.js";
-import { aligned, deliver, notice, printJson, printLine } from "../output.js";
+import { aligned, deliver, printJson, printLine } from "../output.js";
 
 interface Flags extends KeepFlags {
   readonly top?: number;
@@ -49,18 +49,18 @@ function summaryText({ data }: Model, summary: ReturnType<typeof summaryOf>[numb
   return parts.join("\n\n");
 }
 
-function reasonCells({ baseline, contributions, other }: RowExplanation, top: number): string {
+function reasonCells({ baseline, contributions, other, flags }: RowExplanation, top: number): string {
   let text = `,${baseline}`;
   for (const { column, value, contribution } of contributions)
     text += `,${csvCell(column)},${csvCell(value)},${contribution}`;
-  return `${text}${",,,0".repeat(top - contributions.length)},${other}`;
+  return `${text}${",,,0".repeat(top - contributions.length)},${other},${flagsCell(flags)}`;
 }
 
 async function* csvBlocks(model: Model, path: string, flags: Flags, top: number): AsyncGenerator<string> {
   const reasons = Array.from({ length: top }, (_, k) => `column${k + 1},value${k + 1},contribution${k + 1}`);
-  const names = ["baseline", ...reasons, "other"];
-  for await (const batch of batchesOf(path, flags)) {
-    const decisions = model.decide(batch.table, { onNotice: notice });
+  const names = ["baseline", ...reasons, "other", "flags"];
+  for await (const batch of batchesOf(model, path, flags)) {
+    const decisions = model.decide(batch.table, CHECKED);
     const rows = explainRows(model.data, batch.table, decisions, { top });
     yield decisionCsv(model, batch, decisions, { names, cells: (row) => reasonCells(rows[row], top) });
   }
@@ -70,8 +70,8 @@ async function* csvBlocks(model: Model, path: string, flags: Flags, top: number)
 async function* jsonBlocks(model: Model, path: string, flags: Flags, top: number): AsyncGenerator<string> {
   let text = `{"classifiers":${JSON.stringify(summaryOf(model))},"rows":[`;
   let comma = "";
-  for await (const { table, kept } of batchesOf(path, flags)) {
-    for (const [row, one] of model.explain(table, { top, onNotice: notice }).entries()) {
+  for await (const { table, kept } of batchesOf(model, path, flags)) {
+    for (const [row, one] of model.explain(table, { top, ...CHECKED }).entries()) {
       const cells = kept.length > 0 && { kept: Object.fromEntries(kept.map(({ name, cell }) => [name, cell(row)])) };
       text += `${comma}\n${JSON.stringify({ ...cells, ...one })}`;
       comma = ",";
@@ -113,6 +113,7 @@ export function define(command: Command): void {
       numberFlag,
     )
     .option("--keep <columns>", "columns to pass through, such as an id", listFlag)
+    .addOption(allowDriftOption())
     .option("--json", "print one JSON object")
     .action(run);
   withExamples(

@@ -1,22 +1,26 @@
 import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
-import { decisionCsv, headerLine } from "../../formats/decision-csv.js";
+import { decisionCsv, flagsCell, headerLine } from "../../formats/decision-csv.js";
 import { readModel } from "../../formats/files.js";
 import type { Model } from "../../model/model.js";
 import { labelText } from "../../model/model-data.js";
-import { batchesOf, type KeepFlags } from "../batches.js";
+import { allowDriftOption, batchesOf, CHECKED, type KeepFlags } from "../batches.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, listFlag, withExamples } from "../flags.js";
-import { deliver, notice, save } from "../output.js";
+import { deliver, save } from "../output.js";
 
 interface Flags extends EngineFlags, KeepFlags {
   readonly out?: string;
+  readonly flags?: boolean;
 }
 
 async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenerator<string> {
-  for await (const batch of batchesOf(path, flags))
-    yield decisionCsv(model, batch, model.decide(batch.table, { onNotice: notice }));
+  for await (const batch of batchesOf(model, path, flags)) {
+    const found = flags.flags && model.flags(batch.table);
+    const more = found ? { names: ["flags"], cells: (row: number) => `,${flagsCell(found[row])}` } : undefined;
+    yield decisionCsv(model, batch, model.decide(batch.table, CHECKED), more);
+  }
 }
 
 async function predictFile(model: Model, path: string, flags: Flags): Promise<void> {
@@ -31,6 +35,8 @@ async function predictFile(model: Model, path: string, flags: Flags): Promise<vo
 const predictThere = (model: Model, path: string, flags: Flags) =>
   inEngine(path, flags, async ({ predictInEngine, streamPredictions }, source, signal) => {
     const { keep, out = "-" } = flags;
+    if (flags.flags)
+      throw new InputError("an engine does not flag rows; leave out --flags, or run monitor", { code: "unsupported" });
     if (out !== "-") {
       const rows = await predictInEngine(model, source, { out, keep, signal });
       return console.error(`Saved ${rows.toLocaleString("en")} predictions in ${out}`);
@@ -56,6 +62,8 @@ export function define(command: Command): void {
     .argument("<model>", "a file that train or tune wrote")
     .argument("<data>", "the rows to score, with the training file's column names; - for standard input")
     .option("--keep <columns>", "columns to pass through, such as an id", listFlag)
+    .option("--flags", "add a column that names each row's cells that are unlike any in training")
+    .addOption(allowDriftOption())
     .addOption(engineOption())
     .option("-o, --out <name>", "a CSV file to write; with an engine, a new Parquet file (DuckDB) or table (Trino)")
     .action(predict);

@@ -50,9 +50,9 @@ async function plansOf(
   table: RemoteTable,
   { sample, rows }: Preview,
   names: readonly string[],
-  { dateOrder }: FitOptions,
+  { dateOrder, scale }: FitOptions,
 ) {
-  const planIn = (shown: Table, name: string) => planColumn(shown, columnOf(shown, name), dateOrder);
+  const planIn = (shown: Table, name: string) => planColumn(shown, columnOf(shown, name), { dateOrder, scale });
   const plans = new Map(names.map((name) => [name, planIn(sample, name)]));
   if (sample.rowCount === rows) return plans;
   for (const [name, plan] of plans)
@@ -95,11 +95,7 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
   const weights = weightColumn === undefined ? undefined : numbersOf(sample, weightColumn);
   const kept = positiveIndices(weights ?? new Float64Array(sample.rowCount).fill(1));
   const rough = plans.map((plan) => summarise(plan, { table: sample, rows: kept, weights }));
-  checkWidth({
-    features: rough.map((one) =>
-      one.kind === "category" ? { ...one, levels: [...one.levels] } : { ...one, fill: 0, centre: 0, scale: 1 },
-    ),
-  });
+  checkWidth(preparationFrom(rough, scalingOf(options)));
 
   const roles = {
     label: label.name,

@@ -1,6 +1,6 @@
 // A uniform sample of a table as it is stored. It decides what each column is, and serves for tuning.
 
-import { type Ignored, idReason } from "../../encoders/plan.js";
+import type { Ignored } from "../../encoders/plan.js";
 import { describeValue, InputError } from "../../errors.js";
 import { isMissing } from "../../formats/sql/cells.js";
 import { balanced, sqlDouble } from "../../formats/sql/syntax.js";
@@ -45,8 +45,9 @@ export function asRowNumbers({ name, numbers }: Column, rows: number): Ignored |
   if (!numbers.every(Number.isInteger) || new Set(numbers).size < numbers.length) return undefined;
   const sorted = numbers.toSorted();
   const range = sorted[sorted.length - 1] - sorted[0];
-  const reason = range > 0.9 * rows && idReason({ kind: "integers", filled: rows, distinct: rows, range });
-  return reason ? { column: name, reason } : undefined;
+  return range > 0.9 * rows && range < 2 * rows
+    ? { column: name, reason: "an id: integers that count the rows" }
+    : undefined;
 }
 
 export const changedRows = (table: RemoteTable) =>

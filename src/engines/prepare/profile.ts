@@ -93,7 +93,7 @@ function categoryProfile(
     rough.column,
     found.map(([value, count]) => [value, count, count]),
   );
-  return { ...rough, levels, counts, code: coded(name, column, codeOf, 1) };
+  return { ...rough, levels, counts, weights: counts, code: coded(name, column, codeOf, 1) };
 }
 
 const [CHECKSUM, FEATURES] = [5, 6];

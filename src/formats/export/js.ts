@@ -16,9 +16,10 @@ export function toJs({ task, label, preparation, classifiers, calibration }: Mod
   return `// A classifier exported by risksvm (MIT licence). Each function takes ${input}.
 ${RUNTIME}
 const model = runtime.open(JSON.parse(${literal(JSON.stringify(data))}));
+const options = { allowDrift: true };
 
 export const classes = model.classes;
-export const predict = (rows) => model.predict(${rows});
-export const score = (rows) => model.score(${rows});
-${calibration ? `export const probability = (rows) => model.probability(${rows});\n` : ""}`;
+export const predict = (rows) => model.predict(${rows}, options);
+export const score = (rows) => model.score(${rows}, options);
+${calibration ? `export const probability = (rows) => model.probability(${rows}, options);\n` : ""}`;
 }

@@ -32,8 +32,15 @@ function indicesOf(model: ModelData, format: string, { without }: ExportOptions)
   if (filled.length > 0 && !without?.includes("missing"))
     refuse(
       format,
-      `the values that replace missing ones in ${listed(filled)}`,
+      `the values that replace missing ones in ${listed(filled.map(({ column }) => column))}`,
       "export it as sql, js or onnx, or add --without missing and fill them in yourself",
+    );
+  const limited = features.flatMap((one) => ("limits" in one ? [one.column] : []));
+  if (limited.length > 0 && !without?.includes("limits"))
+    refuse(
+      format,
+      `the limits that hold back the wild cells of ${listed(limited)}`,
+      (option) => `export it as sql, js or onnx, or give ${option("without", "limits")} and apply them yourself`,
     );
   return reads.map((read, j) => (read.op === "index" ? read.index : j + 1));
 }

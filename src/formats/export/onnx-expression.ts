@@ -15,9 +15,14 @@ export class OnnxPrinter {
   /** Column j of the matrix `input` holds `reads[j]`. */
   constructor(
     private readonly graph: Graph,
-    private readonly input: string,
+    private input: string,
     reads: readonly Read[],
   ) {
+    const markers = reads.map((read) => ((read.op === "number" && read.format?.missing) || []).map(Number));
+    for (let k = 0; markers.some((own) => k < own.length); k++) {
+      const isMarker = graph.node("Equal", [input, graph.doubles(markers.map((own) => own[k] ?? Number.NaN))]);
+      this.input = graph.node("Where", [isMarker, graph.doubles([Number.NaN]), this.input]);
+    }
     this.places = new Map(reads.map((read, j) => [readKey(read), j]));
   }
 

@@ -4,15 +4,15 @@ import { type Expression, type Read, readsOf } from "../../encoders/expression.j
 import { allTerms, hasFormula } from "../../encoders/formula.js";
 import { featuresOf, preparedColumns } from "../../encoders/preparation.js";
 import { byKind, encoderOf, printerOf } from "../../encoders/registry.js";
-import { InputError } from "../../errors.js";
+import { InputError, type Wording, worded } from "../../errors.js";
 import type { ModelData } from "../../model/model-data.js";
 import { listed } from "../../table/names.js";
 import type { DialectName } from "../sql/dialects/index.js";
 
-export const OPTIONAL_PARTS = ["probabilities", "labels", "missing"] as const;
+export const OPTIONAL_PARTS = ["probabilities", "labels", "missing", "limits"] as const;
 
 export interface ExportOptions {
-  /** Parts to leave out: the probabilities, the labels' spelling, or the values that replace missing ones. */
+  /** Parts to leave out: the probabilities, the labels' spelling, the values that replace missing ones, or the limits on wild ones. */
   readonly without?: readonly (typeof OPTIONAL_PARTS)[number][];
   /** For `sql`: the engine (duckdb by default), the table to score ("data" by default), and columns to pass through. */
   readonly dialect?: DialectName;
@@ -20,8 +20,14 @@ export interface ExportOptions {
   readonly keep?: readonly string[];
 }
 
-export function refuse(format: string, part: string, remedy = "export it as js, which carries everything"): never {
-  throw new InputError(`the ${format} format cannot carry ${part}; ${remedy}`);
+export function refuse(
+  format: string,
+  part: string,
+  remedy: Wording = "export it as js, which carries everything",
+): never {
+  throw new InputError((option) => `the ${format} format cannot carry ${part}; ${worded(remedy, option)}`, {
+    code: "unsupported",
+  });
 }
 
 export const linearClassifiers = (model: ModelData, format: string) =>
@@ -39,7 +45,9 @@ export function checkTerms(
   for (const own of byKind(featuresOf(preparation)).reverse()) {
     const unfit = own.filter((feature) => !hasFormula(feature) || !prints(allTerms(feature)));
     if (unfit.length === 0) continue;
-    const names = [...new Set(unfit.flatMap((feature) => encoderOf(feature).inputs(feature)))];
+    const names = [
+      ...new Set(unfit.flatMap((feature) => encoderOf(feature).inputs(feature)).map(({ column }) => column)),
+    ];
     const part = printerOf(own[0]).noun + (names.length > 0 ? ` of ${listed(names)}` : "");
     refuse(format, part, hasFormula(own[0]) ? remedy : undefined);
   }

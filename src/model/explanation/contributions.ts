@@ -7,6 +7,7 @@ import { describeValue, InputError } from "../../errors.js";
 import { isSparse } from "../../linalg/rows.js";
 import { columnOf, type Table, textAt } from "../../table/table.js";
 import type { Label } from "../../tasks/labels.js";
+import { type Flag, flagsOf } from "../drift/cells.js";
 import type { ModelData } from "../model-data.js";
 import { linearWeights } from "./coefficients.js";
 
@@ -35,6 +36,8 @@ export interface RowExplanation {
   readonly contributions: readonly Contribution[];
   /** The sum of those that are not listed. */
   readonly other: number;
+  /** The row's cells that are unlike any in training, if it has such. */
+  readonly flags?: readonly Flag[];
 }
 
 /** Prepared columns that count as one. The first of them is column j of `feature`. */
@@ -47,7 +50,7 @@ interface Group {
 
 function shownIn(table: Table, row: number, { feature, j }: Group): string {
   const { inputs, shown } = encoderOf(feature);
-  const cells = () => inputs(feature).map((name) => textAt(columnOf(table, name), row));
+  const cells = () => inputs(feature).map(({ column }) => textAt(columnOf(table, column), row));
   return shown?.(feature, table, row, j) ?? cells().join(" × ");
 }
 
@@ -76,7 +79,7 @@ function groupsOf(data: ModelData) {
     const bySize = Int32Array.from(names.keys()).sort((a, b) => Math.abs(atZero[b]) - Math.abs(atZero[a]));
     return { w, atZero, bySize, baseline: -atZero.reduce((a, b) => a + b, 0) - data.classifiers[k].b };
   });
-  return { names, owners, classifiers };
+  return { groups, names, owners, classifiers };
 }
 
 const layouts = new WeakMap<ModelData, ReturnType<typeof groupsOf>>();
@@ -104,11 +107,12 @@ export function explainRows(
     throw new InputError(`top is ${describeValue(top)}; give a whole number of at least 1`);
   const layout = layouts.get(data) ?? groupsOf(data);
   layouts.set(data, layout);
-  const { names, owners, classifiers } = layout;
+  const { groups, names, owners, classifiers } = layout;
   if (table.rowCount === 0) return [];
   const x = applyPreparation(data.preparation, table);
   const sparse = isSparse(x) ? x : undefined;
 
+  const flags = flagsOf(data, table);
   const parts = new Float64Array(names.length);
   /** 1 + the last row that had an entry of each column. */
   const lastRow = new Int32Array(names.length);
@@ -133,6 +137,11 @@ export function explainRows(
       present.push(bySize[k]);
       absent++;
     }
+    for (const { column } of flags[row]) {
+      // An unseen level is the average one, which rounding must not turn into a reason.
+      const group = groups.get(column);
+      if (group && "shares" in group.feature) parts[group.place] = 0;
+    }
     const contributions = largest(present, parts, top).map((owner) => ({
       column: names[owner].column,
       value: shownIn(table, row, names[owner]),
@@ -145,6 +154,7 @@ export function explainRows(
       baseline,
       contributions,
       other: contributions.reduce((rest, { contribution }) => rest - contribution, score - baseline),
+      ...(flags[row].length > 0 && { flags: flags[row] }),
     };
   });
 }

@@ -1,0 +1,46 @@
+// Matches cells to the levels of training. Two spellings are one level only if they are surely the same value.
+import { categoriesOf, levelKey } from "../table/cells.js";
+import { parseNumber } from "../table/numbers.js";
+import { once, type Table } from "../table/table.js";
+
+/** The keys of false, and those of true. */
+export const BOOLEAN_KEYS = [
+  ["0", "false", "f", "no", "n"],
+  ["1", "true", "t", "yes", "y"],
+];
+
+/** 0 or 1 for a spelling of false or true, and else −1. */
+export const truthOf = (text: string) => BOOLEAN_KEYS.findIndex((keys) => keys.includes(levelKey(text)));
+
+/** NaN unless a double holds every digit. */
+function numberIn(text: string): number {
+  if (text.length > 15) return Number.NaN;
+  const value = /^\d+$/.test(text) ? Number(text) : parseNumber(text);
+  return Number.isNaN(value) ? parseNumber(text, ",") : value;
+}
+
+/** The place of the level for each `levelKey`, and, for a cell that matches no key, for each numeric value. */
+export const matchersOf = once((levels: readonly string[]) => {
+  const byKey = new Map(levels.map((level, k) => [levelKey(level), k]));
+  const truths = levels.filter(Boolean).map(truthOf);
+  if (!truths.includes(-1) && new Set(truths).size === truths.length)
+    for (const [k, level] of levels.entries()) for (const key of BOOLEAN_KEYS[truthOf(level)] ?? []) byKey.set(key, k);
+  const values = levels.map((level, k) => [numberIn(level), k] as const).filter(([value]) => !Number.isNaN(value));
+  const byValue = new Map(values);
+  // Where training had both 01 and 1, or 1.1 and 1.10, the spelling is what counts.
+  if (byValue.size < values.length) byValue.clear();
+  return { byKey, byValue };
+});
+
+/** Each row's place among the known levels, or their number for an unseen one. */
+export function placesOf(table: Table, column: string, known: readonly string[]): Int32Array {
+  const { levels, codes } = categoriesOf(table, column);
+  const { byKey, byValue } = matchersOf(known);
+  const matches = Int32Array.from(
+    levels,
+    (level) => byKey.get(levelKey(level)) ?? byValue.get(numberIn(level)) ?? known.length,
+  );
+  const places = new Int32Array(codes.length);
+  for (let row = 0; row < places.length; row++) places[row] = matches[codes[row]];
+  return places;
+}

@@ -1,0 +1,113 @@
+// Finds the few cells, such as 99999999 among incomes, that lie so far beyond all others that they would set the scale.
+// Skew has no such gap, however long its tail.
+import { scattered } from "../linalg/order.js";
+import { once } from "../table/table.js";
+
+export type Limits = [low: number, high: number];
+
+/** A wild cell is at least this many times as far from the median as the farthest ordinary one. */
+const LEAST_GAP = 10;
+/** Of the cells that differ from the median. More than this share are a population of their own. */
+const MOST_WILD = 0.1;
+/** Fewer ordinary cells do not show where their own tail ends. */
+const FEWEST_ORDINARY = 10;
+/** Wild cells must make the sum of squares this many times as large, or they do no harm. */
+const LEAST_HARM = 4;
+const PROBES = 64;
+
+/** The least and the greatest value, and how many are missing. */
+export const extentOf = once((values: Float64Array) => {
+  let [low, high, missing] = [Infinity, -Infinity, 0];
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (value < low) low = value;
+    if (value > high) high = value;
+    if (Number.isNaN(value)) missing++;
+  }
+  return { low, high, missing };
+});
+
+/** A slightly wider range in round numbers, so that the model file holds no cell of an extreme row. */
+export function widened(low: number, high: number): Limits {
+  if (!(high > low)) return [low, high];
+  const step = 10 ** (Math.floor(Math.log10(high - low)) - 2);
+  const round = (steps: number) => Number((steps * step).toPrecision(15)) + 0;
+  return [Math.min(low + 0, round(Math.floor(low / step))), Math.max(high + 0, round(Math.ceil(high / step)))];
+}
+
+function medianOfSome(values: Float64Array, count: number): number {
+  const some = new Float64Array(count).map((_, k) => values[Math.floor(scattered(k) * values.length)]);
+  const present = some.filter((value) => !Number.isNaN(value)).sort();
+  return present[present.length >> 1] ?? values.find((value) => !Number.isNaN(value));
+}
+
+/** Whether more than a few cells lie within one gap of the farthest, which settles most columns in a few steps. */
+function hasFullTail(values: Float64Array, median: number, farthest: number): boolean {
+  let near = 0;
+  for (let i = 0; i < values.length && near <= MOST_WILD * values.length; i++)
+    near += +(Math.abs(values[i] - median) * LEAST_GAP > farthest);
+  return near > MOST_WILD * values.length;
+}
+
+/** The cells that differ from the median, by the octave of their distance from it, the farthest first. */
+function octavesOf(values: Float64Array, median: number) {
+  const [counts, squares, least, most] = [0, 0, Infinity, 0].map((start) => new Float64Array(2048).fill(start));
+  const distance = new Float64Array(1);
+  const words = new Uint32Array(distance.buffer);
+  for (let i = 0; i < values.length; i++) {
+    distance[0] = Math.abs(values[i] - median);
+    if (!(distance[0] > 0)) continue;
+    const exponent = words[1] >>> 20;
+    counts[exponent]++;
+    squares[exponent] += distance[0] ** 2;
+    if (distance[0] < least[exponent]) least[exponent] = distance[0];
+    if (distance[0] > most[exponent]) most[exponent] = distance[0];
+  }
+  const octaves = [];
+  for (let k = counts.length - 1; k >= 0; k--)
+    if (counts[k]) octaves.push({ count: counts[k], squares: squares[k], least: least[k], most: most[k] });
+  return octaves;
+}
+
+type Octaves = ReturnType<typeof octavesOf>;
+const total = (octaves: Octaves, field: "count" | "squares") => octaves.reduce((sum, one) => sum + one[field], 0);
+
+/** The distance from the median of the farthest ordinary cell, if there are wild ones. */
+function reachOf(octaves: Octaves): number | undefined {
+  const all = total(octaves, "count");
+  let counted = 0;
+  const middle = octaves.find(({ count }) => {
+    counted += count;
+    return counted >= all / 2;
+  });
+  return octaves.findLast(({ most }, k) => {
+    // The longer the ordinary tail, the wider the gaps that it has by chance.
+    const gap = Math.max(LEAST_GAP, 2 * Math.sqrt(most / Number(middle?.most)));
+    if (k === 0 || octaves[k - 1].least < gap * most) return false;
+    const [wild, ordinary] = [octaves.slice(0, k), octaves.slice(k)];
+    const isFew = total(wild, "count") <= MOST_WILD * all && total(ordinary, "count") >= FEWEST_ORDINARY;
+    return isFew && total(wild, "squares") >= (LEAST_HARM - 1) * total(ordinary, "squares");
+  })?.most;
+}
+
+/** The range of the ordinary cells, if the column has wild ones. NaN stands for a missing value. */
+export function limitsOf(values: Float64Array): Limits | undefined {
+  const { low, high } = extentOf(values);
+  if (!(high > low)) return undefined;
+  const median = medianOfSome(values, PROBES);
+  if (hasFullTail(values, median, Math.max(high - median, median - low))) return undefined;
+  const reach = reachOf(octavesOf(values, median));
+  if (reach === undefined) return undefined;
+  const ordinary = extentOf(values.filter((value) => Math.abs(value - median) <= reach));
+  return widened(ordinary.low, ordinary.high);
+}
+
+/** More recurring values than this are amounts in other units. */
+const MOST_CODES = 5;
+
+/** The whole numbers beyond the limits that several cells hold. */
+export function codesBeyond(values: Float64Array, [low, high]: Limits): number[] {
+  const wild = values.filter((value) => (value < low || value > high) && Number.isSafeInteger(value)).sort();
+  const codes = [...new Set(wild.filter((value, k) => value === wild[k + 1]))];
+  return codes.length > MOST_CODES ? [] : codes;
+}

@@ -1,0 +1,113 @@
+// Builds a model's reference from its training rows.
+import { applyPreparation } from "../../encoders/apply.js";
+import type { Input } from "../../encoders/encoder.js";
+import { placesOf } from "../../encoders/levels.js";
+import { inputsOf } from "../../encoders/preparation.js";
+import { valuesOf } from "../../encoders/values.js";
+import { extentOf, widened } from "../../encoders/wild.js";
+import { positiveIndices, range } from "../../linalg/arrays.js";
+import { scattered } from "../../linalg/order.js";
+import { decisionFunction } from "../../solver/score.js";
+import type { Table } from "../../table/table.js";
+import { decisionsOf } from "../../tasks/predictions.js";
+import type { ModelData } from "../model-data.js";
+import type { ColumnReference, Reference } from "./reference.js";
+
+const BINS = 10;
+const MOST_LEVELS = 20;
+/** With this many rows, chance adds under 0.005 to a stability index. A wide table gets fewer, to bound the work. */
+const [MOST_ROWS, FEWEST_ROWS, MOST_CELLS] = [2000, 200, 2 ** 17];
+/** Histograms of more columns than this would outweigh the model. */
+const MOST_HISTOGRAMS = 1000;
+
+const rounded = (value: number, digits = 4) => Number(value.toPrecision(digits));
+
+/** One row from each of `size` equal stretches. */
+const sampleOf = (rows: Int32Array, size: number) =>
+  rows.length <= size ? rows : range(0, size).map((k) => rows[Math.floor(((k + scattered(k)) * rows.length) / size)]);
+
+/** A round number above `below`, and at most `above`. */
+function between(below: number, above: number): number {
+  for (let digits = 1; digits < 16; digits++) {
+    const edge = rounded(below / 2 + above / 2, digits);
+    if (edge > below && edge <= above) return edge + 0;
+  }
+  return above + 0;
+}
+
+/** Bins of about equal share. A value that fills a bin or more has one to itself. */
+function histogramOf(sorted: Float64Array) {
+  const [edges, shares]: number[][] = [[], []];
+  const size = sorted.length / BINS;
+  for (let i = 1, start = 0; i <= sorted.length; i++) {
+    if (sorted[i] === sorted[i - 1]) continue;
+    const isFull = i - start >= size - 0.5 || sorted[i] === sorted[i + Math.ceil(size)];
+    if (!isFull && i < sorted.length) continue;
+    if (i < sorted.length) edges.push(between(sorted[i - 1], sorted[i]));
+    shares.push(rounded((i - start) / sorted.length));
+    start = i;
+  }
+  return { edges, shares };
+}
+
+function ofLevels({ column, levels }: Extract<Input, { kind: "category" }>, table: Table, rows: Int32Array) {
+  const places = placesOf(table, column, levels);
+  const counts = new Int32Array(levels.length + 1);
+  for (let i = 0; i < rows.length; i++) counts[places[rows[i]]]++;
+  const missing = levels[0] === "" ? counts[0] : 0;
+  const filled = Math.max(1, rows.length - missing);
+  const common = range(+(levels[0] === ""), levels.length)
+    .sort((a, b) => counts[b] - counts[a] || a - b)
+    .slice(0, MOST_LEVELS);
+  const rest = common.reduce((others, k) => others - counts[k], rows.length - missing);
+  return {
+    missing: rounded(missing / rows.length),
+    unseen: rounded(counts.filter((count) => count === 1).length / filled),
+    levels: Array.from(common, (k) => levels[k]),
+    shares: [...Array.from(common, (k) => counts[k]), rest].map((count) => rounded(count / filled)),
+  };
+}
+
+function ofAmounts(
+  input: Extract<Input, { kind: "number" | "date" }>,
+  table: Table,
+  sample: Int32Array,
+  bins: boolean,
+) {
+  const values = valuesOf(table, input);
+  const { low, high, missing } = extentOf(values);
+  const share = { missing: rounded(missing / values.length) };
+  if (missing === values.length) return share;
+  const [present, sizes]: number[][] = [[], []];
+  for (const row of sample) {
+    if (!Number.isNaN(values[row])) present.push(values[row]);
+    if (values[row] && input.kind === "number") sizes.push(Math.abs(values[row]));
+  }
+  const sorted = Float64Array.from(sizes).sort();
+  const decile = (k: number) => rounded(sorted[Math.floor((k * sorted.length) / 10)], 2);
+  return {
+    ...share,
+    range: input.limits ?? widened(low, high),
+    ...(sorted.length >= BINS && { sizes: [decile(1), decile(9)] as [number, number] }),
+    ...(bins && present.length > 0 && histogramOf(Float64Array.from(present).sort())),
+  };
+}
+
+export function referenceOf(data: ModelData, table: Table, weights?: Float64Array): Reference {
+  const rows = weights ? positiveIndices(weights) : range(0, table.rowCount);
+  const inputs = inputsOf(data.preparation);
+  const sample = sampleOf(rows, Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, Math.floor(MOST_CELLS / inputs.length))));
+  const columns = inputs.map(
+    (input): ColumnReference => ({
+      column: input.column,
+      ...(input.kind === "category"
+        ? ofLevels(input, table, rows)
+        : ofAmounts(input, table, sample, inputs.length <= MOST_HISTOGRAMS)),
+    }),
+  );
+  const scored = "w" in data.classifiers[0] ? sample : sampleOf(rows, FEWEST_ROWS);
+  const x = applyPreparation(data.preparation, table, scored);
+  const scores = data.classifiers.map((classifier) => decisionFunction(classifier, x));
+  const score = histogramOf(decisionsOf(data, scores).score.toSorted());
+  return { rows: sample.length, columns, score: { rows: scored.length, ...score } };
+}
