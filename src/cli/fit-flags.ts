@@ -47,7 +47,6 @@ const columnOptions = () => [
   new Option("--ignore <columns>", "columns not to learn from").argParser(listFlag),
   new Option("--categorical <columns>", "take these columns as categories").argParser(listFlag),
   new Option("--numeric <columns>", "take these columns as numbers, even if they look like ids").argParser(listFlag),
-  new Option("--date-order <order>", "for dates such as 01/02/2024").choices(["dmy", "mdy"]),
   new Option("--scale <how>", "standard by default, none for LIBSVM files").choices(["none", "standard"]),
   new Option("--missing-indicators", "add a 0/1 column for each numeric column with missing values"),
 ];

@@ -39,7 +39,10 @@ export const withExamples = (command: Command, ...examples: string[]) =>
   command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);
 
 export interface ReadFlags
-  extends Pick<ReadOptions, "threads" | "encoding" | "delimiter" | "decimal" | "header" | "sheet"> {
+  extends Pick<
+    ReadOptions,
+    "threads" | "encoding" | "delimiter" | "decimal" | "header" | "sheet" | "dateOrder" | "missing"
+  > {
   readonly inputFormat?: ReadOptions["format"];
 }
 
@@ -51,10 +54,12 @@ export const addReadFlags = (command: Command) =>
       text === "tab" || text === "\\t" ? "\t" : text,
     )
     .addOption(new Option("--decimal <mark>", "the decimal mark").choices([".", ","]))
+    .addOption(new Option("--date-order <order>", "for dates such as 01/02/2024").choices(["dmy", "mdy"]))
+    .option("--missing <cells>", "further cells that stand for a missing number or date, such as -999", listFlag)
     .option("--header", "the first row names the columns")
     .option("--no-header", "there are no names; the columns are column1, column2 and so on")
     .option("--encoding <name>", "of a text file that is not UTF-8, such as windows-1252")
-    .option("--sheet <name>", "the sheet of a workbook (default: the first)")
+    .option("--sheet <name>", "the sheet of a workbook (default: the first that is visible)")
     .optionsGroup("Options:");
 
 export const readOptionsFrom = (flags: ReadFlags): ReadOptions => ({
@@ -63,6 +68,8 @@ export const readOptionsFrom = (flags: ReadFlags): ReadOptions => ({
   encoding: flags.encoding,
   delimiter: flags.delimiter,
   decimal: flags.decimal,
+  dateOrder: flags.dateOrder,
+  missing: flags.missing,
   header: flags.header,
   sheet: flags.sheet,
   onNotice: notice,

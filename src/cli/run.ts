@@ -1,7 +1,6 @@
-import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname } from "node:path";
 import { Command } from "commander";
 import { InputError, TooLargeError } from "../errors.js";
+import { checkOutput } from "./check-output.js";
 import { inFlagWords } from "./flag-words.js";
 import { flagFor } from "./flags.js";
 
@@ -16,22 +15,6 @@ Examples:
   risksvm train loans.csv --label outcome --out model.json
   risksvm predict model.json applicants.csv --keep id > scored.csv
   risksvm train --help`;
-
-/** Refuses, before any long work, an `--out` that cannot be written or that is one of the inputs. */
-function checkOutput(command: Command): void {
-  const { out } = command.opts();
-  if (typeof out !== "string" || out === "-" || out.includes("://")) return;
-  if (!existsSync(dirname(out))) throw new InputError(`cannot write ${out}: its folder does not exist; make it first`);
-  const existing = statSync(out, { throwIfNoEntry: false });
-  if (existing?.isDirectory() && command.name() !== "playground")
-    throw new InputError(`cannot write ${out}: it is a folder; name a file in it`);
-  const input =
-    existing?.isFile() &&
-    command.args.find(
-      (path) => statSync(path, { throwIfNoEntry: false })?.isFile() && realpathSync(path) === realpathSync(out),
-    );
-  if (input) throw new InputError(`--out would overwrite the input ${input}; choose another name`);
-}
 
 const takesEngine = (command: Command) =>
   command.options.some(({ long }) => long === "--engine") && !command.opts().engine;

@@ -27,13 +27,13 @@ async function* fileChunks(file: number): Chunks {
 async function* tablesAt(path: string, options: ReadOptions, whole: boolean): AsyncGenerator<Table> {
   if (path === "-") {
     if (process.stdin.isTTY)
-      throw new InputError("nothing is piped to standard input; pipe a table in, or name a file");
+      throw new InputError("nothing is piped to standard input; pipe a table in, or name a file", { code: "file" });
     return yield* tablesIn({ chunks: process.stdin, gunzip }, { name: "standard input", ...options }, whole);
   }
   const file = explained(path, "read", () => openSync(path, "r"));
   try {
     const stats = fstatSync(file);
-    if (stats.isDirectory()) throw new InputError(`${path} is a folder; name a file in it`);
+    if (stats.isDirectory()) throw new InputError(`${path} is a folder; name a file in it`, { code: "file" });
     const slice = async (start: number, end = stats.size) => {
       const part = new Uint8Array(end - start);
       readSync(file, part, 0, part.length, start);
@@ -53,7 +53,8 @@ export async function readTable(path: string, options: ReadOptions = {}): Promis
 }
 
 /** The rows of a file as a series of tables, in constant memory. */
-export const readBatches = (path: string, options: ReadOptions = {}) => tablesAt(path, options, false);
+export const readBatches = (path: string, options: ReadOptions = {}) =>
+  tablesAt(path, { emptyRows: true, ...options }, false);
 
 export async function readModel(path: string): Promise<Model> {
   const text = explained(path, "read", () => readFileSync(path, "utf8"));

@@ -1,6 +1,6 @@
 import { TooLargeError } from "../errors.js";
 import { type DecimalMark, plainNumber, readsBothWays } from "./numbers.js";
-import type { Column } from "./table.js";
+import { type Column, singleText } from "./table.js";
 
 /** All that a JavaScript Map holds. */
 const MAX_WORDS = 2 ** 24 - 1;
@@ -27,6 +27,20 @@ export function shapeOfText(text: string): number {
   return point < 0 ? 0 : shapeOf(text.length - point - 1, text.endsWith("0"));
 }
 
+function textOfObject(value: object): string | null {
+  // Unlike `instanceof`, this knows a Date from another realm.
+  if (Object.prototype.toString.call(value) === "[object Date]")
+    return (value as Date).toJSON()?.replace("T00:00:00.000Z", "");
+  try {
+    const json = JSON.stringify(value, (_, part) => (typeof part === "bigint" ? String(part) : part)) ?? null;
+    // A decimal or an id with its own `toJSON` is that text.
+    return json?.startsWith('"') ? JSON.parse(json) : json;
+  } catch {
+    // It holds itself, or nests too deeply.
+    return "[object]";
+  }
+}
+
 const NO_NUMBERS = new Float64Array(0);
 
 /** Collects the cells of one column. Rows that are never set are empty. */
@@ -35,6 +49,7 @@ export class ColumnBuilder {
   /** Set it to a list to keep the cells' own spelling. */
   verbatim?: string[];
   signed?: boolean;
+  single?: boolean;
   private length = 0;
   private codes?: Int32Array;
   private words?: Map<string, number>;
@@ -76,24 +91,31 @@ export class ColumnBuilder {
     }
   }
 
+  /** The text of a typed decimal, whose point is beyond doubt. */
+  setDecimal(row: number, text: string): void {
+    if (readsBothWays(text)) {
+      this.numbers[row] = Number(text);
+      this.setShape(row, shapeOfText(text));
+    } else this.setText(row, text);
+    if (this.verbatim) this.verbatim[row] = text;
+  }
+
   /** The numbers of the rows from `first` on, with NaN for other cells, and the `shapeOf` each. */
   setNumbers(first: number, numbers: Float64Array, shapes: Uint8Array): void {
     this.numbers.set(numbers, first);
     for (let i = 0; i < shapes.length; i++) if (!Number.isNaN(numbers[i])) this.setShape(first + i, shapes[i]);
   }
 
-  /** Returns false for a value that cannot be a cell. */
-  setValue(row: number, value: unknown): boolean {
-    if (value instanceof Date) return this.setValue(row, value.toJSON()?.replace("T00:00:00.000Z", ""));
+  /** A value that nests is kept as its JSON text. */
+  setValue(row: number, given: unknown): void {
+    const value = typeof given === "object" && given !== null ? textOfObject(given) : given;
     if (typeof value === "number" && Math.abs(value) !== Infinity) {
       this.numbers[row] = value;
       if (!Number.isNaN(value)) this.setShape(row, 0);
-    } else if (typeof value === "object" || typeof value === "function") return value === null;
-    else if (value !== undefined) this.setText(row, String(value));
-    if (this.verbatim) this.verbatim[row] = String(value ?? "");
+    } else if (value !== undefined && value !== null) this.setText(row, String(value));
+    if (this.verbatim) this.verbatim[row] = this.single ? singleText(value as number) : String(value ?? "");
     if (typeof value === "boolean") this.valueType = "boolean";
     if (typeof value === "string") this.valueType ??= "string";
-    return true;
   }
 
   /** Gives a row the word of an earlier one. */
@@ -114,6 +136,7 @@ export class ColumnBuilder {
       valueType,
       verbatim,
       signed,
+      single: this.single,
     };
   }
 

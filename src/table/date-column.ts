@@ -6,10 +6,11 @@ import type { DateFormat } from "./formats.js";
 import { missingMarkers, missingTest } from "./number-column.js";
 import { type Column, cellError, columnOf, once, type Table, textAt, textError } from "./table.js";
 
-/** The order that the user gave, or else the one that the column proves, or else that of the training file. */
+/** The order that the column proves, or else the one that the user gave, or else that of the training file. */
 function orderOf(table: Table, column: Column, known?: DateOrder): DateOrder | undefined {
   const { proven, open } = orderEvidence(column);
-  const order = table.conventions?.dateOrder ?? (column.earlier?.openOrder ? (known ?? proven) : (proven ?? known));
+  const given = table.conventions?.dateOrder ?? known;
+  const order = column.earlier?.openOrder ? (given ?? proven) : (proven ?? given);
   if (order || !open) return order;
   const complaint = (option: OptionSpeller) =>
     `could be day/month or month/day; give ${option("dateOrder", "dmy")} or ${option("dateOrder", "mdy")}`;

@@ -1,7 +1,7 @@
 // What a column's own cells prove about its decimal mark, and about the order of day and month.
 import { type DateOrder, dateParts } from "./dates.js";
 import { type DecimalMark, isMissingWord, isUsualUnit, parseAmount, readsBothWays } from "./numbers.js";
-import { type Column, once, type Table, textAt } from "./table.js";
+import { type Column, type Earlier, once, type Table, textAt } from "./table.js";
 
 export interface Evidence<Choice> {
   readonly proven?: Choice;
@@ -34,8 +34,7 @@ const markInCells = once((column): Evidence<DecimalMark> & { readonly numeric: b
 });
 
 export function markEvidence(column: Column): Evidence<DecimalMark> {
-  const { proven, open } = markInCells(column);
-  return { proven: column.earlier?.decimal ?? proven, open };
+  return column.earlier?.decimal ? { proven: column.earlier.decimal } : markInCells(column);
 }
 
 /** The mark that the table's columns of numbers agree on, if any of them proves one. */
@@ -54,3 +53,38 @@ export const orderEvidence = once(({ words, earlier }): Evidence<DateOrder> => {
   }
   return { open };
 });
+
+/** Between commas, a bare 1.234 is in no doubt. */
+function hasOpenMark({ conventions }: Table, column: Column): boolean {
+  if (conventions?.decimal || (!conventions?.anyMark && column.words.length === 0)) return false;
+  const { proven, open } = markEvidence(column);
+  return (
+    !proven &&
+    open !== undefined &&
+    (conventions?.anyMark || column.words.includes(open)) &&
+    markInCells(column).numeric
+  );
+}
+
+function hasOpenOrder({ conventions }: Table, column: Column): boolean {
+  const { proven, open } = orderEvidence(column);
+  return !conventions?.dateOrder && !proven && open !== undefined;
+}
+
+/** Whether a batch has cells that read both ways, in a column that no batch has yet given up on. */
+export const isUnsettled = (table: Table) =>
+  table.columns.some(
+    (column) =>
+      (!column.earlier?.openDecimal && hasOpenMark(table, column)) ||
+      (!column.earlier?.openOrder && hasOpenOrder(table, column)),
+  );
+
+/** What the batches after this one must keep to. */
+export function settledBy(table: Table, column: Column): Earlier {
+  const { earlier } = column;
+  const isOpen = hasOpenMark(table, column);
+  const decimal = earlier?.openDecimal ? undefined : isOpen ? commonMark(table) : markEvidence(column).proven;
+  const openOrder = earlier?.openOrder || hasOpenOrder(table, column);
+  const dateOrder = openOrder ? undefined : orderEvidence(column).proven;
+  return { decimal, openDecimal: earlier?.openDecimal || (isOpen && !decimal), dateOrder, openOrder };
+}

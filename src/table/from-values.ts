@@ -1,7 +1,8 @@
 import { describeValue, InputError } from "../errors.js";
 import { isList } from "../linalg/rows.js";
 import { ColumnBuilder } from "./builder.js";
-import { cellError, MAX_COLUMNS, type Origin, placeOf, type Table } from "./table.js";
+import { eachField } from "./fields.js";
+import { MAX_COLUMNS, type Origin, placeOf, type Table } from "./table.js";
 
 export type Cell = number | string | boolean | bigint | Date | null | undefined;
 
@@ -10,15 +11,35 @@ export type TableLike = Table | readonly object[] | { readonly [column: string]:
 
 const IN_CODE: Origin = { source: "the table" };
 
-function setCell(builder: ColumnBuilder, row: number, value: unknown, origin: Origin): void {
-  if (builder.setValue(row, value)) return;
-  const complaint = `the cell is ${describeValue(value)}; give a number, a text, a boolean, a date or null`;
-  throw cellError(origin, builder, row, complaint);
-}
-
 export function checkColumnCount(count: number, source: string): void {
   if (count > MAX_COLUMNS)
-    throw new InputError(`${source} has over ${MAX_COLUMNS} columns, which is the limit; use the sparse LIBSVM format`);
+    throw new InputError(
+      `${source} has over ${MAX_COLUMNS} columns, which is the limit; use the sparse LIBSVM format`,
+      { code: "limit" },
+    );
+}
+
+/** Past this many cells, a table must fill one in `SPARSEST` of them, since an empty cell takes memory too. */
+const MANY_CELLS = 2 ** 24;
+const SPARSEST = 50;
+
+export function checkDensity(rows: number, columns: number, filled: number, source: string): void {
+  if (rows * columns > Math.max(MANY_CELLS, SPARSEST * filled))
+    throw new InputError(
+      `${source} has ${rows} rows of ${columns} columns, nearly all of them empty; use the sparse LIBSVM format`,
+      { code: "limit" },
+    );
+}
+
+/** Adds the names of the objects' fields to `known`, and counts their cells. */
+export function gatherFields(rows: readonly object[], known: Set<string>): number {
+  let filled = 0;
+  for (const row of rows)
+    eachField(row, (name) => {
+      known.add(name);
+      filled++;
+    });
+  return filled;
 }
 
 const assembled = (rowCount: number, builders: Iterable<ColumnBuilder>, origin: Origin): Table => ({
@@ -27,27 +48,25 @@ const assembled = (rowCount: number, builders: Iterable<ColumnBuilder>, origin: 
   columns: Array.from(builders, (builder) => builder.finish()),
 });
 
+export const isRow = (row: unknown): row is object => typeof row === "object" && row !== null && !isList(row);
+
 /** A key that a row lacks is an empty cell. */
 function tableOfObjects(rows: readonly unknown[], origin = IN_CODE): Table {
-  const builders = new Map<string, ColumnBuilder>();
-  for (let row = 0; row < rows.length; row++) {
-    const cells = rows[row];
-    if (typeof cells !== "object" || cells === null || isList(cells))
-      throw new InputError(
-        `${placeOf(origin, row)} is ${describeValue(cells)}; ` +
-          'give each row as an object, such as {"age": 31, "outcome": "repaid"}',
-      );
-    for (const [name, value] of Object.entries(cells)) {
-      let builder = builders.get(name);
-      if (!builder) {
-        checkColumnCount(builders.size + 1, origin.source);
-        builder = new ColumnBuilder(name).extend(rows.length);
-        builders.set(name, builder);
-      }
-      setCell(builder, row, value, origin);
-    }
-  }
-  return assembled(rows.length, builders.values(), origin);
+  const odd = rows.findIndex((row) => !isRow(row));
+  if (odd >= 0)
+    throw new InputError(
+      `${placeOf(origin, odd)} is ${describeValue(rows[odd])}; ` +
+        'give each row as an object, such as {"age": 31, "outcome": "repaid"}',
+      { code: "data", row: odd },
+    );
+  const names = new Set<string>();
+  const filled = gatherFields(rows as object[], names);
+  checkColumnCount(names.size, origin.source);
+  checkDensity(rows.length, names.size, filled, origin.source);
+  const builders = new Map(Array.from(names, (name) => [name, new ColumnBuilder(name).extend(rows.length)]));
+  for (let row = 0; row < rows.length; row++)
+    eachField(rows[row] as object, (name, value) => builders.get(name)?.setValue(row, value));
+  return { ...assembled(rows.length, builders.values(), origin), keyed: true };
 }
 
 export function tableOfColumns(columns: readonly (readonly [string, unknown])[], origin = IN_CODE): Table {
@@ -65,7 +84,7 @@ export function tableOfColumns(columns: readonly (readonly [string, unknown])[],
           "give every column the same length",
       );
     const builder = new ColumnBuilder(name).extend(rowCount);
-    for (let row = 0; row < rowCount; row++) setCell(builder, row, cells[row], origin);
+    for (let row = 0; row < rowCount; row++) builder.setValue(row, cells[row]);
     return builder;
   });
   return assembled(rowCount ?? 0, builders, origin);

@@ -28,6 +28,8 @@ export interface Column {
   readonly valueType?: "boolean" | "string";
   /** Set if a number in the file had a plus sign, so that a label can be printed as it was spelt. */
   readonly signed?: boolean;
+  /** The numbers were stored in single precision, so 0.1 is the text of 0.100000001. */
+  readonly single?: boolean;
   /** A first column with no name in the header, as pandas and R save their row names. */
   readonly rowNames?: boolean;
   /** The cells as the file spells them, if the reader was asked for that. */
@@ -64,6 +66,8 @@ export interface Table extends Origin {
   readonly rowCount: number;
   readonly columns: readonly Column[];
   readonly conventions?: Conventions;
+  /** The rows were objects, so a column that is absent is one that every row left empty. */
+  readonly keyed?: boolean;
   /** The features of a LIBSVM file, under the file's own indices. */
   readonly indexed?: SparseRows;
 }
@@ -117,11 +121,18 @@ export function textError(table: Table, column: Column, text: string, complaint:
   return cellError(table, column, row, (option) => `${describeValue(text)} ${worded(complaint, option)}`, code);
 }
 
+/** The shortest text that gives this number in single precision. */
+export function singleText(value: number): string {
+  let digits = 1;
+  while (digits < 9 && Math.fround(Number(value.toPrecision(digits))) !== value) digits++;
+  return String(Number(value.toPrecision(digits)));
+}
+
 /** A cell's text, trimmed, or "" if it is empty. A number comes without a plus sign, and without a needless exponent. */
-export function textAt({ numbers, codes, words, mark, places = 0 }: Column, row: number): string {
+export function textAt({ numbers, codes, words, mark, single, places = 0 }: Column, row: number): string {
   if (codes && codes[row] >= 0) return words[codes[row]];
   if (Number.isNaN(numbers[row])) return "";
-  const shortest = String(numbers[row]);
+  const shortest = single ? singleText(numbers[row]) : String(numbers[row]);
   const least = typeof places === "number" ? places : places[row];
   if (!least || shortest.includes("e")) return mark === "," ? shortest.replace(".", mark) : shortest;
   const [whole, fraction = ""] = shortest.split(".");

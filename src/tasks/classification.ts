@@ -59,7 +59,7 @@ function givesLogits({ options, labelling }: TrainingSet): boolean {
 
 export const classification: Task = {
   readLabel(table, column, weights, options) {
-    const labelling = findLabelling(table, column.name, weights, options.positive);
+    const labelling = findLabelling(table, column.name, weights, options.positive, options.categorical);
     const count = labelling.classes.length;
     if (isLabelGuessed(column, options) && column.words.length === 0 && count > MOST_GUESSED_CLASSES)
       throw new InputError(

@@ -3,21 +3,27 @@ import { describeValue, InputError } from "../errors.js";
 import { distance, listed } from "../table/names.js";
 import { isUnknownWord } from "../table/numbers.js";
 
-interface Found {
+export interface Found {
   readonly label: string | number | boolean;
   readonly weight: number;
+  /** If they differ from the weight. */
+  readonly rows?: number;
 }
 
 /** A slip of the keyboard is at least this many times rarer than the word that was meant. */
 const SLIP_RARITY = 30;
 
+/** A word that comes more often than this is meant, unless it only swaps two letters of another. */
+const MOST_SLIPS = 2;
+
 const plain = ({ label }: Found) => String(label).normalize("NFKC").replace(/\.$/, "").toLowerCase();
 const letters = (word: string) => [...word].sort().join("");
 
 /** One letter is wrong, or two are swapped. Short words and codes with digits differ that little on purpose. */
-function isSlip(typed: string, meant: string): boolean {
+function isSlip(typed: string, meant: string, rows: number): boolean {
+  if (typed === meant) return rows <= MOST_SLIPS;
   if (meant.length < 5 || /\d|\P{L}\p{L}{1,2}$/u.test(meant) || Math.abs(typed.length - meant.length) > 1) return false;
-  return distance(typed, meant) <= (letters(typed) === letters(meant) ? 2 : 1);
+  return distance(typed, meant) <= (letters(typed) === letters(meant) ? 2 : +(rows <= MOST_SLIPS));
 }
 
 /** NA is North America, or Namibia, beside codes such as EU and AP, or EMEA, APAC and LATAM. */
@@ -26,26 +32,27 @@ function isCodeAmong(label: string, others: readonly string[]): boolean {
   return label === "NA" && others.every((other) => code.test(other));
 }
 
-/** Refuses a word for "unknown", and a second spelling of a class. */
-export function checkClasses(where: string, found: readonly Found[]): void {
+/** Refuses a word for "unknown", and a second spelling of a class, unless the user named it as the positive one. */
+export function checkClasses(column: string, found: readonly Found[], positive?: Found["label"]): void {
+  const refusal = (complaint: string) =>
+    new InputError(
+      (option) =>
+        `the label column ${describeValue(column)} has ${complaint}, or give ${option("categorical", column)} ` +
+        "to take each label as a class",
+      { code: "ambiguous", column },
+    );
   const labels = found.map(({ label }) => String(label));
   const others = labels.filter((label) => !isUnknownWord(label));
-  const unknown = labels.find((label) => isUnknownWord(label) && !isCodeAmong(label, others));
+  const unknown = labels.find((label) => isUnknownWord(label) && label !== positive && !isCodeAmong(label, others));
   if (unknown !== undefined)
-    throw new InputError(
-      `${where} has ${describeValue(unknown)}, which stands for a missing value; ` +
-        "drop those rows, or rename it if it is a class",
-    );
+    throw refusal(`${describeValue(unknown)}, which stands for a missing value; drop those rows`);
   const words = found.map(plain);
-  found.forEach(({ label, weight }, k) => {
-    const twin = found.find((other, j) =>
-      words[j] === words[k]
+  found.forEach(({ label, weight, rows = weight }, k) => {
+    const isTwin = (other: Found, j: number) =>
+      words[j] === words[k] && labels[j].toLowerCase() !== labels[k].toLowerCase()
         ? j > k
-        : found.length > 2 && other.weight >= SLIP_RARITY * weight && isSlip(words[k], words[j]),
-    );
-    if (twin)
-      throw new InputError(
-        `${where} has ${listed([label, twin.label])}, which look like one class; spell them alike, or further apart`,
-      );
+        : found.length > 2 && other.weight >= SLIP_RARITY * weight && isSlip(words[k], words[j], rows);
+    const twin = found.find(isTwin);
+    if (twin) throw refusal(`${listed([label, twin.label])}, which look like one class; spell them alike`);
   });
 }

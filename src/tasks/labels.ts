@@ -1,10 +1,10 @@
 // The classes of a label column, and which of them is positive.
 import { describeValue, InputError } from "../errors.js";
-import { byCodePoint, categoriesOf, levelKey } from "../table/cells.js";
-import { listed, nearestName } from "../table/names.js";
+import { byCodePoint, categorise, levelKey } from "../table/cells.js";
+import { listed, nameKey, nearestName } from "../table/names.js";
 import { isUnknownWord, parseNumber, plainNumber } from "../table/numbers.js";
-import { type Column, cellError, columnOf, type Table } from "../table/table.js";
-import { checkClasses } from "./false-classes.js";
+import { type Column, cellError, columnOf, once, type Table } from "../table/table.js";
+import { checkClasses, type Found } from "./false-classes.js";
 
 export type Label = string | number | boolean;
 
@@ -18,18 +18,24 @@ export interface Labelling {
 
 export const MAX_CLASSES = 1000;
 
-/** Labels with the same key are one class: 1, "1.0" and "+1", or "Yes" and "yes". */
-export const labelKey = (label: Label) => levelKey(String(label));
+/** Neither all in one case, nor with capitals only at the starts of words. */
+const hasInnerCapital = (text: string) => /\p{Ll}/u.test(text) && /\p{L}\p{Lu}/u.test(text);
 
-/** Gives a label's place among the classes, or −1. A class that is a number matches any spelling of it. */
-function classFinder(classes: readonly Label[]): (label: Label) => number {
-  const places = new Map<Label, number>(classes.map((label, k) => [labelKey(label), k]));
-  for (const [k, label] of classes.entries()) if (typeof label === "number") places.set(label, k);
+/** Labels with the same key are one class: 1, "1.0" and "+1", or "Yes" and "yes", but not "mW" and "MW". */
+export function labelKey(label: Label): string {
+  const text = String(label).trim().normalize();
+  return hasInnerCapital(text) ? text : levelKey(text);
+}
+
+/** Gives a label's place among the classes, or −1: by its own spelling first, and else by any that could be meant. */
+export function classFinder(classes: readonly Label[]): (label: Label) => number {
+  const keys = [String, labelKey, (label: Label) => levelKey(String(label))].map((keyOf) => ({
+    keyOf,
+    places: new Map(classes.map((label, k) => [keyOf(label), k])),
+  }));
   return (label) =>
-    places.get(labelKey(label)) ??
-    places.get(parseNumber(String(label))) ??
-    places.get(parseNumber(String(label), ",")) ??
-    -1;
+    keys.map(({ keyOf, places }) => places.get(keyOf(label))).find((place) => place !== undefined) ??
+    Math.max(classes.indexOf(parseNumber(String(label))), classes.indexOf(parseNumber(String(label), ",")));
 }
 
 /** The place of a label that the user named. `what` is the option that named it. */
@@ -43,11 +49,12 @@ export function classNamed({ classes }: Labelling, label: Label, what: string): 
   );
 }
 
-/** Orders the classes, given the weight of each. The order of `found` does not matter. */
+/** Orders the classes, whatever the order of `found`. A column among `categorical` has no false ones. */
 export function labellingFrom(
   column: string,
-  found: readonly { readonly label: Label; readonly weight: number }[],
+  found: readonly Found[],
   positive?: Label,
+  categorical: readonly string[] = [],
 ): Labelling {
   const where = `the label column ${describeValue(column)}`;
   const numeric = found.every(({ label }) => typeof label !== "boolean" && Number.isFinite(Number(label)));
@@ -67,7 +74,7 @@ export function labellingFrom(
         `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with ${option("label")}`,
       { code: "data", column },
     );
-  checkClasses(where, sorted);
+  if (!categorical.some((name) => nameKey(name) === nameKey(column))) checkClasses(column, sorted, positive);
   if (classes.length > 2) {
     if (positive === undefined) return { column, classes };
     throw new InputError(`a positive class needs two classes, but ${where} has ${listed(classes)}; leave it out`, {
@@ -81,8 +88,15 @@ export function labellingFrom(
   return { column, classes: [classes[1 - place], classes[place]] };
 }
 
+/** More single letters in both cases than y, n, t and f are an alphabet. */
+const labelLevels = once((column) => {
+  const letters = new Set(column.words.filter((word) => word.length === 1));
+  const twins = [...letters].filter((letter) => letter !== letter.toUpperCase() && letters.has(letter.toUpperCase()));
+  return categorise(column, (text) => (twins.length > 4 && text.length === 1 ? text : labelKey(text)));
+});
+
 function levelsOfLabel(table: Table, name: string) {
-  const categories = categoriesOf(table, name);
+  const categories = labelLevels(columnOf(table, name));
   if (categories.levels[0] === "")
     throw cellError(
       table,
@@ -94,11 +108,21 @@ function levelsOfLabel(table: Table, name: string) {
 }
 
 /** The classes that have weight in a table. */
-export function findLabelling(table: Table, name: string, weights?: Float64Array, positive?: Label): Labelling {
+export function findLabelling(
+  table: Table,
+  name: string,
+  weights?: Float64Array,
+  positive?: Label,
+  categorical?: readonly string[],
+): Labelling {
   const column = columnOf(table, name);
   const { levels, codes } = levelsOfLabel(table, name);
   const totals = new Float64Array(levels.length);
-  for (let row = 0; row < codes.length; row++) totals[codes[row]] += weights ? weights[row] : 1;
+  const counts = new Int32Array(levels.length);
+  for (let row = 0; row < codes.length; row++) {
+    totals[codes[row]] += weights ? weights[row] : 1;
+    counts[codes[row]]++;
+  }
   // 1.1 and 1.10 stay texts, since as numbers they would be one class.
   const numeric =
     column.words.length === 0 &&
@@ -108,7 +132,9 @@ export function findLabelling(table: Table, name: string, weights?: Float64Array
     if (numeric) return plainNumber(level, column.mark);
     return column.valueType === "boolean" && /^(true|false)$/.test(level) ? level === "true" : level;
   };
-  const found = levels.map((level, k) => ({ label: typed(level), weight: totals[k] })).filter(({ weight }) => weight);
+  const found = levels
+    .map((level, k) => ({ label: typed(level), weight: totals[k], rows: counts[k] }))
+    .filter(({ weight }) => weight);
   if (found.length > 20 && found.length > table.rowCount / 2)
     throw new InputError(
       (option) =>
@@ -124,15 +150,15 @@ export function findLabelling(table: Table, name: string, weights?: Float64Array
       { code: "data", field: "weights" },
     );
   const signed = column.signed && column.words.length === 0;
-  return { ...labellingFrom(column.name, found, positive), ...(signed && { signed }) };
+  return { ...labellingFrom(column.name, found, positive, categorical), ...(signed && { signed }) };
 }
 
 /** What may surprise a user about the classes that were found. */
 export function labelNotices({ name, words }: Column, { classes }: Labelling): string[] {
   const where = `in the label column ${describeValue(name)}`;
   const blanks = classes.filter((label) => isUnknownWord(String(label)));
-  const spellings = new Map(classes.map((label) => [labelKey(label), String(label)]));
-  const variants = words.filter((word) => (spellings.get(labelKey(word)) ?? word) !== word);
+  const placeOf = classFinder(classes);
+  const variants = words.filter((word) => String(classes[placeOf(word)] ?? word) !== word);
   return [
     ...(blanks.length
       ? [`${where}, ${listed(blanks)} is a class of its own; if it means unknown, drop those rows`]

@@ -77,10 +77,10 @@ describe("CSV as people save it", () => {
 
   test("another encoding is read once it is named", async () => {
     for (const [encoding, bytes] of [
-      ["utf-16le", Buffer.from(`\ufeff${text}`, "utf16le")],
+      ["utf-16le", Buffer.from(text, "utf16le")],
       ["windows-1252", Buffer.from(text, "latin1")],
     ]) {
-      await expect(cells(bytes)).rejects.toThrow("--encoding");
+      await expect(cells(bytes)).rejects.toThrow("name its encoding");
       expect(await cells(bytes, { encoding })).toEqual(clean);
     }
   });
@@ -140,7 +140,7 @@ describe("CSV as people save it", () => {
       ["PAR1\x15 and nothing more", "not a valid Parquet file"],
       ["PK\x03\x04 and nothing more", "not a valid xlsx file"],
       ['{"a":1}\n{"a":\n', "f, line 2 is not valid JSON"],
-      [Array.from({ length: 30_000 }, (_, i) => `{"k${i}":1}\n`).join(""), "over 536870912 cells"],
+      [Array.from({ length: 30_000 }, (_, i) => `{"k${i}":1}\n`).join(""), "nearly all of them empty"],
       ["1 1:2 3:1 1:5\n", "line 1: index 1 comes twice"],
       ["1 1:2\n-1 2:nan\n", 'line 2: "2:nan" is not index:value'],
       ["1 1:2 oops\n", 'line 1: "oops" is not index:value'],

@@ -14,10 +14,11 @@ export interface ByteSource {
 /** Text is parsed in blocks of about this size, whose cells stay in the cache. */
 export const BLOCK_BYTES = 2 ** 19;
 export const MAX_LINE_BYTES = 2 ** 26;
+const GZIP_PIECE = 2 ** 15;
 export const LF = 10;
-const CR = 13;
+export const CR = 13;
 
-function joined(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
+export function joined(parts: readonly Uint8Array[]): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(parts.reduce((total, part) => total + part.length, 0));
   let at = 0;
   for (const part of parts) {
@@ -58,18 +59,30 @@ export async function peek(chunks: Chunks, count: number): Promise<[head: Uint8A
   return [head, all()];
 }
 
-/** With the platform's own decompression. */
+/** A browser's own DecompressionStream refuses a file of several members, as bgzip and `cat` write them. */
 export async function* gunzipped(chunks: Chunks): Chunks {
-  const source = chunks[Symbol.asyncIterator]();
-  const compressed = new ReadableStream({
-    async pull(controller) {
-      const next = await source.next();
-      if (next.done) controller.close();
-      else controller.enqueue(next.value);
-    },
+  const { Gunzip } = await import("fflate");
+  const parts: Uint8Array[] = [];
+  let [size, end] = [0, new Uint8Array()];
+  const stream = new Gunzip((part) => {
+    parts.push(part);
+    size += part.length;
   });
-  const reader = compressed.pipeThrough(new DecompressionStream("gzip")).getReader();
-  for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  stream.onmember = () => {
+    size = 0;
+  };
+  for await (const chunk of chunks) {
+    end = joined([end, chunk.subarray(-4)]).slice(-4);
+    // A piece may grow a thousandfold.
+    for (let at = 0; at < chunk.length; at += GZIP_PIECE) {
+      stream.push(chunk.subarray(at, at + GZIP_PIECE));
+      for (const part of parts.splice(0)) yield* chunksOf(part);
+    }
+  }
+  stream.push(new Uint8Array(), true);
+  // fflate does not look at the size with which a member ends.
+  if (new DataView(end.buffer).getUint32(0, true) !== size % 2 ** 32) throw new Error("unexpected end of file");
+  yield* parts;
 }
 
 export async function* asUtf8(chunks: Chunks, encoding: string): Chunks {
@@ -77,7 +90,9 @@ export async function* asUtf8(chunks: Chunks, encoding: string): Chunks {
   try {
     decoder = new TextDecoder(encoding);
   } catch {
-    throw new InputError(`the encoding "${encoding}" is not known; give one such as windows-1252 or utf-16le`);
+    throw new InputError(`the encoding "${encoding}" is not known; give one such as windows-1252 or utf-16le`, {
+      field: "encoding",
+    });
   }
   const encoder = new TextEncoder();
   for await (const chunk of chunks) yield encoder.encode(decoder.decode(chunk, { stream: true }));
@@ -98,7 +113,9 @@ export async function* lineBlocks(chunks: Chunks, name: string): Chunks {
       parts = [];
       length = chunk.length - cut;
     } else if (length > MAX_LINE_BYTES)
-      throw new InputError(`${name} has a line of over 64 MiB, which is the limit; give a table with a row to a line`);
+      throw new InputError(`${name} has a line of over 64 MiB, which is the limit; give a table with a row to a line`, {
+        code: "limit",
+      });
     parts.push(chunk.subarray(cut));
   }
   if (length > 0) yield block(Uint8Array.of(LF));
@@ -119,6 +136,11 @@ export function textOfLines(bytes: Uint8Array, source: string, firstLine = 1): s
 
 export const notText = (place: string) =>
   new InputError(
-    `${place}: this is not UTF-8 text; save the file as "CSV UTF-8" or xlsx, or name its encoding, ` +
-      "as in --encoding windows-1252 or --encoding utf-16le",
+    (option) =>
+      `${place}: this is not UTF-8 text; save the file as "CSV UTF-8" or xlsx, or name its encoding, ` +
+      `as in ${option("encoding", "windows-1252")}`,
+    { code: "data" },
   );
+
+export const emptyFile = (source: string) =>
+  new InputError(`${source} is empty; give a table with a row of column names`, { code: "data" });

@@ -12,6 +12,8 @@ export interface Layout extends Dialect {
   readonly source: string;
   /** The columns whose own spelling is kept. */
   readonly verbatim: readonly number[];
+  /** Whether a row that has all of its delimiters, but no cell, counts. */
+  readonly emptyRows: boolean;
 }
 
 export interface Block {
@@ -28,18 +30,25 @@ export interface Block {
   /** For each column, 1 if a cell starts with a plus sign. */
   readonly signed: Uint8Array;
   readonly verbatim: readonly string[][];
+  /** A row has a cell in a column that was left out for having no name. */
+  readonly hasStrays: boolean;
   readonly rest: string;
 }
 
-function isBlank(cells: readonly string[], from = 0): boolean {
-  for (let j = from; j < cells.length; j++) if (cells[j].trim()) return false;
+function isBlank(cells: readonly string[], from: number, to = cells.length): boolean {
+  for (let j = from; j < to && j < cells.length; j++) if (cells[j].trim()) return false;
   return true;
 }
 
 /** Papa Parse is silent on ragged rows. */
 function checkWidth(cells: readonly string[], line: number, { names, widths, model, delimiter, source }: Layout): void {
   const width = cells.length;
-  if (width === names.length || (widths.includes(width) && isBlank(cells, names.length))) return;
+  if (
+    width === names.length ||
+    width === model.cells.length ||
+    (widths.includes(width) && isBlank(cells, names.length))
+  )
+    return;
   const remedy =
     width < names.length
       ? "give each row a cell for every column, and remove notes below the table"
@@ -47,6 +56,7 @@ function checkWidth(cells: readonly string[], line: number, { names, widths, mod
   throw new InputError(
     `${source}, line ${line}: the row has ${width} ${width === 1 ? "cell" : "cells"}, ` +
       `but line ${model.line} has ${names.length} columns; ${remedy}`,
+    { code: "data" },
   );
 }
 
@@ -87,6 +97,8 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
   const hasPlus = text.includes("+");
   const verbatim = layout.verbatim.map((): string[] => []);
 
+  let hasStrays = false;
+
   function codeOf(cell: string, column: number, line: number, slot: number): number {
     const code = known[column]?.get(cell);
     if (code) return code;
@@ -94,6 +106,7 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
       throw new InputError(
         `${source}, line ${line}, column ${describeValue(names[column])}: ` +
           `the cell has over ${MAX_CELL_LENGTH} characters, which is the limit; shorten it`,
+        { code: "limit", column: names[column] },
       );
     const value = plainNumber(cell.trim(), layout.marks[column]);
     if (Number.isFinite(value)) {
@@ -107,7 +120,10 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
   }
 
   const { line, rest } = eachRecord(text, layout, firstLine, (cells, line) => {
-    if (line < dataLine || isBlank(cells)) return;
+    if (line < dataLine) return;
+    hasStrays ||= !isBlank(cells, width);
+    if (isBlank(cells, 0, width) && !(layout.emptyRows && cells.length > 1 && layout.widths.includes(cells.length)))
+      return;
     checkWidth(cells, line, layout);
     for (let j = 0, slot = lines.length * width; j < width; j++, slot++) {
       const cell = cells[j];
@@ -126,6 +142,7 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
     texts,
     signed,
     verbatim,
+    hasStrays,
     rest,
   };
 }

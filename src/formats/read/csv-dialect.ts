@@ -3,12 +3,12 @@ import Papa from "papaparse";
 import { describeValue, InputError } from "../../errors.js";
 import { checkColumnCount } from "../../table/from-values.js";
 import type { DecimalMark } from "../../table/numbers.js";
-import { eachRecord, openQuote } from "./csv-records.js";
-import { findHeader, HEAD_ROWS, type Header, type TextRow } from "./header.js";
+import { arffDialect, isArff } from "./arff.js";
+import { eachRecord, openQuote, type Syntax } from "./csv-records.js";
+import { findHeader, HEAD_ROWS, type Header, isValue, type TextRow } from "./header.js";
 import type { NamedOptions } from "./options.js";
 
-export interface Dialect extends Header {
-  readonly delimiter: string;
+export interface Dialect extends Header, Syntax {
   /** The likely decimal mark of each column. */
   readonly marks: readonly DecimalMark[];
   /** The numbers of cells that a row may have: some programs end each row, or just the header, with a delimiter. */
@@ -30,21 +30,33 @@ function agreement(head: string, delimiter: string): number {
   return commonest(data.map((cells) => cells.length).filter((width) => width > 1))[1];
 }
 
+/** The same for runs of spaces. Texts have spaces too, so only a line with a number among its cells counts. */
+function spaceAgreement(head: string): number {
+  const records = head.split("\n", HEAD_ROWS).map((line) => line.match(/"[^"]*"|\S+/g) ?? []);
+  const [width, count] = commonest(records.map((cells) => cells.length).filter((length) => length > 1));
+  const numeric = records.filter((cells) => cells.length === width && cells.some((cell) => /^[-+]?[\d.]+$/.test(cell)));
+  const opens = records.find((cells) => cells.length > 0 && !cells[0]?.startsWith("#"))?.length ?? 0;
+  // One name above "70 kg" heads a single column.
+  return opens > 1 && numeric.length >= count / 2 ? count : 0;
+}
+
 function findDelimiter(head: string, { delimiter }: NamedOptions): string {
   if (delimiter !== undefined) {
     if (/^[\t -~]$/.test(delimiter) && !/["\w.+-]/.test(delimiter)) return delimiter;
-    throw new InputError(`the delimiter is ${describeValue(delimiter)}; give one character, such as ; or a tab`);
+    throw new InputError(`the delimiter is ${describeValue(delimiter)}; give one character, such as ; or a tab`, {
+      field: "delimiter",
+    });
   }
   const present = DELIMITERS.filter((candidate) => head.includes(candidate));
-  if (present.length < 2) return present[0] ?? ",";
   const scores = present.map((candidate) => agreement(head, candidate));
-  return present[scores.indexOf(Math.max(...scores))];
+  const best = Math.max(0, ...scores);
+  return spaceAgreement(head) > best ? " " : (present[scores.indexOf(best)] ?? ",");
 }
 
 /** The first rows that are not blank. */
-function firstRows(head: string, delimiter: string, source: string, count: number): TextRow[] {
+export function firstRows(head: string, syntax: Syntax, source: string, count = HEAD_ROWS): TextRow[] {
   const rows: TextRow[] = [];
-  const { line, rest } = eachRecord(head, { delimiter, source }, 1, (record, line) => {
+  const { line, rest } = eachRecord(head, { ...syntax, source }, 1, (record, line) => {
     const cells = record.map((cell) => cell.trim());
     checkColumnCount(cells.length, source);
     return !cells.some(Boolean) || rows.push({ line, cells }) < count;
@@ -59,9 +71,23 @@ function likelyMarks(rows: readonly TextRow[], { names }: Header, { decimal }: N
   return names.map((_, j) => decimal ?? (has(/^-?\d+,\d+$/, j) && !has(/\.\d\d?$/, j) ? "," : "."));
 }
 
+/** R's write.table leaves its row names out of the header. Between commas it is told from a slip by its quotes. */
+function withRowNames(rows: TextRow[], head: string, delimiter: string): TextRow[] {
+  const [names, ...below] = rows;
+  const isShort =
+    below.length > 0 &&
+    (delimiter !== "," || /^"[^\n]*\n"/.test(head)) &&
+    !names.cells.some(isValue) &&
+    below.every(({ cells }) => cells.length === names.cells.length + 1) &&
+    below.some(({ cells }) => cells.at(-1)) &&
+    new Set(below.map(({ cells }) => cells[0])).size === below.length;
+  return isShort && names.cells.length > 1 ? [{ ...names, cells: ["", ...names.cells] }, ...below] : rows;
+}
+
 export function findDialect(head: string, options: NamedOptions): Dialect {
+  if (isArff(head)) return arffDialect(head, options.name);
   const delimiter = findDelimiter(head, options);
-  const rows = firstRows(head, delimiter, options.name, HEAD_ROWS);
+  const rows = withRowNames(firstRows(head, { delimiter }, options.name), head, delimiter);
   const header = findHeader(rows, options);
   const below = rows.filter(({ line }) => line >= header.dataLine).map(({ cells }) => cells.length);
   const { length } = header.names;

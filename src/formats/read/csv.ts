@@ -1,9 +1,11 @@
 import { type Chunks, textOfLines } from "./bytes.js";
 import { type Block, csvJob, type Layout, parseBlock } from "./csv-block.js";
 import { findDialect } from "./csv-dialect.js";
+import { withoutFooter } from "./csv-footer.js";
 import { openQuote } from "./csv-records.js";
+import { strayNotice } from "./header.js";
 import type { NamedOptions } from "./options.js";
-import { type Gathered, GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
+import { GatheredRows, MAX_CELLS, tooLarge } from "./rows.js";
 
 /** A file of more blocks than this is worth the start of other threads. */
 const BLOCKS_ALONE = 8;
@@ -70,22 +72,26 @@ export async function* readCsv(
   blocks: Chunks,
   options: NamedOptions,
   size = 0,
-): AsyncGenerator<Gathered> {
+): AsyncGenerator<GatheredRows> {
   const source = options.name;
-  const dialect = findDialect(textOfLines(head, source), options);
-  const rows = new GatheredRows(options, "line", dialect.delimiter !== ",");
-  rows.rowNames = dialect.rowNames;
+  const headText = textOfLines(head, source);
+  const dialect = findDialect(headText, options);
+  const { delimiter, rowNames } = dialect;
+  const rows = new GatheredRows(options, "line", { anyMark: !", ".includes(delimiter), rowNames });
   for (const [j, name] of dialect.names.entries()) rows.addColumn(name, dialect.marks[j]);
-  const layout = { ...dialect, source, verbatim: rows.columns.flatMap(({ verbatim }, j) => (verbatim ? [j] : [])) };
+  const verbatim = rows.columns.flatMap((column, j) => (column.verbatim ? [j] : []));
+  const layout = { ...dialect, source, verbatim, emptyRows: options.emptyRows ?? false };
 
-  let [rest, line, read, held] = ["", 1, 0, false];
-  for await (const [bytes, ahead] of parsedAhead(blocks, layout, options)) {
+  let [rest, line, read, held, noticed] = ["", 1, 0, false, false];
+  for await (const [bytes, ahead] of parsedAhead(withoutFooter(blocks, headText, dialect, options), layout, options)) {
     const block = (!rest && ahead) || parseBlock(rest + textOfLines(bytes, source, line), layout, line);
     read += bytes.length;
     const likely = ((rows.count + block.lines.length) * size) / read;
     if (likely * dialect.names.length > 1.5 * MAX_CELLS) throw tooLarge(source);
     rows.expected = Math.ceil(1.1 * likely);
     append(rows, block, layout, line);
+    if (block.hasStrays && !noticed) options.onNotice?.(strayNotice(source));
+    noticed ||= block.hasStrays;
     rest = block.rest;
     line += block.lineCount;
     held = rows.count < FEWEST_ROWS;

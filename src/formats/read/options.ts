@@ -9,7 +9,7 @@ export interface ReadOptions {
   /** The file's name, for messages. */
   readonly name?: string;
   readonly format?: TableFormat;
-  /** Of a text file; UTF-8 by default. */
+  /** Of a text file; UTF-8 by default, or UTF-16 after its byte-order mark. */
   readonly encoding?: string;
   readonly delimiter?: string;
   readonly decimal?: DecimalMark;
@@ -21,6 +21,8 @@ export interface ReadOptions {
   readonly header?: boolean;
   /** The workbook's sheet; the first by default. */
   readonly sheet?: string;
+  /** Whether a CSV row of delimiters alone, among other rows, is a row of empty cells. It is in `readBatches`. */
+  readonly emptyRows?: boolean;
   /** Columns whose cells are also kept just as the file spells them. */
   readonly verbatim?: readonly string[];
   /** The most threads that parse a large CSV file; all cores by default. */

@@ -2,12 +2,24 @@
 import { describeValue, InputError } from "../../errors.js";
 import { pacer } from "../../pool/pace.js";
 import type { Table } from "../../table/table.js";
-import { asUtf8, type ByteSource, type Chunks, gunzipped, lineBlocks, notText, peek } from "./bytes.js";
+import { asUtf8, type ByteSource, type Chunks, emptyFile, gunzipped, lineBlocks, notText, peek } from "./bytes.js";
 import { readCsv } from "./csv.js";
 import { readJsonArray, readJsonLines } from "./json.js";
 import { readLibsvm } from "./libsvm.js";
 import { type NamedOptions, TABLE_FORMATS, type TableFormat } from "./options.js";
 import type { Gathered } from "./rows.js";
+
+const BYTE_ORDER_MARKS: Record<string, string | undefined> = { "\xff\xfe": "utf-16le", "\xfe\xff": "utf-16be" };
+
+/** By their first bytes. */
+const OTHER_FILES = [
+  ["%PDF-", "a PDF document"],
+  ["\xd0\xcf\x11\xe0", "an old or password-protected Office file"],
+  ["\x89PNG", "a picture"],
+  ["\xff\xd8\xff", "a picture"],
+  ["\x28\xb5\x2f\xfd", "compressed with zstd, not gzip"],
+  ["\xfd7zX", "compressed with xz, not gzip"],
+];
 
 const opening = (head: Uint8Array) => new TextDecoder().decode(head.subarray(0, 4096));
 
@@ -30,6 +42,7 @@ async function* orDamaged<T>(items: AsyncIterable<T>, source: string, kind: stri
     if (error instanceof InputError || !(error instanceof Error) || "syscall" in error) throw error;
     throw new InputError(
       `${source} is cut off, or is not a valid ${kind} file (${error.message}); save or copy it again`,
+      { code: "file" },
     );
   }
 }
@@ -40,12 +53,14 @@ export interface Source extends ByteSource {
 }
 
 async function* gather(source: Source, options: NamedOptions, whole: boolean): AsyncGenerator<Gathered> {
-  const { name, format, encoding } = options;
+  const { name, format } = options;
   if (format !== undefined && !TABLE_FORMATS.includes(format))
-    throw new InputError(`format is ${describeValue(format)}; it must be one of ${TABLE_FORMATS.join(", ")}`);
-  let [magic, chunks] = await peek(source.chunks, 4);
+    throw new InputError(`format is ${describeValue(format)}; it must be one of ${TABLE_FORMATS.join(", ")}`, {
+      field: "format",
+    });
+  let [magic, chunks] = await peek(source.chunks, 5);
   const gzipped = magic[0] === 0x1f && magic[1] === 0x8b;
-  if (gzipped) [magic, chunks] = await peek(orDamaged((source.gunzip ?? gunzipped)(chunks), name, "gzip"), 4);
+  if (gzipped) [magic, chunks] = await peek(orDamaged((source.gunzip ?? gunzipped)(chunks), name, "gzip"), 5);
   const bytes = gzipped ? { chunks } : { ...source, chunks };
 
   const signature = opening(magic.subarray(0, 5));
@@ -54,9 +69,15 @@ async function* gather(source: Source, options: NamedOptions, whole: boolean): A
   if (format ? format === "xlsx" : signature.startsWith("PK\x03\x04"))
     return yield* orDamaged((await import("./xlsx.js")).readXlsx(bytes, options), name, "xlsx");
 
+  const start = String.fromCharCode(...magic.subarray(0, 5));
+  const [, other] = OTHER_FILES.find(([first]) => start.startsWith(first)) ?? [];
+  if (other)
+    throw new InputError(`${name} is ${other}; save its table as CSV, xlsx or Parquet`, { code: "unsupported" });
+
+  const encoding = options.encoding ?? BYTE_ORDER_MARKS[start.slice(0, 2)];
   const lines = lineBlocks(encoding ? asUtf8(chunks, encoding) : chunks, name)[Symbol.asyncIterator]();
   const { done, value: head } = await lines.next();
-  if (done) throw new InputError(`${name} is empty; give a table with a row of column names`);
+  if (done) throw emptyFile(name);
   if (head.subarray(0, 4096).includes(0)) throw notText(name);
   async function* blocks() {
     yield head;
@@ -71,10 +92,11 @@ async function* gather(source: Source, options: NamedOptions, whole: boolean): A
 /** One table for each block of the file, or with `whole` a single one. */
 export async function* tablesIn(source: Source, options: NamedOptions, whole: boolean): AsyncGenerator<Table> {
   const pause = pacer(options.signal);
-  let last: Gathered | undefined;
-  for await (last of gather(source, options, whole)) {
+  let rest: Gathered | undefined;
+  for await (const rows of gather(source, options, whole)) {
     await pause((function* () {})());
-    if (!whole) yield last.take();
+    rest = whole || rows.isUnsettled?.() ? rows : undefined;
+    if (!rest) yield rows.take();
   }
-  if (whole && last) yield last.take();
+  if (rest) yield rest.take();
 }

@@ -1,54 +1,80 @@
-import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
-import readWorkbook from "read-excel-file/universal";
+// The table in a workbook.
 import { describeValue, InputError } from "../../errors.js";
+import { checkDensity } from "../../table/from-values.js";
 import { listed, nearestName } from "../../table/names.js";
 import { allBytes, type ByteSource } from "./bytes.js";
-import { findHeader, HEAD_ROWS } from "./header.js";
+import { FOOT_ROWS, footerRows } from "./footer.js";
+import { findHeader, HEAD_ROWS, strayNotice, type TextRow } from "./header.js";
 import type { NamedOptions } from "./options.js";
-import { type Gathered, GatheredRows } from "./rows.js";
+import { GatheredRows } from "./rows.js";
+import { type Sheet, type SheetRow, sheetsIn } from "./workbook.js";
 
 const asText = (value: unknown) => (value instanceof Date ? value.toJSON() : String(value ?? "").trim());
 
-const ERROR_CELL = /(<(?:\w+:)?c\s[^<>]*?\bt=["'])e(?=["'])/g;
-
-/** The library drops a cell such as #DIV/0! without a word. As text it meets the same rules as in a CSV file. */
-function withErrorsAsText(workbook: Uint8Array): ArrayBuffer {
-  const parts = unzipSync(workbook, { filter: ({ name }) => /\.(xml|rels)$/.test(name) });
-  for (const name of Object.keys(parts).filter((name) => name.includes("worksheets/")))
-    parts[name] = strToU8(strFromU8(parts[name]).replace(ERROR_CELL, "$1str"));
-  return zipSync(parts, { level: 0 }).buffer as ArrayBuffer;
+/** The sheet that was named, or else the first visible one that is more than a cover. */
+function chooseSheet(sheets: ReturnType<typeof sheetsIn>, { name: source, sheet: wanted, onNotice }: NamedOptions) {
+  const names = sheets.map(({ name }) => name);
+  if (wanted !== undefined) {
+    if (names.includes(wanted)) return sheets[names.indexOf(wanted)].read();
+    const message = `${source} has no sheet ${describeValue(wanted)}; ${nearestName(wanted, names)}`;
+    throw new InputError(message, { field: "sheet" });
+  }
+  let chosen: { name: string; sheet: Sheet; size: number } | undefined;
+  for (const { name, read } of sheets.filter(({ hidden }) => !hidden)) {
+    const sheet = read();
+    const wide = sheet.rows.slice(0, HEAD_ROWS).filter(({ values }) => Object.keys(values).length > 1);
+    const size = wide.length > 1 ? wide.length : +(sheet.rows.length > 0);
+    if (!chosen || (chosen.size < 2 && size > chosen.size)) chosen = { name, sheet, size };
+    if (size > 1) break;
+  }
+  if (chosen && sheets.length > 1)
+    onNotice?.(`${source}: read the sheet ${describeValue(chosen.name)} of ${listed(names)}; --sheet picks another`);
+  return chosen?.sheet ?? { rows: [], merged: [] };
 }
 
-export async function* readXlsx({ chunks }: ByteSource, options: NamedOptions): AsyncGenerator<Gathered> {
-  const { name: source, sheet: wanted, onNotice } = options;
-  const sheets = await readWorkbook(withErrorsAsText(await allBytes(chunks)));
-  const names = sheets.map(({ sheet }) => sheet);
-  // A cover sheet has a single row or column.
-  const usual = sheets.find(({ data }) => data[1]?.length > 1) ?? sheets.find(({ data }) => data.length > 0);
-  const chosen = wanted === undefined ? usual : sheets.find(({ sheet }) => sheet === wanted);
-  if (wanted !== undefined && !chosen)
-    throw new InputError(`${source} has no sheet ${describeValue(wanted)}; ${nearestName(wanted, names)}`);
-  if (wanted === undefined && chosen && sheets.length > 1)
-    onNotice?.(`${source}: read the sheet ${describeValue(chosen.sheet)} of ${listed(names)}; --sheet picks another`);
+/** Gives the value of each merged range to its cells, up to `width`. */
+function unmerge(rows: readonly SheetRow[], merged: Sheet["merged"], width?: number): void {
+  const places = new Map(rows.map(({ line }, k) => [line, k]));
+  for (const [[left, top], [right, bottom]] of merged) {
+    const first = places.get(top) ?? rows.length;
+    const value = rows[first]?.values[left];
+    const end = width === undefined ? left + 1 : Math.min(width, right + 1);
+    for (let k = first; value !== undefined && rows[k]?.line <= bottom; k++)
+      for (let column = left; column < end; column++) rows[k].values[column] = value;
+  }
+}
 
-  const filled = (chosen?.data ?? [])
-    .map((values, i) => ({ line: i + 1, values }))
-    .filter(({ values }) => values.some(asText));
-  const head = filled.slice(0, HEAD_ROWS).map(({ line, values }) => ({ line, cells: values.map(asText) }));
-  const header = findHeader(head, options);
-  const rows = new GatheredRows(options, "row", true);
-  rows.rowNames = header.rowNames;
-  for (const name of header.names) rows.addColumn(name);
-  const data = filled.filter(({ line }) => line >= header.dataLine);
-  rows.addRows(data.map(({ line }) => line));
-  data.forEach(({ line, values }, row) => {
-    values.forEach((value, column) => {
-      if (column < header.names.length) rows.set(column, row, value);
-      else if (asText(value))
-        throw new InputError(
-          `${source}, row ${line}: column ${column + 1} has a cell but no name; name it or clear it`,
-        );
-    });
+export async function* readXlsx({ chunks }: ByteSource, options: NamedOptions): AsyncGenerator<GatheredRows> {
+  const { name: source, onNotice } = options;
+  const { rows: all, merged, uncomputed } = chooseSheet(sheetsIn(await allBytes(chunks), source), options);
+  if (uncomputed)
+    throw new InputError(
+      `${source}, cell ${uncomputed}: the file holds a formula without its result; open it in a spreadsheet and save it`,
+      { code: "data" },
+    );
+  // Only downwards for now, since a title that is merged across the table would pass for its header.
+  unmerge(all.slice(0, HEAD_ROWS), merged);
+  const width = Math.max(...all.slice(0, HEAD_ROWS).map(({ values }) => values.length));
+  const asTexts = ({ line, values }: SheetRow): TextRow => ({
+    line,
+    cells: Array.from({ length: width }, (_, j) => asText(values[j])),
   });
+  const head = all.slice(0, HEAD_ROWS).map(asTexts);
+  const header = findHeader(head, options);
+  const { names } = header;
+  const below = all.filter(({ line, values }) => line >= header.dataLine && +Object.keys(values)[0] < names.length);
+  const data = below.slice(0, below.length - footerRows(below.slice(-FOOT_ROWS).map(asTexts), head, header, options));
+  const filled = data.reduce((count, { values }) => count + Object.keys(values).length, 0);
+  checkDensity(data.length, names.length, filled, source);
+  unmerge(data, merged, names.length);
+
+  const rows = new GatheredRows(options, "row", { anyMark: true, rowNames: header.rowNames });
+  for (const name of names) rows.addColumn(name);
+  rows.addRows(data.map(({ line }) => line));
+  data.forEach(({ values }, row) => {
+    for (let column = 0; column < names.length; column++) rows.set(column, row, values[column]);
+  });
+  if (all.some(({ line, values }) => line >= header.dataLine && values.length > names.length))
+    onNotice?.(strayNotice(source));
   yield rows;
 }
