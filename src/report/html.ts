@@ -1,4 +1,5 @@
 // Markup in which whatever is interpolated stays text, unless it is markup itself.
+import { isolated } from "./words.js";
 
 export class Html {
   constructor(readonly markup: string) {}
@@ -10,7 +11,7 @@ function markupOf(content: Content): string {
   if (content instanceof Html) return content.markup;
   if (typeof content === "object") return content.map(markupOf).join("");
   if (content === false || content === undefined) return "";
-  return String(content).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return isolated(String(content)).replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 export const html = (parts: TemplateStringsArray, ...contents: Content[]) =>

@@ -1,12 +1,12 @@
 // The chart library is large, so it is loaded when the first page is made.
 import { describeValue, InputError } from "../errors.js";
-import type { EvaluateOptions } from "../model/evaluate.js";
 import type { Model } from "../model/model.js";
 import type { Path } from "../selection/validation/path.js";
 import type { TableLike } from "../table/from-values.js";
+import type { ReportOptions } from "./subject.js";
 
 /** A model's report on labelled rows, as one HTML page that needs no network and no script. */
-export async function report(model: Model, rows: TableLike, options: EvaluateOptions = {}): Promise<string> {
+export async function report(model: Model, rows: TableLike, options: ReportOptions = {}): Promise<string> {
   if (typeof model?.scores !== "function")
     throw new InputError(`the model is ${describeValue(model)}; give what fit, tune or loadModel returned`);
   return (await import("./model-page.js")).modelPage(model, rows, options);

@@ -31,6 +31,8 @@ const OUTLYING = 0.002;
 const SMOOTH_TAIL = 0.8;
 /** A density below this share of the mean is the rounding of an inner solve. */
 const NO_WEIGHT = 1e-4;
+/** Support rows lie on the risk's corner, and the solver leaves them within this share of the margins' range of it. */
+const CORNER = 2e-4;
 
 /** The model file leaves out a guard's groups, so the risk under the guard stands for the whole. */
 const unguarded = (risk: RiskSpec): RiskSpec => (risk.type === "worstCase" ? unguarded(risk.of) : risk);
@@ -77,12 +79,15 @@ function binsOver(low: number, high: number): MarginBin[] {
 /** `p` holds the rows' probabilities. `lift` is what a guard against noise adds to every loss. */
 export function marginsOf(margins: Float64Array, p: Float64Array, risk: RiskSpec, lift = 0): Margins {
   const order = increasingOrder(margins).filter((row) => p[row] > 0);
+  const outlying = Math.floor(OUTLYING * order.length);
+  const [low, high] = [margins[order[outlying]], margins[order[order.length - 1 - outlying]]];
+  const slack = CORNER * (high - low);
   const runOf = (place: number) => Math.floor((place * Math.min(RUNS, order.length)) / order.length);
   const [masses, sums]: number[][] = [[], []];
   for (const [place, row] of order.entries()) {
     const run = runOf(place);
     masses[run] = (masses[run] ?? 0) + p[row];
-    sums[run] = (sums[run] ?? 0) + p[row] * (lift - margins[row]);
+    sums[run] = (sums[run] ?? 0) + p[row] * (lift + slack - margins[row]);
   }
   const densities = densitiesOf(
     risk,
@@ -91,16 +96,16 @@ export function marginsOf(margins: Float64Array, p: Float64Array, risk: RiskSpec
   );
   const edge = densities ? tailEdge(risk, densities, masses) : Infinity;
 
-  const outlying = Math.floor(OUTLYING * order.length);
-  const bins = binsOver(margins[order[outlying]], margins[order[order.length - 1 - outlying]]);
+  const bins = binsOver(low, high);
   const tail = { rows: 0, attention: 0 };
-  let bin = 0;
+  let [bin, tailEnd] = [0, -Infinity];
   for (const [place, row] of order.entries()) {
     while (bin < bins.length - 1 && margins[row] >= bins[bin].to) bin++;
     const density = densities?.[runOf(place)] ?? 0;
     bins[bin].rows += p[row];
     bins[bin].attention += p[row] * density;
-    if (density < edge) continue;
+    if (density >= edge) tailEnd = margins[row];
+    if (margins[row] > tailEnd + slack) continue;
     bins[bin].tail += p[row];
     tail.rows += p[row];
     tail.attention += p[row] * density;

@@ -1,37 +1,43 @@
-import { checkEvaluateOptions, type EvaluateOptions, evaluationOf, outcomesOf } from "../model/evaluate.js";
+import { checkEvaluateOptions, evaluationOf, outcomesOf } from "../model/evaluate.js";
 import type { Model } from "../model/model.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { findColumn } from "../table/table.js";
+import type { TaskName } from "../tasks/predictions.js";
 import { MOST_SERIES } from "./charts/look.js";
-import { callout, page } from "./page.js";
-import { coefficients } from "./sections/coefficients.js";
-import { decisions } from "./sections/decisions.js";
-import { groups } from "./sections/groups.js";
-import { ranking } from "./sections/ranking.js";
-import { risk } from "./sections/risk.js";
+import { page } from "./page.js";
+import { provenanceOf } from "./provenance.js";
+import { making } from "./sections/making.js";
 import { summary } from "./sections/summary.js";
-import { tuning } from "./sections/tuning.js";
-import { commonest, type Subject } from "./subject.js";
+import { commonest, type Presentation, type ReportOptions, type Subject } from "./subject.js";
+import { classification } from "./tasks/classification.js";
 import { shortened } from "./words.js";
 
-export async function modelPage(model: Model, rows: TableLike, options: EvaluateOptions): Promise<string> {
+const PRESENTATIONS: Record<TaskName, Presentation> = { classification };
+
+export async function modelPage(model: Model, rows: TableLike, given: ReportOptions): Promise<string> {
+  const { training: trainingRows, ...options } = given;
   checkEvaluateOptions(model, options);
-  const { label, training, classifiers, decision } = model.data;
+  const { task, label, training, classifiers, decision } = model.data;
   const table = toTable(rows);
   const guarded = training.guards?.worstGroup;
   const by = options.by ?? (typeof guarded === "string" ? findColumn(table, guarded)?.name : undefined);
   const outcomes = outcomesOf(model, table, options);
-  const evaluation = evaluationOf(model, table, outcomes, { ...options, by });
-  const shown = commonest(training.classRows.slice(0, classifiers.length), MOST_SERIES);
-  const subject: Subject = { model, table, outcomes, evaluation, by, shown, costs: options.costs ?? decision?.costs };
+  const subject: Subject = {
+    model,
+    table,
+    outcomes,
+    by,
+    evaluation: evaluationOf(model, table, outcomes, { ...options, by }),
+    provenance: provenanceOf(model, table, outcomes, trainingRows && toTable(trainingRows)),
+    shown: commonest(training.classRows.slice(0, classifiers.length), MOST_SERIES),
+    costs: options.costs ?? decision?.costs,
+  };
 
-  const omission =
-    shown.length < classifiers.length &&
-    callout(`Charts of single classes show the ${shown.length} most common of the ${classifiers.length}.`);
-  const sections = [ranking, decisions, risk, coefficients, tuning, groups].map((section) => section(subject));
+  const presentation = PRESENTATIONS[task];
+  const sections = [...presentation.sections, making];
   return page(
     `Model report: ${shortened(label.column, 80)}`,
-    [summary(subject), omission],
-    await Promise.all(sections),
+    summary(subject, presentation),
+    await Promise.all(sections.map((section) => section(subject, presentation))),
   );
 }

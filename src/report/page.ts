@@ -34,19 +34,22 @@ export const section = (title: string, panels: readonly Content[]) =>
 export const panel = (title: string, caption: string, body: Content, { wide = false } = {}) =>
   html`<figure${wide && html` class="wide"`}><figcaption><h3>${title}</h3><p>${caption}</p></figcaption><div>${body}</div></figure>\n`;
 
-export const callout = (text: Content, { warning = false } = {}) =>
-  html`<p class="callout${warning && " warning"}">${text}</p>`;
+export const callout = (finding: string, meaning: string, { warning = false } = {}) =>
+  html`<p class="callout${warning && " warning"}"><strong>${finding}</strong> ${meaning}</p>`;
 
-export const definitions = (look: "tiles" | "account", pairs: readonly (readonly [string, string])[]) => {
-  const entries = pairs.map(([term, text]) => html`<dt>${term}</dt><dd>${text}</dd>`);
-  return html`<dl class="${look}">${look === "tiles" ? entries.map((entry) => html`<div>${entry}</div>`) : entries}</dl>`;
-};
+export const tiles = (figures: readonly (readonly [name: string, value: string, meaning: string])[]) =>
+  html`<dl class="tiles">${figures.map(
+    ([name, value, meaning]) => html`<div><dt>${name}</dt><dd>${value}</dd><dd class="note">${meaning}</dd></div>`,
+  )}</dl>`;
 
-/** The first cell of a row is its name. With `even`, the other columns share one width. */
-export function table(headings: readonly string[], rows: readonly (readonly Content[])[], { even = false } = {}): Html {
+export const definitions = (pairs: readonly (readonly [string, string])[]) =>
+  html`<dl class="account">${pairs.map(([term, text]) => html`<dt>${term}</dt><dd>${text}</dd>`)}</dl>`;
+
+/** The first cell of a row is its name. */
+export function table(headings: readonly string[], rows: readonly (readonly Content[])[]): Html {
   const head = headings.map((heading) => html`<th scope="col">${heading}</th>`);
   const body = rows.map(
     ([name, ...cells]) => html`<tr><th scope="row">${name}</th>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`,
   );
-  return html`<div class="scroll"><table${even && html` class="even" style="--columns: ${headings.length}"`}><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
+  return html`<div class="scroll"><table><thead><tr>${head}</tr></thead><tbody>${body}</tbody></table></div>`;
 }

@@ -9,7 +9,7 @@ import { MOST_SERIES } from "./charts/look.js";
 import { parameterAxis, validationChart } from "./charts/validation.js";
 import { html } from "./html.js";
 import { callout, page, panel, section, table } from "./page.js";
-import { count, number, symbolOf } from "./words.js";
+import { count, fileName, number, shortened, symbolOf } from "./words.js";
 
 const MOST_COLUMNS = 40;
 
@@ -85,19 +85,28 @@ export async function pathPage(given: Path): Promise<string> {
     .filter(({ score }) => Number.isFinite(score))
     .sort((a, b) => directionOf(metric) * (Number(b.score) - Number(a.score)))
     .at(0);
-  const failed = points.find(({ reason }) => reason);
+  const failures = (["reason", "unscored"] as const).map((field) => {
+    const failed = points.filter((point) => point[field]);
+    const lack = field === "reason" ? "no model" : "a model but no score";
+    const [first] = failed;
+    return (
+      first &&
+      callout(
+        `${counted(failed.length, "value has", "values have")} ${lack}.`,
+        `At ${name} = ${number(first.value, 6)} ${field === "reason" ? `the fit ended ${first.status}: ` : ""}${first[field]}.`,
+        { warning: true },
+      )
+    );
+  });
   const opening = [
-    html`<p class="lead">One model at ${counted(points.length, "value")} of ${name}. ${
+    html`<p class="lead">The model ${path.model} predicts ${listed([path.label])} in ${fileName(path.source)}, at ${counted(points.length, "value")} of ${name}. ${
       best &&
       `The best score, ${headingOf(metric)} ${figure(best.score)}, is at ${name} = ${number(best.value, 6)}. It was picked on these folds, so new rows may do a little worse.`
     }</p>`,
-    failed &&
-      callout(`At ${name} = ${number(failed.value, 6)} the fit ended ${failed.status}: ${failed.reason}.`, {
-        warning: true,
-      }),
+    failures,
   ];
   const coefficients = path.classes.slice(0, MOST_SERIES).map((_, k) => coefficientPanel(path, x, k));
-  return page(`Path along ${name}`, opening, [
+  return page(`Path along ${name}: ${shortened(path.label, 80)}`, opening, [
     section("Along the path", await Promise.all([...coefficients, scorePanel(path, x, best)])),
     section("Each value", [fitsPanel(path, best)]),
   ]);

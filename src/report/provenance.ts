@@ -3,13 +3,23 @@
 import { applyPreparation } from "../encoders/apply.js";
 import { type Rows, shapeOf } from "../linalg/rows.js";
 import { columnMoments } from "../model/explanation/summary.js";
+import type { Model } from "../model/model.js";
 import { decisionFunction } from "../solver/score.js";
-import { findColumn } from "../table/table.js";
+import { columnOf, findColumn, type Table } from "../table/table.js";
+import type { Outcomes } from "../tasks/metrics/measure.js";
 import { rowWeights } from "../tasks/training-set.js";
-import type { Subject } from "./subject.js";
 
-/** `alike`: the counts agree, and the model holds nothing else to compare. */
-export type Provenance = "training" | "alike" | "other";
+export interface Provenance {
+  /**
+   * - `training`: these are the training rows, or some of them.
+   * - `overlapping`: some of these are. `apart`: no more are than repeat within the training table.
+   * - Without that table, `alike`: the counts agree, and the model holds nothing else to compare; or else `other`.
+   */
+  readonly kind: "training" | "overlapping" | "apart" | "alike" | "other";
+  /** How many of the rows are in the training table, if it was given. */
+  readonly shared?: number;
+  readonly training?: Table;
+}
 
 /** The means are saved to 12 digits. */
 const SAME_MEAN = 1e-9;
@@ -20,7 +30,7 @@ function signatures(x: Rows): Float64Array {
   return decisionFunction({ w, b: 0 }, x).map(Math.fround);
 }
 
-export function provenanceOf({ model, table, outcomes }: Subject): Provenance {
+function kindByAggregates(model: Model, table: Table, outcomes: Outcomes): Provenance["kind"] {
   const { training, preparation, explanation, classifiers } = model.data;
   if (training.weights !== undefined && !findColumn(table, training.weights))
     return table.rowCount === training.rows ? "alike" : "other";
@@ -40,4 +50,29 @@ export function provenanceOf({ model, table, outcomes }: Subject): Provenance {
   const differs = (mean: number, j: number) =>
     deviations[j] > 0 && Math.abs(mean - means[j]) > SAME_MEAN * (deviations[j] + Math.abs(mean));
   return columnMoments(x, weights).means.some(differs) ? "other" : "training";
+}
+
+/** For each row, a text that only rows with the same cells in these columns share. */
+function rowKeys(table: Table, names: readonly string[]): string[] {
+  const columns = names.map((name) => columnOf(table, name));
+  const { indptr = [], indices = [], values = [] } = table.indexed ?? {};
+  return Array.from({ length: table.rowCount }, (_, row) => {
+    const cells = columns.map(({ numbers, codes, words }) => words[codes?.[row] ?? -1] ?? numbers[row]);
+    for (let k = indptr[row]; k < indptr[row + 1]; k++) cells.push(`${indices[k]}:${values[k]}`);
+    return cells.join("\0");
+  });
+}
+
+export function provenanceOf(model: Model, table: Table, outcomes: Outcomes, training?: Table): Provenance {
+  if (!training) return { kind: kindByAggregates(model, table, outcomes) };
+  if (training === table) return { kind: "training", training };
+  // A copy of a row may have been given a new id.
+  const ids = new Set(model.data.training.ignored.map(({ column }) => column));
+  const names = training.columns.map(({ name }) => name).filter((name) => !ids.has(name) && findColumn(table, name));
+  const known = new Set(rowKeys(training, names));
+  const shared = rowKeys(table, names).filter((key) => known.has(key)).length;
+  // By Good and Turing, a new row is a known one about as often as a training row has a twin, which is at most this.
+  const byChance = 2 * (1 - known.size / training.rowCount);
+  const kind = shared <= byChance * table.rowCount ? "apart" : shared === table.rowCount ? "training" : "overlapping";
+  return { kind, shared, training };
 }

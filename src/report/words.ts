@@ -26,3 +26,16 @@ export function shortened(name: unknown, most = 24): string {
 const SYMBOLS = new Map(Object.entries({ c: "C", nu: "ν", alpha: "α", tau: "τ" }));
 
 export const symbolOf = (parameter: string) => SYMBOLS.get(parameter) ?? parameter;
+
+/** The letters of right-to-left scripts, and the marks that override a direction. */
+const RIGHT_TO_LEFT =
+  "[\\u0590-\\u08ff\\ufb1d-\\ufdff\\ufe70-\\ufefc\\u{10800}-\\u{10fff}\\u{1e800}-\\u{1efff}\\u202b\\u202e]";
+const HAS_RIGHT_TO_LEFT = new RegExp(RIGHT_TO_LEFT, "u");
+const QUOTE_OR_RUN = new RegExp(`"[^"]*"|${RIGHT_TO_LEFT}(?:[ _\\d]*${RIGHT_TO_LEFT})*`, "gu");
+
+/** Sets each right-to-left name apart, as `bdi` does, so that it cannot reorder the words and numbers around it. */
+export const isolated = (text: string) =>
+  text.replace(QUOTE_OR_RUN, (part) => (HAS_RIGHT_TO_LEFT.test(part) ? `\u2068${part}\u2069` : part));
+
+/** The folders on the way to a file are no business of the reader's. */
+export const fileName = (source: string) => source.replace(/.*[/\\]/, "");

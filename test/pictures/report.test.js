@@ -1,7 +1,7 @@
 import { copyFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { evaluate, fit, loadModel, path, pathReport, report } from "../../dist/index.js";
+import { evaluate, fit, loadModel, parseTable, path, pathReport, report } from "../../dist/index.js";
 import { inProject, risksvm, scratchFolder } from "../tables/support.js";
 
 /** Rows of `classes` overlapping classes. The same `from` gives the same rows. */
@@ -33,14 +33,55 @@ test("the summary's figures are those of evaluate", async () => {
   const [held, costs] = [rowsOf(80, { from: 500 }), { missed: 3, falseAlarm: 1 }];
   const text = textOf(await report(model, held, { costs, by: "site" }));
   const { auc, cost, confusion, groups } = evaluate(model, held, { costs, by: "site" });
+  expect(text).toContain(`AUC ${auc.toFixed(3)}`);
   expect(text).toContain(
-    `AUC ${auc.toFixed(3)} Cost per row ${cost.toLocaleString("en", { maximumSignificantDigits: 3 })}`,
+    `a miss at 3 and a false alarm at 1, its errors cost ${cost.toLocaleString("en", { maximumSignificantDigits: 3 })} a row`,
   );
   // Half the rows are positive, so the best fixed answer is to raise an alarm for all.
   expect(text).toContain("against 0.5 for the best fixed answer");
   expect(text).toContain(`k0 ${confusion[0].join(" ")} k1 ${confusion[1].join(" ")}`);
   for (const group of groups) expect(text).toContain(`${group.group} ${group.rows} ${group.auc.toFixed(3)}`);
-  expect(text).toContain("Proven optimal");
+  expect(text).toContain("not set for these costs");
+  const worstFirst = groups.toSorted((a, b) => b.cost - a.cost).map(({ group }) => group);
+  expect(
+    text
+      .split("Metrics by group")[1]
+      .match(/site \d/g)
+      .slice(0, 5),
+  ).toEqual(worstFirst);
+  expect(text.search(/optim|squaredHinge/)).toBeGreaterThan(text.indexOf("For the record"));
+});
+
+test("a model of no use says so at the top, and a useful one does not", async () => {
+  const opening = async (table, options) =>
+    textOf((await report(await fit(table, options), table)).split("</header>")[0]);
+  const rare = rowsOf(2000)
+    .filter(({ y }, i) => y === "k0" || i % 40 === 1)
+    .map(({ b, y }) => ({ b, y }));
+  expect(await opening(rare, { c: 0.001 })).toContain('catches none of the 50 rows of "k1"');
+  const noise = rowsOf(400).map(({ y }, i) => ({ x: Math.cos(i ** 1.7), y }));
+  expect(await opening(noise)).toContain("Nothing shows that this model beats guessing");
+  for (const text of [await opening(rare, { targetRecall: 0.5 }), await opening(rows)])
+    expect(text).not.toMatch(/catches (none|only)|Nothing shows|better than giving/);
+});
+
+test("a kernel model's tail is its support rows, and the heaviest rows go by their lines in the file", async () => {
+  const text = readFileSync(inProject("data/wdbc.csv"), "utf8").replace("\n", "\n\n");
+  const table = await parseTable(text, { name: "wdbc.csv" });
+  const kernel = await fit(table, { kernel: "rbf" });
+  const page = textOf(await report(kernel, table));
+  expect(page).toContain(
+    `weight on ${Math.round((100 * kernel.data.classifiers[0].supportRows.rows) / 569)}% of the rows`,
+  );
+  // Rows count from 0 and lines from 1, and a header and a blank line come first.
+  expect(page).toContain(`Line of wdbc.csv Share ${kernel.data.explanation.heaviestRows[0][0].row + 3} `);
+});
+
+test("a right-to-left name is set apart from the text around it", async () => {
+  const named = rows.map(({ a, y }) => ({ גיל: a, מצב: y === "k0" ? "לא" : "כן 2" }));
+  const text = textOf(await report(await fit(named), named));
+  expect(text).toContain('\u2068"כן 2"\u2069');
+  expect(text.replace(/\u2068.*?\u2069/g, "")).not.toMatch(/\p{Script=Hebrew}/u);
 });
 
 describe.each([
@@ -51,7 +92,7 @@ describe.each([
   test("knows its training data in any order, and other rows of the same counts", async () => {
     const saved = loadModel(JSON.stringify(await fit(rows, options)));
     expect(await report(saved, rows.toReversed())).toContain("This is the training data");
-    expect(await report(saved, rowsOf(120, { from: 300 }))).toContain("This is not the training data");
+    expect(await report(saved, rowsOf(120, { from: 300 }))).toContain("This is not the training table");
   });
 });
 
@@ -66,7 +107,7 @@ test("each kind of model gets the charts that apply", async () => {
   expect(many).not.toContain("Cost against threshold");
 
   const guarded = await report(await fit(rows, { worstGroup: "site", noise: { a: 0.05 } }), rows);
-  expect(textOf(guarded)).toMatch(/without its guard.*Results by "site"/);
+  expect(textOf(guarded)).toMatch(/Results by "site".*without its guard/);
 });
 
 test("rows of one class, or a single row, still give a page without a broken number", async () => {
@@ -105,6 +146,11 @@ test("a path's page names the best value, and says why a value has no model", as
   expect(textOf(page)).toContain(`AUC ${best.score.toFixed(4)}`);
   expect(textOf(page)).toContain("At ν = 0.01 the fit ended trivial");
   expect(page).not.toMatch(/NaN|undefined/);
+
+  const loans = await parseTable(readFileSync(inProject("data/loans.csv")), { name: "data/loans.csv" });
+  expect(textOf(await pathReport(await path(loans, { preset: "nu-svm", values: [0.297] })))).toMatch(
+    /nu-svm predicts "status" in loans.csv.*1 value has a model but no score.*fold.*too small/,
+  );
 });
 
 test("the command never writes over its input, nor names the folders it was in", () => {

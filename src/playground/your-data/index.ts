@@ -1,145 +1,112 @@
-// The Your data view: open a file, train on it, read the report and keep the model.
+// The Your data view: every change makes a new state, which is drawn, and the worker supplies the answers that it lacks.
 import { proxy } from "comlink";
-import { count, number } from "../../report/words.js";
-import type { FitOptions } from "../../tasks/options.js";
-import { byId, download, fillChoices, say } from "../dom.js";
+import { render } from "lit-html";
+import { byId } from "../dom.js";
 import { startWorker } from "../start-worker.js";
-import type { News, Order } from "./training.js";
+import { problemOf } from "./problem.js";
+import { keepsakeOf, remember, remembered } from "./session.js";
+import { type Answer, answerTo, EMPTY, inputsOf, type Job, nextJob, type Slot, type State, stands } from "./state.js";
+import { type Actions, viewOf } from "./view.js";
 
-const MOST_NOTICES = 20;
+const STARTING: Record<Job, string> = {
+  preview: "reading",
+  model: "training",
+  report: "drawing the report",
+  predictions: "scoring",
+};
 
-const select = (id: string) => byId<HTMLSelectElement>(id);
-const input = (id: string) => byId<HTMLInputElement>(id);
-
-function orderFor(file: File): Order {
-  const [model, kernel] = [select("model").value, select("data-kernel").value];
-  const search = model === "tune";
-  const options = {
-    label: select("label").value,
-    ...(!search && { preset: model, calibrate: input("calibrate").checked }),
-    ...(kernel && { kernel }),
-  } as FitOptions;
-  return { file, heldOut: input("held-out").files?.[0], search, options, by: select("by").value || undefined };
-}
-
-function showNews(news: News): void {
-  const [notices, bar] = [byId("notices"), byId<HTMLProgressElement>("progress")];
-  if ("notice" in news) {
-    const text = `note: ${news.notice}`;
-    if (notices.children.length < MOST_NOTICES && ![...notices.children].some((item) => item.textContent === text))
-      notices.appendChild(document.createElement("li")).textContent = text;
-    return;
-  }
-  if (news.share === undefined) bar.removeAttribute("value");
-  else bar.value = news.share;
-  byId("progress-text").textContent = news.text;
-}
-
-/** The frame grows with the report, so that the page has one scroll bar. */
-function showReport(page = ""): void {
-  const frame = byId<HTMLIFrameElement>("report");
-  frame.hidden = byId("download-report").hidden = page === "";
-  frame.onload = () => {
-    const body = frame.contentDocument?.body;
-    if (body) new ResizeObserver(() => frame.style.setProperty("height", `${body.offsetHeight + 2}px`)).observe(body);
-  };
-  frame.srcdoc = page;
-}
+const isModelFile = async (file: File) => /"format"\s*:\s*"risksvm-model"/.test(await file.slice(0, 200).text());
 
 export function startYourData(): void {
   const view = byId("your-data-view");
+  let state: State = { ...EMPTY, order: remembered() };
   let worker: ReturnType<typeof startWorker> | undefined;
-  let file: File | undefined;
-  let running: object | undefined;
+  let filesOpened = 0;
+  let survivesReload = true;
+
+  function show(next: State): void {
+    const [before, after] = [keepsakeOf(state), keepsakeOf(next)];
+    if (before.json !== after.json || before.page !== after.page) survivesReload = remember(after);
+    state = next;
+    view.ariaBusy = String(nextJob(state) !== undefined);
+    render(viewOf(state, actions), view);
+  }
 
   function cancel(): void {
     worker?.stop();
     worker = undefined;
   }
 
-  /** Runs one piece of work with the progress bar. A failure shows as the command would print it. */
-  async function run(text: string, task: (call: NonNullable<typeof worker>["call"]) => Promise<void>): Promise<void> {
-    if (running) cancel();
-    const self = {};
-    const showBusy = (busy: boolean) => {
-      running = busy ? self : undefined;
-      view.ariaBusy = String(busy);
-      byId("running").hidden = !busy;
-      byId<HTMLFieldSetElement>("choices").disabled = busy || !file;
-    };
-    say(byId("error"));
-    say(byId("outcome"));
-    showBusy(true);
-    showNews({ text });
+  async function ask(job: Job): Promise<Answer<unknown>> {
+    const { answers, running, ...inputs } = state;
+    const request = { ...inputs, json: answerTo(state, "model")?.value?.json };
+    const onProgress = (text: string, share: number) =>
+      state.running?.job === job && show({ ...state, running: { job, text, share } });
+    worker ??= startWorker();
     try {
-      worker ??= startWorker();
-      await task(worker.call);
+      return await worker.call((work) => work.answer(job, request, proxy(onProgress)));
     } catch (error) {
-      const { name, message } = error as Error;
-      if (name !== "AbortError") say(byId("error"), `error: ${message}`);
-      else if (running === self) say(byId("outcome"), "Cancelled.");
+      cancel();
+      return (error as Error).name === "AbortError"
+        ? { notices: ["Cancelled."] }
+        : { problem: problemOf(error), notices: [] };
     }
-    if (running === self) showBusy(false);
   }
 
-  function open(source: () => Promise<File> | File): Promise<void> {
-    file = undefined;
-    byId("notices").replaceChildren();
-    say(byId("file-summary"));
-    input("held-out").value = "";
-    return run("reading", async (call) => {
-      const chosen = await source();
-      const { rows, columns, notices } = await call((work) => work.open(chosen));
-      const choices = columns.map((name) => [name, name] as const);
-      fillChoices(select("label"), choices);
-      fillChoices(select("by"), [["", "None"], ...choices]);
-      select("label").selectedIndex = columns.length - 1;
-      for (const notice of notices) showNews({ notice });
-      say(byId("file-summary"), `${chosen.name}: ${count(rows)} rows, ${count(columns.length)} columns`);
-      file = chosen;
-    });
+  /** One job runs at a time, until the state lacks no answer. */
+  async function catchUp(): Promise<void> {
+    for (let job = nextJob(state); job && !state.running; job = nextJob(state)) {
+      const inputs = inputsOf(state, job) ?? [];
+      show({ ...state, running: { job, text: STARTING[job] } });
+      const answer = await ask(job);
+      const answers = { ...state.answers, ...(stands(state, job, inputs) && { [job]: { ...answer, inputs } }) };
+      show({ ...state, answers, running: undefined });
+    }
   }
 
-  async function train(order: Order): Promise<void> {
-    const start = performance.now();
-    const finished = run("training", async (call) => {
-      const { model, page, problem, status, objective } = await call((work) => work.train(order, proxy(showNews)));
-      const seconds = number((performance.now() - start) / 1000, 2);
-      byId("result-text").textContent =
-        `${order.file.name}: ${status}, objective ${number(objective, 9)}, in ${seconds} s`;
-      byId("download-model").onclick = () => download("model.json", model, "application/json");
-      byId("download-report").onclick = () => download("report.html", page ?? "", "text/html");
-      byId("result").hidden = false;
-      say(byId("error"), problem && `error: ${problem}`);
-      showReport(page);
-    });
-    // The button that had the focus is now disabled, or about to be hidden.
-    byId("cancel").focus({ preventScroll: true });
-    await finished;
-    if (!running) byId("train").focus({ preventScroll: true });
+  function update(change: Partial<State>): void {
+    const { order, running } = state;
+    show({ ...state, ...change });
+    if (running?.job === "model" && state.order !== order) cancel();
+    catchUp();
   }
 
-  input("file").addEventListener("change", () => {
-    const chosen = input("file").files?.[0];
-    // The same file may be chosen again once it is mended.
-    input("file").value = "";
-    if (chosen) open(() => chosen);
-  });
+  async function open(slot: Slot, file: File): Promise<void> {
+    view.ariaBusy = "true";
+    // A new table or a new model starts the page afresh.
+    const fresh = {
+      ...EMPTY,
+      training: undefined,
+      heldOut: undefined,
+      scoring: undefined,
+      order: undefined,
+      by: undefined,
+    };
+    if (await isModelFile(file).catch(() => false)) return update({ ...fresh, order: { file } });
+    // Files from one place tend to be written alike.
+    const { sheet, ...reading } = (slot !== "training" && state.training?.reading) || {};
+    update({ ...(slot === "training" && fresh), [slot]: { id: ++filesOpened, file, reading } });
+  }
+
+  const actions: Actions = {
+    update,
+    open,
+    cancel,
+    async openExample() {
+      view.ariaBusy = "true";
+      await open("training", new File([await (await fetch("loans.csv")).blob()], "loans.csv"));
+    },
+  };
+
   addEventListener("dragover", (event) => event.preventDefault());
   addEventListener("drop", (event) => {
     event.preventDefault();
-    const dropped = event.dataTransfer?.files[0];
-    if (!dropped) return;
+    const file = event.dataTransfer?.files[0];
+    if (!file) return;
+    const field = event.target instanceof Element ? event.target.closest<HTMLElement>("[data-slot]") : null;
     byId("your-data-link").click();
-    open(() => dropped);
+    open((field?.dataset.slot as Slot | undefined) ?? "training", file);
   });
-  byId("example").addEventListener("click", () =>
-    open(async () => new File([await (await fetch("loans.csv")).blob()], "loans.csv")),
-  );
-  select("model").addEventListener("change", () => {
-    input("calibrate").disabled = select("model").value === "tune";
-    if (input("calibrate").disabled) input("calibrate").checked = true;
-  });
-  byId("train").addEventListener("click", () => file && train(orderFor(file)));
-  byId("cancel").addEventListener("click", cancel);
+  addEventListener("beforeunload", (event) => survivesReload || event.preventDefault());
+  update({});
 }

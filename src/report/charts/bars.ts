@@ -1,6 +1,6 @@
 import { sum } from "../../linalg/arrays.js";
 import type { Html } from "../html.js";
-import { shortened } from "../words.js";
+import { isolated, shortened } from "../words.js";
 import { type Axis, draw, position } from "./draw.js";
 import { colourOf, MUTED } from "./look.js";
 
@@ -29,7 +29,7 @@ function fitted(name: string): string {
 
 /** One named bar for each row. A sign shows in both the side and the colour. */
 export function barChart(bars: readonly Bar[], axis: Axis): Promise<Html> {
-  const values = bars.map(({ name, value }, row) => ({ name: fitted(name), value, row }));
+  const values = bars.map(({ name, value }, row) => ({ name: isolated(fitted(name)), value, row }));
   const left = 16 + Math.max(...values.map(({ name }) => widthOf(name)));
   // Names may repeat once they are shortened, so the rows are placed by their numbers.
   const y = { field: "row", type: "ordinal", axis: null, scale: { paddingInner: 0.35, paddingOuter: 0.2 } } as const;

@@ -8,15 +8,15 @@ import { lineChart, type Point } from "../charts/lines.js";
 import { callout, panel, section } from "../page.js";
 import type { Subject } from "../subject.js";
 
-export const shareAxis = (title: string) => ({ title, domain: [0, 1] as const, format: ".0%" });
+export const shareAxis = (title: string, top = 1) => ({ title, domain: [0, top] as const, format: "~%" });
 
-export const DIAGONAL = [0, 1].map((x) => ({ x, y: x }));
+export const diagonal = (top = 1) => [0, top].map((x) => ({ x, y: x }));
 
 export async function ranking({ model, outcomes, evaluation, shown }: Subject) {
   const scored = oneAgainstRest(outcomes, model.data.calibration);
   const rankings = shown.map((k) => ({ k, ...rank(scored[k]) })).filter((one) => one.positives && one.negatives);
   if (rankings.length === 0)
-    return section("Ranking", [callout("These rows are all of one class, so there is no ranking to judge.")]);
+    return section("Ranking", [callout("These rows are all of one class,", "so there is no ranking to judge.")]);
 
   const many = scored.length > 1;
   const series = (at: (point: OperatingPoint) => Point, start: Point[] = []) =>
@@ -29,12 +29,13 @@ export async function ranking({ model, outcomes, evaluation, shown }: Subject) {
   const inUse = (x: number, y: number) =>
     many || Number.isNaN(y) ? undefined : { x, y, name: "The model's threshold" };
   const scope = many ? ", as a mean over the classes, each against the rest" : "";
+  const omission = shown.length < scored.length ? ` The ${shown.length} most common classes are drawn.` : "";
 
   const roc = await lineChart({
     x: shareAxis("False alarm rate"),
     y: shareAxis("Recall"),
-    series: series((point) => ({ x: point.falseAlarmRate, y: point.recall }), [DIAGONAL[0]]),
-    reference: { name: "Guessing", points: DIAGONAL },
+    series: series((point) => ({ x: point.falseAlarmRate, y: point.recall }), [{ x: 0, y: 0 }]),
+    reference: { name: "Guessing", points: diagonal() },
     marker: inUse(falseAlarms / (rejections + falseAlarms), recall),
   });
   const precisions = await lineChart({
@@ -45,7 +46,7 @@ export async function ranking({ model, outcomes, evaluation, shown }: Subject) {
     marker: inUse(recall, precision),
   });
   return section("Ranking", [
-    panel("ROC curve", `Cases caught against false alarms. The AUC is ${figure(auc, 3)}${scope}.`, roc),
+    panel("ROC curve", `Cases caught against false alarms. The AUC is ${figure(auc, 3)}${scope}.${omission}`, roc),
     panel(
       "Precision and recall",
       `How many alarms are right as more cases are caught. The average precision is ${figure(averagePrecision, 3)}${scope}.`,

@@ -12,7 +12,7 @@ import { marginChart } from "../charts/histogram.js";
 import { marginsOf } from "../margins.js";
 import { panel, section, table } from "../page.js";
 import type { Subject } from "../subject.js";
-import { percent } from "../words.js";
+import { fileName, percent } from "../words.js";
 
 const ofClass = ({ model }: Subject, k: number) =>
   model.classes.length > 2 ? `: ${listed([classOfClassifier(model.data, k)])}` : "";
@@ -37,12 +37,10 @@ function liftOf(classifier: Classifier): number {
   return noise ? noise.size * noise.norm.value(Float64Array.from(w)) : 0;
 }
 
-async function margins(subject: Subject, k: number) {
+async function margins(subject: Subject, k: number, values: Float64Array) {
   const { label, classifiers, decision, training } = subject.model.data;
-  const { scores, truth } = subject.outcomes;
   const [target, shift] = [targetsOf(label)[k], decision?.shifts[k] ?? 0];
   const risk = classifiers[k].spec.risk as Spec["risk"];
-  const values = scores[k].map((score, i) => (truth[i] === target ? 1 : -1) * (score + shift));
   const { bins, tail } = marginsOf(values, probabilities(subject, target), risk, liftOf(classifiers[k]));
   const caption = [
     `Below 0, a row is on the wrong side of the fitted boundary${shift ? ", which calibration then moved" : ""}.`,
@@ -54,22 +52,40 @@ async function margins(subject: Subject, k: number) {
   return panel(`Margins${ofClass(subject, k)}`, caption.filter(Boolean).join(" "), await marginChart(bins, !!tail));
 }
 
-function heaviest(subject: Subject, k: number) {
-  const rows = subject.model.data.explanation?.heaviestRows[k];
-  if (!rows?.length) return undefined;
-  const shares = rows.map(({ share }) => `${(100 * share).toPrecision(3)}%`);
+/** The training table, unless its order may have changed. The heavy rows then need not be among the worse half. */
+function trainingTable({ table, provenance }: Subject, rows: readonly number[], margins: Float64Array) {
+  if (provenance.training || provenance.kind !== "training") return provenance.training;
+  const median = margins.toSorted()[margins.length >> 1];
+  return rows.every((row) => margins[row] <= median) ? table : undefined;
+}
+
+function heaviest(subject: Subject, k: number, margins: Float64Array) {
+  const heavy = subject.model.data.explanation?.heaviestRows[k];
+  if (!heavy?.length) return undefined;
+  const rows = heavy.map(({ row }) => row);
+  const shares = heavy.map(({ share }) => `${(100 * share).toPrecision(3)}%`);
   const tied = rows.length > 1 && new Set(shares).size === 1;
+  const { lines, source = "" } = trainingTable(subject, rows, margins) ?? {};
   return panel(
     `Rows that weigh most${ofClass(subject, k)}`,
-    `The training rows with the largest shares of the dual solution, counted from 0. ${tied ? "These tie, and others may tie with them." : "Check their labels first."}`,
+    `The training rows that pull hardest on the model. ${tied ? "These tie, and others may tie with them." : "Check their labels first."}`,
     table(
-      ["Training row", "Share"],
-      rows.map(({ row }, place) => [row, shares[place]]),
+      [
+        lines ? `${lines.unit === "line" ? "Line" : "Row"} of ${fileName(source)}` : "Training row, the first being 1",
+        "Share",
+      ],
+      rows.map((row, place) => [lines?.numbers[row] ?? row + 1, shares[place]]),
     ),
   );
 }
 
 export async function risk(subject: Subject) {
-  const panels = await Promise.all(subject.shown.map(async (k) => [await margins(subject, k), heaviest(subject, k)]));
-  return section("What the risk attends to", panels.flat());
+  const { label, decision } = subject.model.data;
+  const { scores, truth } = subject.outcomes;
+  const panels = subject.shown.map(async (k) => {
+    const [target, shift] = [targetsOf(label)[k], decision?.shifts[k] ?? 0];
+    const values = scores[k].map((score, i) => (truth[i] === target ? 1 : -1) * (score + shift));
+    return [await margins(subject, k, values), heaviest(subject, k, values)];
+  });
+  return section("What training attends to", (await Promise.all(panels)).flat());
 }

@@ -7,7 +7,7 @@ import type { TableLike } from "../../table/from-values.js";
 import { type Label, targetsOf } from "../../tasks/labels.js";
 import type { Criterion } from "../../tasks/metrics/criteria.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
-import { checkOptions, type FitOptions } from "../../tasks/options.js";
+import { checkOptions, type FitOptions, presetOf } from "../../tasks/options.js";
 import { fitPreparation, trainingSetInSteps } from "../../tasks/training-set.js";
 import { criterionOf } from "../criteria.js";
 import { standardError } from "../tuning/choose.js";
@@ -36,9 +36,15 @@ export interface PathPoint {
   /** The mean of the metric over the folds, if each gave a model. */
   readonly score?: number;
   readonly standardError?: number;
+  /** Why there is a model here but no score. */
+  readonly unscored?: string;
 }
 
 export interface Path {
+  /** The table's file, its label column, and the preset or the spec's risk. */
+  readonly source: string;
+  readonly label: string;
+  readonly model: string;
   readonly vary: string;
   readonly metric: Criterion;
   readonly folds: number;
@@ -64,6 +70,9 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
   const [whole, ...held] = await runChains(set, chains, { folds, criterion: metric }, "following the path");
 
   return {
+    source: set.table.source,
+    label: set.labelling.column,
+    model: set.options.spec?.risk.type ?? presetOf(set.options),
     vary: variation.name,
     metric,
     folds: held.length,
@@ -73,14 +82,15 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
       const value = variation.values[k];
       if (!results) return { value, status, reason };
       const scores = held.map((trials) => Number(trials[k].values?.[0]));
-      const validated = held.length > 0 && held.every((trials) => trials[k].values);
+      const failed = held.find((trials) => !trials[k].values)?.[k];
       return {
         value,
         status,
         objective: results.reduce((total, { objective }) => total + objective, 0),
         gap: Math.max(...results.map(({ gap }) => gap)),
         nonzeros,
-        ...(validated && { score: meanOfDefined(scores), standardError: standardError(scores) }),
+        ...(failed && { unscored: `a fold, which has fewer rows, ended ${failed.status}: ${failed.reason}` }),
+        ...(held.length > 0 && !failed && { score: meanOfDefined(scores), standardError: standardError(scores) }),
         classifiers: results.map((result) => ({ ...("w" in result && { w: result.w }), b: result.b })),
       };
     }),

@@ -36,7 +36,7 @@ async function panels({ class: label, terms, intercept }: Coefficients, width: n
 }
 
 /** A kernel model has none. */
-export async function coefficients({ model, shown }: Subject) {
+export async function effects({ model, shown }: Subject) {
   if (!model.data.classifiers.every((classifier) => "w" in classifier)) return undefined;
   const [all, width] = [model.coefficients(), widthOf(model.data.preparation)];
   const each = await Promise.all(shown.map((k) => panels(all[k], width, all.length > 1)));
