@@ -5,7 +5,7 @@ import { shapeOfText, withRoom } from "../../table/builder.js";
 import { plainNumber } from "../../table/numbers.js";
 import { textOfLines } from "./bytes.js";
 import type { Dialect } from "./csv-dialect.js";
-import { eachRecord, MAX_CELL_LENGTH } from "./csv-records.js";
+import { eachRecord, MAX_CELL_LENGTH, type Remainder } from "./csv-records.js";
 import { scanNumber } from "./scan-number.js";
 
 export interface Layout extends Dialect {
@@ -97,6 +97,8 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
   const hasPlus = text.includes("+");
   const verbatim = layout.verbatim.map((): string[] => []);
 
+  const keptAt = Int32Array.from(names, (_, j) => layout.verbatim.indexOf(j));
+  const delimiter = layout.delimiter.charCodeAt(0);
   let hasStrays = false;
 
   function codeOf(cell: string, column: number, line: number, slot: number): number {
@@ -119,11 +121,11 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
     return texts.length;
   }
 
-  const { line, rest } = eachRecord(text, layout, firstLine, (cells, line) => {
+  function addRecord(cells: readonly string[], line: number): void {
     if (line < dataLine) return;
     hasStrays ||= !isBlank(cells, width);
-    if (isBlank(cells, 0, width) && !(layout.emptyRows && cells.length > 1 && layout.widths.includes(cells.length)))
-      return;
+    const counts = layout.emptyRows && cells.length > 1 && layout.widths.includes(cells.length);
+    if (isBlank(cells, 0, width) && !counts) return;
     checkWidth(cells, line, layout);
     for (let j = 0, slot = lines.length * width; j < width; j++, slot++) {
       const cell = cells[j];
@@ -131,9 +133,43 @@ export function parseBlock(text: string, layout: Layout, firstLine: number): Blo
       codes[slot] = Number.isNaN(numbers[slot]) && cell ? codeOf(cell, j, line, slot) : 0;
     }
     if (hasPlus) for (let j = 0; j < width; j++) signed[j] |= +cells[j].startsWith("+");
-    for (let k = 0; k < verbatim.length; k++) verbatim[k].push(cells[layout.verbatim[k]]);
+    for (let k = 0; k < verbatim.length; k++) verbatim[k][lines.length] = cells[layout.verbatim[k]];
     lines.push(line - firstLine);
-  });
+  }
+
+  /** Reads a line's numbers where they stand, with no string for each. Declines a line that is blank or ragged. */
+  function addInPlace(start: number, lineEnd: number, line: number): boolean {
+    let isFilled = false;
+    for (let j = 0, at = start, slot = lines.length * width; j < width; j++, slot++) {
+      let end = scanNumber(text, at, marks[j], numbers, slot, shapes);
+      const isNumber = !Number.isNaN(numbers[slot]) && (end === lineEnd || text.charCodeAt(end) === delimiter);
+      while (end < lineEnd && text.charCodeAt(end) !== delimiter) end++;
+      if ((end === lineEnd) !== (j === width - 1)) return false;
+      if (!isNumber) numbers[slot] = Number.NaN;
+      codes[slot] = isNumber || end === at ? 0 : codeOf(text.slice(at, end), j, line, slot);
+      isFilled ||= isNumber || text.slice(at, end).trim() !== "";
+      if (hasPlus && text[at] === "+") signed[j] = 1;
+      if (keptAt[j] >= 0) verbatim[keptAt[j]][lines.length] = text.slice(at, end);
+      at = end + 1;
+    }
+    if (isFilled) lines.push(line - firstLine);
+    return isFilled;
+  }
+
+  function addLines(): Remainder {
+    let line = firstLine;
+    for (let start = 0, end = 0; start < text.length; start = end + 1, line++) {
+      end = text.indexOf("\n", start);
+      if (line < dataLine || !addInPlace(start, end, line))
+        addRecord(text.slice(start, end).split(layout.delimiter), line);
+    }
+    return { line, rest: "" };
+  }
+
+  // Without quotes a line is a row, and the delimiter parts its cells.
+  const isPlain = !text.includes('"') && !layout.arffQuote && layout.delimiter !== " " && !marks.includes(delimiter);
+  const { line, rest } = isPlain ? addLines() : eachRecord(text, layout, firstLine, addRecord);
+  for (const cells of verbatim) cells.length = lines.length;
   return {
     lines: Int32Array.from(lines),
     lineCount: line - firstLine,
