@@ -1,3 +1,4 @@
+export * from "./bins";
 export * from "./cholesky";
 export * from "./cones";
 export * from "./coordinates";

@@ -1,9 +1,8 @@
 // Turns the rows of a table into the solver's rows, or straight into scores.
 import { InputError } from "../errors.js";
-import type { DenseRows, SparseRows } from "../linalg/rows.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import type { Table } from "../table/table.js";
-import { addProduct, type Block, rowsOf } from "./blocks.js";
+import { addProduct, type Block, type PreparedRows, rowsOf } from "./blocks.js";
 import type { OnNotice } from "./encoder.js";
 import { featuresOf, type Preparation } from "./preparation.js";
 import { encoderOf } from "./registry.js";
@@ -20,11 +19,7 @@ export function encode(preparation: Preparation, table: Table, onNotice?: OnNoti
 /** The prepared form of the given rows, or of all. */
 export const applyPreparation = (...args: Parameters<typeof applyInSteps>) => drain(applyInSteps(...args));
 
-export function* applyInSteps(
-  preparation: Preparation,
-  table: Table,
-  rows?: Int32Array,
-): Steps<DenseRows | SparseRows> {
+export function* applyInSteps(preparation: Preparation, table: Table, rows?: Int32Array): Steps<PreparedRows> {
   return yield* rowsOf(encode(preparation, table), rows?.length ?? table.rowCount, rows);
 }
 

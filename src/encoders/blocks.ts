@@ -1,6 +1,7 @@
 // Encoded columns, in the forms that cost least to hold, and the two things that are done with them: they are scored,
 // or laid out as the solver's rows.
 import { TooLargeError } from "../errors.js";
+import { addInterpolated, type BinnedRows, type Interpolated, nodeValues } from "../linalg/binned/rows.js";
 import type { DenseRows, SparseRows } from "../linalg/rows.js";
 import type { Steps } from "../linalg/steps.js";
 import { once } from "../table/table.js";
@@ -31,7 +32,11 @@ export interface Entries {
 }
 
 /** Neighbouring prepared columns, for every row of a table. */
-export type Block = Amounts | Bins | Entries;
+export type Block = PlainBlock | Interpolated;
+/** With a `factor`, its entries are that many times as large. */
+type PlainBlock = (Amounts | Bins | Entries) & { readonly factor?: number };
+
+export type PreparedRows = DenseRows | SparseRows | BinnedRows;
 
 /** Rows are sparse once they have this many columns for each one that can be other than 0. */
 const SPARSE_RATIO = 3;
@@ -41,7 +46,16 @@ const LEAST_SHARE = 2 ** -8;
 
 /** Adds the block times w to each row's total. Its first column is `start` of w. */
 export function addProduct(block: Block, w: ArrayLike<number>, start: number, totals: Float64Array): void {
-  if ("cells" in block) {
+  if ("axes" in block) addInterpolated(block.axes, nodeValues(block, w, start), totals);
+  else if (block.factor) {
+    const { factor, ...rest } = block;
+    addProduct(
+      rest,
+      Float64Array.from({ length: block.width }, (_, j) => factor * w[start + j]),
+      0,
+      totals,
+    );
+  } else if ("cells" in block) {
     const { cells, fill, centre, scale } = block;
     for (let i = 0; i < totals.length; i++)
       totals[i] += w[start] * (((Number.isNaN(cells[i]) ? fill : cells[i]) - centre) / scale);
@@ -113,7 +127,7 @@ function writeEntries({ entries }: Entries, start: number, out: Output, from: nu
 }
 
 /** At i + 1, the entries of row i. */
-function entryCounts(blocks: readonly Block[], rowCount: number, rows?: Int32Array): Int32Array {
+function entryCounts(blocks: readonly PlainBlock[], rowCount: number, rows?: Int32Array): Int32Array {
   const counts = new Int32Array(rowCount + 1).fill(blocks.filter((block) => "cells" in block).length, 1);
   for (const block of blocks) {
     if ("cells" in block) continue;
@@ -127,11 +141,31 @@ function entryCounts(blocks: readonly Block[], rowCount: number, rows?: Int32Arr
   return counts;
 }
 
-/** The blocks side by side, on the given rows or on the first `rowCount`. */
-export function* rowsOf(blocks: readonly Block[], rowCount: number, rows?: Int32Array): Steps<DenseRows | SparseRows> {
-  if (!rows && blocks.length === 1 && "entries" in blocks[0]) return blocks[0].entries;
+function applyFactors(blocks: readonly PlainBlock[], { values, indices }: Output): void {
+  const factors = Float64Array.from(blocks.flatMap(({ width, factor = 1 }) => new Array(width).fill(factor)));
+  for (let k = 0; k < values.length; k++) values[k] *= factors[indices ? indices[k] : k % factors.length];
+}
+
+/** The blocks side by side, on the given rows or on the first `rowCount`. Curves and pairs must come last. */
+export function* rowsOf(blocks: readonly Block[], rowCount: number, rows?: Int32Array): Steps<PreparedRows> {
+  const terms = blocks.filter((block) => "axes" in block);
+  const plain = yield* plainRowsOf(
+    blocks.filter((block): block is PlainBlock => !("axes" in block)),
+    rowCount,
+    rows,
+  );
+  const cols = terms.reduce((total, { width }) => total + width, plain.cols);
+  return terms.length > 0 ? { rows: rowCount, cols, values: [], plain, terms, places: rows } : plain;
+}
+
+function* plainRowsOf(
+  blocks: readonly PlainBlock[],
+  rowCount: number,
+  rows?: Int32Array,
+): Steps<DenseRows | SparseRows> {
+  if (!rows && blocks.length === 1 && "entries" in blocks[0] && !blocks[0].factor) return blocks[0].entries;
   const cols = blocks.reduce((total, { width }) => total + width, 0);
-  const sparse = cols >= SPARSE_RATIO * blocks.length || blocks.some((block) => "entries" in block);
+  const sparse = cols >= Math.max(1, SPARSE_RATIO * blocks.length) || blocks.some((block) => "entries" in block);
   const indptr = sparse ? entryCounts(blocks, rowCount, rows) : new Int32Array(rowCount + 1).fill(cols, 1);
   let size = 0;
   for (let i = 1; i <= rowCount; i++) {
@@ -156,5 +190,6 @@ export function* rowsOf(blocks: readonly Block[], rowCount: number, rows?: Int32
     }
     yield;
   }
+  if (blocks.some(({ factor }) => factor)) applyFactors(blocks, out);
   return indices ? { rows: rowCount, cols, values, indices, indptr } : { rows: rowCount, cols, values };
 }

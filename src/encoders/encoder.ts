@@ -11,8 +11,8 @@ export interface PreparedColumn {
   readonly name: string;
   /** Its group, which explanations count as one: the table's column behind it, or a name for several. */
   readonly column: string;
-  /** An amount has units, and so takes a sign or noise. A flag is 0 or 1. A basis function is neither. */
-  readonly kind: "amount" | "flag" | "basis";
+  /** An amount has units, and so takes a sign or noise. A flag is 0 or 1. A basis function is neither, but takes a sign if it is a ramp. */
+  readonly kind: "amount" | "flag" | "basis" | "ramp";
   readonly centre: number;
   readonly scale: number;
 }

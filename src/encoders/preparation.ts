@@ -1,11 +1,15 @@
 // How a table's columns become the solver's, as plain JSON.
 import * as v from "valibot";
+import { isCurved } from "./curve.js";
 import type { Input, PreparedColumn } from "./encoder.js";
 import { indexedSchema } from "./indexed.js";
 import { type AnyFeature, encoderOf, featureSchema } from "./registry.js";
 
 export const preparationSchema = v.strictObject({
-  features: v.array(featureSchema),
+  features: v.pipe(
+    v.array(featureSchema),
+    v.check((all) => all.every((one, f) => f === 0 || isCurved(one) || !isCurved(all[f - 1])), "curves and pairs last"),
+  ),
   /** For a LIBSVM file, in place of `features`. */
   indexed: v.optional(indexedSchema),
 });

@@ -1,17 +1,27 @@
 // Every kind of column. A new kind is one file, with a line in each list here.
 import * as v from "valibot";
 import { categoryEncoder, categoryFitter, categoryPrinter, categorySchema } from "./category.js";
+import { curveEncoder, curvePrinter, curveSchema, pairPrinter, pairSchema } from "./curve.js";
 import { dateEncoder, dateFitter, datePrinter, dateSchema } from "./date.js";
 import type { Encoder, Fitter, Printer } from "./encoder.js";
+import { factorField, scaledEncoder, scaledPrinter } from "./factor.js";
 import { type IndexedFeature, indexedEncoder, indexedPrinter } from "./indexed.js";
 import { numberEncoder, numberFitter, numberPrinter, numberSchema } from "./number.js";
 
-export const featureSchema = v.variant("kind", [numberSchema, dateSchema, categorySchema]);
+export const featureSchema = v.variant("kind", [
+  v.strictObject({ ...numberSchema.entries, ...factorField }),
+  v.strictObject({ ...dateSchema.entries, ...factorField }),
+  v.strictObject({ ...categorySchema.entries, ...factorField }),
+  curveSchema,
+  pairSchema,
+]);
 
 const ENCODERS: { [K in Kind]: Encoder<OfKind<K>> } = {
   number: numberEncoder,
   date: dateEncoder,
   category: categoryEncoder,
+  curve: curveEncoder,
+  pair: curveEncoder,
   indexed: indexedEncoder,
 };
 
@@ -20,6 +30,8 @@ const PRINTERS: { [K in Kind]: Printer<OfKind<K>> } = {
   number: numberPrinter,
   date: datePrinter,
   category: categoryPrinter,
+  curve: curvePrinter,
+  pair: pairPrinter,
   indexed: indexedPrinter,
 };
 
@@ -40,8 +52,8 @@ type AnyFitter = (typeof FITTERS)[keyof typeof FITTERS];
 export type ColumnPlan = Parameters<AnyFitter["summarise"]>[0];
 export type ColumnSummary = Parameters<AnyFitter["fit"]>[0];
 
-export const encoderOf = ({ kind }: AnyFeature): Encoder<AnyFeature> => ENCODERS[kind];
-export const printerOf = ({ kind }: AnyFeature): Printer<AnyFeature> => PRINTERS[kind];
+export const encoderOf = (feature: AnyFeature) => scaledEncoder<AnyFeature>(ENCODERS[feature.kind], feature);
+export const printerOf = (feature: AnyFeature) => scaledPrinter<AnyFeature>(PRINTERS[feature.kind], feature);
 export const fitterOf = ({ kind }: ColumnPlan): Fitter<ColumnPlan, ColumnSummary, Feature> => FITTERS[kind];
 
 /** The features of each kind that occurs. */

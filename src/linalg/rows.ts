@@ -1,4 +1,5 @@
 import { describeValue, InputError } from "../errors.js";
+import type { BinnedRows } from "./binned/rows.js";
 
 /** Row-major values. */
 export interface DenseRows {
@@ -18,6 +19,7 @@ export type Rows = readonly ArrayLike<number>[] | DenseRows | SparseRows;
 
 export const isNested = (x: Rows): x is readonly ArrayLike<number>[] => Array.isArray(x);
 export const isSparse = (x: Rows): x is SparseRows => "indptr" in x;
+export const isBinned = (x: Rows): x is BinnedRows => "terms" in x;
 export const isList = (value: unknown): value is ArrayLike<number> =>
   Array.isArray(value) || (ArrayBuffer.isView(value) && "length" in value);
 
@@ -33,7 +35,7 @@ export function shapeOf(x: Rows): { rows: number; cols: number } {
     if (!Number.isInteger(count) || count < 0 || count >= 2 ** 31)
       throw new InputError(`x.${name} is ${describeValue(count)}; give a whole number from 0 to 2³¹ − 1`);
   if (isSparse(x)) checkCompression(x);
-  else if (values.length !== rows * cols)
+  else if (!isBinned(x) && values.length !== rows * cols)
     throw new InputError(`x.values has ${values.length} entries; ${rows} rows of ${cols} columns need ${rows * cols}`);
   return { rows, cols };
 }
@@ -66,6 +68,8 @@ function checkCompression({ rows, cols, indptr, indices, values }: SparseRows): 
 /** The entry in row i and column j. */
 export function entryOf(x: Rows, i: number, j: number): number {
   if (isNested(x)) return x[i][j];
+  // Only the columns beside the curves have a meaning alone.
+  if (isBinned(x)) return j < x.plain.cols ? entryOf(x.plain, i, j) : Number.NaN;
   if (!isSparse(x)) return x.values[i * x.cols + j];
   for (let k = x.indptr[i]; k < x.indptr[i + 1]; k++) if (x.indices[k] === j) return x.values[k];
   return 0;

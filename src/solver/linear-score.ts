@@ -1,5 +1,6 @@
 import { InputError } from "../errors.js";
-import { checkRow, isNested, isSparse, type Rows, shapeOf } from "../linalg/rows.js";
+import { addInterpolated, nodeValues, termsOf } from "../linalg/binned/rows.js";
+import { checkRow, isBinned, isNested, isSparse, type Rows, shapeOf } from "../linalg/rows.js";
 
 export interface LinearClassifier {
   readonly w: ArrayLike<number>;
@@ -11,6 +12,11 @@ export function linearScores({ w, b }: LinearClassifier, x: Rows): Float64Array 
   const { rows, cols } = shapeOf(x);
   if (rows > 0 && cols !== w.length)
     throw new InputError(`x has ${cols} columns, but the classifier was trained on ${w.length}; give the same columns`);
+  if (isBinned(x)) {
+    const scores = linearScores({ w: Array.from({ length: x.plain.cols }, (_, j) => w[j]), b }, x.plain);
+    for (const term of termsOf(x)) addInterpolated(term.axes, nodeValues(term, w, term.start), scores, x.places);
+    return scores;
+  }
   const scores = new Float64Array(rows);
   for (let i = 0; i < rows; i++) {
     const product = isSparse(x)

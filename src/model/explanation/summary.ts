@@ -1,7 +1,8 @@
 // What a model keeps of its training rows, so that it can be explained later: moments and row numbers, never contents.
 import { positiveIndices, sum, sumOfMagnitudes } from "../../linalg/arrays.js";
+import { type BinnedRows, nodeMasses, termsOf } from "../../linalg/binned/rows.js";
 import { upperQuantile } from "../../linalg/order.js";
-import { type DenseRows, isSparse, type SparseRows } from "../../linalg/rows.js";
+import { type DenseRows, isBinned, isSparse, type SparseRows } from "../../linalg/rows.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
 import { targetsOf } from "../../tasks/labels.js";
@@ -12,8 +13,26 @@ const HEAVIEST_ROWS = 10;
 /** Multipliers this close, relative to their size, sit at the same bound. */
 const TIE = 1e-4;
 
+type Moments = Record<"means" | "deviations", Float64Array>;
+
+/** The means are exact. The deviations are those over the nodes, which are a little larger. */
+function binnedMoments(x: BinnedRows, weights?: Float64Array): Moments {
+  const [means, deviations] = [new Float64Array(x.cols), new Float64Array(x.cols)];
+  const plain = columnMoments(x.plain, weights);
+  means.set(plain.means);
+  deviations.set(plain.deviations);
+  for (const { axes, basis, width, start } of termsOf(x)) {
+    const masses = nodeMasses(axes, weights, x.places);
+    const own = columnMoments({ rows: masses.length, cols: width, values: basis }, masses);
+    means.set(own.means, start);
+    deviations.set(own.deviations, start);
+  }
+  return { means, deviations };
+}
+
 /** The weighted mean and deviation of each column. */
-export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array) {
+export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array): Moments {
+  if (isBinned(x)) return binnedMoments(x, weights);
   const { rows, cols, values } = x;
   // Dense columns are measured from their first value, so that a large offset costs no digits.
   const origins = new Float64Array(cols).map((_, j) => (isSparse(x) ? 0 : values[j]));

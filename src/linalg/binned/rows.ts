@@ -1,0 +1,141 @@
+// Rows whose columns are curves and surfaces. Such columns are H·T, where H interpolates between a few nodes and has
+// two or four entries a row, and the basis T is small. They are held as just that, and never multiplied out.
+import { gather } from "../arrays.js";
+import type { DenseRows, SparseRows } from "../rows.js";
+
+/**
+ * The nodes along one column: its knots, then its codes, then one node for everything else. A value that is a code
+ * lies on that node. Any other lies between two knots, or on the first or last. NaN lies on the last node.
+ */
+export interface Axis {
+  /** Both increase. */
+  readonly knots: readonly number[];
+  readonly codes: readonly number[];
+}
+
+/** An axis with a value for each row. Terms that hold the same object share its bins. */
+export interface AxisValues extends Axis {
+  readonly values: Float64Array;
+}
+
+/** A curve has one axis and a surface two. */
+export interface Interpolated {
+  readonly width: number;
+  readonly axes: readonly AxisValues[];
+  /** T, with `width` numbers for each node. A surface's nodes run along its last axis first. */
+  readonly basis: Float64Array;
+}
+
+/** The columns of `plain`, followed by those of the terms. Only linear models take such rows. */
+export interface BinnedRows extends DenseRows {
+  readonly values: readonly [];
+  readonly plain: DenseRows | SparseRows;
+  readonly terms: readonly Interpolated[];
+  /** Where each row stands among the values of the axes, unless they are the same rows. */
+  readonly places?: Int32Array;
+}
+
+export const nodeCount = ({ knots, codes }: Axis) => knots.length + codes.length + 1;
+
+/** The last place whose value is at most `value`, or 0. It has no branch to mispredict. */
+function placeOf(sorted: readonly number[], value: number): number {
+  let low = 0;
+  for (let size = sorted.length; size > 1; size -= size >> 1)
+    low += (size >> 1) & -(sorted[low + (size >> 1)] <= value);
+  return low;
+}
+
+/** The node at or before `value`, plus the fraction of the way to the next. */
+export function positionOn({ knots, codes }: Axis, value: number): number {
+  if (codes.length > 0) {
+    const code = placeOf(codes, value);
+    if (codes[code] === value) return knots.length + code;
+  }
+  if (knots.length === 0 || Number.isNaN(value)) return knots.length + codes.length;
+  const k = placeOf(knots, value);
+  return value > knots[k] && k + 1 < knots.length ? k + (value - knots[k]) / (knots[k + 1] - knots[k]) : k;
+}
+
+/** T·w: the term's value at each node. Its first weight is `start` of w. */
+export function nodeValues(
+  { width, basis }: Omit<Interpolated, "axes">,
+  w: ArrayLike<number>,
+  start = 0,
+): Float64Array {
+  const values = new Float64Array(basis.length / width);
+  for (let node = 0; node < values.length; node++)
+    for (let j = 0; j < width; j++) values[node] += basis[node * width + j] * w[start + j];
+  return values;
+}
+
+/** Positions are kept for this many values, at most. Those of a longer column would take as much room as it does. */
+const MOST_KEPT = 2 ** 17;
+const kept = new WeakMap<AxisValues, Float64Array>();
+
+/** The positions of the given rows, or of all. The result must not be changed. */
+export function positionsOf(axis: AxisValues, places?: Int32Array): Float64Array {
+  if (axis.values.length > MOST_KEPT) return locate(axis, places ? gather(axis.values, places) : axis.values);
+  const all = kept.get(axis) ?? locate(axis, axis.values);
+  kept.set(axis, all);
+  return places ? gather(all, places) : all;
+}
+
+function locate(axis: Axis, values: Float64Array): Float64Array {
+  const positions = new Float64Array(values.length);
+  for (let i = 0; i < values.length; i++) positions[i] = positionOn(axis, values[i]);
+  return positions;
+}
+
+/** Where rows lie along a term's last axis and across its first, and a table's step across. A curve has no width. */
+function gridOf(axes: readonly AxisValues[], places?: Int32Array) {
+  const [along, across] = axes.map((axis) => positionsOf(axis, places)).reverse();
+  return { along, across: across as Float64Array | undefined, line: nodeCount(axes[axes.length - 1]) };
+}
+
+/** Adds H·values to the total of each of the given rows, or of all. */
+export function addInterpolated(
+  axes: readonly AxisValues[],
+  values: Float64Array,
+  totals: Float64Array,
+  places?: Int32Array,
+): void {
+  const { along, across, line } = gridOf(axes, places);
+  const table = new Float64Array(values.length + line + 1);
+  table.set(values);
+  for (let i = 0; i < totals.length; i++) {
+    const a = across ? across[i] | 0 : 0;
+    const node = a * line + (along[i] | 0);
+    const fraction = along[i] - (along[i] | 0);
+    const near = table[node] + fraction * (table[node + 1] - table[node]);
+    const far = table[node + line] + fraction * (table[node + line + 1] - table[node + line]);
+    totals[i] += across ? near + (across[i] - a) * (far - near) : near;
+  }
+}
+
+/** Hᵀ·weights: how much of the rows' weight lies at each node. */
+export function nodeMasses(axes: readonly AxisValues[], weights?: Float64Array, places?: Int32Array): Float64Array {
+  const { along, across, line } = gridOf(axes, places);
+  const nodes = axes.reduce((count, axis) => count * nodeCount(axis), 1);
+  const table = new Float64Array(nodes + line + 1);
+  for (let i = 0; i < along.length; i++) {
+    const a = across ? across[i] | 0 : 0;
+    const node = a * line + (along[i] | 0);
+    const fraction = along[i] - (along[i] | 0);
+    const weight = weights ? weights[i] : 1;
+    const far = across ? weight * (across[i] - a) : 0;
+    table[node] += (weight - far) * (1 - fraction);
+    table[node + 1] += (weight - far) * fraction;
+    table[node + line] += far * (1 - fraction);
+    table[node + line + 1] += far * fraction;
+  }
+  return table.subarray(0, nodes);
+}
+
+/** Each term, with the place of its first column. */
+export function termsOf({ plain, terms }: BinnedRows) {
+  let end = plain.cols;
+  return terms.map((term) => {
+    end += term.width;
+    return { ...term, start: end - term.width };
+  });
+}

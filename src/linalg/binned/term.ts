@@ -1,0 +1,104 @@
+import { DenseMatrix } from "../dense.js";
+import type { Address, Workspace } from "../workspace.js";
+import { type AxisValues, type Interpolated, nodeCount, positionsOf } from "./rows.js";
+
+/** Where each row lies on an axis. */
+interface Bins {
+  readonly bins: Address;
+  readonly fractions: Address;
+}
+
+/** Loads terms on the given rows, and each of their axes only once. */
+export function termLoader(workspace: Workspace, places: Int32Array) {
+  const rows = places.length;
+  const loaded = new Map<AxisValues, Bins>();
+
+  function binsOf(axis: AxisValues): Bins {
+    const known = loaded.get(axis);
+    if (known) return known;
+    const [bins, fractions] = [workspace.allocate(2 * rows), workspace.allocate(8 * rows)];
+    split(
+      positionsOf(axis, places),
+      new Uint16Array(workspace.f64.buffer, bins, rows),
+      workspace.view(fractions, rows),
+    );
+    loaded.set(axis, { bins, fractions });
+    return { bins, fractions };
+  }
+
+  return ({ width, axes, basis }: Interpolated): BinnedTerm => {
+    const [last, first] = axes.map(binsOf).reverse();
+    const line = nodeCount(axes[axes.length - 1]);
+    const address = workspace.storeIntegers([last.bins, last.fractions, line, first?.bins ?? 0, first?.fractions ?? 0]);
+    const nodes = basis.length / width;
+    const padded = DenseMatrix.zeros(workspace, nodes + (first ? line + 1 : 1), width);
+    const { f64 } = workspace;
+    for (let node = 0; node < nodes; node++)
+      for (let j = 0, at = padded.row(node) / 8; j < width; j++) f64[at + j] = basis[node * width + j];
+    return new BinnedTerm(workspace, address, 2 * axes.length, nodes, padded);
+  };
+}
+
+function split(positions: Float64Array, bins: Uint16Array, fractions: Float64Array): void {
+  for (let i = 0; i < positions.length; i++) {
+    bins[i] = positions[i];
+    fractions[i] = positions[i] - bins[i];
+  }
+}
+
+/** The columns H·T of one curve or surface. assembly/bins.ts describes `address`, and the spare lines of `basis`. */
+export class BinnedTerm {
+  readonly cols: number;
+
+  constructor(
+    private readonly workspace: Workspace,
+    readonly address: Address,
+    /** The entries of a row of H. */
+    readonly corners: number,
+    readonly nodes: number,
+    readonly basis: DenseMatrix,
+  ) {
+    this.cols = basis.cols;
+  }
+
+  /** out += H·T·v, on the rows `from` to `to` − 1. */
+  addProduct(v: Address, out: Address, from: number, to: number): void {
+    const { workspace, basis } = this;
+    const table = workspace.allocate(8 * basis.rows);
+    basis.multiply(v, table);
+    workspace.simd.addInterpolation(out, this.address, table, from, to);
+    workspace.top = table;
+  }
+
+  /** out += Tᵀ·Hᵀ·u */
+  addTransposed(u: Address, out: Address, from: number, to: number): void {
+    const table = this.histogram(u, from, to);
+    this.basis.addTransposed(table, out, 0, this.nodes);
+    this.workspace.top = table;
+  }
+
+  /** By convexity, the square of an interpolated entry is at most the interpolation of the squares. */
+  addColumnSquares(weights: Address, out: Address, rows: number): void {
+    const { workspace } = this;
+    const masses = this.histogram(weights, 0, rows);
+    workspace.simd.addColumnSquares(out, workspace.storeIntegers(this.basis.layout()), this.nodes, masses);
+    workspace.top = masses;
+  }
+
+  /** Adds row list[r] to the line of `out` that starts r·stride entries in. */
+  addRows(list: Address, count: number, out: Address, stride: number): void {
+    this.workspace.simd.addBasisRows(out, stride, this.address, this.basis.address, this.basis.stride, list, count);
+  }
+
+  select(columns: Int32Array): BinnedTerm {
+    return new BinnedTerm(this.workspace, this.address, this.corners, this.nodes, this.basis.select(columns));
+  }
+
+  /** Hᵀ·u, newly allocated. */
+  private histogram(u: Address, from: number, to: number): Address {
+    const { workspace, nodes } = this;
+    const table = workspace.allocate(8 * nodes);
+    workspace.simd.histogram(table, nodes, workspace.allocate(32 * nodes), this.address, u, from, to);
+    return table;
+  }
+}
