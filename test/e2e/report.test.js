@@ -1,8 +1,9 @@
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { inProject, risksvm, scratchFolder } from "../tables/support.js";
-import { overflow, unlabelled, useBrowser } from "./pages.js";
+import { inChromium, overflow, unlabelled, useBrowser } from "./pages.js";
 
 const openPage = useBrowser();
 const LOANS = inProject("data/loans.csv");
@@ -38,5 +39,19 @@ test.each([
     expect([await overflow(page), await unlabelled(page), await clipped(page)]).toEqual([0, [], []]);
     strokes.add(await page.$eval('[stroke="var(--series-0)"]', (line) => getComputedStyle(line).stroke));
   }
-  expect(strokes.size).toBe(2);
+  // Firefox cannot be told a page's colour scheme by its driver.
+  if (inChromium) expect(strokes.size).toBe(2);
+});
+
+test("the confusion matrix of 14 classes with long names fits a printed page", async () => {
+  const cwd = scratchFolder();
+  const rows = Array.from({ length: 700 }, (_, i) => `${(i % 14) + Math.sin(i * i)},A rather long disease ${i % 14}`);
+  writeFileSync(join(cwd, "many.csv"), ["x,y", ...rows].join("\n"));
+  risksvm(cwd, ["train", "many.csv"]);
+  risksvm(cwd, ["report", "model.json", "many.csv"]);
+  // A4 less its margins.
+  const page = await openPage(pathToFileURL(join(cwd, "report.html")).href, { viewport: { width: 680, height: 1000 } });
+  expect(await page.locator(".heat thead th").allInnerTexts()).toContain("A rather long disease 13");
+  expect(await page.locator(".heat tbody td").count()).toBe(14 * 14);
+  expect(await page.$eval(".scroll:has(.heat)", (box) => box.scrollWidth - box.clientWidth)).toBe(0);
 });

@@ -139,6 +139,8 @@ test("the class to catch, the costs and the probabilities are those that the con
     label: { classes: ["default", "repaid"] },
     decision: { costs: { missed: 7, falseAlarm: 1 } },
   });
+  await train(page, { "Flag a row": "budget" });
+  expect((await saved()).decision).toMatchObject({ budget: 0.05 });
 });
 
 test.each(["files/loans.xlsx", "files/loans.parquet", "pitfalls/clean.svm"])(
@@ -161,6 +163,7 @@ test("a message brings the control that it asks for, and names no flag", async (
     ...Array.from({ length: 60 }, (_, i) => `${cell(i)},${(i % 7) + 2.5 * (i % 2)},${i % 2}`),
   ];
   const cases = [
+    [table((i) => ["café", "thé"][i % 3] ?? "eau"), () => set(page, { Encoding: "windows-1252" }, alert)],
     [table((i) => `0${1 + (i % 9)}/0${1 + (i % 7)}/2024`), () => set(page, { "Date order": "dmy" }, alert)],
     [table((i) => (i === 40 ? "twelve" : 1.5 * i)), () => alert.getByRole("button", { name: "c: Left out" }).click()],
   ];
@@ -171,8 +174,18 @@ test("a message brings the control that it asks for, and names no flag", async (
     await train(page, QUICK);
     expect([await alert.count(), await button(page, "Save the model").count()]).toEqual([0, 1]);
   }
-  await choose(page, "typed.csv", cases[1][0].join("\n"));
+  await choose(page, "typed.csv", cases[2][0].join("\n"));
   expect(await page.locator("tr:has(td.fault)").innerText()).toMatch(/^42\s+twelve/);
+});
+
+test("rows that look broken are scored only on request", async () => {
+  const page = await yourData();
+  await choose(page, "loans.csv", loans());
+  await train(page, QUICK);
+  await choose(page, "cents.csv", loans().replace(/^(\d+,\d+)/gm, "$1000"), "Choose rows to score");
+  expect(await button(page, "Save the predictions").count()).toBe(0);
+  await set(page, { "Unusual rows": "true" }, page.getByRole("alert"));
+  expect(await page.innerText("#model-step")).toMatch(/Predictions 400 rows/);
 });
 
 test("names and values from the data stay text", async () => {
@@ -191,15 +204,14 @@ test("the page works during a long fit, which a second Enter leaves alone and Ca
   await choose(page, "noise.csv", ["a,b,c,y", ...rows.map(([a, b, c, d]) => [a, b, c, +a + 2 * d > 0])].join("\n"));
   await train(page, QUICK);
   await set(page, { Model: "c-svm", Kernel: "rbf" });
-  // Holds the fit at its first word of progress, so that it lasts however quick the machine is.
-  const holdFit = () => {
-    const post = MessagePort.prototype.postMessage;
-    MessagePort.prototype.postMessage = function (...message) {
-      post.apply(this, message);
-      if (/gap|bound/.test(JSON.stringify(message[0]))) for (;;);
+  // The answer to the next request goes astray, so that the fit lasts however quick the machine is.
+  await page.evaluate(() => {
+    const { postMessage } = Worker.prototype;
+    Worker.prototype.postMessage = function (request, transfers) {
+      Worker.prototype.postMessage = postMessage;
+      this.postMessage({ ...request, id: "astray" }, transfers);
     };
-  };
-  await Promise.all(page.workers().map((worker) => worker.evaluate(holdFit)));
+  });
   await button(page, "Train").press("Enter");
   await page.locator(".running", { hasText: /gap|bound/i }).waitFor();
   await page.keyboard.press("Enter");

@@ -1,5 +1,7 @@
 // The page's controls, and the library options that they stand for. A field is named as its option is.
+import { InputError } from "../../errors.js";
 import { type ReadOptions, TABLE_FORMATS } from "../../formats/read/options.js";
+import type { ScoreOptions } from "../../model/model.js";
 import type { FitOptions } from "../../tasks/options.js";
 
 /** What the controls hold, by field. An empty text leaves the choice to the library. */
@@ -22,6 +24,8 @@ export interface Field {
   /** The bounds of a number. */
   readonly range?: readonly [min: number, max?: number];
   readonly start?: string;
+  /** The field whose choice brings this one into sight. */
+  readonly parent?: string;
   readonly applies?: (values: Values, facts: Facts) => boolean;
   /** Fields whose values lose their meaning when this one changes. */
   readonly clears?: readonly string[];
@@ -72,8 +76,21 @@ export const READING: Fields = {
   sheet: { name: "Sheet", placeholder: "the first" },
 };
 
+/** For a file that a model is applied to. */
+export const SCORING: Fields = {
+  ...READING,
+  allowDrift: {
+    name: "Unusual rows",
+    choices: among({ "": "Refuse", true: "Score anyway" }),
+    options: () => ({ allowDrift: true }),
+  },
+};
+
 const hasTwoClasses = (_: Values, { classes }: Facts) => classes.length === 2;
-const under = (rule: string) => (values: Values, facts: Facts) => hasTwoClasses(values, facts) && values.rule === rule;
+const under = (rule: string): Partial<Field> => ({
+  parent: "rule",
+  applies: (values, facts) => hasTwoClasses(values, facts) && values.rule === rule,
+});
 const none = () => ({});
 
 /** What is predicted. */
@@ -90,6 +107,7 @@ export const DECISION: Fields = {
       likely: "When it is likely",
       costs: "By the costs of errors",
       recall: "To catch a share of cases",
+      budget: "Within a budget",
     }),
     start: "likely",
     applies: hasTwoClasses,
@@ -99,15 +117,22 @@ export const DECISION: Fields = {
     name: "False alarms that one miss is worth",
     range: [0.001],
     start: "5",
-    applies: under("costs"),
+    ...under("costs"),
     options: (value) => ({ costs: { missed: Number(value), falseAlarm: 1 } }),
   },
   targetRecall: {
     name: "Cases to catch, in %",
     range: [0.1, 100],
     start: "80",
-    applies: under("recall"),
+    ...under("recall"),
     options: (value) => ({ targetRecall: Number(value) / 100 }),
+  },
+  budget: {
+    name: "Rows to flag, in %",
+    range: [0.01, 99],
+    start: "5",
+    ...under("budget"),
+    options: (value) => ({ budget: Number(value) / 100 }),
   },
 };
 
@@ -162,12 +187,20 @@ export function valuesOf(fields: Fields, chosen: Values, facts = NO_FACTS): Valu
   );
 }
 
-export const optionsOf = (fields: Fields, values: Values): FitOptions & ReadOptions =>
+/** A number outside its bounds would reach the library in other units, where it may mean something else. */
+function checkRange({ name, range }: Field, value: string): void {
+  const [min, max = Infinity] = range ?? [];
+  if (min !== undefined && !(Number(value) >= min && Number(value) <= max))
+    throw new InputError(`“${name}” is ${value}; give a number from ${min}${max < Infinity ? ` to ${max}` : " up"}`);
+}
+
+export const optionsOf = (fields: Fields, values: Values): FitOptions & ReadOptions & ScoreOptions =>
   Object.assign(
     {},
-    ...Object.entries(fields).map(([key, { options }]) => {
+    ...Object.entries(fields).map(([key, field]) => {
       const value = values[key];
-      return value && (options?.(value, values) ?? { [key]: value });
+      if (value) checkRange(field, value);
+      return value && (field.options?.(value, values) ?? { [key]: value });
     }),
   );
 

@@ -3,15 +3,15 @@ import { decisionCsv } from "../../formats/decision-csv.js";
 import { loadModel } from "../../formats/load-model.js";
 import { parseTable } from "../../formats/read/parse-table.js";
 import { accountOf } from "../../model/account.js";
-import type { Model } from "../../model/model.js";
+import type { Model, ScoreOptions } from "../../model/model.js";
 import { report } from "../../report/index.js";
 import { fit } from "../../selection/fit.js";
 import { showGap, showSteps } from "../../selection/progress.js";
 import { tune } from "../../selection/tuning/tune.js";
 import { type Table, textAt } from "../../table/table.js";
-import { optionsOf, READING, roleOptions, SEARCH, TRAINING, valuesOf } from "./fields.js";
+import { optionsOf, READING, roleOptions, SCORING, SEARCH, TRAINING, valuesOf } from "./fields.js";
 import { type Excerpt, excerptOf, FIRST_ROWS, previewOf } from "./preview.js";
-import { problemOf } from "./problem.js";
+import { problemOf, respelt } from "./problem.js";
 import type { Answer, Job, Order, Setup, Slot, Source, State } from "./state.js";
 
 export interface Trained {
@@ -46,7 +46,12 @@ async function tableOf(slot: Slot, { id, file, reading }: Source, onNotice?: OnN
   if (known?.key !== key) {
     tables.delete(slot);
     const notices: string[] = [];
-    const options = { ...optionsOf(READING, reading), name: file.name, onNotice: (text: string) => notices.push(text) };
+    const options = {
+      ...optionsOf(READING, reading),
+      name: file.name,
+      emptyRows: slot === "scoring",
+      onNotice: (text: string) => notices.push(text),
+    };
     known = { key, notices, table: await parseTable(await file.arrayBuffer(), options) };
     tables.set(slot, known);
   }
@@ -83,9 +88,9 @@ async function modelFor(order: Order, onNotice: OnNotice, onProgress: OnProgress
   return { json: `${JSON.stringify(model)}\n`, account: accountOf(model.data) };
 }
 
-async function predictionsOf(model: Model, table: Table, onNotice: OnNotice): Promise<Predictions> {
+async function predictionsOf(model: Model, table: Table, options: ScoreOptions): Promise<Predictions> {
   const kept = table.columns.map((column) => ({ name: column.name, cell: (row: number) => textAt(column, row) }));
-  const decisions = model.decide(table, { onNotice });
+  const decisions = model.decide(table, options);
   const csv = decisionCsv(model, { table, kept, first: true }, decisions);
   // On the page the predictions come first, where they are in sight.
   const first = { ...decisions, score: decisions.score.subarray(0, FIRST_ROWS) };
@@ -101,17 +106,21 @@ async function predictionsOf(model: Model, table: Table, onNotice: OnNotice): Pr
 async function resultOf(job: Job, request: Request, onNotice: OnNotice, onProgress: OnProgress) {
   const { setup, order, heldOut, by, json = "" } = request;
   const read = (slot: Slot) => tableOf(slot, request[slot] as Source, onNotice);
+  const scoring = (slot: Slot) => ({
+    allowDrift: optionsOf(SCORING, request[slot]?.reading ?? {}).allowDrift,
+    onNotice,
+  });
   if (job === "preview") return previewOf(await read("training"), setup, onNotice);
   if (job === "model") return modelFor(order as Order, onNotice, onProgress);
-  if (job === "predictions") return predictionsOf(loadModel(json), await read("scoring"), onNotice);
+  if (job === "predictions") return predictionsOf(loadModel(json), await read("scoring"), scoring("scoring"));
   const training = order && "training" in order ? await tableOf("training", order.training) : undefined;
   const judged = heldOut || !training ? await read("heldOut") : training;
-  return report(loadModel(json), judged, { by: by || undefined, training, onNotice });
+  return report(loadModel(json), judged, { by: by || undefined, training, ...scoring("heldOut") });
 }
 
 export async function answer(job: Job, request: Request, onProgress: OnProgress): Promise<Answer<unknown>> {
   const notices = new Set<string>();
-  const onNotice = (notice: string) => notices.size < MOST_NOTICES && notices.add(notice);
+  const onNotice = (notice: string) => notices.size < MOST_NOTICES && notices.add(respelt(notice));
   try {
     return { value: await resultOf(job, request, onNotice, onProgress), notices: [...notices] };
   } catch (error) {

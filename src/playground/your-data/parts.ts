@@ -39,10 +39,13 @@ export function controls(form: Form, keys = Object.keys(form.fields)) {
     if (value === undefined) return nothing;
     const { name, choices, placeholder, range } = fields[key];
     const set = (next: string) => setField(form, key, next);
+    const onText = (event: Event) => set(valueIn(event));
+    // A number counts as it is typed. A text waits until it is whole, since the file is then read again.
     const control = choices
       ? select(choices(facts, values), value, set, name)
-      : html`<input type=${range ? "number" : "text"} min=${range?.[0] ?? nothing} max=${range?.[1] ?? nothing} step=${range ? "any" : nothing}
-          placeholder=${placeholder ?? nothing} .value=${value} @change=${(event: Event) => set(valueIn(event))}>`;
+      : range
+        ? html`<input type="number" min=${range[0]} max=${range[1] ?? nothing} step="any" placeholder=${value} .value=${live(chosen[key] ?? value)} @input=${onText}>`
+        : html`<input placeholder=${placeholder ?? nothing} .value=${value} @change=${onText}>`;
     return html`<label class="field">${name}${control}</label>`;
   });
 }
@@ -55,14 +58,16 @@ export function problemBox(
 ) {
   if (!problem) return nothing;
   const { message, options, column } = problem;
-  const button = (text: string, press: () => void) => html`<button type="button" @click=${press}>${text}</button>`;
-  const remedies = [...new Set(options.map(({ name }) => name))].flatMap((name): unknown[] => {
-    if (name in ROLES)
-      return column !== undefined && setRole
-        ? [button(`${column}: ${ROLES[name].name}`, () => setRole(column, name))]
-        : [];
-    return forms.flatMap((form) => (name in form.fields ? controls(form, [name]) : []));
+  const roleButtons = options.flatMap((role) =>
+    role in ROLES && column !== undefined && setRole
+      ? [html`<button type="button" @click=${() => setRole(column, role)}>${column}: ${ROLES[role].name}</button>`]
+      : [],
+  );
+  const fields = forms.flatMap((form) => {
+    const named = options.flatMap((name) => (name in form.fields ? [form.fields[name].parent ?? name, name] : []));
+    return controls(form, [...new Set(named)]);
   });
+  const remedies = [...roleButtons, ...fields];
   return html`<div class="callout warning problem" role="alert">
     <p>${isolated(capitalised(message))}.</p>${remedies.length > 0 ? html`<div class="remedies">${remedies}</div>` : nothing}
   </div>`;

@@ -1,29 +1,31 @@
 // A failure, worded for the page: an option goes by the name of its control.
 import { InputError, type OptionSpeller } from "../../errors.js";
-import { NO_FACTS, READING, ROLES, TRAINING } from "./fields.js";
+import { NO_FACTS, ROLES, SCORING, TRAINING } from "./fields.js";
 
 export interface Problem {
   readonly message: string;
-  /** The options that the message names, with any value that it suggests. */
-  readonly options: readonly { readonly name: string; readonly value?: string }[];
+  /** The options that the message names. */
+  readonly options: readonly string[];
   readonly column?: string;
   readonly row?: number;
 }
 
 const spell: OptionSpeller = (name, value) => {
   if (name in ROLES) return `“${ROLES[name].name}”`;
-  const field = READING[name] ?? TRAINING[name];
+  const field = SCORING[name] ?? TRAINING[name];
   if (!field) return `the command's --${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   const choice = field.choices?.(NO_FACTS, {}).find(([key]) => key === String(value));
-  return value === undefined ? `“${field.name}”` : `“${field.name}: ${choice?.[1] ?? value}”`;
+  return value === undefined || field.range ? `“${field.name}”` : `“${field.name}: ${choice?.[1] ?? value}”`;
 };
+
+/** A notice is plain text, in which an option of a reader goes by its flag. */
+export const respelt = (notice: string) =>
+  notice.replace(/(?:add )?--([a-z]+)/g, (text, name) =>
+    name in SCORING ? `${text.startsWith("add") ? "set " : ""}${spell(name)}` : text,
+  );
 
 export function problemOf(error: unknown): Problem {
   if (!(error instanceof InputError)) return { message: (error as Error).message, options: [] };
-  const options: Problem["options"][number][] = [];
-  const message = error.wordedWith((name, value) => {
-    options.push({ name, value: value?.toString() });
-    return spell(name, value);
-  });
-  return { message, options, column: error.column, row: error.row };
+  const { options, column, row } = error;
+  return { message: error.wordedWith(spell), options, column, row };
 }

@@ -4,7 +4,7 @@ import { keyed } from "lit-html/directives/keyed.js";
 import { counted } from "../../encoders/wording.js";
 import { isolated, percent } from "../../report/words.js";
 import { download } from "../dom.js";
-import { DECISION, METHOD, READING, ROLES, TARGET, TRAINING, valuesOf } from "./fields.js";
+import { DECISION, METHOD, READING, ROLES, SCORING, TARGET, TRAINING, valuesOf } from "./fields.js";
 import { capitalised, controls, excerptTable, type Form, fileButton, noticeList, problemBox, select } from "./parts.js";
 import type { Preview } from "./preview.js";
 import { answerTo, type Job, pageOf, type Slot, type Source, type State, withRole } from "./state.js";
@@ -20,7 +20,7 @@ export interface Actions {
 const BYTE_ORDER_MARK = "\ufeff";
 
 const readingForm = (slot: Slot, source: Source, { update }: Actions): Form => ({
-  fields: READING,
+  fields: slot === "training" ? READING : SCORING,
   chosen: source.reading,
   onChange: (reading) => update({ [slot]: { ...source, reading } }),
 });
