@@ -12,6 +12,7 @@ export type { Coefficient, Coefficients } from "./model/explanation/coefficients
 export type { Contribution, ExplainOptions, RowExplanation } from "./model/explanation/contributions.js";
 export type { Model, ScoreOptions } from "./model/model.js";
 export type { ModelData } from "./model/model-data.js";
+export type { Prediction } from "./model/prediction.js";
 export type { Candidate, Tuning } from "./model/records.js";
 export { pathReport, report } from "./report/index.js";
 export { fit } from "./selection/fit.js";

@@ -7,6 +7,7 @@ import { hasKernel, Model } from "./model/model.js";
 export { InputError } from "./errors.js";
 export type { Model, ScoreOptions } from "./model/model.js";
 export type { ModelData } from "./model/model-data.js";
+export type { Prediction } from "./model/prediction.js";
 export type { TableLike } from "./table/from-values.js";
 export type { Label } from "./tasks/labels.js";
 

@@ -15,6 +15,7 @@ import { type Flag, flagsOf } from "./drift/cells.js";
 import { type Coefficients, coefficientsOf } from "./explanation/coefficients.js";
 import { type ExplainOptions, explainRows, type RowExplanation } from "./explanation/contributions.js";
 import type { Classifier, ModelData } from "./model-data.js";
+import { type Prediction, predictionsOf } from "./prediction.js";
 
 /** The scores of prepared rows under a kernel. A model without one needs no scorer, and so no WebAssembly. */
 export type Scorer = (classifier: Extract<Classifier, { kernel: unknown }>, x: Rows) => Float64Array;
@@ -60,6 +61,12 @@ export class Model {
   /** The label of each row, spelt as in training. */
   predict(rows: TableLike, options?: ScoreOptions): Label[] {
     return Array.from(this.decide(rows, options).classes, (k) => this.classes[k]);
+  }
+
+  /** All that the model says of one row, as a plain object. */
+  predictOne(row: object, options?: ScoreOptions): Prediction {
+    const table = this.tableOf([row]);
+    return predictionsOf(this.data, table, this.scores(table, options))[0];
   }
 
   /** w·x − b for each row: the higher, the more like the positive class. */

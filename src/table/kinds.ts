@@ -21,6 +21,7 @@ type Spelling = "missing" | "number" | "digits" | "measure" | "date" | "time" | 
 
 function spellingOf(word: string, units: Set<string>): Spelling {
   if (isZeroPadded(word) || /^\d{16,}$/.test(word)) return "digits";
+  if (/^[-－]?[０-９][０-９．，.,]*$/.test(word)) return "number";
   const unit = (parseAmount(word, ".") ?? parseAmount(word, ","))?.unit;
   if (unit !== undefined && isUsualUnit(unit)) return "number";
   if (isDate(word)) return dateParts(word)?.pattern === "time" ? "time" : "date";

@@ -6,6 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
 import { readModel } from "../../src/formats/files.js";
+import { fit } from "../../src/index.js";
 import { CLI, inProject, pitfall, pitfallPath, risksvm, scratchFolder } from "./support.js";
 
 test("train prints one JSON object, and predict gives the library's scores beside the kept text", async () => {
@@ -196,4 +197,25 @@ test("predict, which has a bundle of its own, reads every format and scores with
 test("the account names a norm other than l2", () => {
   const { stdout } = risksvm(scratchFolder(), ["train", pitfallPath("credit-train.csv"), "--norm", "cvar:0.8"]);
   expect(stdout).toContain("squared-svm, norm cvar:0.8, C = 1");
+});
+
+test("JSON Lines give kept cells exactly, beside what predictOne says", async () => {
+  const folder = scratchFolder();
+  const rows = Array.from({ length: 12 }, (_, i) => ({
+    phone: `+44 20 ${i}`,
+    x: Math.sin(i),
+    y: i % 3 ? "no" : "yes",
+  }));
+  const model = await fit(rows, { preset: "logistic" });
+  writeFileSync(join(folder, "model.json"), JSON.stringify(model));
+  const lines = rows.map(({ phone, x }) => `${phone},${x}\n`).join("");
+  risksvm(folder, ["predict", "model.json", "-", "--keep", "phone", "--out", "out.jsonl"], `phone,x\n${lines}`);
+  const written = readFileSync(join(folder, "out.jsonl"), "utf8").trimEnd().split("\n").map(JSON.parse);
+  const said = rows.map((row) => model.predictOne(row));
+  expect(written).toEqual(
+    said.map(({ label, ...others }, i) => ({ phone: rows[i].phone, prediction: label, ...others })),
+  );
+  expect(said.map(({ label, score, probabilities }) => [label, score, probabilities.yes])).toEqual(
+    rows.map((row) => [model.predict([row])[0], model.score([row])[0], model.probability([row])[0]]),
+  );
 });

@@ -2,9 +2,11 @@ import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
 import { decisionCsv, flagsCell, headerLine } from "../../formats/decision-csv.js";
+import { decisionJsonLines } from "../../formats/decision-json.js";
 import { readModel } from "../../formats/files.js";
 import type { Model } from "../../model/model.js";
 import { labelText } from "../../model/model-data.js";
+import { predictionsOf } from "../../model/prediction.js";
 import { allowDriftOption, batchesOf, CHECKED, type KeepFlags } from "../batches.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, listFlag, withExamples } from "../flags.js";
@@ -13,6 +15,7 @@ import { deliver, save } from "../output.js";
 interface Flags extends EngineFlags, KeepFlags {
   readonly out?: string;
   readonly flags?: boolean;
+  readonly json?: boolean;
 }
 
 async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenerator<string> {
@@ -23,13 +26,20 @@ async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenera
   }
 }
 
+async function* jsonBlocks(model: Model, path: string, flags: Flags): AsyncGenerator<string> {
+  for await (const batch of batchesOf(model, path, flags))
+    yield decisionJsonLines(batch, predictionsOf(model.data, batch.table, model.scores(batch.table, CHECKED)));
+}
+
+const wantsJson = ({ json, out = "" }: Flags) => json || /\.(jsonl|ndjson)$/i.test(out);
+
 async function predictFile(model: Model, path: string, flags: Flags): Promise<void> {
   const { out = "-" } = flags;
-  if (/\.(parquet|xlsx|jsonl?|gz)$/i.test(out))
+  if (/\.(parquet|xlsx|json|gz)$/i.test(out))
     throw new InputError(
-      `the predictions are CSV, so give ${out} a name that ends in .csv; Parquet needs --engine duckdb`,
+      `the predictions are CSV or JSON Lines, so give ${out} a name that ends in .csv or .jsonl; Parquet needs --engine duckdb`,
     );
-  await save(out, csvBlocks(model, path, flags));
+  await save(out, (wantsJson(flags) ? jsonBlocks : csvBlocks)(model, path, flags));
 }
 
 const predictThere = (model: Model, path: string, flags: Flags) =>
@@ -37,6 +47,10 @@ const predictThere = (model: Model, path: string, flags: Flags) =>
     const { keep, out = "-" } = flags;
     if (flags.flags)
       throw new InputError("an engine does not flag rows; leave out --flags, or run monitor", { code: "unsupported" });
+    if (wantsJson(flags))
+      throw new InputError("an engine writes no JSON Lines; write Parquet, which keeps cells exact too", {
+        code: "unsupported",
+      });
     if (out !== "-") {
       const rows = await predictInEngine(model, source, { out, keep, signal });
       return console.error(`Saved ${rows.toLocaleString("en")} predictions in ${out}`);
@@ -63,9 +77,13 @@ export function define(command: Command): void {
     .argument("<data>", "the rows to score, with the training file's column names; - for standard input")
     .option("--keep <columns>", "columns to pass through, such as an id", listFlag)
     .option("--flags", "add a column that names each row's cells that are unlike any in training")
+    .option("--json", "write JSON Lines, as for a name that ends in .jsonl")
     .addOption(allowDriftOption())
     .addOption(engineOption())
-    .option("-o, --out <name>", "a CSV file to write; with an engine, a new Parquet file (DuckDB) or table (Trino)")
+    .option(
+      "-o, --out <name>",
+      "a CSV or JSON Lines file to write; with an engine, a new Parquet file (DuckDB) or table (Trino)",
+    )
     .action(predict);
   withExamples(addReadFlags(command), "risksvm predict model.json applicants.csv --keep id > scored.csv");
 }

@@ -78,7 +78,8 @@ async function* gather(source: Source, options: NamedOptions, whole: boolean): A
   const lines = lineBlocks(encoding ? asUtf8(chunks, encoding) : chunks, name)[Symbol.asyncIterator]();
   const { done, value: head } = await lines.next();
   if (done) throw emptyFile(name);
-  if (head.subarray(0, 4096).includes(0)) throw notText(name);
+  // UTF-16 without its mark is valid UTF-8, and full of zeros.
+  if (/\0[^\0]\0|\0{9}/.test(opening(head))) throw notText(name);
   async function* blocks() {
     yield head;
     yield* { [Symbol.asyncIterator]: () => lines };
