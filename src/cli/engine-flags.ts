@@ -25,7 +25,7 @@ export async function inEngine<T>(
   flags: EngineFlags,
   work: (engines: typeof import("../engines/index.js"), source: EngineSource, signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const { engine, inputFormat: format, delimiter, decimal, header } = flags;
+  const { engine, inputFormat: format, delimiter, decimal, dateOrder, missing, header } = flags;
   const unknown = (["encoding", "sheet"] as const).find((name) => flags[name] !== undefined);
   if (unknown)
     throw new InputError(`--${unknown} cannot go with --engine, which reads Parquet and UTF-8 CSV; leave it out`);
@@ -35,7 +35,7 @@ export async function inEngine<T>(
   try {
     return await work(
       await import("../engines/index.js"),
-      { table, engine, format, delimiter, decimal, header },
+      { table, engine, format, delimiter, decimal, dateOrder, missing, header },
       controller.signal,
     );
   } finally {

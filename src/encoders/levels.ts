@@ -12,9 +12,11 @@ export const BOOLEAN_KEYS = [
 /** 0 or 1 for a spelling of false or true, and else −1. */
 export const truthOf = (text: string) => BOOLEAN_KEYS.findIndex((keys) => keys.includes(levelKey(text)));
 
-/** NaN unless a double holds every digit. */
+/** A double holds every digit of a text up to this long. */
+export const LONGEST_VALUE = 15;
+
 function numberIn(text: string): number {
-  if (text.length > 15) return Number.NaN;
+  if (text.length > LONGEST_VALUE) return Number.NaN;
   const value = /^\d+$/.test(text) ? Number(text) : parseNumber(text);
   return Number.isNaN(value) ? parseNumber(text, ",") : value;
 }

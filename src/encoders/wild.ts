@@ -6,7 +6,7 @@ import { once } from "../table/table.js";
 export type Limits = [low: number, high: number];
 
 /** A wild cell is at least this many times as far from the median as the farthest ordinary one. */
-const LEAST_GAP = 10;
+export const LEAST_GAP = 10;
 /** Of the cells that differ from the median. More than this share are a population of their own. */
 const MOST_WILD = 0.1;
 /** Fewer ordinary cells do not show where their own tail ends. */

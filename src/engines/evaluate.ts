@@ -104,7 +104,7 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   if (weights !== options.weights)
     options.onNotice?.(`the rows are weighted by ${describeValue(weights)}, as in training`);
   const weightRead: Amount | undefined = weights === undefined ? undefined : { op: "number", column: weights };
-  const scoring = await scoringIn(table, model, weightRead ? [weightRead] : []);
+  const scoring = await scoringIn(table, model, options, weightRead ? [weightRead] : []);
   const scored = scoredRows(model, {
     ...scoring,
     carried: [

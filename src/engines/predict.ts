@@ -1,12 +1,12 @@
 import { describeValue, InputError } from "../errors.js";
 import { predictionQuery } from "../formats/sql/scoring.js";
-import type { Model } from "../model/model.js";
+import type { Model, ScoreOptions } from "../model/model.js";
 import { columnOf } from "../table/table.js";
 import type { Row } from "./clients/engine.js";
 import { type EngineSource, type RemoteTable, withTable } from "./remote-table.js";
 import { scoringIn } from "./scoring.js";
 
-export interface EnginePredictOptions {
+export interface EnginePredictOptions extends ScoreOptions {
   /** A Parquet file for DuckDB, or a table for Trino. It must not exist yet. */
   readonly out: string;
   /** Columns to pass through, such as an id. */
@@ -21,13 +21,17 @@ const keptNames = (table: RemoteTable, keep: readonly string[]) =>
 export function predictInEngine(
   model: Model,
   source: EngineSource,
-  { out, keep = [], signal }: EnginePredictOptions,
+  { out, keep = [], signal, ...options }: EnginePredictOptions,
 ): Promise<number> {
-  return withTable(source, { signal }, async (table) => {
+  return withTable(source, { signal, onNotice: options.onNotice, emptyRows: true }, async (table) => {
     if (typeof out !== "string")
       throw new InputError(`options.out is ${describeValue(out)}; name a new Parquet file or table`);
     const kept = keptNames(table, keep).map((name) => [name, table.anyColumn(name)] as const);
-    return table.engine.store(predictionQuery(model.data, kept, await scoringIn(table, model.data)), out, signal);
+    return table.engine.store(
+      predictionQuery(model.data, kept, await scoringIn(table, model.data, options)),
+      out,
+      signal,
+    );
   });
 }
 
@@ -35,13 +39,13 @@ export function predictInEngine(
 export function streamPredictions(
   model: Model,
   source: EngineSource,
-  { keep = [], signal }: Omit<EnginePredictOptions, "out">,
+  { keep = [], signal, ...options }: Omit<EnginePredictOptions, "out">,
   onPage: (names: readonly string[], rows: readonly Row[]) => Promise<void>,
 ): Promise<void> {
-  return withTable(source, { signal }, async (table) => {
+  return withTable(source, { signal, onNotice: options.onNotice, emptyRows: true }, async (table) => {
     const names = keptNames(table, keep);
     const kept = names.map((name) => [name, `CAST(${table.anyColumn(name)} AS VARCHAR)`] as const);
-    const query = predictionQuery(model.data, kept, await scoringIn(table, model.data));
+    const query = predictionQuery(model.data, kept, await scoringIn(table, model.data, options));
     let empty = true;
     for await (const rows of table.engine.pages(query, signal)) {
       if (rows.length === 0) continue;

@@ -9,7 +9,9 @@ import { type Engine, PassingError, type Relation, type Row, type StoredColumn }
 import type { FileOptions } from "./clients/files.js";
 import { openTrino } from "./clients/trino.js";
 
-export interface EngineSource extends Omit<FileOptions, "onNotice">, Pick<Conventions, "dateOrder" | "missing"> {
+export interface EngineSource
+  extends Omit<FileOptions, "onNotice" | "emptyRows">,
+    Pick<Conventions, "dateOrder" | "missing"> {
   /** For DuckDB a CSV or Parquet file, or a pattern of them. For Trino a table, as catalog.schema.table. */
   readonly table: string;
   /** "duckdb" (the default), "trino://user@host:8080" or "trino+https://user@host:8443". */
@@ -19,6 +21,8 @@ export interface EngineSource extends Omit<FileOptions, "onNotice">, Pick<Conven
 interface Watch {
   readonly signal?: AbortSignal;
   readonly threads?: number;
+  /** As in `ReadOptions`. */
+  readonly emptyRows?: boolean;
   readonly onNotice?: (notice: string) => void;
 }
 
@@ -91,12 +95,17 @@ export class RemoteTable {
     return { name: own, type, sql: this.anyColumn(own) };
   };
 
-  /** One pass over the table. It is repeated whole if the cluster, and not the query, is at fault. */
-  async scan<T = Row>(sql: string, decode = (row: Row) => row as T): Promise<T[]> {
+  /** One pass over the table. */
+  scan<T = Row>(sql: string, decode?: (row: Row) => T): Promise<T[]> {
+    this.scans++;
+    this.onUsage?.();
+    return this.query(sql, decode);
+  }
+
+  /** It is repeated whole if the cluster, and not the query, is at fault. */
+  async query<T = Row>(sql: string, decode = (row: Row) => row as T): Promise<T[]> {
     const { signal } = this.watch;
     for (let attempt = 0; ; attempt++) {
-      this.scans++;
-      this.onUsage?.();
       try {
         const rows: T[] = [];
         for await (const page of this.engine.pages(sql, signal)) for (const row of page) rows.push(decode(row));
@@ -122,7 +131,13 @@ export async function withTable<T>(source: EngineSource, watch: Watch, work: (ta
   if (address !== "duckdb" && Object.values(files).some((value) => value !== undefined))
     throw new InputError("a table in Trino has no file format, delimiter or header to set; leave those out");
   const engine = await (address === "duckdb"
-    ? openDuckdb(table, { ...files, decimal, threads: watch.threads, onNotice: watch.onNotice })
+    ? openDuckdb(table, {
+        ...files,
+        decimal,
+        threads: watch.threads,
+        emptyRows: watch.emptyRows,
+        onNotice: watch.onNotice,
+      })
     : openTrino(address, table));
   try {
     return await work(

@@ -3,7 +3,7 @@
 import type { SqlColumn } from "../formats/sql/cells.js";
 import { provesOrder } from "../formats/sql/dates.js";
 import { provesMark } from "../formats/sql/numbers.js";
-import { asDouble, asText, balanced, select } from "../formats/sql/syntax.js";
+import { asDouble, asText, balanced, select, sqlDouble } from "../formats/sql/syntax.js";
 import { ColumnBuilder } from "../table/builder.js";
 import { markEvidence, orderEvidence } from "../table/evidence.js";
 import { kindOf } from "../table/kinds.js";
@@ -15,11 +15,11 @@ import type { RemoteTable } from "./remote-table.js";
 export const SAMPLE_ROWS = 5000;
 
 /** The value of a typed cell that has come as text. A long id stays a text, since a double cannot hold it. */
-function typed(cell: string, { type }: SqlColumn) {
+function typed(cell: string, { type }: SqlColumn, single: boolean) {
   if (type === "boolean") return cell === "true";
   const value = Number(cell);
-  if (type === "float") return /inf/i.test(cell) ? cell : value;
-  return (type === "integer" || type === "decimal") && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : cell;
+  if (type === "float") return /inf/i.test(cell) ? cell : single ? Math.fround(value) : value;
+  return type === "integer" && Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : cell;
 }
 
 /** Each row has the cells of the named columns, cast to text. */
@@ -30,23 +30,48 @@ export function tableOfCells(
   source: string,
 ): Table {
   const columns = names.map(table.column).map((column, j) => {
-    const { mark, rowNames } = table.stored(column.name);
+    const { mark, rowNames, type } = table.stored(column.name);
     const builder = new ColumnBuilder(column.name, mark).extend(rows.length);
+    builder.single = type === "float" || type === "real";
     for (const [i, { [j]: cell }] of rows.entries()) {
       if (cell === null) continue;
       if (mark) builder.setText(i, String(cell));
-      else builder.setValue(i, typed(String(cell), column));
+      else if (column.type === "decimal") builder.setDecimal(i, String(cell));
+      else builder.setValue(i, typed(String(cell), column, builder.single));
     }
     return { ...builder.finish(), rowNames };
   });
   return { source, rowCount: rows.length, columns, conventions: table.conventions };
 }
 
+function selectCells(table: RemoteTable, names: readonly string[]): string {
+  const list = names.map(table.column).map(({ sql, type }) => (type === "float" ? asDouble(sql) : asText(sql)));
+  return select(list, table.from);
+}
+
 /** The named columns of the rows that `rest` picks. */
 export async function fetchRows(table: RemoteTable, names: readonly string[], rest: string): Promise<Table> {
-  const list = names.map(table.column).map(({ sql, type }) => (type === "float" ? asDouble(sql) : asText(sql)));
-  const rows = await table.scan(`${select(list, table.from)} ${rest}`);
-  return tableOfCells(table, names, rows, `a sample of ${table.name}`);
+  return tableOfCells(
+    table,
+    names,
+    await table.scan(`${selectCells(table, names)} ${rest}`),
+    `a sample of ${table.name}`,
+  );
+}
+
+/** The first rows, which cost no scan. */
+export async function headOf(table: RemoteTable, names: readonly string[]): Promise<Table> {
+  const rows = await table.query(`${selectCells(table, names)} LIMIT ${SAMPLE_ROWS}`);
+  return tableOfCells(table, names, rows, table.name);
+}
+
+export const countRows = async (table: RemoteTable) =>
+  Number((await table.scan(`SELECT count(*) FROM ${table.from}`))[0][0]);
+
+/** Each row is drawn with the given chance. */
+export async function sampleOf(table: RemoteTable, names: readonly string[], chance: number): Promise<Table> {
+  if (chance >= 1) return fetchRows(table, names, "");
+  return settled(table, await fetchRows(table, names, `WHERE random() < ${sqlDouble(chance)}`));
 }
 
 /** Whether a cell would settle what the column's cells in the sample leave open, in SQL. */

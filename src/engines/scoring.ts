@@ -2,31 +2,41 @@
 import type { Amount, Read } from "../encoders/expression.js";
 import { checkSqlCarries } from "../formats/export/sql.js";
 import { scopeOf } from "../formats/sql/scoring.js";
+import { BatchCheck } from "../model/drift/batch.js";
+import type { ScoreOptions } from "../model/model.js";
 import type { ModelData } from "../model/model-data.js";
 import { dateFormatFor } from "../table/date-column.js";
 import { numberFormatFor } from "../table/number-column.js";
 import type { Table } from "../table/table.js";
 import type { RemoteTable } from "./remote-table.js";
-import { fetchRows, SAMPLE_ROWS, settled } from "./sample.js";
+import { countRows, headOf, SAMPLE_ROWS, sampleOf, settled } from "./sample.js";
 
-/** The first rows, of the columns that hold amounts as text. */
-async function headOf(table: RemoteTable, reads: readonly Read[]): Promise<Table> {
-  const stored = reads.flatMap((read) =>
-    read.op === "number" || read.op === "date" ? [table.column(read.column)] : [],
-  );
-  const names = new Set(stored.filter(({ type }) => type === "text").map(({ name }) => name));
-  if (names.size === 0) return { ...table.header, conventions: table.conventions };
-  const head = await fetchRows(table, [...names], `LIMIT ${SAMPLE_ROWS}`);
-  const typed = table.header.columns.filter(({ name }) => !names.has(name));
-  const { columns, ...rest } = head.rowCount < SAMPLE_ROWS ? head : await settled(table, head);
-  return { ...rest, columns: [...columns, ...typed] };
+/** The first rows are judged. Those of a sorted table may be odd, so a uniform sample has the last word. */
+async function checkBatch(table: RemoteTable, model: ModelData, head: Table, { allowDrift, onNotice }: ScoreOptions) {
+  let fault = new BatchCheck(model, onNotice).add(head).fault();
+  if (!fault || allowDrift) return;
+  if (head.rowCount === SAMPLE_ROWS) {
+    const names = head.columns.map(({ name }) => name);
+    fault = new BatchCheck(model).add(await sampleOf(table, names, SAMPLE_ROWS / (await countRows(table)))).fault();
+  }
+  if (fault) throw fault;
 }
 
-/** As in memory, the table's own decimal mark and order of dates come before those of the training rows. `others` are further columns to read. */
-export async function scoringIn(table: RemoteTable, model: ModelData, others: readonly Amount[] = []) {
+/** How to score a table, unless it looks broken. `others` are further columns to read. */
+export async function scoringIn(
+  table: RemoteTable,
+  model: ModelData,
+  options: ScoreOptions,
+  others: readonly Amount[] = [],
+) {
   checkSqlCarries(model);
   const { dialect } = table.engine;
-  const head = await headOf(table, [...scopeOf(model.preparation.features, dialect).reads, ...others]);
+  const reads = [...scopeOf(model.preparation.features, dialect).reads, ...others];
+  const names = new Set(reads.flatMap((read) => ("column" in read ? [table.column(read.column).name] : [])));
+  const first = await headOf(table, [...names]);
+  const head = first.rowCount < SAMPLE_ROWS ? first : await settled(table, first);
+  await checkBatch(table, model, head, options);
+  // As in memory, the table's own decimal mark and order of dates come before those of the training rows.
   const adapted = <One extends Read>(read: One): One => {
     if (read.op === "number") return { ...read, format: numberFormatFor(head, read.column, read.format) };
     return read.op === "date" ? { ...read, format: dateFormatFor(head, read.column, read.format) } : read;

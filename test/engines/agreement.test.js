@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { streamPredictions } from "../../src/engines/predict.js";
 import { exportModel, fit } from "../../src/index.js";
-import { fitInEngine, readTable } from "../../src/node.js";
+import { fitInEngine, readBatches, readTable } from "../../src/node.js";
 import { scratchFolder } from "../tables/support.js";
 import { expectDecisions, exportSuite, tableOf } from "./export-suite.js";
 import { csvOf, randomTable, statementsFor } from "./random-tables.js";
@@ -24,9 +24,9 @@ async function saved(columns, name) {
   return file;
 }
 
-async function predicted(model, source) {
+async function predicted(model, source, options = {}) {
   const all = [];
-  await streamPredictions(model, source, {}, async (_, rows) => all.push(...rows));
+  await streamPredictions(model, source, options, async (_, rows) => all.push(...rows));
   return all.map(([prediction, score, probability]) => ({ prediction, score, probability }));
 }
 
@@ -85,7 +85,7 @@ test("an infinite value in Parquet is refused", async () => {
 });
 
 test("Parquet's null type, plain bytes, long ids and single precision are read as in memory", () =>
-  expectSameModel("test/engines/fixtures/types.parquet", { categorical: ["long"] }));
+  expectSameModel("test/engines/fixtures/types.parquet", { categorical: ["single", "long"] }));
 
 test.each([
   ["a decimal comma", (i) => (i < 5900 ? `${1 + (i % 9)}.${100 + (i % 777)}` : `${i},5`), (i) => `${i}.5`],
@@ -101,7 +101,46 @@ test.each([
   });
   const model = await fit(await tableOf(rows(50, trained)));
   const file = await saved(rows(6000, late), "semicolon.csv");
-  expectDecisions(model, await readTable(file), await predicted(model, { table: file }));
+  expectDecisions(model, await readTable(file), await predicted(model, { table: file }, { allowDrift: true }));
+});
+
+test("wild cells, codes and ids beyond the sample are found as in memory", async () => {
+  const file = await write(
+    `SELECT i // 2 AS serial, 1000 + 3 * i AS counter, i // 2000 AS age,
+      CASE WHEN i = 31234 THEN 99999999 ELSE 5e4 + 1e4 * sin(i * i) END AS income,
+      CASE WHEN i IN (5, 777) THEN 9999998 WHEN i IN (9, 39000) THEN 9999999 ELSE round(500 * cos(i * i)) END AS debt,
+      exp(2 * tan(1.3 * sin(7 * i))) AS skewed,
+      CASE WHEN i = 20000 THEN DATE '9999-12-31' ELSE DATE '2020-01-01' + (i * i % 97)::INT END AS day,
+      (sin(i * i) + sin(3 * i) > 0)::INT AS y FROM range(40000) AS t(i)`,
+    join(scratchFolder(), "wild.parquet"),
+  );
+  const { model } = await expectSameModel(file, { preset: "ls-svm" });
+  const [, ignored, features] = outline(model);
+  expect(ignored.map(({ column }) => column)).toEqual(["serial", "counter"]);
+  expect(features.filter(({ limits, format }) => limits ?? format.missing).map(({ column }) => column)).toEqual([
+    "income",
+    "debt",
+    "day",
+  ]);
+});
+
+test("a broken batch is refused, but not a sorted one that begins oddly", async () => {
+  const rows = (x) => `SELECT ${x} AS x, i % 3 AS z, (sin(i) + cos(i * i) > 0)::INT AS y FROM range(20000) AS t(i)`;
+  const stored = async (x) => ({ table: await write(rows(x), join(scratchFolder(), "rows.parquet")) });
+  const model = await fitInEngine(await stored("2 + sin(i)"), { preset: "ls-svm" });
+  const broken = await stored("1e3 * (2 + sin(i))");
+  await expect(predicted(model, broken)).rejects.toMatchObject({ code: "drift", column: "x" });
+  expect(await predicted(model, broken, { allowDrift: true })).toHaveLength(20_000);
+  expect(await predicted(model, await stored("CASE WHEN i > 5000 THEN 2 + sin(i) END"))).toHaveLength(20_000);
+});
+
+test("a row of blanks is scored, and a line of spaces or a footer is not", async () => {
+  const model = await fit({ a: [1, 2, 3, 4], b: [1, 0, 2, 5], y: [0, 0, 1, 1] });
+  const file = join(scratchFolder(), "rows.csv");
+  writeFileSync(file, "a,b\n1,2\n , \n   \n3,4\n5,1\nTotal,7\n,\nSource: our books\n");
+  const { value: table } = await readBatches(file).next();
+  expect(table.rowCount).toBe(4);
+  expectDecisions(model, table, await predicted(model, { table: file }));
 });
 
 describe("an export is refused", () => {

@@ -56,6 +56,7 @@ test.each([
   ],
   ["a row of blanks", csv().replace("\n", "\n , ,\t,\n")],
   ["a line of spaces", `${csv().replace("\n", "\n   \n")} ,\n`],
+  ["totals and a note below the table", `${csv()}Total,3.5,,61\n\nSource: our books\n`],
   ["a line of over 2 MB", csv(({ i }) => (i === 70 ? { a: `1${PAD}`, b: `1${PAD}`, c: `x${PAD}` } : {}))],
   ["a rare spelling of a label", csv(({ i, y }) => ({ y: y ? (i < 9 ? "yes" : "Yes") : "No" }))],
 ])("%s", async (_, text) => {

@@ -65,6 +65,32 @@ export function exportSuite(dialect, database, seeds) {
     });
   });
 
+  test("levels and flags may be spelt otherwise than in training", async () => {
+    const cycle = (...cells) => column(36, (i) => cells[(i * i + (i >> 2)) % cells.length]);
+    const rows = (owner, flag, code, rate) => ({
+      owner,
+      flag: flag.toReversed(),
+      code,
+      rate,
+      y: cycle("a", "b", "b", "a", "a"),
+    });
+    const trained = rows(
+      cycle("True", "False"),
+      cycle("1", "0"),
+      cycle("01", "02", "10"),
+      cycle("0.07", "1.5", "none", "none"),
+    );
+    const model = await fit(await tableOf(trained), { categorical: ["code", "rate"] });
+    const respelt = rows(
+      cycle("1", "n"),
+      cycle("yes", "FALSE"),
+      cycle("1", "2.0", "+10"),
+      cycle("7%", "1,5", "NONE", "none"),
+    );
+    expectDecisions(model, await tableOf(trained), await run(model, respelt));
+    await expectSame(model, respelt);
+  });
+
   test("a typed column in which two levels have become one fails", async () => {
     const columns = { version: column(30, (i) => ["1.1", "1.10", "2"][i % 3]), y: column(30, (i) => "abb"[i % 3]) };
     const model = await fit(await tableOf(columns), { categorical: ["version"] });

@@ -10,7 +10,7 @@ import { predictionsOf } from "../../model/prediction.js";
 import { allowDriftOption, batchesOf, CHECKED, type KeepFlags } from "../batches.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, listFlag, withExamples } from "../flags.js";
-import { deliver, save } from "../output.js";
+import { deliver, notice, save } from "../output.js";
 
 interface Flags extends EngineFlags, KeepFlags {
   readonly out?: string;
@@ -44,7 +44,8 @@ async function predictFile(model: Model, path: string, flags: Flags): Promise<vo
 
 const predictThere = (model: Model, path: string, flags: Flags) =>
   inEngine(path, flags, async ({ predictInEngine, streamPredictions }, source, signal) => {
-    const { keep, out = "-" } = flags;
+    const { keep, allowDrift, out = "-" } = flags;
+    const options = { keep, allowDrift, signal, onNotice: notice };
     if (flags.flags)
       throw new InputError("an engine does not flag rows; leave out --flags, or run monitor", { code: "unsupported" });
     if (wantsJson(flags))
@@ -52,11 +53,11 @@ const predictThere = (model: Model, path: string, flags: Flags) =>
         code: "unsupported",
       });
     if (out !== "-") {
-      const rows = await predictInEngine(model, source, { out, keep, signal });
+      const rows = await predictInEngine(model, source, { ...options, out });
       return console.error(`Saved ${rows.toLocaleString("en")} predictions in ${out}`);
     }
     let first = true;
-    await streamPredictions(model, source, { keep, signal }, (names, rows) => {
+    await streamPredictions(model, source, options, (names, rows) => {
       const cellText = (cell: unknown, j: number) =>
         csvCell(j === names.length ? labelText(model.data, cell) : String(cell ?? ""));
       const lines = rows.map((row) => `${row.map(cellText).join(",")}\n`);

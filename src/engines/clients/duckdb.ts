@@ -6,8 +6,22 @@ import { join, resolve } from "node:path";
 import { InputError } from "../../errors.js";
 import { duckdb } from "../../formats/sql/dialects/duckdb.js";
 import { sqlText } from "../../formats/sql/syntax.js";
+import { csvRelation, QUOTING_REMEDY } from "./csv-files.js";
 import { collect, type Engine, type Row } from "./engine.js";
-import { type FileOptions, type FileRelation, noFiles, QUOTING_REMEDY, relationOf } from "./files.js";
+import { escaped, type FileOptions, type FileRelation, noFiles, parquetRelation, type Query } from "./files.js";
+
+/** The name of a file that exists is never taken as a pattern. */
+function relationOf(name: string, options: FileOptions, query: Query): Promise<FileRelation> {
+  const { format } = options;
+  const pattern = existsSync(name) ? escaped(name) : name;
+  if (format ? format === "parquet" : /\.(parquet|pq)$/i.test(name)) return parquetRelation(pattern, query);
+  if (format ? format === "csv" : /\.(csv|tsv|txt)(\.gz)?$/i.test(name)) return csvRelation(pattern, options, query);
+  throw new InputError(
+    (option) =>
+      `DuckDB reads CSV and Parquet, and ${name} looks like neither; name files such as 'loans/*.parquet', or give ${option("format")}`,
+    { code: "unsupported" },
+  );
+}
 
 function explained(error: unknown, path: string): InputError {
   const { message } = error as Error;

@@ -1,25 +1,24 @@
 // From a table in an engine to its preparation, by the rules for a table in memory.
 
 import { preparationFrom, summarise } from "../../encoders/fit.js";
-import { numberRead } from "../../encoders/number.js";
-import { type Ignored, planColumn } from "../../encoders/plan.js";
 import { type Preparation, widthOf } from "../../encoders/preparation.js";
-import type { ColumnPlan } from "../../encoders/registry.js";
-import { valuesOf } from "../../encoders/values.js";
+import { type AmountPlan, valuesOf } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
 import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf } from "../../table/cells.js";
 import { numberFormatFor, numbersOf } from "../../table/number-column.js";
-import { columnOf, type Table } from "../../table/table.js";
+import { columnOf } from "../../table/table.js";
 import { checkGroupCount } from "../../tasks/guards.js";
 import { classCodes, findLabelling, MAX_CLASSES } from "../../tasks/labels.js";
 import type { FitOptions } from "../../tasks/options.js";
 import { chooseColumns, noFeatures, scalingOf, type TrainingSet } from "../../tasks/training-set.js";
 import type { RemoteTable } from "../remote-table.js";
 import { bracketOf, mediansOf } from "./medians.js";
-import { asRowNumbers, filledRows, type Preview, previewOf } from "./preview.js";
+import { plansOf } from "./plans.js";
+import { previewOf } from "./preview.js";
 import { type Profile, profileOf } from "./profile.js";
 import { type Roles, readRows } from "./reading.js";
+import { mayBeWild, wildPlans } from "./wild.js";
 
 export interface Prepared {
   readonly table: RemoteTable;
@@ -40,33 +39,11 @@ function checkWidth(preparation: Preparation): void {
     .flatMap((one) => (one.kind === "category" ? [one] : []))
     .sort((a, b) => b.levels.length - a.levels.length);
   throw new InputError(
-    `the features make at least ${widthOf(preparation)} columns, and the limit in an engine is ${MAX_WIDTH}; leave some out with --ignore` +
+    (option) =>
+      `the features make at least ${widthOf(preparation)} columns, and the limit in an engine is ${MAX_WIDTH}; leave some out with ${option("ignore")}` +
       (widest ? `, or group the ${widest.levels.length} levels of ${describeValue(widest.column)}` : ""),
+    { code: "limit" },
   );
-}
-
-/** What each of the named columns is. */
-async function plansOf(
-  table: RemoteTable,
-  { sample, rows }: Preview,
-  names: readonly string[],
-  { dateOrder, scale }: FitOptions,
-) {
-  const planIn = (shown: Table, name: string) => planColumn(shown, columnOf(shown, name), { dateOrder, scale });
-  const plans = new Map(names.map((name) => [name, planIn(sample, name)]));
-  if (sample.rowCount === rows) return plans;
-  for (const [name, plan] of plans)
-    if ("kind" in plan && plan.kind === "number") plans.set(name, asRowNumbers(columnOf(sample, name), rows) ?? plan);
-
-  // The rows outside the sample may have values. Those of one column can crowd out another's, so this may repeat.
-  const isEmpty = (name: string) => (plans.get(name) as Ignored).reason === "empty";
-  for (let empty = names.filter(isEmpty); empty.length > 0; ) {
-    const { filled, isAll } = await filledRows(table, empty);
-    for (const name of empty) plans.set(name, planIn(filled, name));
-    if (isAll || empty.every(isEmpty)) break;
-    empty = empty.filter(isEmpty);
-  }
-  return plans;
 }
 
 /** `leastSample` is the size of sample that the caller needs for itself. */
@@ -84,29 +61,39 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
     findLabelling(sample, label.name);
   if (worstGroup !== undefined) checkGroupCount(worstGroup, categoriesOf(sample, worstGroup).levels.length);
 
-  const open = features.flatMap(({ column, kind }) => (kind ? [] : [column.name]));
-  const found = await plansOf(table, preview, open, options);
-  const planned = features.map(
-    ({ column: { name }, kind }) => found.get(name) ?? ({ column: name, kind } as ColumnPlan),
-  );
-  const plans = planned.filter((plan) => "kind" in plan);
+  const weights = weightColumn === undefined ? undefined : numbersOf(sample, weightColumn);
+  const kinds = new Map(features.map(({ column, kind }) => [column.name, kind]));
+  const planned = await plansOf(table, preview, kinds, { ...options, weights });
+  let plans = planned.filter((plan) => "kind" in plan);
   const ignored = planned.filter((plan) => "reason" in plan);
   if (plans.length === 0) throw noFeatures(table.name, ignored);
-  const weights = weightColumn === undefined ? undefined : numbersOf(sample, weightColumn);
-  const kept = positiveIndices(weights ?? new Float64Array(sample.rowCount).fill(1));
-  const rough = plans.map((plan) => summarise(plan, { table: sample, rows: kept, weights }));
-  checkWidth(preparationFrom(rough, scalingOf(options)));
 
-  const roles = {
+  const kept = positiveIndices(weights ?? new Float64Array(sample.rowCount).fill(1));
+  const rolesNow = (): Roles => ({
     label: label.name,
     weights:
       weightColumn === undefined
         ? undefined
-        : numberRead({ kind: "number", column: weightColumn, format: numberFormatFor(sample, weightColumn) }),
+        : { op: "number", column: weightColumn, format: numberFormatFor(sample, weightColumn) },
     group: worstGroup,
-    rough,
-  };
-  const profile = await profileOf(table, roles, options.positive);
+    rough: plans.map((plan) => summarise(plan, { table: sample, rows: kept, weights })),
+  });
+  let roles = rolesNow();
+  checkWidth(preparationFrom(roles.rough, scalingOf(options)));
+  let profile = await profileOf(table, roles, options.positive);
+  if (sample.rowCount < rows && options.scale !== "none") {
+    const suspects = profile.features.flatMap((one, feature) =>
+      one.kind !== "category" && mayBeWild(one, valuesOf(sample, one))
+        ? [{ feature, plan: plans[feature] as AmountPlan, median: one.median }]
+        : [],
+    );
+    const tamed = await wildPlans(table, readRows(table, roles), suspects);
+    plans = plans.map((plan, f) => tamed.get(f) ?? plan);
+    if (tamed.size > 0) {
+      roles = rolesNow();
+      profile = await profileOf(table, roles, options.positive);
+    }
+  }
   if (worstGroup !== undefined) checkGroupCount(worstGroup, profile.groups);
   // A median matters to the fit only where values are missing.
   const brackets = profile.features.flatMap((one, f) =>

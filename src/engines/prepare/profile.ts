@@ -14,9 +14,16 @@ import { cellOf, checkWeights, coded, type Roles, readRows } from "./reading.js"
 
 type NumericSummary = AmountPlan & Moments;
 
+export type AmountProfile = NumericSummary & {
+  readonly missingRows: number;
+  /** The mean absolute difference from the median. */
+  readonly distance: number;
+  readonly low: number;
+  readonly high: number;
+};
+
 export type FeatureProfile =
-  /** `distance` is the mean absolute difference from the median. */
-  | (NumericSummary & { readonly missingRows: number; readonly distance: number })
+  | AmountProfile
   /** `code` is the level's place among the sorted levels, counted from 1. `counts` are the rows of each level. */
   | (CategorySummary & { readonly code: string; readonly counts: readonly number[] });
 
@@ -65,12 +72,15 @@ function numericProfile(rough: NumericSummary, rows: readonly Row[], at: number,
   if (!Number.isFinite(second))
     throw new InputError(
       `${table.name}, column ${describeValue(rough.column)}: a value is infinite or too large to square; correct it`,
+      { code: "data", column: rough.column },
     );
   const present = missingRows === total(rows, ROWS) ? 0 : total(rows, WEIGHT) - missing;
   const shift = present && first / present;
   return {
     ...rough,
     missingRows,
+    low: rows.reduce((low, row) => Math.min(low, Number(row[at + 5] ?? low)), Infinity),
+    high: rows.reduce((high, row) => Math.max(high, Number(row[at + 6] ?? high)), -Infinity),
     distance: present && absolute / present,
     missing,
     present,
@@ -110,6 +120,8 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
       `sum(weight * ${offset})`,
       `sum(weight * ${offset} * ${offset})`,
       `sum(weight * abs${offset})`,
+      `min(${x})`,
+      `max(${x})`,
     ];
   });
   const sign = "CASE WHEN weight > 0 THEN 1 WHEN weight = 0 THEN 0 ELSE -1 END";
@@ -126,7 +138,8 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
     ),
   );
   const rows = all.filter((row) => row[KEY] === 1);
-  if (!Number.isFinite(total(rows, WEIGHT))) throw new InputError(`${table.name} has an infinite weight; correct it`);
+  if (!Number.isFinite(total(rows, WEIGHT)))
+    throw new InputError(`${table.name} has an infinite weight; correct it`, { code: "data" });
   const labels = miniatureOf(table, roles.label, talliesOf(rows, LABEL));
   const labelling = findLabelling(labels.miniature, roles.label, labels.weights, positive);
   const classOf = codesByValue(labels.rowOf, classCodes(labels.miniature, labelling));

@@ -58,10 +58,11 @@ export function checkWeights(table: RemoteTable, name: string | undefined, bad: 
 function featureOf(table: RemoteTable, plan: ColumnSummary, complete: boolean): string {
   if (plan.kind === "category") return storedValue(table, plan.column);
   const { sql, type } = table.column(plan.column);
-  const value = complete && type === "float" ? asDouble(sql) : amountOf(table, readOf(plan));
+  const value = complete && type === "float" && !plan.format?.missing ? asDouble(sql) : amountOf(table, readOf(plan));
   if (!plan.limits) return value;
   const [low, high] = plan.limits.map(sqlDouble);
-  return `CASE WHEN ${value} < ${low} THEN ${low} WHEN ${value} > ${high} THEN ${high} ELSE ${value} END`;
+  const held = (x: string) => `CASE WHEN ${x} < ${low} THEN ${low} WHEN ${x} > ${high} THEN ${high} ELSE ${x} END`;
+  return type === "text" ? table.engine.dialect.bind("_x", value, held("_x")) : held(value);
 }
 
 /**

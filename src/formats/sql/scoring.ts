@@ -26,7 +26,7 @@ export function readCell(read: Read, { dialect, columnOf }: Pick<Scoring, "diale
   if (read.op === "index") throw new Error("a table in an engine has no indices");
   const column = columnOf(read.column);
   if (read.op === "level") return levelOf(column, read.levels, dialect);
-  return read.op === "date" ? daysOf(column, read.format, dialect) : numberOf(column, read.format ?? {}, dialect);
+  return read.op === "date" ? daysOf(column, read.format, dialect) : numberOf(column, read, dialect);
 }
 
 /** The cells that the features read, and the scope in which `featureName` names them. */

@@ -31,8 +31,8 @@ export const duckdb: EngineDialect = {
   folded: (text) => `lower(nfc_normalize(${text}))`,
   plainNumber(cell) {
     const value = `TRY_CAST(${cell} AS DOUBLE)`;
-    // The cast also reads 1_000 and +-1.
-    const isOdd = `${isText(cell)} AND (${asText(cell)} LIKE '%+-%' OR contains(${asText(cell)}, '_'))`;
+    // The cast also reads true, 1_000 and +-1.
+    const isOdd = `typeof(${cell}) = 'BOOLEAN' OR ${isText(cell)} AND (${asText(cell)} LIKE '%+-%' OR contains(${asText(cell)}, '_'))`;
     return `CASE WHEN isfinite(${value}) AND NOT (${isOdd}) THEN ${value} END`;
   },
   isoSeconds: (cell) =>
