@@ -7,6 +7,7 @@ export async function buildSchema() {
   const entryPoints = ["src/model/model-data.ts"];
   const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", write: false });
   const { modelSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
-  const schema = { title: "risksvm model", ...toJsonSchema(modelSchema) };
+  // JSON has no number that is not finite.
+  const schema = { title: "risksvm model", ...toJsonSchema(modelSchema, { ignoreActions: ["finite"] }) };
   writeFileSync("dist/model.schema.json", `${JSON.stringify(schema, null, 2)}\n`);
 }
