@@ -8,6 +8,6 @@ export async function buildSchema() {
   const { outputFiles } = await build({ entryPoints, bundle: true, format: "esm", write: false });
   const { modelSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
   // JSON has no number that is not finite.
-  const schema = { title: "risksvm model", ...toJsonSchema(modelSchema, { ignoreActions: ["finite"] }) };
+  const schema = { title: "risksvm model", ...toJsonSchema(modelSchema, { ignoreActions: ["finite", "check"] }) };
   writeFileSync("dist/model.schema.json", `${JSON.stringify(schema, null, 2)}\n`);
 }

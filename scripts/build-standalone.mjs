@@ -9,7 +9,7 @@ const withoutSchemas = {
     bundler.onResolve({ filter: /^valibot$/ }, () => ({ path: "schemas", namespace: "none" }));
     bundler.onLoad({ filter: /./, namespace: "none" }, async () => ({
       contents: Object.keys(await import("valibot"))
-        .map((name) => `function _${name}() {} export { _${name} as ${name} };`)
+        .map((name) => `function _${name}() { return {}; } export { _${name} as ${name} };`)
         .join("\n"),
     }));
   },

@@ -70,7 +70,7 @@ export interface BasisFunction {
 const LINE_SIZE = 0.35;
 const LEVEL_SIZE = 0.5;
 /** The line is flat beyond this many deviations, since in a surface two wild values would multiply. */
-const LINE_REACH = 4;
+const LINE_REACH = 10;
 
 /**
  * Two lines, in the value and in its rank, then the bends, then a level for each code that occurs and for missing
