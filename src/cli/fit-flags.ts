@@ -48,6 +48,10 @@ const columnOptions = () => [
   new Option("--categorical <columns>", "take these columns as categories").argParser(listFlag),
   new Option("--numeric <columns>", "take these columns as numbers, even if they look like ids").argParser(listFlag),
   new Option("--scale <how>", "standard by default, none for LIBSVM files").choices(["none", "standard"]),
+  new Option("--text <columns>", "split these columns into words, even if they look like categories or ids").argParser(
+    listFlag,
+  ),
+  new Option("--date-parts", "learn from each date's weekday, month and hour too"),
   new Option("--missing-indicators", "add a 0/1 column for each numeric column with missing values"),
 ];
 

@@ -31,10 +31,16 @@ export interface Entries {
   readonly entries: SparseRows;
 }
 
+/** A row without a vector is zeros. */
+export interface Vectors {
+  readonly width: number;
+  readonly vectors: readonly (ArrayLike<number> | undefined)[];
+}
+
 /** Neighbouring prepared columns, for every row of a table. */
 export type Block = PlainBlock | Interpolated;
 /** With a `factor`, its entries are that many times as large. */
-type PlainBlock = (Amounts | Bins | Entries) & { readonly factor?: number };
+type PlainBlock = (Amounts | Bins | Entries | Vectors) & { readonly factor?: number };
 
 export type PreparedRows = DenseRows | SparseRows | BinnedRows;
 
@@ -66,6 +72,12 @@ export function addProduct(block: Block, w: ArrayLike<number>, start: number, to
       const j = start + bins[i];
       if (bins[i] >= width) totals[i] += beyond;
       else totals[i] += fractions?.[i] ? w[j] + fractions[i] * (w[j + 1] - w[j]) : w[j];
+    }
+  } else if ("vectors" in block) {
+    for (const [i, vector = []] of block.vectors.entries()) {
+      let total = totals[i];
+      for (let j = 0; j < vector.length; j++) total += w[start + j] * vector[j];
+      totals[i] = total;
     }
   } else {
     const { indptr, indices, values } = block.entries;
@@ -126,6 +138,14 @@ function writeEntries({ entries }: Entries, start: number, out: Output, from: nu
   }
 }
 
+function writeVectors({ vectors }: Vectors, start: number, out: Output, from: number, to: number) {
+  for (let i = from; i < to; i++) {
+    const vector = vectors[out.rows ? out.rows[i] : i] ?? [];
+    if (out.indices) for (let j = 0; j < vector.length; j++) put(out, i, start + j, vector[j]);
+    else out.values.set(vector, out.next[i] + start);
+  }
+}
+
 /** At i + 1, the entries of row i. */
 function entryCounts(blocks: readonly PlainBlock[], rowCount: number, rows?: Int32Array): Int32Array {
   const counts = new Int32Array(rowCount + 1).fill(blocks.filter((block) => "cells" in block).length, 1);
@@ -134,6 +154,7 @@ function entryCounts(blocks: readonly PlainBlock[], rowCount: number, rows?: Int
     for (let i = 0; i < rowCount; i++) {
       const row = rows ? rows[i] : i;
       if ("entries" in block) counts[i + 1] += block.entries.indptr[row + 1] - block.entries.indptr[row];
+      else if ("vectors" in block) counts[i + 1] += block.vectors[row]?.length ?? 0;
       else if (block.bins[row] < block.width) counts[i + 1] += block.fractions?.[row] ? 2 : 1;
       else counts[i + 1] += commonColumns(block).length;
     }
@@ -165,7 +186,8 @@ function* plainRowsOf(
 ): Steps<DenseRows | SparseRows> {
   if (!rows && blocks.length === 1 && "entries" in blocks[0] && !blocks[0].factor) return blocks[0].entries;
   const cols = blocks.reduce((total, { width }) => total + width, 0);
-  const sparse = cols >= Math.max(1, SPARSE_RATIO * blocks.length) || blocks.some((block) => "entries" in block);
+  const filled = blocks.reduce((total, block) => total + ("vectors" in block ? block.width : 1), 0);
+  const sparse = cols >= Math.max(1, SPARSE_RATIO * filled) || blocks.some((block) => "entries" in block);
   const indptr = sparse ? entryCounts(blocks, rowCount, rows) : new Int32Array(rowCount + 1).fill(cols, 1);
   let size = 0;
   for (let i = 1; i <= rowCount; i++) {
@@ -185,6 +207,7 @@ function* plainRowsOf(
     for (const block of blocks) {
       if ("cells" in block) writeAmounts(block, start, out, from, to);
       else if ("bins" in block) writeBins(block, start, out, from, to);
+      else if ("vectors" in block) writeVectors(block, start, out, from, to);
       else writeEntries(block, start, out, from, to);
       start += block.width;
     }

@@ -15,11 +15,15 @@ export interface PreparedColumn {
   readonly kind: "amount" | "flag" | "basis" | "ramp";
   readonly centre: number;
   readonly scale: number;
+  /** The term of a text that it counts. */
+  readonly word?: string;
 }
 
 /** A column of the table, and how its cells are read. */
 export type Input =
-  AmountPlan | { readonly kind: "category"; readonly column: string; readonly levels: readonly string[] };
+  | AmountPlan
+  | { readonly kind: "category"; readonly column: string; readonly levels: readonly string[] }
+  | { readonly kind: "text" | "vector"; readonly column: string };
 
 export type OnNotice = (notice: string) => void;
 

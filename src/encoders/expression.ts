@@ -14,10 +14,11 @@ export interface Level {
   readonly levels: readonly string[];
 }
 
-/** The value at an index of a LIBSVM row. */
+/** The value at an index of a LIBSVM row, or of the cell in a column of vectors. */
 export interface Entry {
   readonly op: "index";
   readonly index: number;
+  readonly vector?: string;
 }
 
 export type Read = Amount | Level | Entry;
@@ -51,7 +52,7 @@ export type Expression =
     }
   /** `argmax` is the place of the first largest, counted from 0. */
   | { readonly op: "sum" | "product" | "max" | "min" | "argmax"; readonly of: readonly Expression[] }
-  | { readonly op: "exp" | "reciprocal"; readonly of: Expression }
+  | { readonly op: "exp" | "reciprocal" | "floor"; readonly of: Expression }
   /** The score of classifier k, which is worked out once and then used by name. */
   | { readonly op: "score"; readonly k: number };
 
@@ -61,8 +62,12 @@ export const times = (factor: number, of: Expression): Expression => ({ op: "pro
 
 const isRead = (node: Expression): node is Read => "column" in node || node.op === "index";
 
+/** "income", "embedding[3]", or a LIBSVM index. */
+export const readName = (read: Read) =>
+  "column" in read ? read.column : read.vector === undefined ? `${read.index}` : `${read.vector}[${read.index}]`;
+
 /** Equal for reads that give the same value, within one model. */
-export const readKey = (read: Read) => `${read.op} ${"column" in read ? read.column : read.index}`;
+export const readKey = (read: Read) => `${read.op} ${readName(read)}`;
 
 /** The distinct reads, in the order of their first use. */
 export function readsOf(expressions: readonly Expression[]): Read[] {

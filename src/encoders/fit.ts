@@ -4,10 +4,11 @@ import type { Table } from "../table/table.js";
 import type { Sample, Scaling } from "./encoder.js";
 import type { Preparation } from "./preparation.js";
 import { type ColumnPlan, type ColumnSummary, encoderOf, fitterOf } from "./registry.js";
-import { valuesOf } from "./values.js";
+import { isAmount, valuesOf } from "./values.js";
 import { extentOf } from "./wild.js";
 
-export const summarise = (plan: ColumnPlan, sample: Sample) => fitterOf(plan).summarise(plan, sample);
+export const summarise = <Plan extends ColumnPlan>(plan: Plan, sample: Sample) =>
+  fitterOf(plan).summarise(plan, sample) as Extract<ColumnSummary, Pick<Plan, "kind">>;
 
 export const preparationFrom = (summaries: readonly ColumnSummary[], scaling: Scaling): Preparation => ({
   features: summaries.map((summary) => fitterOf(summary).fit(summary, scaling)),
@@ -17,7 +18,7 @@ export const preparationFrom = (summaries: readonly ColumnSummary[], scaling: Sc
 export const filledCounts = ({ features }: Preparation, table: Table) =>
   features.map((feature) => {
     const [input] = "fill" in feature ? encoderOf(feature).inputs(feature) : [];
-    return input && input.kind !== "category" ? extentOf(valuesOf(table, input)).missing : 0;
+    return input && isAmount(input) ? extentOf(valuesOf(table, input)).missing : 0;
   });
 
 export function* fitInSteps(plans: readonly ColumnPlan[], sample: Sample, scaling: Scaling): Steps<Preparation> {

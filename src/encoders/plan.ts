@@ -1,4 +1,4 @@
-// Decides once, from all of its cells, what each column is: numbers, dates, categories, or nothing to learn from.
+// Decides once, from all of its cells, what each column is: numbers, dates, categories, text, vectors, or nothing to learn from.
 import type { Wording } from "../errors.js";
 import { categoriesOf } from "../table/cells.js";
 import { dateFormatOf } from "../table/date-column.js";
@@ -6,11 +6,13 @@ import type { DateOrder } from "../table/dates.js";
 import { kindOf } from "../table/kinds.js";
 import { numberFormatOf } from "../table/number-column.js";
 import type { Column, Table } from "../table/table.js";
+import { vectorLengthOf } from "../table/vectors.js";
 import { checkLevelCount } from "./category.js";
+import { isFreeText } from "./free-text.js";
 import { distinctness, isNamedAsCode, numberIdReason, textIdReason } from "./ids.js";
 import { truthOf } from "./levels.js";
 import type { NumberPlan } from "./number.js";
-import type { ColumnPlan } from "./registry.js";
+import type { ColumnPlan, Scalar } from "./registry.js";
 import { type AmountPlan, valuesOf } from "./values.js";
 import { codesBeyond, extentOf, limitsOf } from "./wild.js";
 
@@ -23,7 +25,7 @@ export interface PlanOptions {
   readonly dateOrder?: DateOrder;
   readonly scale?: "standard" | "none";
   /** The kind that the user named. */
-  readonly kind?: "number" | "category";
+  readonly kind?: "number" | "category" | "text";
   /** Rows of weight 0 have no say in which cells are wild. */
   readonly weights?: Float64Array;
 }
@@ -71,7 +73,11 @@ const areBooleans = ({ numbers, words }: Column) =>
 
 export function planColumn(table: Table, column: Column, options: PlanOptions = {}): ColumnPlan | Ignored {
   const { name } = column;
-  if (options.kind === "category" || (!options.kind && areBooleans(column))) return { column: name, kind: "category" };
+  if (options.kind === "category" || options.kind === "text") return { column: name, kind: options.kind };
+  const length = vectorLengthOf(column);
+  if (length === 0) return { column: name, reason: "lists of different lengths" };
+  if (length) return { column: name, kind: "vector", length };
+  if (!options.kind && areBooleans(column)) return { column: name, kind: "category" };
   const kind = options.kind ?? kindOf(table, name);
   if (kind === "empty") return { column: name, reason: "empty" };
   if (kind === "number") return planNumbers(table, column, options);
@@ -85,8 +91,19 @@ export function planColumn(table: Table, column: Column, options: PlanOptions = 
     const isCode = isNamedAsCode(name) || column.words.some((word) => /[1-9]\d{15}/.test(word));
     return isCode ? { column: name, reason: "an id: zero-padded numbers" } : planNumbers(table, column, options);
   }
+  if (isFreeText(name, categories)) return { column: name, kind: "text" };
   const reason = textIdReason(name, categories);
   if (reason) return { column: name, reason };
   checkLevelCount(name, categories.levels.length);
   return { column: name, kind: "category" };
+}
+
+/** `planColumn`, for a table in an engine. */
+export function planScalar(table: Table, column: Column, options?: PlanOptions): Scalar<ColumnPlan> | Ignored {
+  const plan = planColumn(table, column, options);
+  if ("reason" in plan || plan.kind === "number" || plan.kind === "date" || plan.kind === "category") return plan;
+  return {
+    column: plan.column,
+    reason: `a column of ${plan.kind === "text" ? "free text" : "vectors"}, which only a fit in memory learns from`,
+  };
 }

@@ -20,9 +20,12 @@ export const featuresOf = ({ features, indexed }: Preparation): readonly AnyFeat
   indexed ? [{ kind: "indexed", ...indexed }] : features;
 
 /** The table's columns that are read, each once. */
-export const inputsOf = ({ features }: Preparation): Input[] => [
-  ...new Map(features.flatMap((one) => encoderOf(one).inputs(one)).map((input) => [input.column, input])).values(),
-];
+export function inputsOf({ features }: Preparation): Input[] {
+  const inputs = new Map<string, Input>();
+  for (const input of features.flatMap((one) => encoderOf(one).inputs(one)))
+    if (!inputs.has(input.column)) inputs.set(input.column, input);
+  return [...inputs.values()];
+}
 
 /** Each feature, with the place of its first prepared column and their number. */
 export function layoutOf(preparation: Preparation) {

@@ -1,5 +1,6 @@
 // Every kind of column. A new kind is one file, with a line in each list here.
 import * as v from "valibot";
+import { calendarEncoder, calendarFitter, calendarPrinter, calendarSchema } from "./calendar.js";
 import { categoryEncoder, categoryFitter, categoryPrinter, categorySchema } from "./category.js";
 import { curveEncoder, curvePrinter, curveSchema, pairPrinter, pairSchema } from "./curve.js";
 import { dateEncoder, dateFitter, datePrinter, dateSchema } from "./date.js";
@@ -7,11 +8,16 @@ import type { Encoder, Fitter, Printer } from "./encoder.js";
 import { factorField, scaledEncoder, scaledPrinter } from "./factor.js";
 import { type IndexedFeature, indexedEncoder, indexedPrinter } from "./indexed.js";
 import { numberEncoder, numberFitter, numberPrinter, numberSchema } from "./number.js";
+import { textEncoder, textFitter, textPrinter, textSchema } from "./text.js";
+import { vectorEncoder, vectorFitter, vectorPrinter, vectorSchema } from "./vector.js";
 
 export const featureSchema = v.variant("kind", [
   v.strictObject({ ...numberSchema.entries, ...factorField }),
   v.strictObject({ ...dateSchema.entries, ...factorField }),
   v.strictObject({ ...categorySchema.entries, ...factorField }),
+  v.strictObject({ ...calendarSchema.entries, ...factorField }),
+  v.strictObject({ ...textSchema.entries, ...factorField }),
+  v.strictObject({ ...vectorSchema.entries, ...factorField }),
   curveSchema,
   pairSchema,
 ]);
@@ -19,7 +25,10 @@ export const featureSchema = v.variant("kind", [
 const ENCODERS: { [K in Kind]: Encoder<OfKind<K>> } = {
   number: numberEncoder,
   date: dateEncoder,
+  calendar: calendarEncoder,
   category: categoryEncoder,
+  text: textEncoder,
+  vector: vectorEncoder,
   curve: curveEncoder,
   pair: curveEncoder,
   indexed: indexedEncoder,
@@ -29,7 +38,10 @@ const ENCODERS: { [K in Kind]: Encoder<OfKind<K>> } = {
 const PRINTERS: { [K in Kind]: Printer<OfKind<K>> } = {
   number: numberPrinter,
   date: datePrinter,
+  calendar: calendarPrinter,
   category: categoryPrinter,
+  text: textPrinter,
+  vector: vectorPrinter,
   curve: curvePrinter,
   pair: pairPrinter,
   indexed: indexedPrinter,
@@ -39,7 +51,10 @@ const PRINTERS: { [K in Kind]: Printer<OfKind<K>> } = {
 const FITTERS = {
   number: numberFitter,
   date: dateFitter,
+  calendar: calendarFitter,
   category: categoryFitter,
+  text: textFitter,
+  vector: vectorFitter,
 };
 
 export type Feature = v.InferOutput<typeof featureSchema>;
@@ -51,6 +66,9 @@ type AnyFitter = (typeof FITTERS)[keyof typeof FITTERS];
 /** A column that is learned from. */
 export type ColumnPlan = Parameters<AnyFitter["summarise"]>[0];
 export type ColumnSummary = Parameters<AnyFitter["fit"]>[0];
+
+/** The kinds that have one plain value in each cell, which is all that a SQL engine learns from. */
+export type Scalar<Union> = Extract<Union, { kind: "number" | "date" | "category" }>;
 
 export const encoderOf = (feature: AnyFeature) => scaledEncoder<AnyFeature>(ENCODERS[feature.kind], feature);
 export const printerOf = (feature: AnyFeature) => scaledPrinter<AnyFeature>(PRINTERS[feature.kind], feature);

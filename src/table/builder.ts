@@ -1,4 +1,5 @@
 import { TooLargeError } from "../errors.js";
+import { isList } from "../linalg/rows.js";
 import { type DecimalMark, plainNumber, readsBothWays } from "./numbers.js";
 import { type Column, singleText } from "./table.js";
 
@@ -41,6 +42,11 @@ function textOfObject(value: object): string | null {
   }
 }
 
+const isVector = (value: unknown): value is ArrayLike<number> =>
+  isList(value) &&
+  typeof value[0] === "number" &&
+  (!Array.isArray(value) || value.every((entry) => typeof entry === "number"));
+
 const NO_NUMBERS = new Float64Array(0);
 
 /** Collects the cells of one column. Rows that are never set are empty. */
@@ -51,6 +57,7 @@ export class ColumnBuilder {
   signed?: boolean;
   single?: boolean;
   private length = 0;
+  private vectors?: ArrayLike<number>[];
   private codes?: Int32Array;
   private words?: Map<string, number>;
   /** The fewest decimal places of any number, and the most of any that ends in 0. */
@@ -108,6 +115,11 @@ export class ColumnBuilder {
 
   /** A value that nests is kept as its JSON text. */
   setValue(row: number, given: unknown): void {
+    if (typeof given === "object" && isVector(given)) {
+      this.vectors ??= [];
+      this.vectors[row] = given;
+      return;
+    }
     const value = typeof given === "object" && given !== null ? textOfObject(given) : given;
     if (typeof value === "number" && Math.abs(value) !== Infinity) {
       this.numbers[row] = value;
@@ -131,6 +143,7 @@ export class ColumnBuilder {
       numbers: trimmed(this.numbers, length),
       codes: codes && trimmed(codes, length),
       words,
+      vectors: this.vectors,
       mark,
       places: places ? trimmed(places, length) : this.paddedPlaces,
       valueType,

@@ -31,7 +31,7 @@ function spellingsOf(column: Column) {
   const numberCodes = new Map<number | string, number>();
   for (let row = 0; row < codes.length; row++) {
     if (codes[row] < 0) {
-      const key = typeof places === "object" && places[row] ? textAt(column, row) : numbers[row];
+      const key = (typeof places === "object" && places[row]) || column.vectors ? textAt(column, row) : numbers[row];
       let code = numberCodes.get(key);
       if (code === undefined) {
         code = spellings.push({ text: textAt(column, row), count: 0 }) - 1;

@@ -4,7 +4,7 @@ import { ColumnBuilder } from "./builder.js";
 import { eachField } from "./fields.js";
 import { MAX_COLUMNS, type Origin, placeOf, type Table } from "./table.js";
 
-export type Cell = number | string | boolean | bigint | Date | null | undefined;
+export type Cell = number | string | boolean | bigint | Date | ArrayLike<number> | null | undefined;
 
 /** A table that was read from a file, an array of objects with one for each row, or an object of columns. */
 export type TableLike = Table | readonly object[] | { readonly [column: string]: ArrayLike<Cell> };

@@ -18,6 +18,8 @@ export interface Column {
   readonly codes?: Int32Array;
   /** The distinct cells that are neither numbers nor empty, trimmed. */
   readonly words: readonly string[];
+  /** The cells that came as lists of numbers. To `numbers` and `codes` they are empty. */
+  readonly vectors?: readonly (ArrayLike<number> | undefined)[];
   /** The mark with which a text file spells `numbers`. Without one, their values are beyond doubt. */
   readonly mark?: DecimalMark;
   /** Zeros pad `numbers` to this many decimal places: in all rows, or row by row. */
@@ -129,15 +131,18 @@ export function singleText(value: number): string {
 }
 
 /** A cell's text, trimmed, or "" if it is empty. A number comes without a plus sign, and without a needless exponent. */
-export function textAt({ numbers, codes, words, mark, single, places = 0 }: Column, row: number): string {
+export function textAt({ numbers, codes, words, vectors, mark, single, places = 0 }: Column, row: number): string {
   if (codes && codes[row] >= 0) return words[codes[row]];
-  if (Number.isNaN(numbers[row])) return "";
+  if (Number.isNaN(numbers[row])) return vectors?.[row] ? `[${Array.from(vectors[row])}]` : "";
   const shortest = single ? singleText(numbers[row]) : String(numbers[row]);
   const least = typeof places === "number" ? places : places[row];
   if (!least || shortest.includes("e")) return mark === "," ? shortest.replace(".", mark) : shortest;
   const [whole, fraction = ""] = shortest.split(".");
   return whole + (mark ?? ".") + fraction.padEnd(least, "0");
 }
+
+export const isEmpty = ({ numbers, codes, vectors }: Column, row: number) =>
+  Number.isNaN(numbers[row]) && !(codes && codes[row] >= 0) && !vectors?.[row];
 
 /** `compute`, done once for each column or table. */
 export function once<Result, Key extends object = Column>(compute: (key: Key) => Result): (key: Key) => Result {

@@ -30,7 +30,8 @@ function numericColumn(preparation: Preparation, name: string, guard: string) {
   const refusal = (why: string) => optionError(guard, `names ${describeValue(name)}, which ${why}`);
   if (index < 0)
     throw refusal(`is not a feature; ${nearestName(name, [...new Set(columns.map(({ column }) => column))])}`);
-  if (columns[index].kind !== "amount") throw refusal("holds categories; name a column of numbers or dates");
+  if (columns[index].kind !== "amount")
+    throw refusal("holds categories, text or vectors; name a column of numbers or dates");
   return { index, ...columns[index] };
 }
 

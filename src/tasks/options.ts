@@ -25,6 +25,10 @@ export interface TableOptions {
   /** Columns to take as categories, or as numbers, whatever they look like. */
   readonly categorical?: readonly string[];
   readonly numeric?: readonly string[];
+  /** Columns to split into words, even if they look like categories or ids. */
+  readonly text?: readonly string[];
+  /** Gives each date column its weekday, month and hour, beside its trend. */
+  readonly dateParts?: boolean;
   /** For dates such as 01/02/2024, where the column leaves it open. */
   readonly dateOrder?: DateOrder;
   /** `standard` by default, and `none` for LIBSVM files. */
@@ -93,6 +97,8 @@ const optionsSchema = v.partial(
     ignore: names,
     categorical: names,
     numeric: names,
+    text: names,
+    dateParts: flag,
     dateOrder: oneOf(["dmy", "mdy"]),
     scale: oneOf(["none", "standard"]),
     missingIndicators: flag,

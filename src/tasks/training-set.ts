@@ -1,5 +1,6 @@
 // The steps of a fit that come before the solver. Validation and tuning redo the later ones in each fold.
 
+import { calendarPlans } from "../encoders/calendar.js";
 import type { Scaling } from "../encoders/encoder.js";
 import { fitInSteps } from "../encoders/fit.js";
 import { fitIndexed } from "../encoders/indexed.js";
@@ -10,6 +11,7 @@ import { describeValue, InputError } from "../errors.js";
 import { gather, range } from "../linalg/arrays.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
+import { nameKey } from "../table/names.js";
 import { numbersOf } from "../table/number-column.js";
 import { type Column, cellError, columnOf, type Table } from "../table/table.js";
 import type { Labelling } from "./labels.js";
@@ -42,7 +44,9 @@ export function rowWeights(table: Table, name: string): Float64Array {
 export function chooseColumns(table: Table, options: FitOptions) {
   const named = (names: readonly (string | undefined)[] = []) =>
     new Set(names.flatMap((name) => (name === undefined ? [] : [columnOf(table, name)])));
-  const [categorical, numeric] = [named(options.categorical), named(options.numeric)];
+  const [categorical, numeric, text] = [options.categorical, options.numeric, options.text].map((names) =>
+    named(names),
+  );
   const unused = named([options.weights, options.group, options.time, ...(options.ignore ?? [])]);
   const label =
     options.label === undefined
@@ -65,7 +69,7 @@ export function chooseColumns(table: Table, options: FitOptions) {
       { field: "label" },
     );
   const kindOf = (column: Column): PlanOptions["kind"] =>
-    categorical.has(column) ? "category" : numeric.has(column) ? "number" : undefined;
+    categorical.has(column) ? "category" : numeric.has(column) ? "number" : text.has(column) ? "text" : undefined;
   const features = table.columns.filter((column) => column !== label && !unused.has(column));
   return { label, features: features.map((column) => ({ column, kind: kindOf(column) })) };
 }
@@ -76,7 +80,7 @@ export function noFeatures(source: string, ignored: readonly Ignored[]): InputEr
     (option) =>
       `${source} has no feature to learn from beside the label${reasons.join("")}` +
       (reasons.length
-        ? `. Name a column in ${option("numeric")} or ${option("categorical")} to use it all the same`
+        ? `. Name a column in ${option("numeric")}, ${option("categorical")} or ${option("text")} to use it all the same`
         : ""),
     { code: "data" },
   );
@@ -130,7 +134,14 @@ export function* fitPreparationInSteps(
       features: [],
       indexed: fitIndexed(table, table.indexed, options.scale === "standard" ? kept : undefined, weights),
     };
-  return yield* fitInSteps(plans, { table, rows: kept, weights }, scalingOf(options));
+  // A sign holds for the whole effect of a column, which a cycle would break.
+  const signed = Object.keys(options.signs ?? {}).map(nameKey);
+  const withParts = plans.flatMap((plan): ColumnPlan[] =>
+    options.dateParts && plan.kind === "date" && !signed.includes(nameKey(plan.column))
+      ? [plan, ...calendarPlans(table, plan)]
+      : [plan],
+  );
+  return yield* fitInSteps(withParts, { table, rows: kept, weights }, scalingOf(options));
 }
 
 /** The same rows under other options. */

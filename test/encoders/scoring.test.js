@@ -78,6 +78,10 @@ describe("an odd row", () => {
     expect(notices).toContain('the table, row 1 (counted from 0): column "home" has "boat", unseen in training');
   });
 
+  test.each([{ income: 90, home: "own" }, { extra: 1, y: "no" }, {}])("%j scores alone as it does in a batch", (row) =>
+    expect(model.score([row])[0]).toBe(model.score([row, { ...rows[0], extra: 1 }])[0]),
+  );
+
   test("a misspelt key, or the keys of another table, are refused", () => {
     expect(() => model.score([{ incme: 90, home: "own" }])).toThrow('did you mean "incme"');
     expect(() => model.score([{ colour: "red" }])).toThrow("has no column");

@@ -15,6 +15,7 @@ import { aligned, deliver, printJson, printLine } from "../output.js";
 
 interface Flags extends KeepFlags {
   readonly top?: number;
+  readonly reasons?: boolean;
   readonly json?: boolean;
 }
 
@@ -61,7 +62,7 @@ async function* csvBlocks(model: Model, path: string, flags: Flags, top: number)
   const names = ["baseline", ...reasons, "other", "flags"];
   for await (const batch of batchesOf(model, path, flags)) {
     const decisions = model.decide(batch.table, CHECKED);
-    const rows = explainRows(model.data, batch.table, decisions, { top });
+    const rows = explainRows(model.data, batch.table, decisions, { top, reasons: flags.reasons });
     yield decisionCsv(model, batch, decisions, { names, cells: (row) => reasonCells(rows[row], top) });
   }
 }
@@ -71,7 +72,7 @@ async function* jsonBlocks(model: Model, path: string, flags: Flags, top: number
   let text = `{"classifiers":${JSON.stringify(summaryOf(model))},"rows":[`;
   let comma = "";
   for await (const { table, kept } of batchesOf(model, path, flags)) {
-    for (const [row, one] of model.explain(table, { top, ...CHECKED }).entries()) {
+    for (const [row, one] of model.explain(table, { top, reasons: flags.reasons, ...CHECKED }).entries()) {
       const cells = kept.length > 0 && { kept: Object.fromEntries(kept.map(({ name, cell }) => [name, cell(row)])) };
       text += `${comma}\n${JSON.stringify({ ...cells, ...one })}`;
       comma = ",";
@@ -112,6 +113,7 @@ export function define(command: Command): void {
       `how many to list (default: ${MOST_COEFFICIENTS} coefficients, ${DEFAULT_TOP} for a row)`,
       numberFlag,
     )
+    .option("--reasons", "list only what speaks for each row's prediction, such as the reasons for a decline")
     .option("--keep <columns>", "columns to pass through, such as an id", listFlag)
     .addOption(allowDriftOption())
     .option("--json", "print one JSON object")

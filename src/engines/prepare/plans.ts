@@ -1,7 +1,7 @@
 // What each column is, by the code that decides it in memory. A uniform sample shows that code most of what it needs.
 import { numberIdReason } from "../../encoders/ids.js";
-import { type Ignored, type PlanOptions, planColumn } from "../../encoders/plan.js";
-import type { ColumnPlan } from "../../encoders/registry.js";
+import { type Ignored, type PlanOptions, planScalar } from "../../encoders/plan.js";
+import type { ColumnPlan, Scalar } from "../../encoders/registry.js";
 import { valuesOf } from "../../encoders/values.js";
 import { isMissing } from "../../formats/sql/cells.js";
 import { balanced } from "../../formats/sql/syntax.js";
@@ -10,12 +10,12 @@ import type { RemoteTable } from "../remote-table.js";
 import { fetchRows, headOf, SAMPLE_ROWS } from "../sample.js";
 import type { Preview } from "./preview.js";
 
-type Plans = Map<string, ColumnPlan | Ignored>;
+type Plans = Map<string, Scalar<ColumnPlan> | Ignored>;
 
 /** An id shows in the steps from one row to the next, which a sample does not keep. */
 async function findIds(table: RemoteTable, sample: Table, plans: Plans, names: readonly string[]): Promise<void> {
   const whole = names.flatMap((name) => {
-    const plan = plans.get(name) as ColumnPlan;
+    const plan = plans.get(name) as Scalar<ColumnPlan>;
     const isWhole = plan.kind === "number" && !plan.binary && !valuesOf(sample, plan).some((value) => value % 1);
     return isWhole ? [plan] : [];
   });
@@ -46,10 +46,10 @@ export async function plansOf(
   { sample, rows }: Preview,
   kinds: ReadonlyMap<string, PlanOptions["kind"]>,
   options: PlanOptions,
-): Promise<(ColumnPlan | Ignored)[]> {
+): Promise<(Scalar<ColumnPlan> | Ignored)[]> {
   const isWhole = sample.rowCount === rows;
   const planIn = (shown: Table, name: string) =>
-    planColumn(shown, columnOf(shown, name), { ...options, kind: kinds.get(name), ...(!isWhole && { scale: "none" }) });
+    planScalar(shown, columnOf(shown, name), { ...options, kind: kinds.get(name), ...(!isWhole && { scale: "none" }) });
   const plans: Plans = new Map(Array.from(kinds.keys(), (name) => [name, planIn(sample, name)]));
   if (isWhole) return [...plans.values()];
   const open = [...kinds.keys()].filter((name) => !kinds.get(name));

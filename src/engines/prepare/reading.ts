@@ -1,7 +1,7 @@
 // The innermost query of every training scan: the columns that are used, each read once.
 
 import type { Amount } from "../../encoders/expression.js";
-import type { ColumnSummary } from "../../encoders/registry.js";
+import type { ColumnSummary, Scalar } from "../../encoders/registry.js";
 import { readOf } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
 import type { SqlColumn } from "../../formats/sql/cells.js";
@@ -15,7 +15,7 @@ export interface Roles {
   readonly weights?: Amount;
   readonly group?: string;
   /** The features, as the sample shows them. */
-  readonly rough: readonly ColumnSummary[];
+  readonly rough: readonly Scalar<ColumnSummary>[];
 }
 
 /** Stands for NULL among whole numbers. */
@@ -55,7 +55,7 @@ export function checkWeights(table: RemoteTable, name: string | undefined, bad: 
     );
 }
 
-function featureOf(table: RemoteTable, plan: ColumnSummary, complete: boolean): string {
+function featureOf(table: RemoteTable, plan: Scalar<ColumnSummary>, complete: boolean): string {
   if (plan.kind === "category") return storedValue(table, plan.column);
   const { sql, type } = table.column(plan.column);
   const value = complete && type === "float" && !plan.format?.missing ? asDouble(sql) : amountOf(table, readOf(plan));

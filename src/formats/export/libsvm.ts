@@ -42,7 +42,7 @@ function indicesOf(model: ModelData, format: string, { without }: ExportOptions)
       `the limits that hold back the wild cells of ${listed(limited)}`,
       (option) => `export it as sql, js or onnx, or give ${option("without", "limits")} and apply them yourself`,
     );
-  return reads.map((read, j) => (read.op === "index" ? read.index : j + 1));
+  return reads.map((read, j) => (read.op === "index" && read.vector === undefined ? read.index : j + 1));
 }
 
 /** The classes as integers, with the positive one of two first. */

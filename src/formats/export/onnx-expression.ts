@@ -63,6 +63,8 @@ export class OnnxPrinter {
         return node.of.map(column).reduce((left, right) => graph.node(OPERATORS[node.op], [left, right]));
       case "argmax":
         return graph.node("Cast", [graph.node("ArgMax", [this.matrix(node.of)], { axis: 1 })], { to: ELEMENT.double });
+      case "floor":
+        return graph.node("Floor", [column(node.of)]);
       case "exp":
         return graph.node("Exp", [column(node.of)]);
       case "reciprocal":

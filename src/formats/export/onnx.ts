@@ -1,5 +1,6 @@
 // A model as ONNX, in float64 throughout. The ai.onnx.ml operators would round to float32.
 
+import { readName } from "../../encoders/expression.js";
 import { columnExpressions, scoreExpression } from "../../encoders/formula.js";
 import { featuresOf } from "../../encoders/preparation.js";
 import type { KernelData } from "../../model/kernel-data.js";
@@ -70,6 +71,6 @@ export function toOnnx(model: ModelData): Uint8Array {
   graph.output("prediction", whole ? ELEMENT.int64 : ELEMENT.string, graph.node("Gather", [labels, place]));
   for (const [name, node] of Object.entries(amounts)) graph.output(name, ELEMENT.double, flat(printer.column(node)));
   return graph.finish({
-    features: JSON.stringify(reads.map((read) => ("column" in read ? read.column : `${read.index}`))),
+    features: JSON.stringify(reads.map(readName)),
   });
 }

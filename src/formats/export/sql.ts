@@ -13,7 +13,7 @@ import { checkTerms, type ExportOptions, linearClassifiers } from "./parts.js";
 export function checkSqlCarries(model: ModelData): void {
   linearClassifiers(model, "sql");
   const areColumns = (terms: Expression[]) => readsOf(terms).every((read) => "column" in read);
-  checkTerms(model, "sql", areColumns, "export it as liblinear, libsvm, onnx or js");
+  checkTerms(model, "sql", areColumns, "export it as js, onnx, liblinear or libsvm");
 }
 
 /** Refuses columns that the dialect cannot read or name. */

@@ -72,6 +72,8 @@ export function sqlOf(node: Expression, scope: Scope): string {
       return dialect.extreme(node.op, node.of.map(print));
     case "argmax":
       return `CASE ${print({ op: "max", of: node.of })} ${node.of.map((one, k) => `WHEN ${print(one)} THEN ${k}`).join(" ")} END`;
+    case "floor":
+      return `floor(${print(node.of)})`;
     case "exp":
       return dialect.exp(print(node.of));
     case "reciprocal":

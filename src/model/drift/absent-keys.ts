@@ -6,7 +6,7 @@ import type { ModelData } from "../model-data.js";
 
 /** The table is left as it is, to be refused, if it has a key that looks like a slip or only keys of another table. */
 export function withAbsentKeys({ preparation, label, training }: ModelData, table: Table): Table {
-  const names = "keyed" in table && table.keyed ? inputsOf(preparation).map(({ column }) => column) : [];
+  const names = table.keyed ? inputsOf(preparation).map(({ column }) => column) : [];
   const absent = names.filter((name) => !findColumn(table, name));
   if (absent.length === 0) return table;
   const ignored = training?.ignored.map(({ column }) => column) ?? [];

@@ -3,9 +3,9 @@ import type { Input } from "../../encoders/encoder.js";
 import { placesOf } from "../../encoders/levels.js";
 import { inputsOf, layoutOf } from "../../encoders/preparation.js";
 import { encoderOf } from "../../encoders/registry.js";
-import { valuesOf } from "../../encoders/values.js";
+import { isAmount, valuesOf } from "../../encoders/values.js";
 import { categoriesOf } from "../../table/cells.js";
-import { once, type Table } from "../../table/table.js";
+import { columnOf, isEmpty, once, type Table } from "../../table/table.js";
 import type { ModelData } from "../model-data.js";
 import type { ColumnReference } from "./reference.js";
 
@@ -69,10 +69,19 @@ function countAmounts(values: Float64Array, reference: ColumnReference | undefin
 
 /** Adds the table's cells of one column to `counts`, and reports the odd ones. */
 export function countCells({ input, reference }: Watched, table: Table, counts: Counts, onFlag: OnFlag): void {
-  if (input.kind !== "category") {
-    countAmounts(valuesOf(table, input), reference, counts, onFlag);
-    return;
+  if (isAmount(input)) countAmounts(valuesOf(table, input), reference, counts, onFlag);
+  else if (input.kind === "category") countLevels(input, table, counts, onFlag);
+  else {
+    const column = columnOf(table, input.column);
+    for (let row = 0; row < table.rowCount; row++) {
+      if (!isEmpty(column, row)) continue;
+      counts.missing++;
+      if (reference?.missing === 0) onFlag(row, "missing");
+    }
   }
+}
+
+function countLevels(input: Extract<Input, { kind: "category" }>, table: Table, counts: Counts, onFlag: OnFlag) {
   const { levels, codes } = categoriesOf(table, input.column);
   const places = placesOf(table, input.column, input.levels);
   const empty = levels[0] === "" ? 0 : -1;

@@ -3,12 +3,12 @@ import { applyPreparation } from "../../encoders/apply.js";
 import type { Input } from "../../encoders/encoder.js";
 import { placesOf } from "../../encoders/levels.js";
 import { inputsOf } from "../../encoders/preparation.js";
-import { valuesOf } from "../../encoders/values.js";
+import { type AmountPlan, isAmount, valuesOf } from "../../encoders/values.js";
 import { extentOf, widened } from "../../encoders/wild.js";
 import { positiveIndices, range } from "../../linalg/arrays.js";
 import { scattered } from "../../linalg/order.js";
 import { decisionFunction } from "../../solver/score.js";
-import type { Table } from "../../table/table.js";
+import { columnOf, isEmpty, type Table } from "../../table/table.js";
 import { decisionsOf } from "../../tasks/predictions.js";
 import type { ModelData } from "../model-data.js";
 import type { ColumnReference, Reference } from "./reference.js";
@@ -68,12 +68,7 @@ function ofLevels({ column, levels }: Extract<Input, { kind: "category" }>, tabl
   };
 }
 
-function ofAmounts(
-  input: Extract<Input, { kind: "number" | "date" }>,
-  table: Table,
-  sample: Int32Array,
-  bins: boolean,
-) {
+function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array, bins: boolean) {
   const values = valuesOf(table, input);
   const { low, high, missing } = extentOf(values);
   const share = { missing: rounded(missing / values.length) };
@@ -102,7 +97,11 @@ export function referenceOf(data: ModelData, table: Table, weights?: Float64Arra
       column: input.column,
       ...(input.kind === "category"
         ? ofLevels(input, table, rows)
-        : ofAmounts(input, table, sample, inputs.length <= MOST_HISTOGRAMS)),
+        : isAmount(input)
+          ? ofAmounts(input, table, sample, inputs.length <= MOST_HISTOGRAMS)
+          : {
+              missing: rounded(rows.filter((row) => isEmpty(columnOf(table, input.column), row)).length / rows.length),
+            }),
     }),
   );
   const scored = "w" in data.classifiers[0] ? sample : sampleOf(rows, FEWEST_ROWS);

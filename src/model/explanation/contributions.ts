@@ -1,28 +1,38 @@
-// A linear score, taken apart: column j contributes w_j·(x_j − mean_j), and the levels of a category count as one column.
+// A linear score, taken apart: column j contributes w_j·(x_j − mean_j), and the columns of a group count as one.
 
-import { applyPreparation } from "../../encoders/apply.js";
-import { featuresOf } from "../../encoders/preparation.js";
+import { encode } from "../../encoders/apply.js";
+import { addProduct, type Block, type Entries } from "../../encoders/blocks.js";
+import { layoutOf } from "../../encoders/preparation.js";
 import { type AnyFeature, encoderOf } from "../../encoders/registry.js";
 import { describeValue, InputError } from "../../errors.js";
-import { isSparse } from "../../linalg/rows.js";
-import { columnOf, type Table, textAt } from "../../table/table.js";
+import { range } from "../../linalg/arrays.js";
+import type { SparseRows } from "../../linalg/rows.js";
+import { columnOf, once, type Table, textAt } from "../../table/table.js";
 import type { Label } from "../../tasks/labels.js";
+import type { Decisions } from "../../tasks/predictions.js";
 import { type Flag, flagsOf } from "../drift/cells.js";
 import type { ModelData } from "../model-data.js";
 import { linearWeights } from "./coefficients.js";
 
 export const DEFAULT_TOP = 5;
+const MOST_WORDS = 5;
+/** The means are saved to 12 digits. */
+const ROUNDING = 1e-9;
 
 export interface ExplainOptions {
   /** How many contributions to list for each row; 5 by default. */
   readonly top?: number;
+  /** Lists only those that speak for the row's prediction: for a decline, those that count against the applicant. */
+  readonly reasons?: boolean;
 }
 
 export interface Contribution {
   readonly column: string;
-  /** The row's cell, as text. */
+  /** The row's cell, as text. For free text, its leading words. */
   readonly value: string;
   readonly contribution: number;
+  /** For free text: the words that push the score furthest the same way, each with what it adds to it. */
+  readonly words?: readonly { readonly word: string; readonly contribution: number }[];
 }
 
 /** score = baseline + the contributions + other. With many classes, it is the predicted class's score. */
@@ -40,12 +50,107 @@ export interface RowExplanation {
   readonly flags?: readonly Flag[];
 }
 
+/** One column's contribution to one row. Its text is worked out only if it is listed. */
+interface Part {
+  readonly contribution: number;
+  readonly group: Group;
+}
+
 /** Prepared columns that count as one. The first of them is column j of `feature`. */
 interface Group {
-  readonly place: number;
   readonly column: string;
   readonly feature: AnyFeature;
   readonly j: number;
+  /** For each classifier, its term in the average training row. */
+  readonly averages: Float64Array;
+}
+
+/** What a model gives, whatever the rows. */
+const groupsOf = once((data: ModelData) => {
+  const weights = linearWeights(data);
+  const means = data.explanation?.means;
+  if (!means)
+    throw new InputError("this model does not hold its average training row; train it in memory to get one", {
+      code: "unsupported",
+    });
+  const byName = new Map<string, Group>();
+  const columns = layoutOf(data.preparation).flatMap(({ feature, start }) =>
+    encoderOf(feature)
+      .columns(feature)
+      .map(({ column, word }, j) => {
+        const group = byName.get(column) ?? { column, feature, j, averages: new Float64Array(weights.length) };
+        byName.set(column, group);
+        for (const [k, w] of weights.entries()) group.averages[k] += w[start + j] * means[start + j];
+        return { group, word };
+      }),
+  );
+  const groups = [...byName.values()];
+  const baselines = data.classifiers.map(({ b }, k) => groups.reduce((total, { averages }) => total + averages[k], -b));
+  const ranked = (k: number) => groups.toSorted((a, b) => a.averages[k] - b.averages[k]);
+  return { weights, columns, baselines, byAverage: data.preparation.indexed && weights.map((_, k) => ranked(k)) };
+});
+
+/** The terms of the rows under their own classifiers, `chosen`, one group after another. */
+function* termsByGroup(data: ModelData, blocks: readonly Block[], chosen: Int32Array) {
+  const { weights, columns } = groupsOf(data);
+  const placed = new Map<Group, [Block, number][]>();
+  let start = 0;
+  for (const block of blocks.filter(({ width }) => width > 0)) {
+    const { group } = columns[start];
+    placed.set(group, [...(placed.get(group) ?? []), [block, start]]);
+    start += block.width;
+  }
+  const [terms, totals] = [new Float64Array(chosen.length), new Float64Array(chosen.length)];
+  for (const [group, own] of placed) {
+    for (const k of new Set(chosen)) {
+      totals.fill(0);
+      for (const [block, first] of own) addProduct(block, weights[k], first, totals);
+      for (let row = 0; row < chosen.length; row++) if (chosen[row] === k) terms[row] = totals[row];
+    }
+    yield { group, terms };
+  }
+}
+
+/** In a LIBSVM row each index is a group. Of the absent ones, only those with extreme averages can be listed. */
+function sparseParts(data: ModelData, { indptr, indices, values }: SparseRows, row: number, k: number, top: number) {
+  const { weights, columns, byAverage } = groupsOf(data);
+  const terms = new Map<Group, number>();
+  const ranked = byAverage?.[k] ?? [];
+  const reach = top + indptr[row + 1] - indptr[row];
+  for (const group of [...ranked.slice(0, reach), ...ranked.slice(-reach)]) terms.set(group, 0);
+  for (let e = indptr[row]; e < indptr[row + 1]; e++)
+    terms.set(columns[indices[e]].group, weights[k][indices[e]] * values[e]);
+  return Array.from(terms, ([group, term]) => ({ group, contribution: term - group.averages[k] }));
+}
+
+const bySize = (a: { contribution: number }, b: { contribution: number }) =>
+  Math.abs(b.contribution) - Math.abs(a.contribution);
+
+/** The words of a row's text that push its score the way that the whole text does. */
+function leadingWords(
+  data: ModelData,
+  blocks: readonly Block[],
+  row: number,
+  k: number,
+  { group, contribution }: Part,
+) {
+  const { weights, columns } = groupsOf(data);
+  let start = 0;
+  for (const block of blocks) {
+    if ("entries" in block && columns[start]?.group === group && columns[start].word) {
+      const { indptr, indices, values } = block.entries;
+      const words = Array.from(range(indptr[row], indptr[row + 1]), (e) => {
+        const j = start + indices[e];
+        return { word: columns[j].word as string, contribution: weights[k][j] * values[e] * (block.factor ?? 1) };
+      });
+      return words
+        .filter((one) => one.contribution * contribution > 0)
+        .sort(bySize)
+        .slice(0, MOST_WORDS);
+    }
+    start += block.width;
+  }
+  return undefined;
 }
 
 function shownIn(table: Table, row: number, { feature, j }: Group): string {
@@ -54,99 +159,53 @@ function shownIn(table: Table, row: number, { feature, j }: Group): string {
   return shown?.(feature, table, row, j) ?? cells().join(" × ");
 }
 
-/** What a model and its columns give, whatever the rows. */
-function groupsOf(data: ModelData) {
-  const weights = linearWeights(data);
-  const means = data.explanation?.means;
-  if (!means) throw new InputError("this model does not hold its average training row; train it in memory to get one");
-  const groups = new Map<string, Group>();
-  const owners = Int32Array.from(
-    featuresOf(data.preparation).flatMap((feature) =>
-      encoderOf(feature)
-        .columns(feature)
-        .map(({ column }, j) => {
-          const group = groups.get(column) ?? { place: groups.size, column, feature, j };
-          groups.set(column, group);
-          return group.place;
-        }),
-    ),
-  );
-  const names = [...groups.values()];
-  const classifiers = weights.map((w, k) => {
-    // What each column contributes to a row of zeros, as most of a sparse row is.
-    const atZero = new Float64Array(names.length);
-    for (let j = 0; j < w.length; j++) atZero[owners[j]] -= w[j] * means[j];
-    const bySize = Int32Array.from(names.keys()).sort((a, b) => Math.abs(atZero[b]) - Math.abs(atZero[a]));
-    return { w, atZero, bySize, baseline: -atZero.reduce((a, b) => a + b, 0) - data.classifiers[k].b };
-  });
-  return { groups, names, owners, classifiers };
-}
-
-const layouts = new WeakMap<ModelData, ReturnType<typeof groupsOf>>();
-
-/** The `top` places whose values are the largest in size, without zeros. Only a few are ever sorted at once. */
-function largest(places: readonly number[], values: Float64Array, top: number): number[] {
-  const best = (list: number[]) => list.sort((a, b) => Math.abs(values[b]) - Math.abs(values[a])).slice(0, top);
-  let leaders: number[] = [];
-  let floor = 0;
-  for (const place of places) {
-    if (Math.abs(values[place]) <= floor || leaders.push(place) < 2 * top) continue;
-    leaders = best(leaders);
-    floor = Math.abs(values[leaders[top - 1]]);
-  }
-  return best(leaders);
-}
-
 export function explainRows(
   data: ModelData,
   table: Table,
-  decisions: { classes: Int32Array; score: Float64Array; probability?: Float64Array },
-  { top = DEFAULT_TOP }: ExplainOptions = {},
+  decisions: Decisions,
+  { top = DEFAULT_TOP, reasons }: ExplainOptions = {},
 ): RowExplanation[] {
   if (!(top >= 1 && (Number.isInteger(top) || top === Infinity)))
-    throw new InputError(`top is ${describeValue(top)}; give a whole number of at least 1`);
-  const layout = layouts.get(data) ?? groupsOf(data);
-  layouts.set(data, layout);
-  const { groups, names, owners, classifiers } = layout;
+    throw new InputError((option) => `${option("top")} is ${describeValue(top)}; give a whole number of at least 1`, {
+      field: "top",
+    });
+  const { baselines } = groupsOf(data);
   if (table.rowCount === 0) return [];
-  const x = applyPreparation(data.preparation, table);
-  const sparse = isSparse(x) ? x : undefined;
-
+  const blocks = encode(data.preparation, table);
   const flags = flagsOf(data, table);
-  const parts = new Float64Array(names.length);
-  /** 1 + the last row that had an entry of each column. */
-  const lastRow = new Int32Array(names.length);
+  const many = data.classifiers.length > 1;
+  const chosen = many ? decisions.classes : new Int32Array(table.rowCount);
+  const leaders = Array.from(chosen, (): Part[] => []);
+  const floors = new Float64Array(table.rowCount);
+  const offer = (row: number, group: Group, contribution: number) => {
+    const towards = many || decisions.classes[row] === 1 ? 1 : -1;
+    if ((reasons ? towards * contribution : Math.abs(contribution)) <= floors[row]) return;
+    // An unseen level is the average one, which rounding must not turn into a reason.
+    if (Math.abs(contribution) < ROUNDING && flags[row].some(({ column }) => column === group.column)) return;
+    // Only a few are ever sorted at once.
+    if (leaders[row].push({ group, contribution }) < 2 * top) return;
+    leaders[row].sort(bySize).length = top;
+    floors[row] = Math.abs(leaders[row][top - 1].contribution);
+  };
+  if (table.indexed)
+    for (const [row, k] of chosen.entries())
+      for (const part of sparseParts(data, (blocks[0] as Entries).entries, row, k, top))
+        offer(row, part.group, part.contribution);
+  else
+    for (const { group, terms } of termsByGroup(data, blocks, chosen))
+      for (let row = 0; row < terms.length; row++) offer(row, group, terms[row] - group.averages[chosen[row]]);
 
   return Array.from(decisions.score, (score, row) => {
-    const { w, atZero, bySize, baseline } = classifiers[classifiers.length > 1 ? decisions.classes[row] : 0];
-    const present: number[] = [];
-    const [from, to] = sparse ? [sparse.indptr[row], sparse.indptr[row + 1]] : [row * x.cols, (row + 1) * x.cols];
-    for (let k = from; k < to; k++) {
-      const j = sparse ? sparse.indices[k] : k - from;
-      const owner = owners[j];
-      if (lastRow[owner] <= row) {
-        lastRow[owner] = row + 1;
-        parts[owner] = atZero[owner];
-        present.push(owner);
-      }
-      parts[owner] += w[j] * x.values[k];
-    }
-    for (let k = 0, absent = 0; k < bySize.length && absent < top; k++) {
-      if (lastRow[bySize[k]] > row) continue;
-      parts[bySize[k]] = atZero[bySize[k]];
-      present.push(bySize[k]);
-      absent++;
-    }
-    for (const { column } of flags[row]) {
-      // An unseen level is the average one, which rounding must not turn into a reason.
-      const group = groups.get(column);
-      if (group && "shares" in group.feature) parts[group.place] = 0;
-    }
-    const contributions = largest(present, parts, top).map((owner) => ({
-      column: names[owner].column,
-      value: shownIn(table, row, names[owner]),
-      contribution: parts[owner],
-    }));
+    const baseline = baselines[chosen[row]];
+    const contributions = leaders[row]
+      .sort(bySize)
+      .slice(0, top)
+      .map((part) => {
+        const { group, contribution } = part;
+        const words = leadingWords(data, blocks, row, chosen[row], part);
+        const value = words?.map(({ word }) => word).join(", ") ?? shownIn(table, row, group);
+        return { column: group.column, value, contribution, ...(words && { words }) };
+      });
     return {
       prediction: data.label.classes[decisions.classes[row]],
       score,

@@ -1,6 +1,6 @@
 // Copies of a row, as oversampling or a careless join makes them. On both sides of a split, they leak the label.
 import { positiveIndices, range } from "../../linalg/arrays.js";
-import { increasingOrder } from "../../linalg/order.js";
+import { increasingOrder, scattered } from "../../linalg/order.js";
 import { featureColumns, type TrainingSet } from "../../tasks/training-set.js";
 
 /** With fewer different rows than this, the table is a grid of cases, and new rows will repeat them too. */
@@ -10,6 +10,12 @@ const CHANCE_TWINS = 0.01;
 /** Copies share their label. If more of the repeated rows than this do not, they are separate cases that look alike. */
 const MOST_CONFLICTS = 0.1;
 
+function projected(vector: ArrayLike<number>): number {
+  let total = 0;
+  for (let j = 0; j < vector.length; j++) total += vector[j] * scattered(j + 1);
+  return total;
+}
+
 /** Calls `visit` with each cell that is learned from, as a number that only equal cells of its column share. */
 function eachCell(set: TrainingSet, visit: (row: number, column: number, value: number) => void): void {
   const { indexed, rowCount } = set.table;
@@ -17,9 +23,10 @@ function eachCell(set: TrainingSet, visit: (row: number, column: number, value: 
     for (let row = 0; row < rowCount; row++)
       for (let k = indexed.indptr[row]; k < indexed.indptr[row + 1]; k++)
         visit(row, indexed.indices[k], indexed.values[k]);
-  for (const [j, { numbers, codes }] of featureColumns(set).entries())
+  for (const [j, { numbers, codes, vectors }] of featureColumns(set).entries())
     for (let row = 0; row < rowCount; row++)
-      visit(row, j, codes && codes[row] >= 0 ? -Math.PI * 1e100 * (codes[row] + 1) : numbers[row] + 0);
+      if (vectors?.[row]) visit(row, j, projected(vectors[row] as ArrayLike<number>));
+      else visit(row, j, codes && codes[row] >= 0 ? -Math.PI * 1e100 * (codes[row] + 1) : numbers[row] + 0);
 }
 
 const double = new Float64Array(1);

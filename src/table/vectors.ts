@@ -1,0 +1,50 @@
+// A column read as vectors: lists of numbers, or their JSON text.
+
+import { isMissingWord } from "./numbers.js";
+import { type Column, cellError, columnOf, once, type Table, textAt } from "./table.js";
+
+export type Vector = ArrayLike<number>;
+
+/** null for a text that is no list of numbers. */
+function parsed(text: string): Vector | undefined | null {
+  if (text === "" || text === "[]" || isMissingWord(text)) return undefined;
+  try {
+    const list: unknown = text.startsWith("[") && JSON.parse(text);
+    return Array.isArray(list) && list.every(Number.isFinite) ? list : null;
+  } catch {
+    return null;
+  }
+}
+
+const listsOf = once((column: Column) =>
+  Array.from(column.numbers, (_, row) => column.vectors?.[row] ?? parsed(textAt(column, row))),
+);
+
+/** The length of nearly all of the column's cells, 0 if they differ, or nothing if they are not lists of numbers. */
+export function vectorLengthOf(column: Column): number | undefined {
+  if (!column.vectors && !column.words.slice(0, 20).some((word) => word.includes(",") && parsed(word)))
+    return undefined;
+  const lengths = Int32Array.from(
+    listsOf(column).flatMap((list) => (list === undefined ? [] : [list?.length ?? 0])),
+  ).sort();
+  const usual = lengths[lengths.length >> 1];
+  if (usual > 0 && lengths.filter((length) => length === usual).length >= 0.9 * lengths.length) return usual;
+  return column.vectors ? 0 : undefined;
+}
+
+function areFinite(list: Vector): boolean {
+  let total = 0;
+  for (let j = 0; j < list.length; j++) total += 0 * list[j];
+  return total === 0;
+}
+
+/** Each row's vector, or nothing for an empty cell. Any other cell is an error. */
+export function vectorsOf(table: Table, name: string, length: number): readonly (Vector | undefined)[] {
+  const column = columnOf(table, name);
+  const lists = listsOf(column);
+  const row = lists.findIndex((list) => list !== undefined && !(list?.length === length && areFinite(list)));
+  if (row < 0) return lists as (Vector | undefined)[];
+  const found = lists[row]?.length ?? length;
+  const fault = found === length ? "the cell is not a list of finite numbers" : `the vector has ${found} numbers`;
+  throw cellError(table, column, row, `${fault}; give ${length} numbers, or leave the cell empty`);
+}
