@@ -20,14 +20,19 @@ export const costsFrom = ({ costMissed, costFalseAlarm }: CostFlags): Costs | un
     ? undefined
     : { missed: costMissed ?? 1, falseAlarm: costFalseAlarm ?? 1 };
 
-const shareFlag = (text: string) => (text.endsWith("%") ? numberFlag(text.slice(0, -1)) / 100 : numberFlag(text));
+export const shareFlag = (text: string) =>
+  text.endsWith("%") ? numberFlag(text.slice(0, -1)) / 100 : numberFlag(text);
 
-export const thresholdOptions = () => [
-  new Option("--calibrate", "learn probabilities from out-of-fold scores; any rule for the threshold implies it"),
+export const targetOptions = () => [
   new Option("--target-recall <share>", "catch this share of the positive rows").argParser(numberFlag),
   new Option("--target-precision <share>", "make this share of the alarms right").argParser(numberFlag),
   new Option("--budget <rows>", "flag at most this many rows, such as 1% or 200").argParser(shareFlag),
   new Option("--max-false-alarm-rate <share>", "flag at most this share of the negative rows").argParser(shareFlag),
+];
+
+export const thresholdOptions = () => [
+  new Option("--calibrate", "learn probabilities from out-of-fold scores; any rule for the threshold implies it"),
+  ...targetOptions(),
 ];
 
 export const foldOptions = () => [

@@ -3,6 +3,9 @@ import { readFileSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { STRATEGIES } from "../catalogue/kernels/kernel.js";
 import type { NormSpec } from "../catalogue/spec.js";
+import { readModel } from "../formats/files.js";
+import { settingsOf } from "../model/settings.js";
+import { hasRule, RULES } from "../tasks/decision/threshold.js";
 import { KERNEL_NAMES } from "../tasks/kernel-options.js";
 import type { FitOptions } from "../tasks/options.js";
 import { PRESET_NAMES } from "../tasks/presets.js";
@@ -44,6 +47,7 @@ const columnOptions = () => [
   new Option("--label <column>", "the column of classes (default: the last)"),
   new Option("--positive <value>", "the positive class (default: the larger number, true or yes, or the rarer label)"),
   new Option("--weights <column>", "a column of row weights"),
+  new Option("--features <columns>", "the only columns to learn from").argParser(listFlag),
   new Option("--ignore <columns>", "columns not to learn from").argParser(listFlag),
   new Option("--categorical <columns>", "take these columns as categories").argParser(listFlag),
   new Option("--numeric <columns>", "take these columns as numbers, even if they look like ids").argParser(listFlag),
@@ -81,12 +85,15 @@ const kernelOptions = () => [
   new Option("--cache <MiB>", "memory for kernel values (default: 1024)").argParser(numberFlag),
 ];
 
-export type FitFlags = FitOptions & ReadFlags & CostFlags;
+export type FitFlags = FitOptions & ReadFlags & CostFlags & { readonly like?: string };
 
 /** Adds the fitting and the reading flags. Each fitting flag has the name of its option in the library. */
 export function addFitFlags(command: Command): Command {
   for (const option of columnOptions()) command.addOption(option.helpGroup("Columns:"));
   for (const option of modelOptions()) command.addOption(option.helpGroup("Model:"));
+  command.addOption(
+    new Option("--like <model>", "take the settings of a saved model; other flags change them").helpGroup("Model:"),
+  );
   for (const option of guardOptions()) command.addOption(option.helpGroup("Guards:"));
   for (const option of [...costOptions(), ...thresholdOptions()]) command.addOption(option.helpGroup("Decision:"));
   for (const option of foldOptions()) command.addOption(option.helpGroup("Folds:"));
@@ -98,7 +105,7 @@ export function addFitFlags(command: Command): Command {
 const LEAST_SHARE = 0.1;
 
 /** `start` is when the command began, by `performance.now()`. */
-export function fitOptionsFrom(flags: FitFlags, start: number): FitOptions {
+export async function fitOptionsFrom(flags: FitFlags, start: number): Promise<FitOptions> {
   const names = [
     ...columnOptions(),
     ...modelOptions(),
@@ -113,10 +120,9 @@ export function fitOptionsFrom(flags: FitFlags, start: number): FitOptions {
   );
   const { timeLimit = 0 } = flags;
   const left = Math.max(LEAST_SHARE * timeLimit, timeLimit - (performance.now() - start) / 1000);
-  return {
-    ...Object.fromEntries(given),
-    ...(timeLimit > 0 && { timeLimit: left }),
-    costs: costsFrom(flags),
-    onNotice: notice,
-  };
+  const costs = costsFrom(flags);
+  const own = { ...Object.fromEntries(given), ...(timeLimit > 0 && { timeLimit: left }), ...(costs && { costs }) };
+  const saved = flags.like === undefined ? {} : settingsOf(await readModel(flags.like));
+  const replaced = hasRule(own) && Object.fromEntries(RULES.map((name) => [name, undefined]));
+  return { ...saved, ...replaced, ...own, onNotice: notice };
 }

@@ -27,6 +27,16 @@ export async function saveModel(
   if (!json && out !== "-") return printLine(text);
   console.error(text);
   if (out === "-") return;
-  const { label, training, calibration, decision, tuning } = model.data;
-  await printJson({ ...certificateOf(model.data), seconds, out, label, ...training, calibration, decision, tuning });
+  const { task, label, training, calibration, decision, tuning } = model.data;
+  await printJson({
+    ...certificateOf(model.data),
+    seconds,
+    out,
+    task,
+    label,
+    ...training,
+    calibration,
+    decision,
+    tuning,
+  });
 }

@@ -11,7 +11,9 @@ import {
 } from "../model/evaluate.js";
 import type { Model } from "../model/model.js";
 import type { ModelData } from "../model/model-data.js";
+import { optionError } from "../tasks/fields.js";
 import { classCodes } from "../tasks/labels.js";
+import { gainsOf } from "../tasks/metrics/gains.js";
 import { type Costs, type Metrics, meanOfDefined, ratesOf } from "../tasks/metrics/measure.js";
 import { auc, averagePrecision, rank } from "../tasks/metrics/ranking.js";
 import type { Row } from "./clients/engine.js";
@@ -60,6 +62,7 @@ function metricsOf(
   histograms: readonly Row[][],
   truthOf: (row: Row) => number,
   costs?: Costs,
+  gains?: { top?: number },
 ): Metrics {
   const { classes } = model.label;
   const binary = classes.length === 2;
@@ -92,6 +95,7 @@ function metricsOf(
     }),
     ...(binary && costs && { cost: (costs.missed * confusion[1][0] + costs.falseAlarm * confusion[0][1]) / mass }),
     confusion,
+    ...(binary && gains && gainsOf(rankings[0], total(cells, ROWS), gains.top)),
   };
 }
 
@@ -151,7 +155,7 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   }
 
   const truthOf = (row: Row) => truths.get(String(row[LABEL])) as number;
-  const overall = { classes, ...metricsOf(model, cells, histograms, truthOf, costs) };
+  const overall = { classes, ...metricsOf(model, cells, histograms, truthOf, costs, options) };
   if (by === undefined) return overall;
   const groups = levels.map((level, g) => {
     const own = (found: readonly Row[]) => found.filter((row) => codeOf.get(String(row[GROUP])) === g);
@@ -167,6 +171,7 @@ export async function evaluateInEngine(
   { signal, ...options }: EvaluateOptions & { readonly signal?: AbortSignal } = {},
 ): Promise<Evaluation> {
   checkEvaluateOptions(model, options);
+  if (options.period) throw optionError("period", "cannot run in an engine; give the periods a column", "unsupported");
   return withTable(source, { signal, onNotice: options.onNotice }, (table) =>
     evaluateTable(model.data, table, options),
   );

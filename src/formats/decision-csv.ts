@@ -5,6 +5,7 @@ import type { Model } from "../model/model.js";
 import { labelText } from "../model/model-data.js";
 import type { Table } from "../table/table.js";
 import type { Decisions } from "../tasks/predictions.js";
+import { quantileNames } from "../tasks/predictions.js";
 import { csvCell } from "./csv-cell.js";
 
 export interface Batch {
@@ -18,7 +19,12 @@ export const flagsCell = (flags: readonly Flag[] = []) =>
   csvCell(flags.map(({ column, reason }) => `${column}: ${reason}`).join("; "));
 
 export function headerLine(model: Model, kept: readonly string[], more: readonly string[] = []): string {
-  const decision = ["prediction", "score", ...(model.data.calibration ? ["probability"] : [])];
+  const decision = [
+    "prediction",
+    "score",
+    ...(model.data.calibration ? ["probability"] : []),
+    ...quantileNames(model.data.label),
+  ];
   return `${[...kept.map(csvCell), ...decision, ...more].join(",")}\n`;
 }
 
@@ -29,13 +35,16 @@ interface More {
 }
 
 export function decisionCsv(model: Model, { kept, first }: Batch, decisions: Decisions, more?: More): string {
-  const { classes, score, probability } = decisions;
+  const { classes, score, probability, amount, quantiles = [] } = decisions;
+  const numbers = [score, ...(probability ? [probability] : []), ...quantiles];
   const labels = model.classes.map((label) => csvCell(labelText(model.data, label)));
   const names = kept.map(({ name }) => name);
   let text = first ? headerLine(model, names, more?.names) : "";
   for (let row = 0; row < score.length; row++) {
     for (const column of kept) text += `${csvCell(column.cell(row))},`;
-    text += `${labels[classes[row]]},${score[row]}${probability ? `,${probability[row]}` : ""}${more?.cells(row) ?? ""}\n`;
+    text += amount ? amount[row] : labels[classes[row]];
+    for (const column of numbers) text += `,${column[row]}`;
+    text += `${more?.cells(row) ?? ""}\n`;
   }
   return text;
 }

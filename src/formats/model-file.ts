@@ -38,8 +38,10 @@ function inconsistency(data: ModelData): string | undefined {
   const { label, preparation, classifiers, explanation } = data;
   const width = widthOf(preparation);
   const { only, scales } = preparation.indexed ?? {};
-  if (classifiers.length !== (label.classes.length === 2 ? 1 : label.classes.length))
-    return `it has ${classifiers.length} classifiers for ${label.classes.length} classes`;
+  const { length } = label.classes;
+  const needed =
+    data.task === "regression" ? !length && (label.quantiles?.length ?? 1) : length > 2 ? length : length - 1;
+  if (classifiers.length !== needed) return `it has ${classifiers.length} classifiers for ${length} classes`;
   const byColumn = [only, scales, explanation?.means, explanation?.deviations];
   if (byColumn.some((list) => list && list.length !== width) || !classifiers.every((one) => fits(one, width)))
     return `its coefficients do not match its ${width} prepared columns`;

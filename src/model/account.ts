@@ -65,7 +65,8 @@ function engineLine({ training: { engine, rows }, tuning }: ModelData): string {
 }
 
 /** The certificate of all classifiers together: the sums of their objectives and bounds, and the widest gap. */
-export function certificateOf({ classifiers }: ModelData) {
+export function certificateOf(data: ModelData) {
+  const classifiers = data.training.multiclass ? data.classifiers.slice(0, 1) : data.classifiers;
   return {
     status: classifiers.every(({ status }) => status === "optimal") ? "optimal" : "stopped",
     objective: classifiers.reduce((total, { objective }) => total + (objective ?? Infinity), 0),
@@ -74,20 +75,35 @@ export function certificateOf({ classifiers }: ModelData) {
   };
 }
 
-/** Pairs of a heading and a sentence. */
-export function accountOf(data: ModelData, option = libraryOption): [heading: string, text: string][] {
-  const { label, training } = data;
+function labelLine(data: ModelData): string {
+  const { task, label, training } = data;
+  const { column, link, exposure, quantiles } = label;
+  if (task === "anomaly")
+    return column
+      ? `${listed([column])} is not learned from; all but ${listed([String(label.normal)])} count as anomalies`
+      : "none, for anomalies";
+  if (task === "regression")
+    return [
+      `${listed([column])}: an amount (${counted(training.rows, "row")})`,
+      exposure !== undefined && `for each unit of ${listed([exposure])}`,
+      link && "with its logarithm as the score",
+      quantiles && `at the quantile${quantiles.length > 1 ? "s" : ""} ${quantiles.join(", ")}`,
+    ]
+      .filter(Boolean)
+      .join(", ");
   const classes = label.classes.map(
     (name, k) => `${quotedLabel(data, name)} (${counted(training.classRows[k], "row")})`,
   );
-  const sides =
-    classes.length === 2
-      ? `${classes[1]} is positive, against ${classes[0]}`
-      : `${few(classes)}; each against the rest`;
+  if (classes.length === 2) return `${listed([column])}: ${classes[1]} is positive, against ${classes[0]}`;
+  return `${listed([column])}: ${few(classes)}; ${training.multiclass ? "in one joint model" : "each against the rest"}`;
+}
+
+/** Pairs of a heading and a sentence. */
+export function accountOf(data: ModelData, option = libraryOption): [heading: string, text: string][] {
   const { status, objective, gap } = certificateOf(data);
   const proof = Number.isFinite(gap) ? `proven gap ${gap.toExponential(1)}` : "no bound yet";
   const lines: [string, string][] = [
-    ["Label", `${listed([label.column])}: ${sides}`],
+    ["Label", labelLine(data)],
     ...featureLines(data),
     ["Model", modelLine(data)],
     ["Kernel", kernelLine(data)],

@@ -12,7 +12,7 @@ import { type FitOptions, presetOf } from "../tasks/options.js";
 import type { Head } from "../tasks/predictions.js";
 import { PRESETS } from "../tasks/presets.js";
 import type { Solved } from "../tasks/problem.js";
-import { failureOf } from "../tasks/problem.js";
+import { failedAmong, failureOf, outputsOf } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
 import { referenceOf } from "./drift/describe.js";
@@ -35,8 +35,8 @@ export class FitError extends InputError {
   }
 }
 
-/** A spec as plain JSON, without the lists that say something of each training row. */
-export function recordOf(spec: Spec): Classifier["spec"] {
+/** A spec or options as plain JSON, without the lists that say something of each training row. */
+export function recordOf(spec: Spec | FitOptions): Classifier["spec"] {
   const plain = (key: string, value: unknown) => {
     if (key === "probabilities" || (key === "scale" && typeof value === "object")) return undefined;
     return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
@@ -68,9 +68,8 @@ function kernelDataOf({ kernel, supportRows, coefficients, approximation }: Kern
   };
 }
 
-function classifierOf({ spec, parameters: { nu }, result }: Solved, subject: string, guarded: boolean): Classifier {
+function classifierOf({ spec, parameters: { nu }, result }: Solved): Classifier {
   const { status } = result;
-  if (failureOf(result) !== undefined) throw new FitError(result, subject, guarded);
   return {
     ...("w" in result ? { w: plainNumbers(result.w) } : kernelDataOf(result)),
     b: result.b + 0,
@@ -92,12 +91,14 @@ export function recordedOptions(options: FitOptions, labelling: Labelling): Part
       factors[classNamed(labelling, label, "classWeights")] = factor;
   const preset = presetOf(options);
   const guards = guardsOf(options);
+  const { tolerance, timeLimit, threads, signal, features, ignore, ...lasting } = options;
   return {
     ...(weights !== undefined && { weights }),
     ...(classWeights && { classWeights: classWeights === "balanced" ? classWeights : factors }),
     ...(guards && { guards: { ...guards } }),
     ...(!spec && { preset }),
     ...(!spec && PRESETS[preset].parameter === "c" && { c }),
+    options: recordOf(lasting),
   };
 }
 
@@ -110,7 +111,9 @@ export function modelFrom(
 ): Model {
   const task = taskOf(set);
   const subjects = task.problems(set);
-  const classifiers = solved.map((one, k) => classifierOf(one, subjects[k], training.guards !== undefined));
+  const failed = failedAmong(set, solved);
+  if (failed >= 0) throw new FitError(solved[failed].result, subjects[failed], training.guards !== undefined);
+  const classifiers = outputsOf(set, solved).map(classifierOf);
   const head = structuredClone(task.headOf(set)) as Pick<ModelData, keyof Head>;
   const data: ModelData = { format: FORMAT, version: VERSION, ...head, preparation, classifiers, training };
   return new Model({ ...data, reference: referenceOf(data, set.table, set.weights) }, decisionFunction);
@@ -120,7 +123,8 @@ export function modelFrom(
 export function assemble(set: TrainingSet, preparation: Preparation, solved: readonly Solved[]): Model {
   const { table, labelling, truth, weights } = set;
   const classRows = labelling.classes.map(() => 0);
-  for (let row = 0; row < truth.length; row++) classRows[truth[row]] += +(weights?.[row] !== 0);
+  for (let row = 0; row < truth.length; row++)
+    if (truth[row] in classRows) classRows[truth[row]] += +(weights?.[row] !== 0);
   const missing = filledCounts(preparation, table);
   return modelFrom(set, preparation, solved, {
     rows: table.rowCount,

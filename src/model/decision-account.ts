@@ -3,7 +3,8 @@
 import type { OptionSpeller } from "../errors.js";
 import { listed } from "../table/names.js";
 import type { GuardOptions } from "../tasks/decision/options.js";
-import { percent, significant } from "../tasks/metrics/wording.js";
+import { hasRule } from "../tasks/decision/threshold.js";
+import { figure, percent, significant } from "../tasks/metrics/wording.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
 /** The probability of the positive class at and above which a calibrated two-class model predicts it. */
@@ -45,14 +46,18 @@ function searchLine({
 }: NonNullable<ModelData["tuning"]>) {
   const by =
     (group === undefined ? "" : ` by ${listed([group])}`) + (time === undefined ? "" : ` along ${listed([time])}`);
-  const error = standardError === null ? "" : ` ± ${standardError.toFixed(4)}`;
-  const estimate = score === null ? "" : `; expect ${metric} ${score.toFixed(4)}${error} on new rows`;
+  const error = standardError === null ? "" : ` ± ${figure(standardError)}`;
+  const estimate = score === null ? "" : `; expect ${metric} ${figure(score)}${error} on new rows`;
   return `${candidates.length} candidate${candidates.length === 1 ? "" : "s"} in ${folds} folds${by}${estimate}`;
 }
 
 function decisionLine(data: ModelData): string {
   const { label, calibration, decision = { shifts: [] } } = data;
-  if (!calibration) return "";
+  if (decision.coverage !== undefined && label.quantiles) {
+    const [low, high] = [label.quantiles[0], label.quantiles[label.quantiles.length - 1]];
+    return `${percent(decision.coverage)} of held-out rows lie ${low === high ? "at or below the prediction" : "within the interval"}; the aim is ${percent(high - low || high)}`;
+  }
+  if (!calibration && !hasRule(decision)) return "";
   if (label.classes.length > 2) return "the most probable class, which has the highest score";
   const { costs, targetRecall, targetPrecision, budget, maxFalseAlarmRate } = decision;
   const why =
@@ -62,7 +67,10 @@ function decisionLine(data: ModelData): string {
     (budget && `, to flag ${percent(budget)} of the rows`) ||
     (maxFalseAlarmRate && `, for false alarms on ${percent(maxFalseAlarmRate)} of the other class`) ||
     "";
-  return `${quotedLabel(data, label.classes[1])} from a probability of ${significant(thresholdOf(calibration))} (a score of 0)${why}`;
+  const line = calibration
+    ? `a probability of ${significant(thresholdOf(calibration))} (a score of 0)`
+    : "a score of 0";
+  return `${quotedLabel(data, label.classes[1])} from ${line}${why}`;
 }
 
 export const leakWarning = (columns: readonly string[]) =>
@@ -71,7 +79,7 @@ export const leakWarning = (columns: readonly string[]) =>
 
 function missedLine(data: ModelData, option: OptionSpeller): string {
   const { missed } = data.training;
-  if (!missed) return "";
+  if (!missed || hasRule(data.decision ?? {})) return "";
   const [cost, target] = [option("costs"), option("targetRecall", 0.8)];
   return (
     `the model catches ${percent(missed.recall)} of the rare class ${quotedLabel(data, data.label.classes[missed.class])}; ` +

@@ -1,16 +1,21 @@
 import * as v from "valibot";
 import { parseFields } from "../catalogue/compile.js";
-import { callable, nested } from "../catalogue/entry.js";
+import { callable, nested, numberThat, oneOf } from "../catalogue/entry.js";
 import { describeValue, InputError } from "../errors.js";
 import { categoriesOf } from "../table/cells.js";
+import { dateFormatOf, datesOf } from "../table/date-column.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { findColumn, type Table } from "../table/table.js";
 import { checkRule } from "../tasks/decision/threshold.js";
-import { columnName } from "../tasks/fields.js";
+import { columnName, optionError } from "../tasks/fields.js";
 import type { Label } from "../tasks/labels.js";
-import { type Costs, type Metrics, type Outcomes, outcomesOfRows } from "../tasks/metrics/measure.js";
+import type { MetricsOf } from "../tasks/metrics/by-task.js";
+import { type Gains, gainsOf } from "../tasks/metrics/gains.js";
+import { type Costs, type Outcomes, oneAgainstRest, outcomesOfRows } from "../tasks/metrics/measure.js";
+import { rank } from "../tasks/metrics/ranking.js";
+import type { TaskName } from "../tasks/predictions.js";
 import { TASKS } from "../tasks/task-of.js";
-import { rowWeights } from "../tasks/training-set.js";
+import { exposureOf, rowWeights } from "../tasks/weights.js";
 import type { Model, ScoreOptions } from "./model.js";
 
 export interface EvaluateOptions extends ScoreOptions {
@@ -20,15 +25,23 @@ export interface EvaluateOptions extends ScoreOptions {
   readonly weights?: string;
   /** Also measures each group of this column. */
   readonly by?: string;
+  /** Groups the dates of `by`. */
+  readonly period?: (typeof PERIODS)[number];
+  /** For the precision among the highest scores: a count of rows, or below 1 a share. */
+  readonly top?: number;
   /** The model's own by default, if it has any. */
   readonly costs?: Costs;
 }
 
-export interface Evaluation extends Metrics {
-  /** The order of the confusion matrix. */
-  readonly classes: readonly Label[];
-  readonly groups?: readonly (Metrics & { readonly group: string })[];
-}
+/** With two classes, it also has the `Gains`. Name the task of a model that is no classifier, as `evaluate<"regression">`. */
+export type Evaluation<T extends TaskName = "classification"> = MetricsOf[T] &
+  Partial<Gains> & {
+    /** The order of the confusion matrix. */
+    readonly classes: readonly Label[];
+    readonly groups?: readonly (MetricsOf[T] & { readonly group: string })[];
+  };
+
+export const PERIODS = ["month", "quarter", "year"] as const;
 
 const MAX_GROUPS = 1000;
 
@@ -37,6 +50,8 @@ const optionsSchema = v.partial(
     label: columnName,
     weights: columnName,
     by: columnName,
+    period: oneOf(PERIODS),
+    top: numberThat((top) => top > 0 && (top < 1 || Number.isInteger(top)), "a count of rows, or a share below 1"),
     costs: nested,
     allowDrift: v.boolean(),
     onNotice: callable(),
@@ -57,13 +72,18 @@ export function outcomesOf(model: Model, table: Table, options: EvaluateOptions 
     });
   if (column && options.weights === undefined)
     options.onNotice?.(`the rows are weighted by ${describeValue(column)}, as in training`);
-  const truth = TASKS[model.data.task].truthOf(table, { ...label, column: options.label ?? label.column }, weights);
-  return { scores: model.scores(table, options), truth, weights };
+  const labelling = options.label === undefined ? label : { ...label, column: options.label, normal: undefined };
+  const truth = TASKS[model.data.task].truthOf(table, labelling, weights);
+  return { scores: model.scores(table, options), truth, weights, exposure: exposureOf(label, table) };
 }
 
 export function checkEvaluateOptions(model: Model, options: EvaluateOptions): void {
   parseFields(optionsSchema, options, "options");
   checkRule({ costs: options.costs }, model.classes.length);
+  if (options.period && options.by === undefined)
+    throw optionError("period", "groups dates; name their column to go by");
+  if (options.top && model.classes.length !== 2)
+    throw optionError("top", "needs a model of two classes", "unsupported");
 }
 
 export function checkGroupsToMeasure(column: string | undefined, count: number): void {
@@ -76,19 +96,46 @@ export function checkGroupsToMeasure(column: string | undefined, count: number):
 }
 
 /** How well a model does on labelled rows. Row weights count; class weights never do. */
-export function evaluate(model: Model, rows: TableLike, options: EvaluateOptions = {}): Evaluation {
+export function evaluate<T extends TaskName = "classification">(
+  model: Model,
+  rows: TableLike,
+  options: EvaluateOptions = {},
+): Evaluation<T> {
   checkEvaluateOptions(model, options);
   const table = toTable(rows);
-  return evaluationOf(model, table, outcomesOf(model, table, options), options);
+  return evaluationOf<T>(model, table, outcomesOf(model, table, options), options);
 }
 
-export function evaluationOf(model: Model, table: Table, outcomes: Outcomes, options: EvaluateOptions): Evaluation {
+/** The month, quarter or year of a day since 1970, as 2024-03, 2024-Q1 or 2024. */
+function periodName(day: number, period: EvaluateOptions["period"]): string {
+  if (Number.isNaN(day)) return "";
+  const [year, month] = new Date(Math.floor(day) * 86_400_000).toISOString().split("-");
+  return period === "year" ? year : `${year}-${period === "month" ? month : `Q${Math.ceil(Number(month) / 3)}`}`;
+}
+
+function groupsIn(table: Table, by: string, period: EvaluateOptions["period"]) {
+  if (!period) return categoriesOf(table, by);
+  const days = datesOf(table, by, dateFormatOf(table, by)).map(Math.floor);
+  const names = new Map([...new Set(days)].map((day) => [day, periodName(day, period)]));
+  const levels = [...new Set(names.values())].sort();
+  const places = new Map(levels.map((level, k) => [level, k]));
+  return { levels, codes: Int32Array.from(days, (day) => Number(places.get(String(names.get(day))))) };
+}
+
+export function evaluationOf<T extends TaskName = "classification">(
+  model: Model,
+  table: Table,
+  outcomes: Outcomes,
+  options: EvaluateOptions,
+): Evaluation<T> {
   const { data } = model;
   const measure = (some: Outcomes) => TASKS[data.task].measure(some, data, options.costs ?? data.decision?.costs);
-  const overall = { classes: model.classes, ...measure(outcomes) };
+  const metrics = measure(outcomes);
+  const gains = metrics.rate !== undefined && gainsOf(rank(oneAgainstRest(outcomes)[0]), metrics.rows, options.top);
+  const overall = { classes: model.classes, ...metrics, ...gains } as Evaluation<T>;
   if (options.by === undefined) return overall;
 
-  const { levels, codes } = categoriesOf(table, options.by);
+  const { levels, codes } = groupsIn(table, options.by, options.period);
   checkGroupsToMeasure(options.by, levels.length);
   const members = levels.map((): number[] => []);
   for (let row = 0; row < codes.length; row++) members[codes[row]].push(row);
@@ -96,5 +143,5 @@ export function evaluationOf(model: Model, table: Table, outcomes: Outcomes, opt
     group,
     ...measure(outcomesOfRows(outcomes, Int32Array.from(members[k]))),
   }));
-  return { ...overall, groups: groups.filter((group) => group.rows > 0) };
+  return { ...overall, groups: groups.filter((group) => group.rows > 0) } as Evaluation<T>;
 }

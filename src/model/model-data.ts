@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import { preparationSchema } from "../encoders/preparation.js";
 import { describeValue } from "../errors.js";
+import { numberFormatSchema } from "../table/formats.js";
 import { TASK_NAMES } from "../tasks/predictions.js";
 import { referenceSchema } from "./drift/reference.js";
 import { kernelClassifierFields } from "./kernel-data.js";
@@ -34,15 +35,22 @@ export const modelSchema = v.strictObject({
   format: v.literal(FORMAT),
   version: v.literal(VERSION),
   task: v.picklist(TASK_NAMES),
-  /** Two classes are [negative, positive]. */
+  /** Two classes are [negative, positive], and an amount has none. */
   label: v.strictObject({
     column: v.string(),
-    classes: v.pipe(v.array(label), v.minLength(2)),
+    classes: v.array(label),
     /** The training file spelt its positive numbers with a plus sign, as in +1. */
     signed: v.optional(v.literal(true)),
+    format: v.optional(numberFormatSchema),
+    /** The amount is the exponential of the score, times the column `exposure` if there is one. */
+    link: v.optional(v.literal("log")),
+    exposure: v.optional(v.string()),
+    quantiles: v.optional(v.array(v.number())),
+    /** For anomalies: the value of `column` that marks a normal row. */
+    normal: v.optional(v.string()),
   }),
   preparation: preparationSchema,
-  /** One for two classes; else one for each class, against the rest. */
+  /** One for each of many classes, or for each quantile; else just one. */
   classifiers: v.pipe(v.array(classifierSchema), v.minLength(1)),
   calibration: v.optional(calibrationSchema),
   decision: v.optional(decisionSchema),
@@ -59,6 +67,10 @@ export const modelSchema = v.strictObject({
     classWeights: v.optional(v.union([v.literal("balanced"), v.array(v.number())])),
     preset: v.optional(v.string()),
     c: v.optional(v.number()),
+    /** All classifiers come from one problem, and each repeats its certificate. */
+    multiclass: v.optional(v.literal("joint")),
+    /** The options that were given, for training again. */
+    options: v.optional(v.record(v.string(), v.unknown())),
     /** The guards, as the options gave them. */
     guards: v.optional(v.record(v.string(), v.unknown())),
     /** For a fit in an engine: what it cost, and the rows that tuning or calibration was done on. */

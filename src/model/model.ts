@@ -8,7 +8,8 @@ import { drain } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { placeOf, type Table } from "../table/table.js";
 import type { Label } from "../tasks/labels.js";
-import { classProbabilities, type Decisions, decisionsOf } from "../tasks/predictions.js";
+import { classProbabilities, type Decisions, decisionsOf, predictionAt } from "../tasks/predictions.js";
+import { exposureOf } from "../tasks/weights.js";
 import { withAbsentKeys } from "./drift/absent-keys.js";
 import { BatchCheck } from "./drift/batch.js";
 import { type Flag, flagsOf } from "./drift/cells.js";
@@ -29,10 +30,12 @@ export interface ScoreOptions {
   readonly onNotice?: (notice: string) => void;
 }
 
-const uncalibrated = () =>
+const uncalibrated = ({ task }: ModelData) =>
   new InputError(
     (option) =>
-      `this model is not calibrated, so it has scores but no probabilities; train it with tune, or with ${option("calibrate")}`,
+      task !== "classification"
+        ? `a model for ${task} has no probabilities; use its predictions and scores`
+        : `this model is not calibrated, so it has scores but no probabilities; train it with tune, or with ${option("calibrate")}`,
     { code: "unsupported" },
   );
 
@@ -58,9 +61,10 @@ export class Model {
     return new Model({ ...this.data, ...fields }, this.scorer);
   }
 
-  /** The label of each row, spelt as in training. */
+  /** The label of each row, spelt as in training, or its amount. */
   predict(rows: TableLike, options?: ScoreOptions): Label[] {
-    return Array.from(this.decide(rows, options).classes, (k) => this.classes[k]);
+    const decisions = this.decide(rows, options);
+    return Array.from(decisions.score, (_, row) => predictionAt(this.data.label, decisions, row));
   }
 
   /** All that the model says of one row, as a plain object. */
@@ -78,13 +82,13 @@ export class Model {
   probability(rows: TableLike, options?: ScoreOptions): Float64Array {
     const { probability } = this.decide(rows, options);
     if (probability) return probability;
-    throw uncalibrated();
+    throw uncalibrated(this.data);
   }
 
   /** The probability of each class: one array for each of `classes`. */
   probabilities(rows: TableLike, options?: ScoreOptions): Float64Array[] {
     const { calibration } = this.data;
-    if (!calibration) throw uncalibrated();
+    if (!calibration) throw uncalibrated(this.data);
     return classProbabilities(this.scores(rows, options), calibration);
   }
 
@@ -126,7 +130,8 @@ export class Model {
 
   /** Label, score and probability in one pass. */
   decide(rows: TableLike, options?: ScoreOptions): Decisions {
-    return decisionsOf(this.data, this.scores(rows, options));
+    const table = this.tableOf(rows);
+    return decisionsOf(this.data, this.scores(table, options), exposureOf(this.data.label, table));
   }
 
   /** `JSON.stringify(model)` is the model file. */

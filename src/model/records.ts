@@ -12,6 +12,8 @@ export const decisionSchema = v.strictObject({
   /** As a share of the rows. */
   budget: v.optional(v.number()),
   maxFalseAlarmRate: v.optional(v.number()),
+  /** Of quantiles, on held-out rows. */
+  coverage: v.optional(v.number()),
   /** What was added to each classifier's b after its fit. The certificate is for the b before. */
   shifts: v.array(v.number()),
 });

@@ -12,7 +12,7 @@ import { commonest, type Presentation, type ReportOptions, type Subject } from "
 import { classification } from "./tasks/classification.js";
 import { shortened } from "./words.js";
 
-const PRESENTATIONS: Record<TaskName, Presentation> = { classification };
+const PRESENTATIONS = { classification } as Record<TaskName, Presentation>;
 
 export async function modelPage(model: Model, rows: TableLike, given: ReportOptions): Promise<string> {
   const { training: trainingRows, ...options } = given;

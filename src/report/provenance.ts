@@ -7,7 +7,7 @@ import type { Model } from "../model/model.js";
 import { decisionFunction } from "../solver/score.js";
 import { columnOf, findColumn, type Table } from "../table/table.js";
 import type { Outcomes } from "../tasks/metrics/measure.js";
-import { rowWeights } from "../tasks/training-set.js";
+import { rowWeights } from "../tasks/weights.js";
 
 export interface Provenance {
   /**

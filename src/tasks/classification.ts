@@ -7,7 +7,14 @@ import { afterDecision, type DecisionRule, decide, hasRule, ruleFrom } from "./d
 import { defaultNu } from "./default-nu.js";
 import { guardsOf } from "./guards.js";
 import { classCodes, classNamed, findLabelling, type Labelling, labelNotices, targetsOf } from "./labels.js";
-import { hasTwoClasses, meanOfDefined, measure, type Outcomes, oneAgainstRest } from "./metrics/measure.js";
+import {
+  hasTwoClasses,
+  type Metrics,
+  meanOfDefined,
+  measure,
+  type Outcomes,
+  oneAgainstRest,
+} from "./metrics/measure.js";
 import { auc, averagePrecision, rank } from "./metrics/ranking.js";
 import { isLabelGuessed, type ModelOptions, presetOf } from "./options.js";
 import { PRESETS } from "./presets.js";
@@ -111,7 +118,7 @@ export const classification: Task = {
     const decision = decide(basis, { costs }, basis !== outcomes && givesLogits(set));
     const decided = afterDecision(outcomes, decision);
     if (ranking) return ranked(decided, decision.calibration);
-    return measure(decided, { ...decision, costs })[criterion] ?? Number.NaN;
+    return Number(measure(decided, { ...decision, costs })[criterion as keyof Metrics]);
   },
 
   calibration: {

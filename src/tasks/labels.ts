@@ -1,6 +1,7 @@
 // The classes of a label column, and which of them is positive.
 import { describeValue, InputError } from "../errors.js";
 import { byCodePoint, categorise, levelKey } from "../table/cells.js";
+import type { NumberFormat } from "../table/formats.js";
 import { listed, nameKey, nearestName } from "../table/names.js";
 import { isUnknownWord, parseNumber, plainNumber } from "../table/numbers.js";
 import { type Column, cellError, columnOf, once, type Table } from "../table/table.js";
@@ -10,10 +11,19 @@ export type Label = string | number | boolean;
 
 export interface Labelling {
   readonly column: string;
-  /** Two classes are [negative, positive]. More are in increasing order. */
+  /** Two classes are [negative, positive]. More are in increasing order, and an amount has none. */
   readonly classes: readonly Label[];
   /** Numbers were spelt with a plus sign. */
   readonly signed?: true;
+  /** Of an amount: how it is spelt, and whether the score is its logarithm. */
+  readonly format?: NumberFormat;
+  readonly link?: "log";
+  /** A column that multiplies the predicted amount. */
+  readonly exposure?: string;
+  /** The quantile that each classifier predicts, in increasing order. */
+  readonly quantiles?: readonly number[];
+  /** Of anomalies: the value that marks a normal row. Without a label, `column` is empty. */
+  readonly normal?: string;
 }
 
 export const MAX_CLASSES = 1000;

@@ -9,7 +9,7 @@ import { type DecisionOptions, decisionFields, type FoldOptions, type GuardOptio
 import { columnName, label } from "./fields.js";
 import { type KernelChoice, kernelFields, kernelOf } from "./kernel-options.js";
 import type { Label } from "./labels.js";
-import { TASK_NAMES, type TaskName } from "./predictions.js";
+import type { TaskName } from "./predictions.js";
 import { PRESET_NAMES, PRESETS, type PresetName } from "./presets.js";
 
 /** Which columns are learned from, and how. */
@@ -21,6 +21,8 @@ export interface TableOptions {
   readonly positive?: Label;
   /** A column of row weights. A weight of 2 acts as two copies of the row. */
   readonly weights?: string;
+  /** The only columns to learn from; all others by default. */
+  readonly features?: readonly string[];
   readonly ignore?: readonly string[];
   /** Columns to take as categories, or as numbers, whatever they look like. */
   readonly categorical?: readonly string[];
@@ -90,10 +92,11 @@ const isClassWeights = (value: unknown) =>
 
 const optionsSchema = v.partial(
   v.strictObject({
-    task: oneOf(TASK_NAMES),
+    task: oneOf(["classification"]),
     label: columnName,
     positive: label,
     weights: columnName,
+    features: names,
     ignore: names,
     categorical: names,
     numeric: names,

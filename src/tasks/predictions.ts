@@ -1,8 +1,8 @@
 // From scores to predictions, for every task. `risksvm/predict` holds this file, so keep the solver out.
 import { type Calibration, classOf, probabilitiesOf } from "./decision/probability.js";
-import type { Labelling } from "./labels.js";
+import type { Label, Labelling } from "./labels.js";
 
-export const TASK_NAMES = ["classification"] as const;
+export const TASK_NAMES = ["classification", "regression", "anomaly"] as const;
 export type TaskName = (typeof TASK_NAMES)[number];
 
 /** The part of a model that comes after its scores. */
@@ -14,11 +14,39 @@ export interface Head {
 
 /** What the model says of each row. With more than two classes, score and probability are the predicted class's. */
 export interface Decisions {
-  /** The predicted class, as its place in `classes`. */
+  /** The predicted class, as its place in `classes`. Empty for an amount. */
   readonly classes: Int32Array;
   readonly score: Float64Array;
   readonly probability?: Float64Array;
+  /** In regression: the prediction, and with several quantiles each of them. */
+  readonly amount?: Float64Array;
+  readonly quantiles?: readonly Float64Array[];
 }
+
+/** The classifier whose score predicts an amount: among several quantiles, the median's. */
+export const centralOf = ({ quantiles = [] }: Labelling) => Math.max(0, quantiles.indexOf(0.5));
+
+/** A quantile is raised or lowered to its neighbour towards the median, so that none cross. */
+function amountsOf(label: Labelling, scores: readonly Float64Array[], exposure?: Float64Array): Decisions {
+  const central = centralOf(label);
+  const all = [...scores];
+  for (let k = central + 1; k < all.length; k++) all[k] = all[k].map((score, i) => Math.max(score, all[k - 1][i]));
+  for (let k = central - 1; k >= 0; k--) all[k] = all[k].map((score, i) => Math.min(score, all[k + 1][i]));
+  const quantiles = label.link ? all.map((own) => own.map((score, i) => Math.exp(score) * (exposure?.[i] ?? 1))) : all;
+  return {
+    classes: new Int32Array(0),
+    score: all[central],
+    amount: quantiles[central],
+    ...(all.length > 1 && { quantiles }),
+  };
+}
+
+/** The prediction of one row, as a user sees it. */
+export const predictionAt = ({ classes }: Labelling, decisions: Decisions, row: number): Label =>
+  decisions.amount?.[row] ?? classes[decisions.classes[row]];
+
+export const quantileNames = ({ quantiles = [] }: Labelling) =>
+  quantiles.length > 1 ? quantiles.map((level) => `quantile_${level}`) : [];
 
 /** The probability of each class, with one array for each. */
 export function classProbabilities(scores: readonly Float64Array[], calibration: Calibration): Float64Array[] {
@@ -31,7 +59,12 @@ export function classProbabilities(scores: readonly Float64Array[], calibration:
   return result;
 }
 
-export function decisionsOf({ calibration }: Head, scores: readonly Float64Array[]): Decisions {
+export function decisionsOf(
+  { task, label, calibration }: Head,
+  scores: readonly Float64Array[],
+  exposure?: Float64Array,
+): Decisions {
+  if (task === "regression") return amountsOf(label, scores, exposure);
   const classes = new Int32Array(scores[0].length).map((_, i) => classOf(scores, i));
   const score = scores.length === 1 ? scores[0] : scores[0].map((_, i) => scores[classes[i]][i]);
   if (!calibration) return { classes, score };

@@ -70,6 +70,17 @@ export function failureOf(result: AnyResult): string | undefined {
   return countNonzeros(result) > 0 ? undefined : "the time limit ran out before it had a model; raise the limit";
 }
 
-/** The scores of the given rows, or of all, which `x` holds prepared: one array for each of the model's outputs. */
-export const scoresOf = (_set: TrainingSet, solved: readonly Solved[], x: Rows, _rows?: Int32Array): Float64Array[] =>
-  solved.map(({ result }) => decisionFunction(result, x));
+/** The first problem that leaves a model without a part, or −1. One quantile of several may well be a constant. */
+export function failedAmong(set: TrainingSet, solved: readonly Solved[]): number {
+  const failed = solved.map(({ result }) => failureOf(result) !== undefined);
+  const mayBeConstant = failed.includes(false) && taskOf(set).headOf(set).label.quantiles !== undefined;
+  return solved.findIndex(({ result }, k) => failed[k] && !(mayBeConstant && result.status === "trivial"));
+}
+
+/** An entry for each of the model's classifiers. */
+export const outputsOf = (set: TrainingSet, solved: readonly Solved[]): Solved[] =>
+  solved.flatMap((one) => (taskOf(set).outputsOf?.(one.result) ?? [one.result]).map((result) => ({ ...one, result })));
+
+/** The scores of prepared rows, with one array for each of the model's classifiers. */
+export const scoresOf = (set: TrainingSet, solved: readonly Solved[], x: Rows): Float64Array[] =>
+  outputsOf(set, solved).map(({ result }) => decisionFunction(result, x));

@@ -7,8 +7,9 @@ import type { AnyResult, Data } from "../solver/types.js";
 import type { Column, Table } from "../table/table.js";
 import type { Decision, DecisionRule } from "./decision/threshold.js";
 import type { Labelling } from "./labels.js";
+import type { AnyMetrics } from "./metrics/by-task.js";
 import type { Criterion } from "./metrics/criteria.js";
-import type { Costs, Metrics, Outcomes, Truth } from "./metrics/measure.js";
+import type { Costs, Outcomes, Truth } from "./metrics/measure.js";
 import type { FitOptions } from "./options.js";
 import type { Head } from "./predictions.js";
 import type { PresetParameters } from "./presets.js";
@@ -42,12 +43,15 @@ export interface Task {
   /** Any step between the solver's optimum and the function that is kept. */
   afterSolve?(result: AnyResult, spec: Spec, data: Data, set: TrainingSet): AnyResult;
 
+  /** The functions that score rows, if those are not just the result of a problem. */
+  outputsOf?(result: AnyResult): AnyResult[];
+
   /** How the model's scores become predictions, before any calibration. */
   headOf(set: TrainingSet): Head;
   strata(set: TrainingSet): Strata;
 
-  measure(outcomes: Outcomes, head: Head, costs?: Costs): Metrics;
-  /** What models can be ranked by. The first is the default. */
+  measure(outcomes: Outcomes, head: Head, costs?: Costs): AnyMetrics;
+  /** What models can be ranked by, if anything. The first is the default. */
   criteria(set: TrainingSet): readonly Criterion[];
   /** The criterion on `outcomes`, with any calibration learned on `basis`. NaN where the rows do not define it. */
   judge(set: TrainingSet, criterion: Criterion, outcomes: Outcomes, basis?: Outcomes): number;

@@ -8,16 +8,17 @@ import { type Ignored, type PlanOptions, planColumn } from "../encoders/plan.js"
 import type { Preparation } from "../encoders/preparation.js";
 import type { ColumnPlan } from "../encoders/registry.js";
 import { describeValue, InputError } from "../errors.js";
-import { gather, range } from "../linalg/arrays.js";
+import { range } from "../linalg/arrays.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { nameKey } from "../table/names.js";
-import { numbersOf } from "../table/number-column.js";
-import { type Column, cellError, columnOf, type Table } from "../table/table.js";
+import { type Column, columnOf, type Table } from "../table/table.js";
 import type { Labelling } from "./labels.js";
 import type { Outcomes, Truth } from "./metrics/measure.js";
+import { outcomesOfRows } from "./metrics/measure.js";
 import { checkOptions, type FitOptions, isLabelGuessed, LABEL_NAME } from "./options.js";
 import { taskOf } from "./task-of.js";
+import { rowWeights } from "./weights.js";
 
 /** A table, with the part that each column plays. */
 export interface TrainingSet {
@@ -27,17 +28,10 @@ export interface TrainingSet {
   readonly truth: Truth;
   /** The row weights, without the class weights. */
   readonly weights?: Float64Array;
+  readonly exposure?: Float64Array;
   readonly plans: readonly ColumnPlan[];
   /** The columns that were found to be of no use. */
   readonly ignored: readonly Ignored[];
-}
-
-export function rowWeights(table: Table, name: string): Float64Array {
-  const weights = numbersOf(table, name);
-  const bad = weights.findIndex((weight) => !(weight >= 0));
-  if (bad < 0) return weights;
-  const found = Number.isNaN(weights[bad]) ? "missing" : weights[bad];
-  throw cellError(table, columnOf(table, name), bad, `the weight is ${found}; give a number of at least 0`);
 }
 
 /** The label and the possible features, by their names alone. `kind` is set where the options give it. */
@@ -70,7 +64,8 @@ export function chooseColumns(table: Table, options: FitOptions) {
     );
   const kindOf = (column: Column): PlanOptions["kind"] =>
     categorical.has(column) ? "category" : numeric.has(column) ? "number" : text.has(column) ? "text" : undefined;
-  const features = table.columns.filter((column) => column !== label && !unused.has(column));
+  const wanted = options.features ? named(options.features) : new Set(table.columns);
+  const features = table.columns.filter((column) => column !== label && wanted.has(column) && !unused.has(column));
   return { label, features: features.map((column) => ({ column, kind: kindOf(column) })) };
 }
 
@@ -152,13 +147,12 @@ export const withOptions = (set: TrainingSet, options: FitOptions): TrainingSet 
 
 /** The truth of the given rows, or of all, beside their scores. */
 export const outcomesOn = (
-  { truth, weights }: TrainingSet,
+  { truth, weights, exposure }: TrainingSet,
   scores: readonly Float64Array[],
   rows?: Int32Array,
 ): Outcomes => ({
+  ...(rows ? outcomesOfRows({ scores: [], truth, weights, exposure }, rows) : { truth, weights, exposure }),
   scores,
-  truth: rows ? gather(truth, rows) : truth,
-  weights: weights && rows ? gather(weights, rows) : weights,
 });
 
 /** The table's columns that are learned from. */

@@ -32,7 +32,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   const start = performance.now();
   const { vary, values, count, metric } = flags;
   const table = await readTable(file, readOptionsFrom(flags));
-  const options = { ...fitOptionsFrom(flags, start), vary, values, count, metric } as PathOptions;
+  const options = { ...(await fitOptionsFrom(flags, start)), vary, values, count, metric } as PathOptions;
   const result = await withProgress((bar) => path(table, { ...options, onStep: showSteps(bar) }));
   const failed = result.points.find(({ reason }) => reason);
   if (failed) notice(`at ${result.vary} = ${failed.value} the fit ended ${failed.status}: ${failed.reason}`);

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
 import { decisionCsv, flagsCell, headerLine } from "../../formats/decision-csv.js";
@@ -16,13 +16,21 @@ interface Flags extends EngineFlags, KeepFlags {
   readonly out?: string;
   readonly flags?: boolean;
   readonly json?: boolean;
+  readonly probabilities?: boolean;
 }
 
 async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenerator<string> {
   for await (const batch of batchesOf(model, path, flags)) {
-    const found = flags.flags && model.flags(batch.table);
-    const more = found ? { names: ["flags"], cells: (row: number) => `,${flagsCell(found[row])}` } : undefined;
-    yield decisionCsv(model, batch, model.decide(batch.table, CHECKED), more);
+    const { table } = batch;
+    const found = flags.flags && model.flags(table);
+    const probabilities = flags.probabilities ? model.probabilities(table, CHECKED) : [];
+    const names = [
+      ...probabilities.map((_, k) => csvCell(`probability_${labelText(model.data, model.classes[k])}`)),
+      ...(found ? ["flags"] : []),
+    ];
+    const cells = (row: number) =>
+      probabilities.map((own) => `,${own[row]}`).join("") + (found ? `,${flagsCell(found[row])}` : "");
+    yield decisionCsv(model, batch, model.decide(table, CHECKED), names.length > 0 ? { names, cells } : undefined);
   }
 }
 
@@ -80,6 +88,7 @@ export function define(command: Command): void {
     .option("--flags", "add a column that names each row's cells that are unlike any in training")
     .option("--json", "write JSON Lines, as for a name that ends in .jsonl")
     .addOption(allowDriftOption())
+    .addOption(new Option("--probabilities", "add the probability of each class").conflicts("engine"))
     .addOption(engineOption())
     .option(
       "-o, --out <name>",

@@ -13,9 +13,14 @@ interface Flags extends FitFlags, SaveFlags, EngineFlags {}
 async function train(path: string, flags: Flags): Promise<void> {
   const start = performance.now();
   const model = await withProgress(async (bar) => {
-    const options = () => ({ ...fitOptionsFrom(flags, start), onProgress: showGap(bar, flags.tolerance) });
-    if (!usesEngine(path, flags)) return fit(await readTable(path, readOptionsFrom(flags)), options());
-    return inEngine(path, flags, ({ fitInEngine }, source, signal) => fitInEngine(source, { ...options(), signal }));
+    const options = async () => ({
+      ...(await fitOptionsFrom(flags, start)),
+      onProgress: showGap(bar, flags.tolerance),
+    });
+    if (!usesEngine(path, flags)) return fit(await readTable(path, readOptionsFrom(flags)), await options());
+    return inEngine(path, flags, async ({ fitInEngine }, source, signal) =>
+      fitInEngine(source, { ...(await options()), signal }),
+    );
   });
   await saveModel(model, flags, start);
 }

@@ -60,11 +60,11 @@ async function run(path: string, flags: Flags): Promise<void> {
   const start = performance.now();
   const { grid, metric } = flags;
   const model = await withProgress(async (bar) => {
-    const options = () => ({ ...fitOptionsFrom(flags, start), grid, metric, onStep: showSteps(bar) });
-    if (!usesEngine(path, flags)) return tune(await readTable(path, readOptionsFrom(flags)), options());
+    const options = async () => ({ ...(await fitOptionsFrom(flags, start)), grid, metric, onStep: showSteps(bar) });
+    if (!usesEngine(path, flags)) return tune(await readTable(path, readOptionsFrom(flags)), await options());
     const onProgress = showGap(bar, flags.tolerance);
-    return inEngine(path, flags, ({ tuneInEngine }, source, signal) =>
-      tuneInEngine(source, { ...options(), onProgress, signal }),
+    return inEngine(path, flags, async ({ tuneInEngine }, source, signal) =>
+      tuneInEngine(source, { ...(await options()), onProgress, signal }),
     );
   });
   await saveModel(model, flags, start, leaderboard(model.data.tuning as Tuning, flags.all));

@@ -11,9 +11,8 @@ import { withProgress } from "../progress.js";
 async function run(path: string, flags: FitFlags & { json?: boolean }): Promise<void> {
   const start = performance.now();
   const table = await readTable(path, readOptionsFrom(flags));
-  const validation = await withProgress((bar) =>
-    validate(table, { ...fitOptionsFrom(flags, start), onStep: showSteps(bar) }),
-  );
+  const options = await fitOptionsFrom(flags, start);
+  const validation = await withProgress((bar) => validate(table, { ...options, onStep: showSteps(bar) }));
   const seconds = (performance.now() - start) / 1000;
   if (flags.json) return printJson({ ...validation, seconds });
 

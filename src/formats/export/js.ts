@@ -1,4 +1,5 @@
 import type { ModelData } from "../../model/model-data.js";
+import { quantileNames } from "../../tasks/predictions.js";
 import { RUNTIME } from "./standalone.generated.js";
 
 /** A string literal that is also safe inside a page's script element. */
@@ -13,7 +14,7 @@ export function toJs({ task, label, preparation, classifiers, calibration }: Mod
     ? "an array of rows such as {3: 0.5, 17: 1}"
     : "an array of objects, or an object of columns";
   const rows = preparation.indexed ? "runtime.indexedTable(rows)" : "rows";
-  return `// A classifier exported by risksvm (MIT licence). Each function takes ${input}.
+  return `// A model exported by risksvm (MIT licence). Each function takes ${input}.
 ${RUNTIME}
 const model = runtime.open(JSON.parse(${literal(JSON.stringify(data))}));
 const options = { allowDrift: true };
@@ -21,5 +22,7 @@ const options = { allowDrift: true };
 export const classes = model.classes;
 export const predict = (rows) => model.predict(${rows}, options);
 export const score = (rows) => model.score(${rows}, options);
-${calibration ? `export const probability = (rows) => model.probability(${rows}, options);\n` : ""}`;
+${calibration ? `export const probability = (rows) => model.probability(${rows}, options);\n` : ""}${
+  quantileNames(label).length > 0 ? `export const quantiles = (rows) => model.decide(${rows}).quantiles;\n` : ""
+}`;
 }

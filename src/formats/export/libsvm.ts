@@ -45,11 +45,14 @@ function indicesOf(model: ModelData, format: string, { without }: ExportOptions)
   return reads.map((read, j) => (read.op === "index" && read.vector === undefined ? read.index : j + 1));
 }
 
-/** The classes as integers, with the positive one of two first. */
-function labelsOf({ label: { classes } }: ModelData, format: string, { without }: ExportOptions): number[] {
+/** The classes as integers, with the positive one of two first. An amount has none. */
+function labelsOf({ label }: ModelData, format: string, { without }: ExportOptions): number[] {
+  const { classes, link, quantiles = [] } = label;
+  if (link) refuse(format, "an amount that is the exponential of its score", "export it as sql, js or onnx");
+  if (quantiles.length > 1) refuse(format, "several quantiles", "export it as sql, js or onnx");
   const binary = classes.length === 2;
   if (without?.includes("labels")) return binary ? [1, -1] : classes.map((_, k) => k + 1);
-  if (!classes.every((label) => typeof label !== "boolean" && (Number(label) | 0) === Number(label)))
+  if (!classes.every((name) => typeof name !== "boolean" && (Number(name) | 0) === Number(name)))
     refuse(
       format,
       `the labels ${listed(classes)}, which are not integers`,
@@ -74,9 +77,9 @@ export function toLiblinear(model: ModelData, options: ExportOptions): string {
   // We score w·x − b, while LIBLINEAR adds its bias term.
   const bias = classifiers.map(({ b }) => -b || TIE_BREAK).join(" ");
   const header = [
-    "solver_type L2R_L2LOSS_SVC",
-    `nr_class ${labels.length}`,
-    `label ${labels.join(" ")}`,
+    ...(labels.length === 0
+      ? ["solver_type L2R_L2LOSS_SVR", "nr_class 2"]
+      : ["solver_type L2R_L2LOSS_SVC", `nr_class ${labels.length}`, `label ${labels.join(" ")}`]),
     `nr_feature ${count}`,
   ];
   return `${[...header, "bias 1", "w", ...weights, bias].join("\n")}\n`;
@@ -101,29 +104,31 @@ export function toLibsvm(model: ModelData, options: ExportOptions): string {
   const { type, ...parameters } = parts[0].kernel;
   if (parts.some(({ kernel }) => JSON.stringify(kernel) !== JSON.stringify(parts[0].kernel)))
     refuse("libsvm", "a different kernel for each class", "export it as js or onnx, or train with --gamma");
-  const rho = labels.flatMap((_, i) =>
-    labels.slice(i + 1).map((_, k) => parts[i].b - (parts[i + 1 + k]?.b ?? 0) || -TIE_BREAK),
+  // LIBSVM keeps a regression as it does one pair of classes.
+  const sides = labels.length > 0 ? labels : [1, -1];
+  const rho = sides.flatMap((_, i) =>
+    sides.slice(i + 1).map((_, k) => parts[i].b - (parts[i + 1 + k]?.b ?? 0) || -TIE_BREAK),
   );
   const vectors = parts.flatMap(({ supportRows, coefficients }, own) =>
     Array.from(denseRows(supportRows), (row, i) => {
-      const against = labels.slice(1).map((_, other) => (other < own ? -1 : 1) * coefficients[i]);
+      const against = sides.slice(1).map((_, other) => (other < own ? -1 : 1) * coefficients[i]);
       return [...against, ...indices.flatMap((index, j) => (row[j] ? [`${index}:${row[j]}`] : []))].join(" ");
     }),
   );
   const { calibration } = model;
   const forPairs = (value: number) => rho.map(() => value).join(" ");
   const lines = [
-    "svm_type c_svc",
+    `svm_type ${labels.length > 0 ? "c_svc" : "epsilon_svr"}`,
     `kernel_type ${type}`,
     ...Object.entries(parameters).map(([name, value]) => `${name} ${value}`),
-    `nr_class ${labels.length}`,
+    `nr_class ${sides.length}`,
     `total_sv ${vectors.length}`,
     `rho ${rho.join(" ")}`,
-    `label ${labels.join(" ")}`,
+    ...(labels.length > 0 ? [`label ${labels.join(" ")}`] : []),
     ...(calibration
       ? [`probA ${forPairs(-calibration.slope)}`, `probB ${forPairs(parts.length > 1 ? 0 : -calibration.offset)}`]
       : []),
-    `nr_sv ${labels.map((_, k) => parts[k]?.supportRows.rows ?? 0).join(" ")}`,
+    ...(labels.length > 0 ? [`nr_sv ${labels.map((_, k) => parts[k]?.supportRows.rows ?? 0).join(" ")}`] : []),
     "SV",
   ];
   return `${[...lines, ...vectors].join("\n")}\n`;

@@ -40,10 +40,11 @@ function kernelMatrix(graph: Graph, x: string, { kernel, supportRows }: KernelDa
   return graph.node("Exp", [graph.node("Mul", [distances, graph.doubles([-kernel.gamma])])]);
 }
 
-/** The input `features` is a matrix in original units, with NaN for a missing value. */
+/** The input `features` is a matrix in original units, with NaN for a missing value. Any exposure is its last column. */
 export function toOnnx(model: ModelData): Uint8Array {
   const { preparation, label } = model;
-  const reads = numericReads(model, "onnx");
+  const exposure = label.exposure === undefined ? undefined : ({ op: "number", column: label.exposure } as const);
+  const reads = [...numericReads(model, "onnx"), ...(exposure ? [exposure] : [])];
   const graph = new Graph();
   const input = graph.input("features", reads.length);
   const printer = new OnnxPrinter(graph, input, reads);
@@ -63,12 +64,16 @@ export function toOnnx(model: ModelData): Uint8Array {
     }
   }
 
-  const { choice, ...amounts } = outputsOf(model);
+  const { choice, amount, quantiles, ...others } = outputsOf(model);
   const flat = (column: string) => graph.node("Squeeze", [column, graph.integers([1])]);
-  const place = graph.node("Cast", [flat(printer.column(choice))], { to: ELEMENT.int64 });
-  const whole = label.classes.every(Number.isSafeInteger);
-  const labels = whole ? graph.integers(label.classes as number[]) : graph.strings(label.classes.map(String));
-  graph.output("prediction", whole ? ELEMENT.int64 : ELEMENT.string, graph.node("Gather", [labels, place]));
+  if (exposure) printer.scores.push(printer.column(exposure));
+  if (!amount) {
+    const place = graph.node("Cast", [flat(printer.column(choice))], { to: ELEMENT.int64 });
+    const whole = label.classes.every(Number.isSafeInteger);
+    const labels = whole ? graph.integers(label.classes as number[]) : graph.strings(label.classes.map(String));
+    graph.output("prediction", whole ? ELEMENT.int64 : ELEMENT.string, graph.node("Gather", [labels, place]));
+  }
+  const amounts = { ...(amount && { prediction: amount }), ...others, ...quantiles };
   for (const [name, node] of Object.entries(amounts)) graph.output(name, ELEMENT.double, flat(printer.column(node)));
   return graph.finish({
     features: JSON.stringify(reads.map(readName)),

@@ -1,6 +1,7 @@
 import { preparedColumns } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
 import type { Label } from "../../tasks/labels.js";
+import { quantileNames } from "../../tasks/predictions.js";
 import type { ModelData } from "../model-data.js";
 
 export interface Coefficient {
@@ -28,8 +29,9 @@ export function linearWeights({ classifiers }: ModelData): (readonly number[])[]
   });
 }
 
-/** The class that classifier k speaks for. */
-export const classOfClassifier = ({ label: { classes } }: ModelData, k: number) => classes[classes.length > 2 ? k : 1];
+/** The class that classifier k speaks for, or the name of its amount. */
+export const classOfClassifier = ({ label }: ModelData, k: number): Label =>
+  label.classes[label.classes.length > 2 ? k : 1] ?? quantileNames(label)[k] ?? label.column;
 
 export function coefficientsOf(data: ModelData): Coefficients[] {
   const columns = preparedColumns(data.preparation);

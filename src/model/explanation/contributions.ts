@@ -10,6 +10,7 @@ import type { SparseRows } from "../../linalg/rows.js";
 import { columnOf, once, type Table, textAt } from "../../table/table.js";
 import type { Label } from "../../tasks/labels.js";
 import type { Decisions } from "../../tasks/predictions.js";
+import { centralOf, predictionAt } from "../../tasks/predictions.js";
 import { type Flag, flagsOf } from "../drift/cells.js";
 import type { ModelData } from "../model-data.js";
 import { linearWeights } from "./coefficients.js";
@@ -173,12 +174,15 @@ export function explainRows(
   if (table.rowCount === 0) return [];
   const blocks = encode(data.preparation, table);
   const flags = flagsOf(data, table);
-  const many = data.classifiers.length > 1;
-  const chosen = many ? decisions.classes : new Int32Array(table.rowCount);
+  const many = data.label.classes.length > 2;
+  const chosen = many ? decisions.classes : new Int32Array(table.rowCount).fill(centralOf(data.label));
   const leaders = Array.from(chosen, (): Part[] => []);
   const floors = new Float64Array(table.rowCount);
   const offer = (row: number, group: Group, contribution: number) => {
-    const towards = many || decisions.classes[row] === 1 ? 1 : -1;
+    const towards =
+      many || (decisions.amount ? decisions.score[row] >= baselines[chosen[row]] : decisions.classes[row] === 1)
+        ? 1
+        : -1;
     if ((reasons ? towards * contribution : Math.abs(contribution)) <= floors[row]) return;
     // An unseen level is the average one, which rounding must not turn into a reason.
     if (Math.abs(contribution) < ROUNDING && flags[row].some(({ column }) => column === group.column)) return;
@@ -207,7 +211,7 @@ export function explainRows(
         return { column: group.column, value, contribution, ...(words && { words }) };
       });
     return {
-      prediction: data.label.classes[decisions.classes[row]],
+      prediction: predictionAt(data.label, decisions, row),
       score,
       ...(decisions.probability && { probability: decisions.probability[row] }),
       baseline,

@@ -9,7 +9,7 @@ import type { AnyResult, Status } from "../../solver/types.js";
 import { type Spread, spreadOf } from "../../tasks/decision/spread.js";
 import type { Criterion } from "../../tasks/metrics/criteria.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { countNonzeros, failureOf, type Solved, scoresOf } from "../../tasks/problem.js";
+import { countNonzeros, failedAmong, failureOf, type Solved, scoresOf } from "../../tasks/problem.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { fitPreparationInSteps, outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { attempt, deadlineOf, rounds } from "../attempts.js";
@@ -90,19 +90,17 @@ export const chainJob: Job<Setting & { set: TrainingSet }, Chain, Trial[]> = {
       const solved: Solved[] = [];
       for (const attempts of rounds(fold, solved))
         for (const one of attempts) solved[one.k] = yield* attempt(fold, one, { warmStart: starts[one.k] });
-      for (const [k, { result }] of solved.entries()) {
-        const reason = failureOf(result);
-        if (reason !== undefined) return { status: result.status, reason, nonzeros: 0 };
-        starts[k] = result;
-      }
+      const failed = solved[failedAmong(own, solved)]?.result;
+      if (failed) return { status: failed.status, reason: failureOf(failed), nonzeros: 0 };
       const results = solved.map(({ result }) => result);
-      const status = results.every((result) => result.status === "optimal") ? "optimal" : "stopped";
+      starts.splice(0, starts.length, ...results);
+      const status = results.some((result) => result.status === "stopped") ? "stopped" : "optimal";
       const nonzeros = results.reduce((count, result) => count + countNonzeros(result), 0);
       if (tests.length === 0) return { status, nonzeros, results };
       if (criterion && status === "stopped") return OUT_OF_TIME;
-      const scores = tests.map((test) => scoresOf(own, solved, test.x, test.rows));
+      const scores = tests.map((test) => scoresOf(own, solved, test.x));
       if (withSpread) {
-        const seen = outcomesOn(set, scoresOf(own, solved, x, train), train);
+        const seen = outcomesOn(set, scoresOf(own, solved, x), train);
         return { status, nonzeros, scores, spread: spreadOf(seen.scores, seen.weights) };
       }
       if (!criterion) return { status, nonzeros, scores };

@@ -1,10 +1,13 @@
 import { describeValue, InputError } from "../../errors.js";
+import { sum } from "../../linalg/arrays.js";
 import { leakWarning } from "../../model/decision-account.js";
 import { pacer } from "../../pool/pace.js";
 import type { TableLike } from "../../table/from-values.js";
 import { afterDecision } from "../../tasks/decision/threshold.js";
-import { type Metrics, meanOfDefined, ratesOf } from "../../tasks/metrics/measure.js";
+import type { AnyMetrics, MetricsOf } from "../../tasks/metrics/by-task.js";
+import { meanOfDefined, type Outcomes } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
+import type { TaskName } from "../../tasks/predictions.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { outcomesOn, type TrainingSet, trainingSetInSteps, withTimeLeft } from "../../tasks/training-set.js";
 import { leakingColumns } from "../leaks.js";
@@ -14,25 +17,28 @@ import { leaveOneOut } from "./leave-one-out.js";
 import { foldsOf, outOfFold, timeText } from "./out-of-fold.js";
 
 /** Counts are over all held-out rows. So are the other metrics, except that with K folds a ranking is judged by fold. */
-export interface Validation extends Metrics {
+export type Validation<T extends TaskName = "classification"> = MetricsOf[T] & {
   readonly classes: TrainingSet["labelling"]["classes"];
   readonly folds: number | "loo";
   /** The problems that were solved. */
   readonly fits: number;
   /** Folds in time also tell their first and last moment. */
-  readonly byFold?: readonly (Metrics & { readonly from?: string | number; readonly to?: string | number })[];
+  readonly byFold?: readonly (MetricsOf[T] & { readonly from?: string | number; readonly to?: string | number })[];
   /** The columns that give the label away on their own. */
   readonly leaks?: readonly string[];
-}
+};
 
 /** Judges the model that `fit` would train, on rows that it has not seen. */
-export async function validate(table: TableLike, options: FitOptions = {}): Promise<Validation> {
+export async function validate<T extends TaskName = "classification">(
+  table: TableLike,
+  options: FitOptions & { readonly task?: T } = {},
+): Promise<Validation<T>> {
   const start = Date.now();
   const set = await pacer(options.signal)(trainingSetInSteps(table, options));
   const leaks = leakingColumns(set);
   const found = await (options.folds === "loo" ? byRow : byFold)(withTimeLeft(set, start));
   if (leaks.length > 0) options.onNotice?.(leakWarning(leaks));
-  return { classes: set.labelling.classes, ...found, ...(leaks.length > 0 && { leaks }) };
+  return { classes: set.labelling.classes, ...found, ...(leaks.length > 0 && { leaks }) } as Validation<T>;
 }
 
 async function byRow(set: TrainingSet) {
@@ -70,35 +76,46 @@ async function byFold(set: TrainingSet) {
   const folds = foldsOf(set);
   const held = await outOfFold(set, folds, "validating", rule ? undefined : "raw");
   const head = task.headOf(set);
-  const parts = held.folds.map((fold) => {
+  const judged = held.folds.map((fold) => {
     const { own, others } = held.of(fold);
-    if (!rule) return task.measure(own, head);
     // A fold has no say in its own probabilities or threshold.
-    const decision = decide(set, others, rule);
-    return task.measure(afterDecision(own, decision), { ...head, ...decision }, set.options.costs);
+    const decision = rule && decide(set, others, rule);
+    const outcomes = decision ? afterDecision(own, decision) : own;
+    const period = folds.periods?.[fold];
+    const dates = period && { from: timeText(set, period.from), to: timeText(set, period.to) };
+    return { outcomes, metrics: { ...dates, ...task.measure(outcomes, { ...head, ...decision }, set.options.costs) } };
   });
-  const dated = parts.map((part, k) => {
-    const period = folds.periods?.[held.folds[k]];
-    return period ? { from: timeText(set, period.from), to: timeText(set, period.to), ...part } : part;
-  });
-  return { folds: parts.length, fits: parts.length * task.problems(set).length, ...pooled(parts), byFold: dated };
+  const byFold = judged.map(({ metrics }) => metrics);
+  const overall = task.measure(joined(judged.map(({ outcomes }) => outcomes)), head, set.options.costs);
+  return {
+    folds: byFold.length,
+    fits: byFold.length * task.problems(set).length,
+    ...overall,
+    ...meansOf(byFold),
+    byFold,
+  };
 }
 
-/** The scores of different models need not share a scale, so their rankings are averaged, not merged. */
-function pooled(parts: readonly Metrics[]): Metrics {
-  const total = (value: (part: Metrics) => number) => parts.reduce((sum, part) => sum + value(part), 0);
-  const confusion = parts[0].confusion.map((row, k) => row.map((_, l) => total((part) => part.confusion[k][l])));
-  const massOf = (part: Metrics) => part.confusion.flat().reduce((a, b) => a + b);
-  const means = (["logLoss", "brier", "meanProbability", "cost"] as const)
-    .filter((name) => name in parts[0])
-    .map((name) => [name, total((part) => massOf(part) * Number(part[name])) / total(massOf)]);
+function joined(parts: readonly Outcomes[]): Outcomes {
+  const all = (of: (part: Outcomes) => Iterable<number> | undefined) =>
+    Float64Array.from(parts.flatMap((part) => [...(of(part) ?? [])]));
+  const [{ scores, weights, exposure }] = parts;
   return {
-    rows: total((part) => part.rows),
-    errors: total((part) => part.errors),
-    ...ratesOf(confusion),
-    auc: meanOfDefined(parts.map((part) => part.auc)),
-    averagePrecision: meanOfDefined(parts.map((part) => part.averagePrecision)),
-    ...Object.fromEntries(means),
-    confusion,
+    scores: scores.map((_, k) => all((part) => part.scores[k])),
+    truth: all((part) => part.truth),
+    weights: weights && all((part) => part.weights),
+    exposure: exposure && all((part) => part.exposure),
   };
+}
+
+/** The folds' scores need not share a scale or a calibration, so the metrics that depend on those are averaged. */
+function meansOf(parts: readonly AnyMetrics[]): Partial<AnyMetrics> {
+  const masses = parts.map((part) => sum(part.confusion?.flat() ?? []));
+  const mean = (name: keyof AnyMetrics) => meanOfDefined(parts.map((part) => Number(part[name])));
+  const weighted = (name: keyof AnyMetrics) =>
+    sum(parts.map((part, k) => masses[k] * Number(part[name]))) / sum(masses);
+  const each = { auc: mean, averagePrecision: mean, logLoss: weighted, brier: weighted, meanProbability: weighted };
+  return Object.fromEntries(
+    Object.entries(each).flatMap(([name, of]) => (name in parts[0] ? [[name, of(name as keyof AnyMetrics)]] : [])),
+  );
 }

@@ -63,7 +63,7 @@ export function ruleFrom(options: DecisionRule, classCount: number, rows: number
   checkRule(options, classCount);
   const { costs, budget = 0 } = options;
   if (costs) return { costs: { missed: costs.missed, falseAlarm: costs.falseAlarm } };
-  if (budget >= rows)
+  if (budget >= Math.max(1, rows))
     throw new InputError((option) => `${option("budget", budget)} would flag all ${rows} rows; give fewer`, {
       field: "budget",
     });
@@ -76,6 +76,8 @@ export interface Decision {
   readonly shifts: readonly number[];
   /** For the lowered scores. */
   readonly calibration?: Calibration;
+  /** Of quantiles, on the held-out rows. */
+  readonly coverage?: number;
 }
 
 /** Calibrates, and places the threshold. The scores must be of rows that the classifier has not seen. */

@@ -13,6 +13,7 @@ export interface Outcomes {
   readonly truth: Truth;
   /** Row weights, never class weights. */
   readonly weights?: Float64Array;
+  readonly exposure?: Float64Array;
 }
 
 export interface Costs {
@@ -133,10 +134,11 @@ function probabilityMetrics(outcomes: Outcomes, calibration: Calibration, mass: 
 }
 
 /** The outcomes of some rows. */
-export function outcomesOfRows({ scores, truth, weights }: Outcomes, rows: Int32Array): Outcomes {
+export function outcomesOfRows({ scores, truth, weights, exposure }: Outcomes, rows: Int32Array): Outcomes {
   return {
     scores: scores.map((own) => gather(own, rows)),
     truth: gather(truth, rows),
     weights: weights && gather(weights, rows),
+    exposure: exposure && gather(exposure, rows),
   };
 }

@@ -1,14 +1,19 @@
-// How metrics are named and printed, in a terminal and on a page.
-import type { Metrics } from "./measure.js";
+import type { AnyMetrics } from "./by-task.js";
 
 export const figure = (value: number | null | undefined, digits = 4) =>
-  Number.isFinite(value) ? Number(value).toFixed(digits) : "-";
+  !Number.isFinite(value)
+    ? "-"
+    : // An amount in a large unit would show only zeros.
+      digits >= 4 && Math.abs(Number(value)) < 1e-3 && value !== 0
+      ? Number(value).toPrecision(3)
+      : Number(value).toFixed(digits);
 
 export const significant = (value: number, digits = 4) => String(Number(value.toPrecision(digits)));
 
 export const percent = (share: number) => `${significant(100 * share, 3)}%`;
 
 const HEADINGS = {
+  alarmRate: "Alarm rate",
   accuracy: "Accuracy",
   balancedAccuracy: "Balanced accuracy",
   auc: "AUC",
@@ -20,12 +25,19 @@ const HEADINGS = {
   meanProbability: "Mean probability",
   rate: "Positive rate",
   cost: "Cost per row",
+  rmse: "RMSE",
+  mae: "MAE",
+  r2: "R²",
+  deviance: "Deviance",
+  pinball: "Pinball loss",
+  coverage: "Coverage",
+  width: "Interval width",
 } as const;
 
 export const headingOf = (metric: string) => HEADINGS[metric as keyof typeof HEADINGS] ?? metric;
 
-export const namesIn = (metrics: Metrics) =>
-  (Object.keys(HEADINGS) as (keyof typeof HEADINGS)[]).filter((key) => key in metrics);
+export const namesIn = <M extends AnyMetrics>(metrics: M) =>
+  (Object.keys(HEADINGS) as (keyof typeof HEADINGS & keyof M)[]).filter((key) => key in metrics);
 
 /** An entry of a spec as `--norm` spells it, such as cvar:0.8. */
 export const nameOf = ({ type, ...parameters }: { type?: string } = {}) =>
