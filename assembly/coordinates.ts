@@ -46,7 +46,7 @@ export function sweepDual(
   weight: f64,
   low: f64,
   high: f64,
-  shift: f64,
+  shifts: usize,
   stiffness: f64,
   centre: f64,
   offsets: usize,
@@ -64,7 +64,7 @@ export function sweepDual(
     const side = (<usize>(at(y, i) < 0)) << 3;
     const mass = at(p, i);
     const old = at(dual, i);
-    const rise = rowDot(matrix, i, w) + load<f64>(offsets + side) + shift - stiffness * (old / mass - centre);
+    const rise = rowDot(matrix, i, w) + load<f64>(offsets + side) + at(shifts, i) - stiffness * (old / mass - centre);
     const room = (rise > 0 ? high : low) * mass - old;
     if (room == 0 && abs(rise) > margin) store<i32>(list + (k << 2), -1);
     if (room == 0 || rise == 0) continue;

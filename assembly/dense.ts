@@ -72,7 +72,7 @@ export function denseLoad(
 }
 
 /** Adds shares[i] times row i to row groups[i] of `out`. A negative group leaves the row out. */
-export function denseFold(out: usize, matrix: usize, rows: i32, stride: i32, groups: usize, shares: usize): void {
+export function denseAggregate(out: usize, matrix: usize, rows: i32, stride: i32, groups: usize, shares: usize): void {
   const width = bytes(stride);
   for (let i = 0; i < rows; i++, matrix += width) {
     const group = load<i32>(groups + ((<usize>i) << 2));

@@ -1,6 +1,6 @@
 // Minimises ½uᵀQu + Σ φ_i(u_i) over a box by moving two variables of one group at a time, which keeps each group's
 // sum. Q and the gradient are in single precision: the caller scales both to about 1, and checks the outcome in double.
-// The fields of `state` are listed in src/solver/kernel/subproblem.ts.
+// The fields of `state` are listed in src/solver/algorithms/smo/subproblem.ts.
 import { bytes } from "./lanes";
 import { indexAt } from "./sparse";
 

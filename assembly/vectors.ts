@@ -82,3 +82,8 @@ export function roots(out: usize, a: usize, count: i32): f64 {
     put(out + i, f64x2.sqrt(f64x2.pmax(splat(0), get(a + i, i + 8 == end))), i + 8 == end);
   return sumOfMagnitudes(out, count);
 }
+
+/** Copies `count` doubles, which lie the given numbers of doubles apart. */
+export function copyStrided(out: usize, outStep: i32, a: usize, step: i32, count: i32): void {
+  for (let i = 0; i < count; i++, out += bytes(outStep), a += bytes(step)) store<f64>(out, load<f64>(a));
+}

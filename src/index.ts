@@ -24,7 +24,7 @@ export { type TuneOptions, tune } from "./selection/tuning/tune.js";
 export { type Path, type PathOptions, type PathPoint, path } from "./selection/validation/path.js";
 export { type Validation, validate } from "./selection/validation/validate.js";
 export { decisionFunction } from "./solver/score.js";
-export { solve } from "./solver/solve.js";
+export { solve, solvePath } from "./solver/solve.js";
 export type * from "./solver/types.js";
 export { type NuRange, usefulNu } from "./solver/useful-nu.js";
 export type { Cell, TableLike } from "./table/from-values.js";

@@ -1,5 +1,5 @@
-// Sums and maxima of risks.
-import { dot } from "../linalg/arrays.js";
+// Risks made of other risks: sums, maxima, and a risk under other probabilities.
+import { dot, gather, positiveIndices } from "../linalg/arrays.js";
 import { Affine } from "./form/affine.js";
 import type { Risk, RiskTraits } from "./types.js";
 
@@ -34,7 +34,7 @@ export function weightedSum(terms: readonly { weight: number; risk: Risk }[]): R
   const total = (of: (risk: Risk) => number) => dot(weights, Float64Array.from(risks, of));
   return {
     ...inherited(risks, (of) => total(({ traits }) => of(traits))),
-    bottomless: risks.find((risk) => risk.bottomless)?.bottomless,
+    improper: risks.find((risk) => risk.improper)?.improper,
     value: (losses, p, evaluate) => total((risk) => evaluate(risk, losses, p)),
     epigraph: (form, losses, p) =>
       Affine.combination(
@@ -46,11 +46,27 @@ export function weightedSum(terms: readonly { weight: number; risk: Risk }[]): R
 
 /** F(L) = max_k R_k(L) */
 export function maximum(parts: readonly Risk[]): Risk {
-  const risks = parts.filter((risk) => !risk.bottomless);
+  const risks = parts.filter((risk) => !risk.improper);
   if (risks.length <= 1) return risks[0] ?? parts[0];
   return {
     ...inherited(risks, (of, end) => Math[end](...risks.map(({ traits }) => of(traits)))),
     value: (losses, p, evaluate) => Math.max(...risks.map((risk) => evaluate(risk, losses, p))),
     epigraph: (form, losses, p) => form.upperBound(...risks.map((risk) => risk.epigraph(form, losses, p))),
+  };
+}
+
+/** The risk under other probabilities, with variables only for the rows that can occur. `probed` reports their weight. */
+export function onDistribution(risk: Risk, probabilities: Float64Array, probed = false): Risk {
+  // A risk that tells the rows apart must see them all.
+  const rows = positiveIndices(risk.traits.distributional ? probabilities : probabilities.map(() => 1));
+  const p = gather(probabilities, rows);
+  return {
+    traits: { ...risk.traits, distributional: false },
+    implicit: risk.implicit,
+    value: (losses, _, evaluate) => evaluate(risk, gather(losses, rows), p),
+    epigraph(form, losses) {
+      const own = losses.restrictTo(rows);
+      return risk.epigraph(form, own, p).plus(probed ? form.probe(own).sum(p) : 0);
+    },
   };
 }

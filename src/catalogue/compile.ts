@@ -1,10 +1,11 @@
 // Turns the plain JSON of a spec into the catalogue's functions, and refuses what is misspelt or out of range.
 import * as v from "valibot";
 import { describeValue, InputError } from "../errors.js";
-import * as constraints from "./constraints/index.js";
 import type { Context, Entry } from "./entry.js";
+import * as losses from "./losses/index.js";
 import * as norms from "./norms/index.js";
 import * as risks from "./risks/index.js";
+import * as setConstraints from "./sets/constraints/index.js";
 import * as sets from "./sets/index.js";
 import * as terms from "./terms/index.js";
 import type { Sample, UncertaintySet } from "./types.js";
@@ -21,7 +22,8 @@ const RISKS = registryOf(risks);
 const NORMS = registryOf(norms);
 const TERMS = registryOf(terms);
 const SETS = registryOf(sets);
-const CONSTRAINTS = registryOf(constraints);
+const SET_CONSTRAINTS = registryOf(setConstraints);
+const LOSSES = registryOf(losses);
 
 const join = (path: string, field: string) => (path && field ? `${path}.${field}` : path || field);
 
@@ -38,11 +40,11 @@ export function parseFields<Schema extends v.StrictObjectSchema<v.ObjectEntries,
   const keys = issue.path?.map(({ key }) => (typeof key === "number" ? `[${key}]` : `.${key}`)) ?? [];
   const place = path + keys.join("");
   const known = keys.length === 1 ? `; the fields here are ${Object.keys(schema.entries).join(", ")}` : "";
-  if (issue.expected === "never") throw new InputError(`${place} is not a known field${known}`);
+  if (issue.expected === "never") throw new InputError(`${place} is not a known field${known}`, { field: place });
   if (issue.type === "strict_object" && issue.expected !== "Object")
-    throw new InputError(`${place} is missing${known}`);
+    throw new InputError(`${place} is missing${known}`, { field: place });
   const wanted = issue.type === "strict_object" ? "an object" : issue.message;
-  throw new InputError(`${place} is ${describeValue(issue.input)}; it must be ${wanted}`);
+  throw new InputError(`${place} is ${describeValue(issue.input)}; it must be ${wanted}`, { field: place });
 }
 
 /** Shared by all the parts of one spec. */
@@ -77,8 +79,16 @@ export class Compiler implements Context {
     return this.make(SETS, spec, field);
   }
 
-  constraint(spec: unknown, field: string) {
-    return this.make(CONSTRAINTS, spec, field);
+  setConstraint(spec: unknown, field: string) {
+    return this.make(SET_CONSTRAINTS, spec, field);
+  }
+
+  loss(spec: unknown, field: string) {
+    return this.make(LOSSES, spec, field);
+  }
+
+  withSample(sample: Sample): Compiler {
+    return new Compiler(sample, this.dimension, this.path, this.depth, this.tally);
   }
 
   mayBeEmpty(set: UncertaintySet): void {
@@ -86,7 +96,8 @@ export class Compiler implements Context {
   }
 
   refuse(field: string, complaint: string): never {
-    throw new InputError(`${join(this.path, field)} ${complaint}`);
+    const place = join(this.path, field);
+    throw new InputError(`${place} ${complaint}`, { field: place });
   }
 
   make<Made>(registry: Registry<Made>, spec: unknown, field: string, dimension = this.dimension): Made {
@@ -94,6 +105,7 @@ export class Compiler implements Context {
     if (field && (this.depth >= MAX_DEPTH || ++this.tally.parts > MAX_PARTS))
       throw new InputError(
         `a spec may nest ${MAX_DEPTH} deep and have ${MAX_PARTS} parts; flatten or shorten this one`,
+        { code: "limit", field: "spec" },
       );
     const isObject = typeof spec === "object" && spec !== null && !Array.isArray(spec);
     const type = isObject ? (spec as { type?: unknown }).type : undefined;

@@ -1,17 +1,21 @@
 // The shapes that most risks share.
+
 import { dot, largestMagnitude, plusScaled, scaled, smallest } from "../linalg/arrays.js";
 import { minimiseOnLine } from "../linalg/line-search.js";
-import { linearLoss } from "./losses/quadratic.js";
-import type { Loss, Risk, RiskTraits } from "./types.js";
+import type { Affine } from "./form/affine.js";
+import { onBlock } from "./form/affine.js";
+import type { Form } from "./form/form.js";
+import { linearLoss } from "./scalar/quadratic.js";
+import type { Risk, RiskTraits, RowLoss, ScalarLoss } from "./types.js";
 
 export const isTranslationInvariant = ({ mass }: RiskTraits) => Math.abs(mass[0] - 1) + Math.abs(mass[1] - 1) < 1e-12;
 
 export const DEVIATION = { monotone: false, distributional: true, mass: [0, 0], floor: 0 } as const;
 
-function traitsOf({ shape, slopes, kinks, conjugate }: Loss): RiskTraits {
+function traitsOf({ quadratic, slopes, kinks, conjugate }: ScalarLoss): RiskTraits {
   return {
     monotone: slopes[0] >= 0,
-    homogeneous: shape.family === "quadratic" && shape.stiffness === 0 && shape.shift === 0,
+    homogeneous: quadratic?.stiffness === 0 && quadratic.shift === 0,
     polyhedral: kinks !== undefined,
     distributional: true,
     mass: slopes,
@@ -20,11 +24,11 @@ function traitsOf({ shape, slopes, kinks, conjugate }: Loss): RiskTraits {
 }
 
 /** F(L) = E v(L) */
-export function expectation(loss: Loss): Risk {
+export function expectation(loss: ScalarLoss): Risk {
   const { kinks } = loss;
   return {
     traits: traitsOf(loss),
-    separable: { loss, shifted: false },
+    separable: { loss, oce: false },
     value: (losses, p) => loss.mean(losses, p, 0),
     subgradient: (losses, p) => losses.map((z, i) => p[i] * loss.slope(z)),
     kinks: kinks && (() => kinks),
@@ -32,8 +36,46 @@ export function expectation(loss: Loss): Risk {
   };
 }
 
+/** v*(t_i) of each row, worked out once for a list of targets. */
+const targetConjugates = new WeakMap<Float64Array, Float64Array>();
+export function conjugatesAt(loss: ScalarLoss, targets: Float64Array): Float64Array {
+  let conjugates = targetConjugates.get(targets);
+  if (!conjugates) {
+    conjugates = new Float64Array(targets.length);
+    for (let i = 0; i < targets.length; i++) conjugates[i] = loss.conjugate(targets[i]);
+    targetConjugates.set(targets, conjugates);
+  }
+  return conjugates;
+}
+
+/** A bound on each row's loss, on the block of z. */
+export function rowLossEpigraph({ loss, targets }: RowLoss, form: Form, z: Affine): Affine {
+  const bound = loss.epigraph(form, z);
+  if (!targets) return bound;
+  return bound.plus(z.times(onBlock(targets, z.block)), -1).plus(onBlock(conjugatesAt(loss, targets), z.block));
+}
+
+/** The mean of the rows' own losses. */
+export function meanRowLoss({ loss, targets }: RowLoss): Risk {
+  const plain = expectation(loss);
+  if (!targets) return plain;
+  const unknown = { monotone: false, homogeneous: false, distributional: false, mass: [-Infinity, Infinity] } as const;
+  return {
+    traits: { ...plain.traits, ...unknown, floor: 0 },
+    separable: { loss, targets, oce: false },
+    value(z, p) {
+      const conjugates = conjugatesAt(loss, targets);
+      let total = 0;
+      for (let i = 0; i < z.length; i++) total += p[i] * (loss.value(z[i]) + conjugates[i] - targets[i] * z[i]);
+      return total;
+    },
+    subgradient: (z, p) => z.map((value, i) => p[i] * (loss.slope(value) - targets[i])),
+    epigraph: (form, z, p) => rowLossEpigraph({ loss, targets }, form, z).sum(p),
+  };
+}
+
 /** F(L) = min over c of mass·c + E v(L − c). `mass` lies strictly between the extreme slopes. */
-function shiftedExpectation(loss: Loss, mass: 0 | 1, bestShift = loss.bestShift): Risk {
+function optimisedExpectation(loss: ScalarLoss, mass: 0 | 1, bestShift = loss.bestShift): Risk {
   const { kinks } = loss;
   const objective = (losses: Float64Array, p: Float64Array, c: number) => mass * c + loss.mean(losses, p, c);
   const shiftOf =
@@ -51,15 +93,15 @@ function shiftedExpectation(loss: Loss, mass: 0 | 1, bestShift = loss.bestShift)
 }
 
 /** F(L) = min over c of c + E v(L − c), the paper's (9). The slopes of v must reach 1. */
-export function certaintyEquivalent(loss: Loss): Risk {
+export function certaintyEquivalent(loss: ScalarLoss): Risk {
   // If 1 is an extreme slope, c runs off and leaves the mean.
   if (loss.slopes.includes(1)) return expectation(linearLoss(0 - loss.conjugate(1)));
-  return { ...shiftedExpectation(loss, 1), separable: { loss, shifted: true } };
+  return { ...optimisedExpectation(loss, 1), separable: { loss, oce: true } };
 }
 
 /** D(L) = min over c of E v(L − c). `centre` gives the best c, where that has a closed form. */
-export const deviation = (loss: Loss, centre?: Loss["bestShift"]): Risk =>
-  shiftedExpectation({ ...loss, bestShift: centre }, 0);
+export const deviation = (loss: ScalarLoss, centre?: ScalarLoss["bestShift"]): Risk =>
+  optimisedExpectation({ ...loss, bestShift: centre }, 0);
 
 /** F(L) = E L + t·D(L), which is monotone up to t = limit(least probability). */
 export function meanPlus(t: number, spread: Risk, probabilities: Float64Array, limit: (q: number) => number): Risk {

@@ -1,11 +1,13 @@
-import type * as constraints from "./constraints/index.js";
+import type * as modelConstraints from "./constraints/index.js";
 import type * as kernels from "./kernels/index.js";
+import type * as losses from "./losses/index.js";
 import type * as norms from "./norms/index.js";
 import type * as risks from "./risks/index.js";
 import type { MaxOfSpec } from "./risks/max-of.js";
 import type { OceSpec } from "./risks/oce.js";
 import type { SumSpec } from "./risks/sum.js";
 import type { WorstCaseSpec } from "./risks/worst-case.js";
+import type * as constraints from "./sets/constraints/index.js";
 import type * as sets from "./sets/index.js";
 import type * as terms from "./terms/index.js";
 
@@ -19,11 +21,18 @@ export type KernelSpec = ReturnType<(typeof kernels)[keyof typeof kernels]>;
 export type SetSpec = ReturnType<(typeof sets)[keyof typeof sets]>;
 export type ConstraintSpec = ReturnType<(typeof constraints)[keyof typeof constraints]>;
 
-/** Minimise risk(L) + Σ regularizer(w) over w and b, where L_i = −y_i·(w·x_i − b). Plain JSON. */
+export type LossSpec = ReturnType<(typeof losses)[keyof typeof losses]>;
+export type ModelConstraintSpec = ReturnType<(typeof modelConstraints)[keyof typeof modelConstraints]>;
+
+/** Minimise risk(L) + Σ regularizer(w) over w and b, where L_i is the loss of the score w·x_i − b. Plain JSON. */
 export interface Spec {
+  /** `margin`, which is −y·score, by default. Any other needs a monotone risk. */
+  loss?: LossSpec;
   risk: RiskSpec;
   /** The terms add up. Without any, w is free. */
   regularizer?: readonly TermSpec[];
+  /** Bounds on other risks, and on linear functions of w. */
+  constraints?: readonly ModelConstraintSpec[];
   /** Requires w ≥ 0. */
   nonnegative?: boolean;
   /** 1, −1 or 0 for each column: requires signs_j·w_j ≥ 0. */

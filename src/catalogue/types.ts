@@ -1,33 +1,91 @@
-import type { Affine } from "./form/affine.js";
+import type { Address, Workspace } from "../linalg/workspace.js";
+import type { Affine, Block } from "./form/affine.js";
 import type { Form } from "./form/form.js";
 
 export type Interval = readonly [low: number, high: number];
 
-/** The three families that scalar losses come from. Fast methods have a loop for each. */
-export type LossShape =
-  /** v(z) = max over s in `slopes` of s·(z + shift) − stiffness·(s − centre)²/2 */
-  | { readonly family: "quadratic"; readonly shift: number; readonly stiffness: number; readonly centre: number }
-  /** v(z) = (exp(rate·z) − offset)/rate */
-  | { readonly family: "exponential"; readonly rate: number; readonly offset: number }
-  /** v(z) = ln(1 + exp(rate·z)) */
-  | { readonly family: "softplus"; readonly rate: number };
+/** A formula in SQL. The value and the curvature may use the slope by the name `slope`. */
+export interface LossSql {
+  readonly value: string;
+  readonly slope: string;
+  readonly curvature: string;
+  /** Past this argument the formulas are cut off, so that sums cannot overflow. */
+  readonly limit: number;
+}
 
-/** A convex function v of one loss. */
-export interface Loss {
-  readonly shape: LossShape;
+/** A convex function v of one number. */
+export interface ScalarLoss {
   /** The closure of the range of v′, which is the domain of the conjugate. */
   readonly slopes: Interval;
   /** Where the slope jumps, if v is piecewise linear. */
   readonly kinks?: readonly number[];
+  readonly strictlyConvex: boolean;
+  /** If the conjugate is the parabola stiffness·(s − centre)²/2 − shift·s. */
+  readonly quadratic?: { readonly shift: number; readonly stiffness: number; readonly centre: number };
+  /** If the conjugate is an entropy, divided by this. */
+  readonly entropyRate?: number;
+  /** v as the loops of assembly/losses.ts read it. */
+  readonly simd: readonly number[];
   /** E v(L − shift) */
   mean(losses: Float64Array, p: Float64Array, shift: number): number;
+  value(z: number): number;
   slope(z: number): number;
-  /** v*(s), for s in `slopes`. */
+  /** v*(s) and its derivative, for s in `slopes`. */
   conjugate(s: number): number;
-  /** A c that minimises c + E v(L − c), where it has a closed form. */
-  bestShift?(losses: Float64Array, p: Float64Array): number;
+  conjugateSlope(s: number): number;
+  /** A c that minimises slope·c + E v(L − c), where it has a closed form. The slope is 1 by default. */
+  bestShift?(losses: Float64Array, p: Float64Array, slope?: number): number;
+  /** The minimum over c of c + E v(L − c), where it follows from E v(L) and E v′(L) alone. */
+  oceFrom?(mean: number, meanSlope: number): number;
+  /** v at the expression z, if it is smooth. `literal` writes a number. */
+  sql(z: string, literal: (value: number) => string): LossSql;
   /** A bound on v(z), element by element. */
   epigraph(form: Form, z: Affine): Affine;
+}
+
+/** With targets t, row i has the Fenchel–Young loss v(z) + v*(t_i) − t_i·z, which is 0 where v′(z) = t_i. */
+export interface RowLoss {
+  readonly loss: ScalarLoss;
+  readonly targets?: Float64Array;
+}
+
+/** F is E v(L) or, as an optimised certainty equivalent, the minimum over c of c + E v(L − c). */
+export interface Separable extends RowLoss {
+  readonly oce: boolean;
+}
+
+/** The convex function from a row's arguments z, one for each output, to its loss L. */
+export interface Link {
+  readonly nonnegative: boolean;
+  readonly homogeneous: boolean;
+  readonly polyhedral: boolean;
+  /** The link of one argument, if it is of this form. */
+  readonly scalar?: RowLoss;
+  /** z holds the arguments row by row. */
+  values(z: Float64Array): Float64Array;
+  /** A bound on the losses of the arguments' block. */
+  epigraph(form: Form, z: readonly Affine[]): Affine;
+  /** The same link on some of the rows, if it depends on them. */
+  onRows?(rows: Int32Array): Link;
+}
+
+/** How a row's scores s become its arguments: z = factor·s + offset. */
+export interface LossRows {
+  /** 1 or −1. */
+  readonly factors: Float64Array;
+  readonly offsets?: Float64Array;
+  /** Counted from 0. Rows of one stratum share their factor and, if it has any, their label's class. */
+  readonly strata: Int32Array;
+}
+
+/** What a row's scores cost, given its label. */
+export interface Loss {
+  /** The scores that a row has. */
+  readonly outputs: number;
+  /** Without one, L = z. */
+  readonly link?: Link;
+  /** Checks the labels. */
+  rows(hasIntercept: boolean): LossRows;
 }
 
 export interface RiskTraits {
@@ -48,10 +106,9 @@ export type Evaluate = (risk: Risk, losses: Float64Array, p: Float64Array) => nu
 /** A convex function F of the losses, which have the probabilities p. */
 export interface Risk {
   readonly traits: RiskTraits;
-  /** F is E v(L), or the minimum over c of c + E v(L − c) if `shifted`. */
-  readonly separable?: { readonly loss: Loss; readonly shifted: boolean };
+  readonly separable?: Separable;
   /** Why F is −∞ everywhere, if it is. */
-  readonly bottomless?: string;
+  readonly improper?: string;
   /** The value takes an inner solve, so it is dear and exact to about 1e-10 only. */
   readonly implicit?: boolean;
   value?(losses: Float64Array, p: Float64Array, evaluate: Evaluate): number;
@@ -63,7 +120,10 @@ export interface Risk {
   epigraph(form: Form, losses: Affine, p: Float64Array): Affine;
 }
 
-/** A norm on vectors of a fixed length d. Unless it is `opaque`, zero entries may be left out of its argument. */
+/** Replaces x, which is padded with a zero, by the w that minimises step·γ(w) + ‖w − x‖²/2. */
+export type ProximalMap = (x: Address, step: number) => void;
+
+/** A norm on vectors of a fixed length d. Unless it is `opaque`, it depends only on the entries' magnitudes. */
 export interface Norm {
   readonly polyhedral: boolean;
   /** Equal for two norms only if they are the same function. */
@@ -79,19 +139,36 @@ export interface Norm {
   dual(): Norm;
   value(x: Float64Array): number;
   epigraph(form: Form, x: Affine): Affine;
+  /** The map of a term in this norm, on vectors of the given length. */
+  proximalMap?(workspace: Workspace, term: Term, length: number): ProximalMap;
+  /** The norm of vectors that are 0 but at these places, as a function of those entries. By default it is unchanged. */
+  restrict?(places: Int32Array): Norm;
 }
 
-/** A term of the regularizer: a convex, increasing function of a norm of w. */
+/** A term of the regularizer: a convex, increasing function of the length ‖w‖. One of its three parameters is set. */
 export interface Term {
-  readonly kind: "ball" | "penalty" | "squared";
   readonly norm: Norm;
-  /** The radius or the weight. */
-  readonly size: number;
+  /** The greatest length that it allows. */
+  readonly radius?: number;
+  /** Its first derivative by the length, if that is constant. */
+  readonly slope?: number;
+  /** Its second derivative by the length, if that is constant and above 0. */
+  readonly curvature?: number;
   /** The term at ‖w‖ = length, for a w inside the ball. */
   value(length: number): number;
   /** The conjugate at ‖u‖° = dualLength. */
   conjugate(dualLength: number): number;
   epigraph(form: Form, w: Affine): Affine;
+  /** The same function of another norm. */
+  withNorm(norm: Norm): Term;
+}
+
+/** A condition on a model beside its regularizer. */
+export interface Constraint {
+  /** How far it is broken, as a share of its scale. z holds the arguments of the spec's loss. */
+  violation(w: Float64Array, z: Float64Array, evaluate: Evaluate): number;
+  /** The expression that must be ≥ 0 for an upper bound, and for a lower one. `z` gives the arguments on some rows. */
+  epigraph(form: Form, w: Affine | undefined, z: (block: Block) => Affine[]): { upper?: Affine; lower?: Affine };
 }
 
 /** A set of probability vectors π. */
@@ -112,8 +189,10 @@ export interface SetConstraint {
 
 /** What the entries may know of the data. Rows of weight 0 are already dropped. */
 export interface Sample {
+  /** The labels, as given. */
   readonly y: Float64Array;
   readonly p: Float64Array;
+  readonly offset?: Float64Array;
   /** The input row behind each row. */
   readonly kept: Int32Array;
   readonly inputRows: number;

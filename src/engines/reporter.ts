@@ -1,10 +1,10 @@
-import type { Bracket } from "../solver/bracket.js";
+import type { Certificate } from "../certificate/certificate.js";
 import type { FitOptions } from "../tasks/options.js";
 import type { RemoteTable } from "./remote-table.js";
 
 /** Tells `onProgress` of each scan and each step. */
 export class Reporter {
-  bracket?: Bracket<unknown>;
+  certificate?: Certificate<unknown>;
   classifiersDone = 0;
   classifiers = 1;
   private readonly began = performance.now();
@@ -25,7 +25,7 @@ export class Reporter {
   }
 
   report(): void {
-    const { upper = Infinity, lower = -Infinity, gap = Infinity } = this.bracket ?? {};
+    const { upper = Infinity, lower = -Infinity, gap = Infinity } = this.certificate ?? {};
     const {
       classifiersDone,
       classifiers,

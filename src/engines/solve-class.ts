@@ -1,8 +1,11 @@
 // Drives one classifier's solve: computes between scans without blocking, and waits for each scan.
+
 import { scenarios, worstCase } from "../catalogue/index.js";
 import { Workspace } from "../linalg/workspace.js";
 import { pacer } from "../pool/pace.js";
-import { isBelowUsefulNu, whyTrivial } from "../solver/reasons.js";
+import { drive } from "../solver/driver.js";
+import { isBelowUsefulNu } from "../solver/reasons.js";
+import { Supervisor } from "../solver/supervisor.js";
 import { usefulNuInSteps } from "../solver/useful-nu.js";
 import { classFactors } from "../tasks/classification.js";
 import { targetsOf } from "../tasks/labels.js";
@@ -12,9 +15,9 @@ import type { Prepared } from "./prepare/prepare.js";
 import type { Reporter } from "./reporter.js";
 import type { Found, Passes } from "./solve/passes.js";
 import { Posing } from "./solve/posing.js";
-import { bracketFor, closeInEngine, resultOf, strataOf } from "./solve/solve.js";
+import { engineRun } from "./solve/solve.js";
 import { standIn } from "./solve/stand-in.js";
-import { goalOf, sampleOf } from "./supported.js";
+import { compileForEngine } from "./supported.js";
 
 /** Adds up the strata of each class. */
 export const byClass = ({ profile }: Prepared, values: Float64Array) =>
@@ -51,32 +54,31 @@ export async function solveClass(
 
   const workspace = Workspace.acquire();
   try {
-    const posing = new Posing(passes, workspace, goalOf(spec, passes.cols), target, factors);
-    const bracket = bracketFor(posing, options.tolerance ?? 1e-6);
-    reporter.bracket = bracket;
-    const steps = closeInEngine(posing, drawn, bracket);
-    let stopped = false;
-    // Runs up to the next scan. A time limit waits for a first model, and never abandons a scan.
+    const posing = new Posing(passes, workspace, compileForEngine(spec, passes.cols), target, factors);
+    const run = engineRun(posing, drawn, options.tolerance ?? 1e-6);
+    const { certificate } = run;
+    reporter.certificate = certificate;
+    // A time limit waits for a first model.
+    const signal = {
+      get aborted() {
+        return reporter.isLate && certificate.upper < certificate.nullModel.value;
+      },
+    };
+    function* leastNu() {
+      const { min, max } = yield* usefulNuInSteps(data, spec, { tolerance: 1e-4 });
+      return min < 0.99 * max ? Number(min.toPrecision(3)) : min;
+    }
+    const steps = drive({ ...run, leastNu }, new Supervisor({ signal, onProgress: () => reporter.report() }));
     function* untilScan() {
-      for (let step = steps.next(); !step.done; step = steps.next()) {
-        if (step.value) return { scan: step.value };
-        stopped = reporter.isLate && bracket.upper < bracket.baseline.value;
-        if (stopped) break;
-        yield reporter.report();
+      for (let step = steps.next(); ; step = steps.next()) {
+        if (step.done || step.value instanceof Promise) return step;
+        yield;
       }
-      return undefined;
     }
-    for (let next = await paced(untilScan()); next; next = await paced(untilScan())) await next.scan;
-    reporter.report();
-    let result = resultOf(posing, bracket, stopped);
-    if (result.status === "trivial" && isBelowUsefulNu(posing.goal) && posing.groups === 1) {
-      const { min, max } = await paced(usefulNuInSteps(data, spec, { tolerance: 1e-4 }));
-      const least = min < 0.99 * max ? Number(min.toPrecision(3)) : min;
-      result = {
-        ...result,
-        reason: `${whyTrivial(posing.goal, sampleOf(strataOf(posing)), least)} (judged on a sample)`,
-      };
-    }
+    let next = await paced(untilScan());
+    for (; !next.done; next = await paced(untilScan())) await next.value;
+    const isSampled = next.value.status === "trivial" && isBelowUsefulNu(run.problem);
+    const result = isSampled ? { ...next.value, reason: `${next.value.reason} (judged on a sample)` } : next.value;
     // The record of a spec never lists the rows of its scenarios.
     return {
       spec: options.worstGroup === undefined ? spec : { ...spec, risk: worstCase(spec.risk, scenarios([])) },

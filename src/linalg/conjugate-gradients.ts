@@ -26,9 +26,9 @@ export function* conjugateGradients(
   simd.clear(out, size);
   operator.precondition(residual, direction);
   let energy = simd.dot(residual, direction, size);
-  const goal = reduction ** 2 * energy;
+  const target = reduction ** 2 * energy;
   const roundsPerStep = Math.ceil(WORK_PER_STEP / (4 * operator.work));
-  for (let round = 1; round <= rounds && energy > goal; round++) {
+  for (let round = 1; round <= rounds && energy > target; round++) {
     operator.apply(direction, product);
     const step = energy / simd.dot(direction, product, size);
     if (!(step > 0 && step < Infinity)) break;

@@ -1,4 +1,4 @@
-import type { Folding, Matrix } from "./matrix.js";
+import type { Aggregation, Matrix } from "./matrix.js";
 import { type Steps, WORK_PER_STEP } from "./steps.js";
 import type { SymmetricMatrix } from "./symmetric.js";
 import { type Address, padded, type Workspace } from "./workspace.js";
@@ -65,12 +65,12 @@ export class DenseMatrix implements Matrix {
     this.workspace.simd.denseRowSquares(out, this.address, this.rows, this.stride, weights);
   }
 
-  fold({ count, groups, shares }: Folding): DenseMatrix {
+  aggregate({ count, groups, shares }: Aggregation): DenseMatrix {
     const { workspace, address, rows, stride } = this;
-    const folded = DenseMatrix.zeros(workspace, count, this.cols);
+    const aggregated = DenseMatrix.zeros(workspace, count, this.cols);
     workspace.scoped(() =>
-      workspace.simd.denseFold(
-        folded.address,
+      workspace.simd.denseAggregate(
+        aggregated.address,
         address,
         rows,
         stride,
@@ -78,7 +78,7 @@ export class DenseMatrix implements Matrix {
         workspace.store(shares),
       ),
     );
-    return folded;
+    return aggregated;
   }
 
   select(columns: Int32Array): DenseMatrix {

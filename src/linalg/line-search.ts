@@ -18,14 +18,18 @@ export function minimiseOnLine(f: (t: number) => number, start: number, width: n
   });
   if (!ends.every(Number.isFinite)) return { at: best.at, value: -Infinity };
   let [low, high] = ends;
+  let [atLow, atHigh] = [Infinity, Infinity];
   while (high - low > 4e-16 * (width + Math.abs(best.at))) {
+    // By convexity, the function lies above the secants through the best point on their far sides.
+    const ratio = (high - best.at) / (best.at - low);
+    if (Math.max((atLow - best.value) * ratio, (atHigh - best.value) / ratio) < 2e-16 * Math.abs(best.value)) break;
     const at = best.at + GOLDEN * (high - best.at > best.at - low ? high - best.at : low - best.at);
     if (at === best.at) break;
     const value = f(at);
-    const cut = value < best.value ? best.at : at;
+    const cut = value < best.value ? best : { at, value };
     if (value < best.value) best = { at, value };
-    if (cut < best.at) low = cut;
-    else high = cut;
+    if (cut.at < best.at) [low, atLow] = [cut.at, cut.value];
+    else [high, atHigh] = [cut.at, cut.value];
   }
   return best;
 }

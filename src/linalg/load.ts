@@ -8,7 +8,7 @@ import type { Workspace } from "./workspace.js";
 
 export interface LoadPlan {
   readonly cols: number;
-  /** The rows to take, in increasing order. */
+  /** The rows to take. */
   readonly kept: Int32Array;
   /** What each kept row is multiplied by. */
   readonly factors: Float64Array;
@@ -23,7 +23,7 @@ export interface Loaded {
   readonly columns?: Int32Array;
   readonly centre: Float64Array;
   /** The root mean square of each column of the matrix. */
-  readonly spreads: Float64Array;
+  readonly columnNorms: Float64Array;
 }
 
 /** Copies a caller's rows into a workspace in one pass, checking their values on the way. */
@@ -31,9 +31,9 @@ export function loadRows(workspace: Workspace, x: Rows, plan: LoadPlan): Loaded 
   const { squares, ...loaded } = isSparse(x) ? loadSparse(workspace, x, plan) : loadDense(workspace, x, plan);
   // A bad value spoils its column's sum, so only then are the rows searched.
   if (squares.some((sum) => !(sum < 1e200))) for (const i of plan.kept) checkRow(x, i);
-  const spreads = new Float64Array(squares.length);
-  for (let j = 0; j < spreads.length; j++) spreads[j] = Math.sqrt(squares[j] / plan.kept.length);
-  return { ...loaded, spreads };
+  const columnNorms = new Float64Array(squares.length);
+  for (let j = 0; j < columnNorms.length; j++) columnNorms[j] = Math.sqrt(squares[j] / plan.kept.length);
+  return { ...loaded, columnNorms };
 }
 
 const middle = (a: number, b: number, c: number) => Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));

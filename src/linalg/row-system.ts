@@ -27,7 +27,7 @@ export class RowSystem implements PositiveOperator {
     this.work = 2 * matrix.entries;
     [this.diagonal, this.gramDiagonal, this.jacobi] = [0, 1, 2].map(() => workspace.vector(matrix.rows));
     [this.columnWeights, this.columns] = [0, 1].map(() => workspace.vector(matrix.cols));
-    if (this.size <= LARGEST_FACTORED) this.dense = new SymmetricMatrix(workspace, this.size);
+    if (this.size <= LARGEST_FACTORED && matrix.addRowGram) this.dense = new SymmetricMatrix(workspace, this.size);
   }
 
   *factor(): Steps<boolean> {
@@ -39,7 +39,7 @@ export class RowSystem implements PositiveOperator {
       return true;
     }
     dense.clear();
-    yield* this.matrix.addRowGram(this.columnWeights, dense);
+    yield* this.matrix.addRowGram?.(this.columnWeights, dense) ?? [];
     dense.addDiagonal(this.diagonal, size);
     return yield* dense.factor();
   }

@@ -1,4 +1,4 @@
-import type { Folding, Matrix } from "./matrix.js";
+import type { Aggregation, Matrix } from "./matrix.js";
 import { type Steps, WORK_PER_STEP } from "./steps.js";
 import type { SymmetricMatrix } from "./symmetric.js";
 import type { Address, Workspace } from "./workspace.js";
@@ -106,7 +106,7 @@ export class SparseMatrix implements Matrix {
     return result;
   }
 
-  fold({ count, groups, shares }: Folding): SparseMatrix {
+  aggregate({ count, groups, shares }: Aggregation): SparseMatrix {
     const { workspace, cols } = this;
     const bounds = bucketStarts(groups, count);
     const members = new Int32Array(bounds[count]);
@@ -121,11 +121,11 @@ export class SparseMatrix implements Matrix {
     }
 
     const capacity = lengths.reduce((sum, length) => sum + length, 0);
-    const folded = new SparseMatrix(workspace, count, cols, capacity);
+    const aggregated = new SparseMatrix(workspace, count, cols, capacity);
     const sum = workspace.vector(cols);
     const sums = workspace.view(sum, cols);
     const { starts, indices, values } = this.arrays();
-    const target = folded.arrays();
+    const target = aggregated.arrays();
     let size = 0;
     const append = (column: number, value: number) => {
       target.indices[size] = column;
@@ -145,7 +145,7 @@ export class SparseMatrix implements Matrix {
     }
     target.starts[count] = size;
     workspace.top = sum;
-    return Object.assign(folded, { entries: size });
+    return Object.assign(aggregated, { entries: size });
   }
 }
 

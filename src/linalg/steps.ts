@@ -11,3 +11,6 @@ export function drain<T>(steps: Generator<unknown, T, void>): T {
     if (step.done) return step.value;
   }
 }
+
+/** Steps that may also hand their driver something to wait for, such as a query. */
+export type WaitingSteps<T, Wait> = Steps<T> | Generator<Wait | undefined, T, void>;

@@ -98,6 +98,14 @@ export class Workspace {
     return result;
   }
 
+  /** `scoped`, for work that pauses. The steps must not have begun. */
+  *scopedSteps<Pause, T>(steps: Generator<Pause, T, void>): Generator<Pause, T, void> {
+    const { top } = this;
+    const result = yield* steps;
+    this.top = top;
+    return result;
+  }
+
   private bottom(): Address {
     return Math.ceil(this.simd.heapBase() / 32) * 32;
   }

@@ -41,7 +41,7 @@ export const tuningSchema = v.strictObject({
       value: v.optional(v.number()),
       /** With these options, `fit` trains this candidate. */
       options: v.record(v.string(), v.unknown()),
-      status: v.picklist(["optimal", "trivial", "unbounded", "stopped", "stalled"]),
+      status: v.picklist(["optimal", "trivial", "unbounded", "infeasible", "stopped", "stalled"]),
       /** The mean over the folds; null unless every fold gave a model. */
       score: figure,
       standardError: figure,

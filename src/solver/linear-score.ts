@@ -4,12 +4,22 @@ import { checkRow, isBinned, isNested, isSparse, type Rows, shapeOf } from "../l
 
 export interface LinearClassifier {
   readonly w: ArrayLike<number>;
-  readonly b: number;
+  /** With K classes, a list, and w then holds K rows one after the other. */
+  readonly b: number | ArrayLike<number>;
 }
 
-/** The score w·x − b of each row. */
+/** The score w·x − b of each row. With K classes, each row's K scores lie together. */
 export function linearScores({ w, b }: LinearClassifier, x: Rows): Float64Array {
   const { rows, cols } = shapeOf(x);
+  if (typeof b !== "number") {
+    const [all, width] = [Float64Array.from(w), w.length / b.length];
+    const scores = new Float64Array(rows * b.length);
+    for (let k = 0; k < b.length; k++) {
+      const own = linearScores({ w: all.subarray(k * width, (k + 1) * width), b: b[k] }, x);
+      for (let i = 0; i < rows; i++) scores[i * b.length + k] = own[i];
+    }
+    return scores;
+  }
   if (rows > 0 && cols !== w.length)
     throw new InputError(`x has ${cols} columns, but the classifier was trained on ${w.length}; give the same columns`);
   if (isBinned(x)) {

@@ -1,73 +1,96 @@
-import { compileGoal } from "../catalogue/goal.js";
-import type { KernelSpec, Spec } from "../catalogue/spec.js";
-import type { Sample } from "../catalogue/types.js";
-import { InputError } from "../errors.js";
-import { gather } from "../linalg/arrays.js";
-import { isList } from "../linalg/rows.js";
+import type { KernelSpec, LossSpec, Spec } from "../catalogue/spec.js";
+import { describeValue, InputError } from "../errors.js";
 import { drain } from "../linalg/steps.js";
-import { Workspace } from "../linalg/workspace.js";
-import { solveWithKernel } from "./kernel/solve.js";
-import type { Method, Start } from "./method.js";
-import { openBracket, optimise } from "./optimise.js";
-import { outcomeOf } from "./outcome.js";
-import { type Posed, poseProblem } from "./problem.js";
-import { isBelowUsefulNu } from "./reasons.js";
-import { readSample } from "./sample.js";
+import type { Data } from "../problem/sample.js";
+import { SolveContext } from "./context.js";
+import type { Run } from "./driver.js";
+import { drive } from "./driver.js";
+import { kernelRun } from "./kernel/run.js";
+import type { KernelResult } from "./kernel/types.js";
+import { linearRun } from "./linear-run.js";
+import { PLAN } from "./plan.js";
 import { Supervisor } from "./supervisor.js";
-import type { AnyResult, Data, KernelResult, Progress, Result, SolveOptions } from "./types.js";
-import { smallestNu } from "./useful-nu.js";
+import type { AnyResult, Intercept, Progress, Result, SolveOptions } from "./types.js";
+
+type ManyClasses = { loss: Extract<LossSpec, { type: `multiclass${string}` }> };
+type WithKernel = { kernel: KernelSpec };
 
 /** Minimises the spec's risk and regularizer on the data, exactly as given. */
-export function solve(data: Data, spec: Spec & { kernel: KernelSpec }, options?: SolveOptions): KernelResult;
+export function solve(
+  data: Data,
+  spec: Spec & ManyClasses & WithKernel,
+  options?: SolveOptions,
+): KernelResult<Float64Array>;
+export function solve(data: Data, spec: Spec & ManyClasses, options?: SolveOptions): Result<Float64Array>;
+export function solve(data: Data, spec: Spec & WithKernel, options?: SolveOptions): KernelResult;
 export function solve(data: Data, spec: Spec, options?: SolveOptions): Result;
-export function solve(data: Data, spec: Spec, options: SolveOptions = {}): AnyResult {
-  return drain(solveInSteps(data, spec, options));
+export function solve(data: Data, spec: Spec, options: SolveOptions = {}): AnyResult<Intercept> {
+  return drain(solveInSteps<Intercept>(data, spec, options));
 }
 
-/** `solve`, pausing with its progress after each step. Tests pass `methods` to force one. */
-export function* solveInSteps(
+/**
+ * The results that `solve` would give for each spec, with the data loaded once and each solve started from the one
+ * before. The options hold for each solve, but `warmStart` for the first.
+ */
+export function solvePath(
   data: Data,
-  spec: Spec,
-  options: SolveOptions = {},
-  methods?: readonly Method[],
-): Generator<Progress, AnyResult, void> {
-  const supervisor = new Supervisor(options);
-  const sample = readSample(data);
-  if (spec?.kernel !== undefined)
-    return yield* solveWithKernel(data.x, sample, spec, supervisor, options.warmStart, methods);
-  const goal = compileGoal(spec, sample, sample.inputColumns);
-  const workspace = Workspace.acquire();
+  specs: readonly (Spec & ManyClasses & WithKernel)[],
+  options?: SolveOptions,
+): KernelResult<Float64Array>[];
+export function solvePath(
+  data: Data,
+  specs: readonly (Spec & ManyClasses)[],
+  options?: SolveOptions,
+): Result<Float64Array>[];
+export function solvePath(data: Data, specs: readonly (Spec & WithKernel)[], options?: SolveOptions): KernelResult[];
+export function solvePath(data: Data, specs: readonly Spec[], options?: SolveOptions): Result[];
+export function solvePath(data: Data, specs: readonly Spec[], options: SolveOptions = {}): AnyResult<Intercept>[] {
+  if (!Array.isArray(specs))
+    throw new InputError(`specs is ${describeValue(specs)}; give a list of specs`, { field: "specs" });
+  const context = new SolveContext(data);
   try {
-    const posed = poseProblem(workspace, data.x, sample.inputColumns, sample, goal);
-    const { problem } = posed;
-    const start = startFrom(options.warmStart, posed, sample);
-    const withoutWeights = (b: number) => ({ w: new Float64Array(problem.matrix.cols), b });
-    const bracket = drain(openBracket(problem, supervisor.tolerance, withoutWeights));
-    yield* supervisor.watch(optimise(problem, bracket, start, methods), bracket);
-    if (supervisor.stopped && !options.signal?.aborted) bracket.offerLatest?.();
-
-    const trivial = bracket.verdict === "trivial";
-    const leastNu =
-      trivial && isBelowUsefulNu(goal) ? yield* supervisor.watch(smallestNu(problem, sample), bracket) : undefined;
-    supervisor.report(bracket);
-    const point = bracket.point && !trivial && !bracket.unbounded ? bracket.point : withoutWeights(bracket.baseline.b);
-    return { ...outcomeOf(bracket, goal, sample, supervisor.stopped, leastNu), ...posed.toInput(point) };
+    let { warmStart } = options;
+    return specs.map((spec, k) => {
+      // A start must have the next spec's shape.
+      const isAlike =
+        k === 0 || (!specs[k - 1].kernel === !spec?.kernel && specs[k - 1].loss?.type === spec?.loss?.type);
+      const result = drain(
+        solveIn<Intercept>(context, spec, { ...options, warmStart: isAlike ? warmStart : undefined }),
+      );
+      warmStart = result;
+      return result;
+    });
   } finally {
-    workspace.release();
+    context.release();
   }
 }
 
-function startFrom(
-  earlier: AnyResult | undefined,
-  { fromInput }: Posed,
-  { inputColumns, inputRows, kept }: Sample,
-): Start | undefined {
-  if (!earlier) return undefined;
-  const { w, b, dual } = earlier as Result;
-  if (!isList(w) || w.length !== inputColumns)
-    throw new InputError(`options.warmStart must be the result of a linear solve on the same ${inputColumns} columns`);
-  const point = fromInput({ w, b });
-  if (!Number.isFinite(point.b) || !point.w.every(Number.isFinite) || point.w.every((value) => value === 0))
-    return undefined;
-  return { ...point, dual: dual?.length === inputRows ? gather(dual, kept) : undefined };
+/** `solve`, pausing with its progress after each step. Tests pass a plan to force an algorithm. */
+export function* solveInSteps<B extends Intercept = number>(
+  data: Data,
+  spec: Spec,
+  options: SolveOptions = {},
+  plan = PLAN,
+) {
+  const supervisor = new Supervisor(options);
+  const context = new SolveContext(data);
+  try {
+    return yield* solveIn<B>(context, spec, options, plan, supervisor);
+  } finally {
+    context.release();
+  }
+}
+
+/** `solveInSteps`, on data that a context keeps loaded. A context serves one solve at a time. */
+export function* solveIn<B extends Intercept = number>(
+  context: SolveContext,
+  spec: Spec,
+  options: SolveOptions = {},
+  plan = PLAN,
+  supervisor = new Supervisor(options),
+): Generator<Progress, AnyResult<B>, void> {
+  // Opening a run is never cut short, so that a stopped solve has a model.
+  const open = spec?.kernel === undefined ? linearRun : kernelRun;
+  const run = drain<Run<unknown, object>>(open(context, spec, supervisor.tolerance, options.warmStart, plan));
+  return (yield* drive(run, supervisor)) as AnyResult<B>;
 }

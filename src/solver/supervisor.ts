@@ -1,8 +1,8 @@
 import * as v from "valibot";
 import { parseFields } from "../catalogue/compile.js";
 import { callable, numberThat } from "../catalogue/entry.js";
-import type { Steps } from "../linalg/steps.js";
-import type { Bracket } from "./bracket.js";
+import type { Certificate } from "../certificate/certificate.js";
+import type { WaitingSteps } from "../linalg/steps.js";
 import type { Progress, SolveOptions } from "./types.js";
 
 const isObject = (value: unknown) => typeof value === "object" && value !== null;
@@ -35,18 +35,27 @@ export class Supervisor {
   }
 
   /** Runs the steps to their end, unless the solve is stopped first. */
-  *watch<T>(steps: Steps<T>, bracket?: Bracket<unknown>): Generator<Progress, T | undefined, void> {
-    for (;;) {
-      this.stopped ||= this.seconds > this.timeLimit || this.options.signal?.aborted === true;
+  *watch<T, Wait = never>(
+    steps: WaitingSteps<T, Wait>,
+    certificate?: Certificate<unknown>,
+  ): Generator<Progress | Wait, T | undefined, void> {
+    for (let waited = false; ; ) {
+      // What was waited for is always used.
+      this.stopped ||= !waited && (this.seconds > this.timeLimit || this.aborted);
       if (this.stopped) return undefined;
       const step = steps.next();
       if (step.done) return step.value;
-      yield this.report(bracket);
+      waited = step.value !== undefined;
+      yield step.value ?? this.report(certificate);
     }
   }
 
-  report(bracket?: Bracket<unknown>): Progress {
-    const { upper = Infinity, lower = -Infinity, gap = Infinity } = bracket ?? {};
+  get aborted(): boolean {
+    return this.options.signal?.aborted === true;
+  }
+
+  report(certificate?: Certificate<unknown>): Progress {
+    const { upper = Infinity, lower = -Infinity, gap = Infinity } = certificate ?? {};
     const progress = { objective: upper, lowerBound: Math.min(lower, upper), gap, seconds: this.seconds };
     this.options.onProgress?.(progress);
     return progress;

@@ -1,14 +1,18 @@
-import type { Rows } from "../linalg/rows.js";
 import type { KernelResult } from "./kernel/types.js";
+import type { TraceEntry } from "./trace.js";
 
+export type { Data } from "../problem/sample.js";
 export type { Approximation, KernelClassifier, KernelResult } from "./kernel/types.js";
+export type { TraceEntry } from "./trace.js";
 
-export interface Data {
-  readonly x: Rows;
-  /** +1 or −1 for each row. */
-  readonly y: ArrayLike<number>;
-  /** Rows of weight 0 are dropped; the other weights are normalised to add up to 1. */
-  readonly weights?: ArrayLike<number>;
+/** A number or, with many classes, one for each. */
+export type Intercept = number | Float64Array;
+
+/** An earlier result, or just a model. */
+export interface WarmStart {
+  readonly w?: ArrayLike<number>;
+  readonly b: number | ArrayLike<number>;
+  readonly dual?: Float64Array;
 }
 
 export interface Progress {
@@ -26,7 +30,7 @@ export interface SolveOptions {
   /** In seconds. When it runs out, the best point so far is returned as `stopped`. */
   readonly timeLimit?: number;
   /** An earlier result on similar data with the same columns. It affects only the speed. */
-  readonly warmStart?: AnyResult;
+  readonly warmStart?: WarmStart;
   readonly onProgress?: (progress: Progress) => void;
   /** Once aborted, the best point so far is returned as `stopped`. */
   readonly signal?: { readonly aborted: boolean };
@@ -36,10 +40,11 @@ export interface SolveOptions {
  * - `optimal`: the gap is within the tolerance, and the model beats every model with w = 0.
  * - `trivial`: w = 0 is optimal.
  * - `unbounded`: the infimum is −∞.
+ * - `infeasible`: no point meets the constraints.
  * - `stopped`: by the time limit or a cancel.
  * - `stalled`: arithmetic ran out before the tolerance was reached.
  */
-export type Status = "optimal" | "trivial" | "unbounded" | "stopped" | "stalled";
+export type Status = "optimal" | "trivial" | "unbounded" | "infeasible" | "stopped" | "stalled";
 
 /** How a solve ended, and its proof. */
 export interface Outcome {
@@ -48,22 +53,26 @@ export interface Outcome {
   readonly reason?: string;
   /** Things to know about a valid result. */
   readonly notices: readonly string[];
-  /** The risk plus the regularizer, evaluated at the classifier on all rows. */
+  /** The risk plus the regularizer, evaluated at the model on all rows. */
   readonly objective: number;
-  /** The dual objective at a feasible λ: no classifier has a lower objective. */
+  /** The dual objective at a feasible λ: no model has a lower objective. */
   readonly lowerBound: number;
   /** objective − lowerBound, relative to the larger magnitude. A difference at the level of rounding counts as 0. */
   readonly gap: number;
-  /** λ, with one entry for each input row. */
+  /** λ, with one entry for each input row and output: the slope of the risk in the row's margin, residual or scores. */
   readonly dual: Float64Array;
   /** The distribution that the adversary of a `worstCase` or `envelope` picks, with one entry for each input row. */
   readonly worstCase?: Float64Array;
+  /** For each constraint, how fast the optimum falls as its bounds rise. It is negative where a lower bound binds. */
+  readonly prices?: readonly number[];
+  /** The algorithms and reductions that ran. */
+  readonly trace: readonly TraceEntry[];
 }
 
-/** The score of a row x is w·x − b. */
-export interface Result extends Outcome {
+/** The score of a row x is w·x − b. With K classes, w holds K rows one after the other, and b adds up to 0. */
+export interface Result<B = number> extends Outcome {
   readonly w: Float64Array;
-  readonly b: number;
+  readonly b: B;
 }
 
-export type AnyResult = Result | KernelResult;
+export type AnyResult<B = number> = Result<B> | KernelResult<B>;

@@ -2,7 +2,7 @@
 import { hinge, l2, type Spec, squared } from "../catalogue/index.js";
 import { dot } from "../linalg/arrays.js";
 import type { Steps } from "../linalg/steps.js";
-import { readSample } from "../solver/sample.js";
+import { readSample } from "../problem/sample.js";
 import { solveInSteps } from "../solver/solve.js";
 import type { Data } from "../solver/types.js";
 import { largestNu, type NuRange, usefulNuInSteps } from "../solver/useful-nu.js";

@@ -27,21 +27,21 @@ export const cosine = (a: Float64Array, b: Float64Array) => dot(a, b) / (normVal
 
 /** For a spec whose only term is a ball. Unless the risk is homogeneous, this takes two more solves. */
 export function proximityBounds(data: Data, spec: Spec, result: Result): ProximityBounds {
-  const { goal, sample } = linearProblem(data, spec);
+  const { objective, sample } = linearProblem(data, spec);
   const [written] = spec.regularizer ?? [];
-  if (spec.regularizer?.length !== 1 || written.type !== "ball" || goal.noise)
+  if (spec.regularizer?.length !== 1 || written.type !== "ball" || objective.noise)
     throw new InputError("Theorems 8 and 9 are about one ball; give a spec with no other term and no noise");
-  if (result.status === "trivial" || result.status === "unbounded")
+  if (["trivial", "unbounded", "infeasible"].includes(result.status))
     throw new InputError(`the result is ${result.status}, so it has no direction to compare; give an optimal one`);
 
-  const [{ norm, size: radius }] = goal.terms;
+  const [{ norm, radius = 1 }] = objective.regularizer.terms;
   const [low, high] = norm.proximity();
   const w = checkedVector(result.w, "w", [sample.inputColumns, "column"]);
-  const image = withinSigns(dualImage(data, checkedDual(result.dual, sample)), goal.signs);
+  const image = withinSigns(dualImage(data, checkedDual(result.dual, sample)), objective.regularizer.signs);
   const common = { low, high, ratio: high / low };
   const angle = norm.value(w) > (1 - INSIDE) * radius ? { cosine: cosine(w, image) } : {};
 
-  if (!goal.risk.traits.homogeneous) {
+  if (!objective.risk.traits.homogeneous) {
     const within = (factor: number) => solve(data, { ...spec, regularizer: [ball(written.norm, factor * radius)] });
     return { ...common, ...angle, l2Optimum: [within(high).lowerBound, within(low).objective] };
   }

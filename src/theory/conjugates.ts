@@ -1,14 +1,14 @@
 // Conjugates at a point that may lie a little outside their domain, as any solver's multipliers do.
-import type { Goal } from "../catalogue/goal.js";
+
 import { linf } from "../catalogue/norms/index.js";
+import type { Objective } from "../catalogue/objective.js";
 import { mean } from "../catalogue/risks/index.js";
 import type { Spec } from "../catalogue/spec.js";
 import { ball } from "../catalogue/terms/index.js";
-import type { Risk } from "../catalogue/types.js";
+import type { Risk, Separable } from "../catalogue/types.js";
+import { INNER_ACCURACY } from "../conic/minimise.js";
 import { largestMagnitude, scaled, sum, sumOfMagnitudes } from "../linalg/arrays.js";
 import { increasingOrder } from "../linalg/order.js";
-import { INNER_ACCURACY } from "../solver/interior/minimise.js";
-import { confinesWeights } from "../solver/problem.js";
 import { solve } from "../solver/solve.js";
 import { conjugateInBox } from "./inner-solves.js";
 import { withinSigns } from "./rows.js";
@@ -26,7 +26,7 @@ export const share = (part: number, whole: number) => (part === 0 ? 0 : Math.abs
 
 /** `reach` is the size of the losses at which λ may be a subgradient. */
 export function conjugateOfRisk(risk: Risk, dual: Float64Array, p: Float64Array, reach = 0): Conjugate {
-  if (risk.bottomless) return { value: 0, violation: Infinity };
+  if (risk.improper) return { value: 0, violation: Infinity };
   if (risk.separable) return ofSeparable(risk.separable, dual, p);
   // The inner solves are exact to about 1e-11, which must not count as much beside a λ of 0.
   const size = sumOfMagnitudes(dual) + 1e-4;
@@ -43,10 +43,10 @@ export function conjugateOfRisk(risk: Risk, dual: Float64Array, p: Float64Array,
 }
 
 /** F*(λ) = E v*(λ/p) */
-function ofSeparable({ loss, shifted }: NonNullable<Risk["separable"]>, dual: Float64Array, p: Float64Array) {
+function ofSeparable({ loss, oce }: Separable, dual: Float64Array, p: Float64Array) {
   const [low, high] = loss.slopes;
   let value = 0;
-  let outside = shifted ? Math.abs(sum(dual) - 1) : 0;
+  let outside = oce ? Math.abs(sum(dual) - 1) : 0;
   for (let i = 0; i < p.length; i++) {
     const density = Math.max(low, Math.min(high, dual[i] / p[i]));
     value += p[i] * loss.conjugate(density);
@@ -69,27 +69,27 @@ function excessOver(limit: (mass: number) => number, dual: Float64Array, p: Floa
 /** γ*(u) for u = Gλ. Noise counts as a penalty of Σλ = `mass` times its size. `magnitudes` are Σ_i |λ_i·x_ij|. */
 export function conjugateOfRegularizer(
   spec: Spec,
-  goal: Goal,
+  { regularizer, noise }: Objective,
   u: Float64Array,
   mass: number,
   magnitudes: Float64Array,
 ) {
-  const { terms, noise, signs } = goal;
+  const { terms, signs } = regularizer;
   const free = withinSigns(u, signs);
   if (largestMagnitude(u) === 0) return { value: 0, violation: 0 };
   if (!noise && terms.length === 0)
     return { value: 0, violation: largestMagnitude(free.map((value, j) => share(value, magnitudes[j]))) };
   if (!noise && terms.length === 1 && !terms[0].norm.opaque) {
-    const [{ kind, norm, size, conjugate }] = terms;
+    const [{ norm, slope, conjugate }] = terms;
     const length = norm.dual().value(free);
-    return kind === "penalty"
-      ? { value: 0, violation: Math.max(0, length / size - 1) }
+    return slope
+      ? { value: 0, violation: Math.max(0, length / slope - 1) }
       : { value: conjugate(length), violation: 0 };
   }
   // On the rows u and −u the mean loss is −u·w, so the optimum is −γ*(u). Penalties alone are probed in a box.
   const timesMass = (size: number | ArrayLike<number>) =>
     typeof size === "number" ? size * Math.max(0, mass) : scaled(Float64Array.from(size), Math.max(0, mass));
-  const bounded = confinesWeights(goal);
+  const bounded = regularizer.confines;
   const inner = {
     ...spec,
     risk: mean(),

@@ -4,7 +4,7 @@ import { powerNorm } from "../catalogue/norms/power.js";
 import type { Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import { plusScaled, scaled, sumOfMagnitudes } from "../linalg/arrays.js";
-import { readSample } from "../solver/sample.js";
+import { readSample } from "../problem/sample.js";
 import type { Data, Outcome } from "../solver/types.js";
 import { checkedDual, linearProblem } from "./inputs.js";
 import { sumOfRows } from "./rows.js";
@@ -21,8 +21,8 @@ export interface NearestPoints {
 
 /** For `cvar`, the nearest points of the two classes' convex hulls, reduced to the weights μ_i ≤ 2·p_i/ν. */
 export function nearestPoints(data: Data, spec: Spec, { dual }: Pick<Outcome, "dual">): NearestPoints {
-  const { goal, sample } = linearProblem(data, spec);
-  if (!isTranslationInvariant(goal.risk.traits) || !goal.intercept)
+  const { objective, hasIntercept, sample } = linearProblem(data, spec);
+  if (!isTranslationInvariant(objective.risk.traits) || !hasIntercept)
     throw new InputError(
       "nearest points need an intercept and a translation invariant risk, such as cvar; oce(risk) makes any risk one",
     );
@@ -34,7 +34,7 @@ export function nearestPoints(data: Data, spec: Spec, { dual }: Pick<Outcome, "d
       weights.map((weight, i) => (data.y[i] === label ? weight : 0)),
     );
   const [positive, negative] = [meanOf(1), meanOf(-1)];
-  const norm = goal.terms[0]?.norm.dual() ?? powerNorm(2, positive.length);
+  const norm = objective.regularizer.terms[0]?.norm.dual() ?? powerNorm(2, positive.length);
   return { positive, negative, weights, distance: norm.value(plusScaled(positive, -1, negative)) };
 }
 

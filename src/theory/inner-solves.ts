@@ -1,19 +1,22 @@
 // Subgradients and conjugates of risks that have no formula for them, from their epigraph forms.
+
 import { Affine } from "../catalogue/form/affine.js";
 import { Form } from "../catalogue/form/form.js";
 import { toProgram } from "../catalogue/form/program.js";
-import { compileGoal } from "../catalogue/goal.js";
 import { linf } from "../catalogue/norms/index.js";
+import { compileSpec } from "../catalogue/objective.js";
 import { mean } from "../catalogue/risks/index.js";
 import { ball } from "../catalogue/terms/index.js";
 import type { Risk } from "../catalogue/types.js";
+import { minimiseProgram } from "../conic/minimise.js";
 import { InputError } from "../errors.js";
 import { dot, largestMagnitude, plusScaled, range, sumOfMagnitudes } from "../linalg/arrays.js";
 import type { DenseRows } from "../linalg/rows.js";
-import { minimiseProgram } from "../solver/interior/minimise.js";
-import { minimiseEpigraph } from "../solver/objective.js";
-import { openBracket, optimise } from "../solver/optimise.js";
-import { poseProblem } from "../solver/problem.js";
+import { minimiseEpigraph } from "../problem/evaluate.js";
+import { poseSample } from "../problem/pose.js";
+import { runPlan } from "../solver/algorithm.js";
+import { openCertificate } from "../solver/null-model.js";
+import { PLAN } from "../solver/plan.js";
 import { inWorkspace, partialSample } from "./inputs.js";
 
 /** Cutting planes in as many dimensions as there are rows soon become slow. */
@@ -45,14 +48,14 @@ function minimiseInBox(
     value: (d, _, evaluate) => evaluate(risk, plusScaled(centre, 1, d), p) - dot(tilt, d),
     epigraph: (form, d) => risk.epigraph(form, d.plus(centre), p).minus(d.sum(tilt)),
   };
-  const sample = { ...partialSample(p.length, { y: p.map(() => -1) }), p };
   const { cols } = directions;
-  const goal = compileGoal({ risk: mean(), regularizer: [ball(linf(), radius)], intercept: false }, sample, cols);
+  const sample = { ...partialSample(p.length, { y: p.map(() => -1) }), p, inputColumns: cols };
+  const compiled = compileSpec({ risk: mean(), regularizer: [ball(linf(), radius)], intercept: false }, sample, cols);
   return inWorkspace(function* (workspace) {
-    const { problem } = poseProblem(workspace, directions, cols, sample, { ...goal, risk: moved });
-    const bracket = yield* openBracket(problem, 1e-9, (b) => ({ w: new Float64Array(cols), b }));
-    yield* optimise(problem, bracket);
-    return bracket;
+    const { problem } = poseSample(workspace, directions, sample, compiled);
+    const certificate = yield* openCertificate({ ...problem, risk: moved }, 1e-9);
+    yield* runPlan({ certificate, plan: PLAN, trace: [] });
+    return certificate;
   });
 }
 

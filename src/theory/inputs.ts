@@ -1,5 +1,6 @@
 // Checks on what the theory's functions are given.
-import { compileGoal } from "../catalogue/goal.js";
+
+import { compileSpec } from "../catalogue/objective.js";
 import type { Spec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
@@ -7,8 +8,9 @@ import { gather, largest, positiveIndices, scaled, sum } from "../linalg/arrays.
 import { checkRow, isList } from "../linalg/rows.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import { Workspace } from "../linalg/workspace.js";
-import { refuseEmptySets } from "../solver/optimise.js";
-import { readSample } from "../solver/sample.js";
+import { refuseEmptySets } from "../problem/empty-sets.js";
+import { layoutOf } from "../problem/pose.js";
+import { readSample } from "../problem/sample.js";
 import type { Data } from "../solver/types.js";
 
 /** A copy of a list of finite numbers. `length` comes with what it counts. */
@@ -48,9 +50,24 @@ export function linearProblem(data: Data, spec: Spec) {
   for (const row of sample.kept) checkRow(data.x, row);
   if (spec && "kernel" in spec && spec.kernel)
     throw new InputError("spec.kernel is given, but this function is for linear classifiers; leave the kernel out");
-  const goal = compileGoal(spec, sample, sample.inputColumns);
-  inWorkspace((workspace) => refuseEmptySets(workspace, goal.doubtfulSets, sample.p));
-  return { sample, goal };
+  const compiled = compileSpec(spec, sample, sample.inputColumns);
+  const { objective, hasIntercept, loss } = compiled;
+  const beyond = loss.link
+    ? "spec.loss"
+    : sample.offset
+      ? "data.offset"
+      : objective.constraints.length > 0 && "spec.constraints";
+  if (beyond)
+    throw new InputError(
+      `${beyond} is given, but this function is for the paper's problem, on margins alone; leave it out`,
+      {
+        code: "unsupported",
+        field: beyond,
+      },
+    );
+  const layout = layoutOf(compiled, sample);
+  inWorkspace((workspace) => refuseEmptySets(workspace, compiled.doubtfulSets, sample.p));
+  return { sample, objective, hasIntercept, layout };
 }
 
 function lacking(field: string): never {

@@ -1,10 +1,11 @@
 // A polyhedral problem as a linear program: the solver's own forms, written out element by element.
+
 import type { Affine, Coefficient, Variable } from "../catalogue/form/affine.js";
-import type { Goal } from "../catalogue/goal.js";
+import type { Objective } from "../catalogue/objective.js";
 import type { Spec } from "../catalogue/spec.js";
 import { describeValue, InputError } from "../errors.js";
 import { isNested } from "../linalg/rows.js";
-import { formulate } from "../solver/formulate.js";
+import { formulate } from "../problem/formulate.js";
 import type { Data } from "../solver/types.js";
 import { linearProblem } from "./inputs.js";
 import { dualOf, type LinearProgram, lpText, type Row, type Terms } from "./lp-text.js";
@@ -21,25 +22,27 @@ const MOST_ROWS = 1e5;
 
 const at = (coefficient: Coefficient, i: number) => (typeof coefficient === "number" ? coefficient : coefficient[i]);
 
-function checkPolyhedral({ risk, terms, noise }: Goal): void {
+function checkPolyhedral({ risk, regularizer, noise }: Objective): void {
   const refuse = (place: string, examples: string) => {
     throw new InputError(`spec.${place} is not polyhedral, so there is no linear program; use ${examples}`);
   };
   if (!risk.traits.polyhedral) refuse("risk", "a risk such as hinge or cvar");
-  if (terms.some(({ kind, norm }) => kind === "squared" || !norm.polyhedral))
-    refuse("regularizer", "a ball or a penalty, of a norm such as l1 or deltoidal");
+  if (!regularizer.polyhedral) refuse("regularizer", "a ball or a penalty, of a norm such as l1 or deltoidal");
   if (noise && !noise.norm.polyhedral) refuse("noise", "a norm such as l1 or linf");
 }
 
 function primalOf(data: Data, spec: Spec): LinearProgram {
-  const { goal, sample } = linearProblem(data, spec);
-  checkPolyhedral(goal);
+  const { objective, layout, sample } = linearProblem(data, spec);
+  checkPolyhedral(objective);
   const entries = isNested(data.x) ? data.x.length * sample.inputColumns : data.x.values.length;
   if (entries > MOST_ENTRIES || sample.kept.length > MOST_ROWS)
     throw new InputError(
       `a program's text is limited to ${MOST_ROWS} rows and ${MOST_ENTRIES} entries of x; give fewer rows`,
     );
-  const { program, intercept } = formulate(goal, sample.y, sample.p, sample.inputColumns);
+  const {
+    program,
+    intercepts: [intercept],
+  } = formulate({ ...objective, ...layout }, sample.inputColumns);
   if (program.oracles.length > 0)
     throw new InputError("spec.risk holds gini, whose linear program has a variable for each pair of rows; use solve");
 

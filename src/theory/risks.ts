@@ -1,12 +1,13 @@
 // Risks as functions of the losses.
+
 import { Compiler } from "../catalogue/compile.js";
 import { isTranslationInvariant } from "../catalogue/families.js";
 import type { RiskSpec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { InputError } from "../errors.js";
 import { gather, scatter } from "../linalg/arrays.js";
-import { valueOfRisk } from "../solver/objective.js";
-import { refuseEmptySets } from "../solver/optimise.js";
+import { refuseEmptySets } from "../problem/empty-sets.js";
+import { valueOfRisk } from "../problem/evaluate.js";
 import type { Data } from "../solver/types.js";
 import { conjugateOfRisk } from "./conjugates.js";
 import { subgradientByForm } from "./inner-solves.js";
@@ -57,7 +58,7 @@ export function riskValue(spec: RiskSpec, losses: ArrayLike<number>, rows: Parti
 /** A λ with F(L′) ≥ F(L) + λ·(L′ − L) for all L′. */
 export function riskSubgradient(spec: RiskSpec, losses: ArrayLike<number>, rows: Partial<Data> = {}): Float64Array {
   const { risk, vector, p, sample } = onRows(spec, losses, "losses", rows);
-  if (risk.bottomless) throw new InputError(risk.bottomless);
+  if (risk.improper) throw new InputError(risk.improper);
   return scatter(risk.subgradient?.(vector, p) ?? subgradientByForm(risk, vector, p), sample.kept, losses.length);
 }
 

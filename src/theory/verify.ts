@@ -1,9 +1,9 @@
 // The optimality conditions (the paper's Theorem 5), checked at a point from any source.
-import type { Goal } from "../catalogue/goal.js";
+import type { Regularizer } from "../catalogue/regularizer.js";
 import type { Spec } from "../catalogue/spec.js";
 import { describeValue, InputError } from "../errors.js";
 import { dot, gather, largestMagnitude, sum, sumOfMagnitudes } from "../linalg/arrays.js";
-import { regularizerAt, valueOfRisk } from "../solver/objective.js";
+import { valueOfRisk } from "../problem/evaluate.js";
 import { decisionFunction } from "../solver/score.js";
 import type { Data } from "../solver/types.js";
 import { conjugateOfRegularizer, conjugateOfRisk, share } from "./conjugates.js";
@@ -41,15 +41,15 @@ export interface Verification {
   readonly failures: readonly { readonly condition: Condition; readonly message: string }[];
 }
 
-function infeasibility({ terms, signs, intercept }: Goal, w: Float64Array, b: number): number {
-  const outside = terms.map(({ kind, norm, size }) => (kind === "ball" ? norm.value(w) / size - 1 : 0));
+function infeasibility({ terms, signs }: Regularizer, intercept: boolean, w: Float64Array, b: number): number {
+  const outside = terms.map(({ norm, radius }) => (radius ? norm.value(w) / radius - 1 : 0));
   const wrong = w.map((value, j) => Math.min(0, value * (signs?.[j] ?? 0)));
   return Math.max(...outside, share(largestMagnitude(wrong), largestMagnitude(w)), intercept || b === 0 ? 0 : 1);
 }
 
 /** Checks a classifier and its multipliers against the data, whoever computed them. */
 export function verify(data: Data, spec: Spec, candidate: Candidate, { tolerance = 1e-6 } = {}): Verification {
-  const { goal, sample } = linearProblem(data, spec);
+  const { objective: problem, hasIntercept, sample } = linearProblem(data, spec);
   if (!(tolerance > 0 && tolerance < 1))
     throw new InputError(`tolerance is ${describeValue(tolerance)}; give a number between 0 and 1`);
   const b = candidate?.b;
@@ -59,21 +59,21 @@ export function verify(data: Data, spec: Spec, candidate: Candidate, { tolerance
   const dual = gather(everyDual, sample.kept);
   const image = dualImage(data, everyDual);
 
-  const rise = goal.noise ? goal.noise.size * goal.noise.norm.value(w) : 0;
+  const rise = problem.noise ? problem.noise.size * problem.noise.norm.value(w) : 0;
   const losses = gather(decisionFunction({ w, b }, data.x), sample.kept).map((score, i) => rise - sample.y[i] * score);
-  const risk = valueOfRisk(goal.risk, losses, sample.p);
-  const regularizer = regularizerAt(goal, w);
-  const ofRisk = conjugateOfRisk(goal.risk, dual, sample.p, largestMagnitude(losses));
-  const ofRegularizer = conjugateOfRegularizer(spec, goal, image, sum(dual), sumOfRows(data.x, everyDual, Math.abs));
+  const risk = valueOfRisk(problem.risk, losses, sample.p);
+  const regularizer = problem.regularizer.value(w);
+  const ofRisk = conjugateOfRisk(problem.risk, dual, sample.p, largestMagnitude(losses));
+  const ofRegularizer = conjugateOfRegularizer(spec, problem, image, sum(dual), sumOfRows(data.x, everyDual, Math.abs));
   const [objective, dualObjective] = [risk + regularizer, -ofRisk.value - ofRegularizer.value];
 
   // As in `solve`, differences at the level of rounding do not count, and w = 0 is judged to 1e-9.
   const rounding = largestMagnitude(w) === 0 ? 1e-9 : 1e-14 * largestMagnitude(losses);
   const size = Math.max(Math.abs(objective), Math.abs(dualObjective), (rounding + (ofRisk.error ?? 0)) / tolerance);
-  const imbalance = goal.intercept ? dot(dual, sample.y) : 0;
+  const imbalance = hasIntercept ? dot(dual, sample.y) : 0;
   // The gap is the sum of the two Fenchel gaps below and b·(y·λ).
   const residuals = {
-    feasible: infeasibility(goal, w, b),
+    feasible: infeasibility(problem.regularizer, hasIntercept, w, b),
     balance: Math.max(share(imbalance, sumOfMagnitudes(dual)), share(b * imbalance, size)),
     riskDomain: ofRisk.violation,
     regularizerDomain: ofRegularizer.violation,

@@ -202,7 +202,7 @@ const huge = {
 const pair = (x) => ({ x, y: [1, -1] });
 
 test.each([
-  [huge, lpSvm(rbf()), /about 4\d\d\.\d GiB.*set landmarks to 2000/],
+  [huge, lpSvm(rbf()), /about 4\d\d\.\d GiB.*set landmarks: 2000/],
   [huge, cSvm(rbf(1, { strategy: "coefficients" })), /GiB.*"representer" and set landmarks/],
   [huge, cSvm(rbf(1, { landmarks: 9000 })), /9000 landmarks on 100000 rows would need/],
   [data, cSvm(precomputed()), /90 rows and 4 columns, but a precomputed kernel is square/],

@@ -13,11 +13,10 @@ import {
   penalty,
   squared,
 } from "../../src/catalogue/index.js";
-import { drain } from "../../src/linalg/steps.js";
-import { activeSet } from "../../src/solver/methods/active-set/index.js";
-import { interiorPoint } from "../../src/solver/methods/interior-point.js";
-import { solveInSteps } from "../../src/solver/solve.js";
+import { activeSet } from "../../src/solver/algorithms/active-set/index.js";
+import { interiorPoint } from "../../src/solver/algorithms/interior-point/index.js";
 import { randomNumbers } from "../decisions/random.js";
+import { solveBy } from "../support/plans.js";
 
 /** Columns of very different scales; with `coarse`, also many ties and duplicated rows. */
 function dataOf(seed, coarse) {
@@ -41,8 +40,7 @@ const specs = [
     regularizer: [term],
   })),
 ];
-const only = (method, data, spec, options) =>
-  drain(solveInSteps(data, spec, options, [{ ...method, suits: () => true }]));
+const only = (method, data, spec, options) => solveBy(method)(data, spec, options);
 
 test.each(specs.map((at) => [JSON.stringify(at(0)), at]))("alone, it reaches the optimum of %s", (_, at) => {
   const law = (seed, coarse, intercept) => {

@@ -18,18 +18,12 @@ import {
   squared,
   worstCase,
 } from "../../src/index.ts";
-import { drain } from "../../src/linalg/steps.ts";
-import { interiorPoint } from "../../src/solver/methods/interior-point.ts";
-import { rowWorkingSet } from "../../src/solver/methods/row-working-set.ts";
-import { solveInSteps } from "../../src/solver/solve.ts";
+import { interiorPoint } from "../../src/solver/algorithms/interior-point/index.ts";
+import { rowWorkingSet } from "../../src/solver/reductions/rows/index.ts";
+import { solveBy } from "../support/plans.js";
 import { compressed, randomFrom, randomProblem } from "../support/problems.js";
 import { expectSameOptimum } from "../support/same-optimum.js";
 import { faultOf } from "../support/sweep.js";
-
-const forced =
-  (...methods) =>
-  (data, spec, options) =>
-    drain(solveInSteps(data, spec, options, methods));
 
 const forAllProblems = (check) =>
   fc.assert(
@@ -68,7 +62,7 @@ test("nested, row-major and compressed rows give the same optimum, and are not m
     const before = structuredClone({ data, spec });
     const nested = solve(data, spec);
     const flat = { rows: data.y.length, cols: data.x[0].length, values: Float64Array.from(data.x.flat()) };
-    expect(solve({ ...data, x: flat }, spec)).toEqual(nested);
+    expect(solve({ ...data, x: flat }, spec)).toEqual({ ...nested, trace: expect.any(Array) });
     expectSameOptimum(nested, solve({ ...data, x: compressed(data.x) }, spec));
     expect({ data, spec }).toEqual(before);
   }));
@@ -150,10 +144,10 @@ test.each([
   ["max", { risk: max(), regularizer: [ball(l2())] }, 6],
 ])("folding the far rows reaches the optimum on all rows: %s", (_, spec, separation) => {
   const data = tallData(6000, separation);
-  const onFewRows = { ...interiorPoint, suits: ({ matrix }) => matrix.rows < 6000 };
-  const folded = forced(rowWorkingSet, onFewRows)(data, spec);
+  const onFewRows = { ...interiorPoint, applies: ({ matrix }) => matrix.rows < 6000 };
+  const folded = solveBy({ ...rowWorkingSet, applies: ({ matrix }) => matrix.rows >= 6000 }, onFewRows)(data, spec);
   expect(folded.status).toBe("optimal");
-  expectSameOptimum(folded, forced(interiorPoint)(data, spec));
+  expectSameOptimum(folded, solveBy(interiorPoint)(data, spec));
 });
 
 test("two kinks that meet on thousands of rows do not slow the general method", () => {
@@ -166,7 +160,7 @@ test("two kinks that meet on thousands of rows do not slow the general method", 
 
 test("the general method makes the zeros of an l1 solution exact", () => {
   const data = tallData(300, 1);
-  const { w, dual } = forced(interiorPoint)(data, { risk: hinge(1), regularizer: [penalty(l1(), 2)] });
+  const { w, dual } = solveBy(interiorPoint)(data, { risk: hinge(1), regularizer: [penalty(l1(), 2)] });
   // A weight is zero exactly when the dual's pull on it stays below the penalty.
   const pulls = [...w].map((_, j) =>
     Math.abs(dual.reduce((sum, value, i) => sum + value * data.y[i] * data.x[i][j], 0)),

@@ -77,7 +77,7 @@ test("scoring refuses rows of the wrong width, and values that are not numbers",
   expect(() => decisionFunction(result, [[1, null]])).toThrow(/null in row 0, column 1/);
 });
 
-test("progress is reported, and its bracket only narrows", () => {
+test("progress is reported, and its bounds only narrow", () => {
   const seen = [];
   const result = solve(wdbc, slow, { onProgress: (progress) => seen.push(progress) });
   expect(seen.length).toBeGreaterThan(3);
@@ -86,7 +86,7 @@ test("progress is reported, and its bracket only narrows", () => {
     expect(objective).toBeLessThanOrEqual(seen[k].objective);
 });
 
-test("a time limit or a cancel ends as stopped, with a valid bracket", () => {
+test("a time limit or a cancel ends as stopped, with valid bounds", () => {
   const optimum = solve(wdbc, slow).objective;
   const controller = new AbortController();
   for (const options of [{ timeLimit: 0 }, { signal: controller.signal, onProgress: () => controller.abort() }]) {
@@ -121,7 +121,7 @@ test("solves that interleave do not disturb each other", () => {
       const { done, value } = steps.next();
       if (done) results[k] ??= value;
     }
-  expect(results).toEqual(specs.map((each) => solve(wdbc, each)));
+  expect(results).toEqual(specs.map((each) => ({ ...solve(wdbc, each), trace: expect.any(Array) })));
 });
 
 test("an infimum that is not attained ends optimal, with a notice", () => {

@@ -1,22 +1,23 @@
 // The two sides solve one Newton system, so the interior point method must take the same steps on both.
 import { expect, test } from "vitest";
-import { compileGoal } from "../../src/catalogue/goal.ts";
+import { compileSpec } from "../../src/catalogue/objective.ts";
+import { Embedding } from "../../src/conic/embedding.ts";
+import { Operator } from "../../src/conic/operator.ts";
 import { drain } from "../../src/linalg/steps.ts";
 import { Workspace } from "../../src/linalg/workspace.ts";
-import { formulate } from "../../src/solver/formulate.ts";
-import { Embedding } from "../../src/solver/interior/embedding.ts";
-import { poseProblem } from "../../src/solver/problem.ts";
-import { readSample } from "../../src/solver/sample.ts";
+import { formulate } from "../../src/problem/formulate.ts";
+import { poseSample } from "../../src/problem/pose.ts";
+import { readSample } from "../../src/problem/sample.ts";
 import { randomFrom, randomNorm, randomRisk } from "../support/problems.js";
 
 const [ROWS, COLS] = [9, 14];
 
 function stepsOn(side, data, spec) {
   const sample = readSample(data);
-  const goal = compileGoal(spec, sample, COLS);
+
   const workspace = Workspace.acquire();
-  const { problem } = poseProblem(workspace, data.x, COLS, sample, goal);
-  const embedding = new Embedding(formulate(goal, sample.y, sample.p, COLS).program, problem, { side, lossUnit: 1 });
+  const { problem } = poseSample(workspace, data.x, sample, compileSpec(spec, sample, COLS));
+  const embedding = new Embedding(new Operator(formulate(problem, COLS).program, problem), { side, lossUnit: 1 });
   for (let step = 0; step < 2; step++) {
     drain(embedding.linearise());
     drain(embedding.advance(false, false));

@@ -1,14 +1,13 @@
 import { describe, expect, test } from "vitest";
 import * as r from "../../src/catalogue/index.js";
-import { drain } from "../../src/linalg/steps.js";
-import { acceleratedGradient } from "../../src/solver/methods/accelerated-gradient.js";
-import { columnWorkingSet } from "../../src/solver/methods/column-working-set.js";
-import { dualCoordinates } from "../../src/solver/methods/dual-coordinates.js";
-import { METHODS } from "../../src/solver/methods/index.js";
-import { interiorPoint } from "../../src/solver/methods/interior-point.js";
-import { newton, primalCoordinates, proximalNewton } from "../../src/solver/methods/newton.js";
-import { rowSpace } from "../../src/solver/methods/row-space.js";
-import { solve, solveInSteps } from "../../src/solver/solve.js";
+import { dualCoordinates } from "../../src/solver/algorithms/dual-coordinates/index.js";
+import { firstOrder } from "../../src/solver/algorithms/first-order.js";
+import { interiorPoint } from "../../src/solver/algorithms/interior-point/index.js";
+import { newton, primalCoordinates, proximalNewton } from "../../src/solver/algorithms/newton.js";
+import { columnWorkingSet } from "../../src/solver/reductions/columns.js";
+import { rowSpace } from "../../src/solver/reductions/row-space.js";
+import { solve } from "../../src/solver/solve.js";
+import { planOf, solveBy } from "../support/plans.js";
 import { compressed, randomFrom, randomProblem } from "../support/problems.js";
 import { referenceCases } from "../support/reference-cases.js";
 
@@ -19,24 +18,17 @@ const SPECIALISTS = [
   primalCoordinates,
   columnWorkingSet,
   rowSpace,
-  acceleratedGradient,
+  firstOrder,
 ];
 
 const sparse = (data) => ({ ...data, x: compressed(data.x) });
-const general = (data, spec) => drain(solveInSteps(data, spec, { tolerance: 1e-8 }, [interiorPoint]));
+const general = (data, spec) => solveBy(interiorPoint)(data, spec, { tolerance: 1e-8 });
 
 /** The result of one method with no other after it, or undefined if it does not accept the problem. */
 function alone(method, data, spec, options, inner = interiorPoint) {
-  let ran = false;
-  const run = (search) => {
-    ran = true;
-    return method.run({ ...search, methods: [inner] });
-  };
-  const steps = solveInSteps(method === primalCoordinates ? sparse(data) : data, spec, options, [
-    { ...method, suits: () => true, run },
-  ]);
-  const result = drain(steps);
-  return ran ? result : undefined;
+  const run = (search) => method.run({ ...search, plan: planOf(inner) });
+  const result = solveBy({ ...method, run })(method === primalCoordinates ? sparse(data) : data, spec, options);
+  return result.trace.length > 0 ? result : undefined;
 }
 
 /** Even a method that gives up must have kept the optimum between its bounds. */
@@ -106,7 +98,7 @@ describe("on its own ground, each method finishes alone, cold and warm", () => {
       [[r.ball(r.l1())], [r.squared(r.l1())]],
     ],
     [rowSpace, dataOf(21, 90), [r.logistic(), r.cvar(0.6), r.meanStdDev(1)], euclidean],
-    [acceleratedGradient, dataOf(150, 9), [r.squaredHinge(2)], [...forms, [r.ball(r.linf(), 0.2), lasso]]],
+    [firstOrder, dataOf(150, 9), [r.squaredHinge(2)], [...forms, [r.ball(r.linf(), 0.2), lasso]]],
   ].map(([method, data, risks, regularizers]) => ({ name: method.name, method, data, risks, regularizers }));
 
   test.each(grounds)("$name", ({ method, data, risks, regularizers }) => {
@@ -147,16 +139,9 @@ test("no method's bound passes the optimum of a harsh random problem", () => {
 
 describe("the choice of method", () => {
   function methodsUsed(data, spec) {
-    const used = [];
-    const watch = (method) => ({
-      ...method,
-      run(search) {
-        used.push(method.name);
-        return method.run({ ...search, methods: METHODS });
-      },
-    });
-    expect(drain(solveInSteps(data, spec, {}, METHODS.map(watch))).status).toBe("optimal");
-    return used;
+    const { status, trace } = solve(data, spec);
+    expect(status).toBe("optimal");
+    return trace.map(({ name }) => name);
   }
   const [tall, wide, text] = [dataOf(12_000, 8), dataOf(40, 900), sparse(dataOf(600, 1500, 0.01))];
   const ridge = r.squared(r.l2(), 0.1);
@@ -166,7 +151,7 @@ describe("the choice of method", () => {
     [proximalNewton, tall, r.logSumExp(), r.ball(r.linf(), 0.1)],
     [dualCoordinates, text, r.cvar(0.4), ridge],
     [primalCoordinates, text, r.logistic(), r.penalty(r.l1(), 0.003)],
-    [acceleratedGradient, text, r.logistic(), r.ball(r.linf(), 0.05)],
+    [firstOrder, text, r.logistic(), r.ball(r.linf(), 0.05)],
     [columnWorkingSet, wide, r.cvar(0.7), r.ball(r.l1())],
     [rowSpace, wide, r.hinge(), ridge],
   ])("$name is chosen, and needs no help", (method, data, risk, term) => {
@@ -177,10 +162,10 @@ describe("the choice of method", () => {
     const [data, spec] = [dataOf(2400, 120), { risk, regularizer: [r.ball(r.linf(), 0.02)] }];
     const bands = [];
     const run = (search) => {
-      bands.push(search.problem.matrix.rows);
+      bands.push(search.certificate.problem.matrix.rows);
       return interiorPoint.run(search);
     };
-    const result = alone(acceleratedGradient, data, spec, { tolerance: 1e-8 }, { ...interiorPoint, run });
+    const result = alone(firstOrder, data, spec, { tolerance: 1e-8 }, { ...interiorPoint, run });
     expect([result.status, bands.length > 0, Math.max(...bands) < 1200]).toEqual(["optimal", true, true]);
     expectAround(result, general(data, spec).objective);
   });
@@ -189,7 +174,7 @@ describe("the choice of method", () => {
     const data = { ...sparse(dataOf(520, 700, 0.02)), weights: Array.from({ length: 520 }, (_, i) => 1 + (i % 3)) };
     for (const intercept of [true, false]) {
       const spec = { risk, regularizer: [r.ball(r.cvarNorm(0.9), 2)], intercept };
-      const result = alone(acceleratedGradient, data, spec, { tolerance: 1e-4 });
+      const result = alone(firstOrder, data, spec, { tolerance: 1e-4 });
       expect(result.status).toBe("optimal");
       expectAround(result, general(data, spec).objective);
     }

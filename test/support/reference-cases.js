@@ -11,13 +11,18 @@ function numbersIn(file) {
   return tables.get(file);
 }
 
+const casesIn = (file) =>
+  JSON.parse(read(file)).map(({ data, weights, offset, ...rest }) => ({
+    ...rest,
+    data: {
+      x: numbersIn(data).map((row) => row.slice(0, -1)),
+      y: numbersIn(data).map((row) => row.at(-1)),
+      ...(offset && { offset }),
+      ...(weights && { weights: Array.isArray(weights) ? weights : numbersIn(weights).flat() }),
+    },
+    unscaled: data === BUNDLED,
+  }));
+
 /** The problems whose optima independent solvers agree on, each with its data loaded. */
-export const referenceCases = JSON.parse(read("cases.json")).map(({ data, weights, ...rest }) => ({
-  ...rest,
-  data: {
-    x: numbersIn(data).map((row) => row.slice(0, -1)),
-    y: numbersIn(data).map((row) => row.at(-1)),
-    ...(weights && { weights: Array.isArray(weights) ? weights : numbersIn(weights).flat() }),
-  },
-  unscaled: data === BUNDLED,
-}));
+export const referenceCases = casesIn("cases.json");
+export const taskCases = casesIn("task-cases.json");

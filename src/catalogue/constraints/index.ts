@@ -1,2 +1,2 @@
-export { classRatio } from "./class-ratio.js";
-export { featureMean } from "./feature-mean.js";
+export { linearConstraint } from "./linear.js";
+export { riskBound } from "./risk-bound.js";

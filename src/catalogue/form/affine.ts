@@ -13,11 +13,17 @@ export interface Block {
 
 /**
  * A `shared` variable is a scalar; the others have one entry for each element of their block. An `input` is the part
- * of the losses that depends on w, or w itself. A `probe` is fixed at zero: only the optimum's slope in it is read.
+ * of the losses that depends on w, or w itself. A `probe` is fixed at zero: only the optimum's slope in it is read. A
+ * `deferred` one stands for an expression that is made when the form is closed, on just the rows that use it.
  */
 export type Variable =
   | { readonly kind: "shared"; readonly block?: undefined }
-  | { readonly kind: "local" | "input" | "probe"; readonly block: Block };
+  | { readonly kind: "local" | "input" | "probe"; readonly block: Block; readonly output?: number }
+  | { readonly kind: "deferred"; readonly block: Block; expand(block: Block): Affine };
+
+/** The entries of a block's elements, from a vector that covers its side. */
+export const onBlock = (values: Float64Array, block?: Block) =>
+  block?.indices ? gather(values, block.indices) : values;
 
 export function addCoefficients(a: Coefficient, b: Coefficient): Coefficient {
   if (typeof a !== "number") return typeof b !== "number" ? plusScaled(a, 1, b) : b === 0 ? a : scaled(a, 1, b);
@@ -104,7 +110,7 @@ export class Affine {
     const restrict = (value: Coefficient) => (typeof value === "number" ? value : gather(value, indices));
     const terms = new Map<Variable, Coefficient>();
     for (const [variable, coefficient] of this.terms)
-      terms.set(variable.block ? { kind: variable.kind, block } : variable, restrict(coefficient));
+      terms.set(variable.block ? { ...variable, block } : variable, restrict(coefficient));
     return new Affine(terms, restrict(this.constant), block);
   }
 }

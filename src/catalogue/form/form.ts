@@ -49,6 +49,42 @@ export class Form {
     return Affine.variable(newVariable(block));
   }
 
+  /** An expression on a block of `size` losses that can be restricted, although it has local variables. */
+  deferred(size: number, expand: (block: Block) => Affine): Affine {
+    return Affine.variable({ kind: "deferred", block: { side: "loss", size }, expand });
+  }
+
+  /** Replaces each deferred variable by its expression, here and in the cost, which it returns. */
+  expand(cost: Affine): Affine {
+    const made = new Map<Variable, Affine>();
+    const expanded = (row: Affine) => {
+      let result = row;
+      for (const [variable, coefficient] of row.terms) {
+        if (variable.kind !== "deferred") continue;
+        const expression = made.get(variable) ?? variable.expand(variable.block);
+        made.set(variable, expression);
+        const rest = new Affine(
+          new Map([...result.terms].filter(([own]) => own !== variable)),
+          result.constant,
+          row.block,
+        );
+        result = rest.plus(row.block ? expression.times(coefficient) : expression.sum(coefficient));
+      }
+      return result;
+    };
+    const replace = <Item>(items: Item[], next: (item: Item) => Item) => {
+      for (const [k, item] of items.entries()) items[k] = next(item);
+    };
+    replace(this.inequalities, expanded);
+    replace(this.cones, ({ rows: [u, v, t], ...cone }) => ({
+      ...cone,
+      rows: [expanded(u), expanded(v), expanded(t)] as const,
+    }));
+    replace(this.squares, (square) => ({ ...square, base: expanded(square.base) }));
+    replace(this.oracles, (use) => ({ ...use, argument: expanded(use.argument) }));
+    return expanded(cost);
+  }
+
   /** A new scalar that is ≥ 0. */
   nonnegative(): Affine {
     return this.upperBound(0);
@@ -109,7 +145,7 @@ export class Form {
     return z.block ? Affine.variable({ kind: "probe", block: z.block }) : Affine.of(0);
   }
 
-  /** A scalar bound on oracle(argument). The argument must hold no local variable. */
+  /** A scalar bound on oracle(argument).  */
   byCuts(oracle: Oracle, argument: Affine): Affine {
     const bound = oracle.floor > -Infinity ? this.upperBound(oracle.floor) : this.variable();
     this.oracles.push({ oracle, argument, bound });

@@ -11,8 +11,10 @@ export interface Program {
 }
 
 /** Closes a form. A square that only the cost uses stays a quadratic; one inside a constraint becomes a cone. */
-export function toProgram(form: Form, cost: Affine): Program {
+export function toProgram(form: Form, total: Affine): Program {
+  const cost = form.expand(total);
   const constrained = [
+    ...form.oracles.map((use) => use.argument),
     ...form.inequalities,
     ...form.cones.flatMap((cone) => cone.rows),
     ...form.squares.map((square) => square.base),

@@ -12,6 +12,6 @@ export interface CustomKernel extends KernelOptions {
 export const customKernel = defineKernel({
   type: "custom",
   fields: { name: v.optional(v.string("text")), value: callable<CustomKernel["value"]>(), ...optionFields },
-  spell: (kernel: CustomKernel) => kernel,
+  build: (kernel: CustomKernel) => kernel,
   make: ({ value, ...options }) => ({ ...options, shape: () => ({ family: "function", value }) }),
 });

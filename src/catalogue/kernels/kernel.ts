@@ -40,4 +40,4 @@ export const optionFields = {
 
 export const gammaField = v.optional(positive);
 
-export const spellGamma = (gamma: number | undefined): { gamma?: number } => (gamma === undefined ? {} : { gamma });
+export const buildGamma = (gamma: number | undefined): { gamma?: number } => (gamma === undefined ? {} : { gamma });

@@ -4,7 +4,7 @@ import { defineKernel, type KernelOptions, optionFields } from "./kernel.js";
 export const linear = defineKernel({
   type: "linear",
   fields: optionFields,
-  spell: (options: KernelOptions = {}) => options,
+  build: (options: KernelOptions = {}) => options,
   make: (options, { sample }) => ({
     ...options,
     shape: () => ({ family: "product", gamma: 1, coef0: 0, degree: 1 }),

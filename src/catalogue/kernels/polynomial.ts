@@ -1,6 +1,6 @@
 import * as v from "valibot";
 import { finite } from "../entry.js";
-import { defineKernel, gammaField, type KernelOptions, optionFields, spellGamma, wholeNumber } from "./kernel.js";
+import { buildGamma, defineKernel, gammaField, type KernelOptions, optionFields, wholeNumber } from "./kernel.js";
 
 /** The number of monomials of the given degree. */
 function monomials(variables: number, degree: number): number {
@@ -18,8 +18,8 @@ export const polynomial = defineKernel({
     coef0: v.optional(finite, 0),
     ...optionFields,
   },
-  spell: (gamma?: number, degree: number = 3, coef0: number = 0, options: KernelOptions = {}) => ({
-    ...spellGamma(gamma),
+  build: (gamma?: number, degree: number = 3, coef0: number = 0, options: KernelOptions = {}) => ({
+    ...buildGamma(gamma),
     degree,
     coef0,
     ...options,

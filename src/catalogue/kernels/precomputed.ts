@@ -4,6 +4,6 @@ import { defineKernel, type KernelOptions, optionFields } from "./kernel.js";
 export const precomputed = defineKernel({
   type: "precomputed",
   fields: optionFields,
-  spell: (options: KernelOptions = {}) => options,
+  build: (options: KernelOptions = {}) => options,
   make: (options) => ({ ...options, shape: () => ({ family: "given" }) }),
 });

@@ -43,6 +43,6 @@ function opaqueNorm(name: string, primal: NormFunctions, dual: NormFunctions | u
 export const customNorm = defineNorm({
   type: "custom",
   fields: { name: v.optional(v.string("text")), ...functions, dual: v.optional(v.strictObject(functions)) },
-  spell: (norm: CustomNorm) => norm,
+  build: (norm: CustomNorm) => norm,
   make: ({ name = "the custom norm", dual, ...primal }, context) => opaqueNorm(name, primal, dual, context),
 });

@@ -2,12 +2,13 @@ import { sumOfMagnitudes } from "../../linalg/arrays.js";
 import { upperQuantile } from "../../linalg/order.js";
 import { defineNorm, level } from "../entry.js";
 import { powerNorm } from "./power.js";
+import { polyhedralMap } from "./proximal-maps.js";
 
 /** The sum of the κ = d(1 − alpha) largest |x_j|, the last one in part: min over c ≥ 0 of κc + Σ(|x_j| − c)₊. */
 export const cvarNorm = defineNorm({
   type: "cvar",
   fields: { alpha: level },
-  spell: (alpha: number) => ({ alpha }),
+  build: (alpha: number) => ({ alpha }),
   make({ alpha }, context) {
     const d = context.dimension;
     if (alpha === 0) return powerNorm(1, d);
@@ -15,6 +16,7 @@ export const cvarNorm = defineNorm({
     return {
       key: `cvar ${alpha}`,
       polyhedral: true,
+      proximalMap: polyhedralMap,
       sums: { all: 0, top: 1, count },
       proximity: () => [Math.min(1, count / Math.sqrt(d)), Math.sqrt(Math.floor(count) + (count % 1) ** 2)],
       dual: () => context.norm({ type: "dualCvar", alpha }, ""),

@@ -1,12 +1,13 @@
 import { largestMagnitude, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { defineNorm, fraction } from "../entry.js";
 import { powerNorm } from "./power.js";
+import { polyhedralMap } from "./proximal-maps.js";
 
 /** (1 − tau)·‖x‖₁ + tau·‖x‖∞ */
 export const deltoidal = defineNorm({
   type: "deltoidal",
   fields: { tau: fraction },
-  spell: (tau: number) => ({ tau }),
+  build: (tau: number) => ({ tau }),
   make({ tau }, context) {
     const d = context.dimension;
     if (tau === 0 || tau === 1) return powerNorm(1 / (1 - tau), d);
@@ -16,6 +17,7 @@ export const deltoidal = defineNorm({
     return {
       key: `deltoidal ${tau}`,
       polyhedral: true,
+      proximalMap: polyhedralMap,
       sums: { all: 1 - tau, top: tau, count: 1 },
       proximity: () => [
         Math.min(ratioAt(below), ratioAt(Math.min(d, below + 1))),

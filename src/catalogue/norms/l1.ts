@@ -5,6 +5,6 @@ import { powerNorm } from "./power.js";
 export const l1 = defineNorm({
   type: "l1",
   fields: {},
-  spell: () => ({}),
+  build: () => ({}),
   make: (_, { dimension }) => powerNorm(1, dimension),
 });

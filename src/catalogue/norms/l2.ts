@@ -5,6 +5,6 @@ import { powerNorm } from "./power.js";
 export const l2 = defineNorm({
   type: "l2",
   fields: {},
-  spell: () => ({}),
+  build: () => ({}),
   make: (_, { dimension }) => powerNorm(2, dimension),
 });

@@ -5,6 +5,6 @@ import { powerNorm } from "./power.js";
 export const linf = defineNorm({
   type: "linf",
   fields: {},
-  spell: () => ({}),
+  build: () => ({}),
   make: (_, { dimension }) => powerNorm(Infinity, dimension),
 });

@@ -5,6 +5,6 @@ import { powerNorm } from "./power.js";
 export const lp = defineNorm({
   type: "lp",
   fields: { p: atLeastOne },
-  spell: (p: number) => ({ p }),
+  build: (p: number) => ({ p }),
   make: ({ p }, { dimension }) => powerNorm(p, dimension),
 });

@@ -1,15 +1,18 @@
 import { dot, largestMagnitude, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { powerMean } from "../families.js";
 import type { Norm } from "../types.js";
+import { euclideanMap, polyhedralMap, powerMap } from "./proximal-maps.js";
 
 /** (Σ|x|^power)^(1/power) on vectors of length d, for a power from 1 to ∞. */
 export function powerNorm(power: number, d: number): Norm {
+  const polyhedral = power === 1 || power === Infinity;
   const flat = d ** (1 / power - 1 / 2);
   return {
     key: `power ${power.toPrecision(12)}`,
     power,
-    polyhedral: power === 1 || power === Infinity,
-    sums: power === 1 || power === Infinity ? { all: 1 / power, top: 1 - 1 / power, count: 1 } : undefined,
+    polyhedral,
+    proximalMap: polyhedral ? polyhedralMap : power === 2 ? euclideanMap : powerMap,
+    sums: polyhedral ? { all: 1 / power, top: 1 - 1 / power, count: 1 } : undefined,
     proximity: () => [Math.min(1, flat), Math.max(1, flat)],
     dual: () => powerNorm(1 / (1 - 1 / power), d),
     value(x) {

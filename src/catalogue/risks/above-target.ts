@@ -1,11 +1,11 @@
 import { defineRisk, finite } from "../entry.js";
 import { expectation } from "../families.js";
-import { quadraticLoss } from "../losses/quadratic.js";
+import { quadraticLoss } from "../scalar/quadratic.js";
 
 /** E(L + t)₊ */
 export const aboveTarget = defineRisk({
   type: "aboveTarget",
   fields: { t: finite },
-  spell: (t = 0) => ({ t }),
+  build: (t = 0) => ({ t }),
   make: ({ t }) => expectation(quadraticLoss([0, 1], { shift: t })),
 });

@@ -6,6 +6,6 @@ import { semiDeviation } from "../families.js";
 export const absDev = defineRisk({
   type: "absDev",
   fields: {},
-  spell: () => ({}),
+  build: () => ({}),
   make: () => weightedSum([{ weight: 2, risk: semiDeviation(1) }]),
 });

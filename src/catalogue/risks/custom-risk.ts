@@ -23,7 +23,7 @@ export const customRisk = defineRisk({
     subgradient: callable<CustomRisk["subgradient"]>(),
     monotone: v.optional(flag, false),
   },
-  spell: (risk: CustomRisk) => risk,
+  build: (risk: CustomRisk) => risk,
   make({ name = "the custom risk", monotone, ...user }, context) {
     // The user's functions get copies, which they are free to sort or change.
     const value = (losses: Float64Array, p: Float64Array) =>

@@ -1,6 +1,6 @@
 import { defineRisk, level } from "../entry.js";
 import { certaintyEquivalent } from "../families.js";
-import { quadraticLoss } from "../losses/quadratic.js";
+import { quadraticLoss } from "../scalar/quadratic.js";
 
 /**
  * The mean of the largest losses that fill a mass ν = 1 − alpha: min over c of c + E(L − c)₊/ν. The same object also
@@ -9,6 +9,6 @@ import { quadraticLoss } from "../losses/quadratic.js";
 export const cvar = defineRisk({
   type: "cvar",
   fields: { alpha: level },
-  spell: (alpha: number) => ({ alpha }),
+  build: (alpha: number) => ({ alpha }),
   make: ({ alpha }) => certaintyEquivalent(quadraticLoss([0, 1 / (1 - alpha)])),
 });

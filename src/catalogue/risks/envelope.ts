@@ -1,6 +1,6 @@
 import { defineRisk, nested } from "../entry.js";
 import { expectation } from "../families.js";
-import { linearLoss } from "../losses/quadratic.js";
+import { linearLoss } from "../scalar/quadratic.js";
 import type { SetSpec } from "../spec.js";
 import { worstOver } from "./worst-case.js";
 
@@ -8,6 +8,6 @@ import { worstOver } from "./worst-case.js";
 export const envelope = defineRisk({
   type: "envelope",
   fields: { set: nested },
-  spell: (set: SetSpec) => ({ set }),
+  build: (set: SetSpec) => ({ set }),
   make: ({ set }, context) => worstOver(context.set(set, "set"), expectation(linearLoss()), context),
 });

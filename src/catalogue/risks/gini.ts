@@ -21,7 +21,7 @@ function byRank(losses: Float64Array, p: Float64Array) {
 export const gini = defineRisk({
   type: "gini",
   fields: {},
-  spell: () => ({}),
+  build: () => ({}),
   make: () => ({
     traits: { ...DEVIATION, homogeneous: true, polyhedral: true },
     value: (losses, p) => byRank(losses, p).value,

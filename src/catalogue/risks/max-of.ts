@@ -12,6 +12,6 @@ export interface MaxOfSpec {
 export const maxOf: Builder<(risks: MaxOfSpec["risks"]) => MaxOfSpec, Risk> = defineRisk({
   type: "maxOf",
   fields: { risks: listOf(nested) },
-  spell: (risks: MaxOfSpec["risks"]) => ({ risks }),
+  build: (risks: MaxOfSpec["risks"]) => ({ risks }),
   make: ({ risks }, context) => maximum(risks.map((risk, k) => context.risk(risk, `risks[${k}]`))),
 });

@@ -5,7 +5,7 @@ import { defineRisk } from "../entry.js";
 export const max = defineRisk({
   type: "max",
   fields: {},
-  spell: () => ({}),
+  build: () => ({}),
   make: () => ({
     traits: {
       monotone: true,

@@ -6,6 +6,6 @@ import { absDev } from "./abs-dev.js";
 export const meanAbsDev = defineRisk({
   type: "meanAbsDev",
   fields: { t: nonnegative },
-  spell: (t: number) => ({ t }),
+  build: (t: number) => ({ t }),
   make: ({ t }, context) => meanPlus(t, context.risk(absDev(), ""), context.sample.p, (q) => 1 / (2 * (1 - q))),
 });

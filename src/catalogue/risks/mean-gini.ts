@@ -6,6 +6,6 @@ import { gini } from "./gini.js";
 export const meanGini = defineRisk({
   type: "meanGini",
   fields: { t: nonnegative },
-  spell: (t: number) => ({ t }),
+  build: (t: number) => ({ t }),
   make: ({ t }, context) => meanPlus(t, context.risk(gini(), ""), context.sample.p, (q) => 1 / (1 - q)),
 });

@@ -6,6 +6,6 @@ import { medianDev } from "./median-dev.js";
 export const meanMedianDev = defineRisk({
   type: "meanMedianDev",
   fields: { t: nonnegative },
-  spell: (t: number) => ({ t }),
+  build: (t: number) => ({ t }),
   make: ({ t }, context) => meanPlus(t, context.risk(medianDev(), ""), context.sample.p, () => 1),
 });

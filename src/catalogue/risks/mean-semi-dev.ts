@@ -5,6 +5,6 @@ import { meanPlus, semiDeviation } from "../families.js";
 export const meanSemiDev = defineRisk({
   type: "meanSemiDev",
   fields: { t: nonnegative, k: atLeastOne },
-  spell: (t: number, k = 2) => ({ t, k }),
+  build: (t: number, k = 2) => ({ t, k }),
   make: ({ t, k }, { sample }) => meanPlus(t, semiDeviation(k), sample.p, (q) => (1 - q) ** (-1 / k)),
 });

@@ -6,6 +6,6 @@ import { stdDev } from "./std-dev.js";
 export const meanStdDev = defineRisk({
   type: "meanStdDev",
   fields: { t: nonnegative },
-  spell: (t: number) => ({ t }),
+  build: (t: number) => ({ t }),
   make: ({ t }, context) => meanPlus(t, context.risk(stdDev(), ""), context.sample.p, (q) => Math.sqrt(q / (1 - q))),
 });

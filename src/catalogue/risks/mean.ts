@@ -1,11 +1,11 @@
 import { defineRisk } from "../entry.js";
 import { expectation } from "../families.js";
-import { linearLoss } from "../losses/quadratic.js";
+import { linearLoss } from "../scalar/quadratic.js";
 
 /** E L */
 export const mean = defineRisk({
   type: "mean",
   fields: {},
-  spell: () => ({}),
+  build: () => ({}),
   make: () => expectation(linearLoss()),
 });

@@ -7,7 +7,7 @@ import { cvar } from "./cvar.js";
 export const mixedCvar = defineRisk({
   type: "mixedCvar",
   fields: { alphas: listOf(level), weights: listOf(nonnegative) },
-  spell: (alphas: readonly number[], weights: readonly number[]) => ({ alphas, weights }),
+  build: (alphas: readonly number[], weights: readonly number[]) => ({ alphas, weights }),
   make({ alphas, weights }, context) {
     if (weights.length !== alphas.length)
       context.refuse("weights", `must have ${alphas.length} entries, one for each alpha`);

@@ -16,17 +16,17 @@ export interface OceSpec {
 export const oce: Builder<(of: RiskSpec) => OceSpec, Risk> = defineRisk({
   type: "oce",
   fields: { of: nested },
-  spell: (of: RiskSpec) => ({ of }),
+  build: (of: RiskSpec) => ({ of }),
   make({ of }, context) {
     const risk = context.risk(of, "of");
     const [low, high] = risk.traits.mass;
-    if (isTranslationInvariant(risk.traits) || risk.bottomless) return risk;
+    if (isTranslationInvariant(risk.traits) || risk.improper) return risk;
     const traits = { ...risk.traits, mass: [1, 1], floor: -Infinity } as const;
     if (low > 1 || high < 1) {
-      const bottomless =
+      const improper =
         `oce is −∞ for every model: adding c to all losses raises the inner risk by ${low}·c to ${high}·c, and that ` +
         "range must hold c itself (hinge needs t ≥ 1, logistic needs t ≤ 1, and a deviation needs the mean beside it)";
-      return { traits, bottomless, value: () => -Infinity, epigraph: (form) => form.variable() };
+      return { traits, improper, value: () => -Infinity, epigraph: (form) => form.variable() };
     }
     if (risk.separable) return certaintyEquivalent(risk.separable.loss);
     const search: Risk["value"] = (losses, p, evaluate) => {

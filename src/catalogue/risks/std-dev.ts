@@ -6,7 +6,7 @@ import { DEVIATION, powerMean } from "../families.js";
 export const stdDev = defineRisk({
   type: "stdDev",
   fields: {},
-  spell: () => ({}),
+  build: () => ({}),
   make: () => ({
     traits: { ...DEVIATION, homogeneous: true, polyhedral: false },
     value: (losses, p) => powerMean(scaled(losses, 1, -dot(losses, p)).map(Math.abs), p, 2),

@@ -1,11 +1,11 @@
 import { defineRisk, positive } from "../entry.js";
 import { expectation } from "../families.js";
-import { exponentialLoss } from "../losses/exponential.js";
+import { exponentialLoss } from "../scalar/exponential.js";
 
 /** E exp(tL)/t */
 export const sumExp = defineRisk({
   type: "sumExp",
   fields: { t: positive },
-  spell: (t = 1) => ({ t }),
+  build: (t = 1) => ({ t }),
   make: ({ t }) => expectation(exponentialLoss(t, 0)),
 });

@@ -13,7 +13,7 @@ export interface SumSpec {
 export const sum: Builder<(terms: SumSpec["terms"]) => SumSpec, Risk> = defineRisk({
   type: "sum",
   fields: { terms: listOf(v.strictObject({ weight: nonnegative, risk: nested })) },
-  spell: (terms: SumSpec["terms"]) => ({ terms }),
+  build: (terms: SumSpec["terms"]) => ({ terms }),
   make: ({ terms }, context) =>
     weightedSum(terms.map(({ weight, risk }, k) => ({ weight, risk: context.risk(risk, `terms[${k}].risk`) }))),
 });

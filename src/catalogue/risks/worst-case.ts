@@ -1,5 +1,4 @@
-import { gather, positiveIndices } from "../../linalg/arrays.js";
-import { maximum } from "../combinations.js";
+import { maximum, onDistribution } from "../combinations.js";
 import { type Builder, type Context, defineRisk, nested } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import type { RiskSpec, SetSpec } from "../spec.js";
@@ -11,31 +10,15 @@ export interface WorstCaseSpec {
   over: SetSpec;
 }
 
-/** The risk under one scenario, with variables only for the rows that can occur in it. */
-export function underScenario(risk: Risk, probabilities: Float64Array): Risk {
-  // A risk that tells the rows apart must see them all.
-  const rows = positiveIndices(risk.traits.distributional ? probabilities : probabilities.map(() => 1));
-  const p = gather(probabilities, rows);
-  return {
-    traits: { ...risk.traits, distributional: false },
-    implicit: risk.implicit,
-    value: (losses, _, evaluate) => evaluate(risk, gather(losses, rows), p),
-    epigraph(form, losses) {
-      const own = losses.restrictTo(rows);
-      return risk.epigraph(form, own, p).plus(form.probe(own).sum(p));
-    },
-  };
-}
-
 export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Risk {
-  if (risk.bottomless) return risk;
-  if (set.members) return maximum(set.members.map((member) => underScenario(risk, member)));
+  if (risk.improper) return risk;
+  if (set.members) return maximum(set.members.map((member) => onDistribution(risk, member, true)));
   if (!risk.separable)
     return context.refuse(
       "of",
       "must be an expectation, cvar, logSumExp, meanVariance or the oce of an expectation; other risks can be taken over scenarios",
     );
-  const { loss, shifted } = risk.separable;
+  const { loss, oce } = risk.separable;
   return {
     traits: {
       ...risk.traits,
@@ -44,7 +27,7 @@ export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Ri
     },
     implicit: true,
     epigraph(form, losses, p) {
-      const shift = shifted ? form.variable() : Affine.of(0);
+      const shift = oce ? form.variable() : Affine.of(0);
       const values = loss.epigraph(form, losses.minus(shift));
       return shift.plus(set.support(form, values.plus(form.probe(values)), p));
     },
@@ -55,6 +38,6 @@ export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Ri
 export const worstCase: Builder<(of: RiskSpec, over: SetSpec) => WorstCaseSpec, Risk> = defineRisk({
   type: "worstCase",
   fields: { of: nested, over: nested },
-  spell: (of: RiskSpec, over: SetSpec) => ({ of, over }),
+  build: (of: RiskSpec, over: SetSpec) => ({ of, over }),
   make: ({ of, over }, context) => worstOver(context.set(over, "over"), context.risk(of, "of"), context),
 });

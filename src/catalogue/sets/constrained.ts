@@ -6,12 +6,12 @@ import type { UncertaintySet } from "../types.js";
 export const constraints = v.optional(v.array(nested, "a list"), []);
 
 /** What a set's builder adds to its spec. */
-export const spellConstraints = (list?: readonly ConstraintSpec[]): { constraints?: readonly ConstraintSpec[] } =>
+export const buildConstraints = (list?: readonly ConstraintSpec[]): { constraints?: readonly ConstraintSpec[] } =>
   list ? { constraints: list } : {};
 
 /** The members with Cπ ≤ 0. Their support function is the minimum over μ ≥ 0 of σ(z − Cᵀμ). */
 export function constrained(set: UncertaintySet, specs: readonly unknown[], context: Context): UncertaintySet {
-  const conditions = specs.map((spec, k) => context.constraint(spec, `constraints[${k}]`));
+  const conditions = specs.map((spec, k) => context.setConstraint(spec, `constraints[${k}]`));
   if (conditions.length === 0) return set;
   const narrowed: UncertaintySet = {
     polyhedral: set.polyhedral,

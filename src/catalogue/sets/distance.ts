@@ -7,7 +7,7 @@ import { Affine } from "../form/affine.js";
 import { onKeptRows } from "../probabilities.js";
 import type { ConstraintSpec, NormSpec } from "../spec.js";
 import type { UncertaintySet } from "../types.js";
-import { constrained, constraints, spellConstraints } from "./constrained.js";
+import { buildConstraints, constrained, constraints } from "./constrained.js";
 import { supportAround } from "./neighbourhood.js";
 
 /** A full scale costs m³ for each step of the solver. */
@@ -37,11 +37,11 @@ export const distance = defineSet({
     ),
     constraints,
   },
-  spell: (
+  build: (
     norm: NormSpec,
     scale: number | ArrayLike<number> | readonly ArrayLike<number>[],
     list?: readonly ConstraintSpec[],
-  ) => ({ norm, scale, ...spellConstraints(list) }),
+  ) => ({ norm, scale, ...buildConstraints(list) }),
   make({ scale, ...fields }, context) {
     const dual = context.norm(fields.norm, "norm", context.sample.p.length).dual();
     const matrix = isMatrix(scale) ? checkedMatrix(scale, context) : undefined;

@@ -3,7 +3,7 @@ import type { Affine } from "../form/affine.js";
 import type { Form } from "../form/form.js";
 import type { ConstraintSpec } from "../spec.js";
 import type { UncertaintySet } from "../types.js";
-import { constrained, constraints, spellConstraints } from "./constrained.js";
+import { buildConstraints, constrained, constraints } from "./constrained.js";
 import { supportAround } from "./neighbourhood.js";
 
 type Support = (form: Form, z: Affine, p: Float64Array, radius: number) => Affine;
@@ -51,10 +51,10 @@ const NAMES = Object.keys(SUPPORTS) as (keyof typeof SUPPORTS)[];
 export const divergence = defineSet({
   type: "divergence",
   fields: { phi: oneOf(NAMES), radius: positive, constraints },
-  spell: (phi: keyof typeof SUPPORTS, radius: number, list?: readonly ConstraintSpec[]) => ({
+  build: (phi: keyof typeof SUPPORTS, radius: number, list?: readonly ConstraintSpec[]) => ({
     phi,
     radius,
-    ...spellConstraints(list),
+    ...buildConstraints(list),
   }),
   make({ phi, radius, ...fields }, context) {
     const support: UncertaintySet["support"] = (form, z, p) => SUPPORTS[phi](form, z, p, radius);

@@ -1,14 +1,14 @@
 import { defineSet, nested } from "../entry.js";
 import type { ConstraintSpec } from "../spec.js";
-import { constrained, constraints, spellConstraints } from "./constrained.js";
+import { buildConstraints, constrained, constraints } from "./constrained.js";
 
 /** All mixtures of finitely many distributions on the rows. */
 export const mixture = defineSet({
   type: "mixture",
   fields: { probabilities: nested, constraints },
-  spell: (probabilities: readonly ArrayLike<number>[], list?: readonly ConstraintSpec[]) => ({
+  build: (probabilities: readonly ArrayLike<number>[], list?: readonly ConstraintSpec[]) => ({
     probabilities,
-    ...spellConstraints(list),
+    ...buildConstraints(list),
   }),
   make(fields, context) {
     const corners = context.set({ type: "scenarios", probabilities: fields.probabilities }, "");

@@ -5,7 +5,7 @@ import { distributionOnRows } from "../probabilities.js";
 export const scenarios = defineSet({
   type: "scenarios",
   fields: { probabilities: listOf(listOf(nonnegative)) },
-  spell: (probabilities: readonly ArrayLike<number>[]) => ({ probabilities }),
+  build: (probabilities: readonly ArrayLike<number>[]) => ({ probabilities }),
   make({ probabilities }, context) {
     const members = probabilities.map((row, k) => distributionOnRows(row, `probabilities[${k}]`, context));
     return {

@@ -1,12 +1,12 @@
 import { defineSet } from "../entry.js";
 import type { ConstraintSpec } from "../spec.js";
-import { constrained, constraints, spellConstraints } from "./constrained.js";
+import { buildConstraints, constrained, constraints } from "./constrained.js";
 
 /** All probability vectors. */
 export const simplex = defineSet({
   type: "simplex",
   fields: { constraints },
-  spell: (list?: readonly ConstraintSpec[]) => spellConstraints(list),
+  build: (list?: readonly ConstraintSpec[]) => buildConstraints(list),
   make: (fields, context) =>
     constrained(
       { polyhedral: true, distributional: true, support: (form, z) => form.upperBound(z) },

@@ -1,11 +1,12 @@
 // Piecewise-linear risks. Rows near the kink are fetched, farther ones ever more rarely, and the rest come back as means.
+
 import { sqlDouble } from "../../formats/sql/syntax.js";
 import { dot, scaled, sum } from "../../linalg/arrays.js";
-import { centreIntercept } from "../../solver/intercept.js";
-import { valueOfRisk } from "../../solver/objective.js";
-import type { Point } from "../../solver/problem.js";
+import { valueOfRisk } from "../../problem/evaluate.js";
+import { interceptSlack } from "../../problem/intercept.js";
+import type { Point } from "../../problem/problem.js";
 import type { Found, Part } from "./passes.js";
-import type { Posing, Sighting, Surveyor } from "./posing.js";
+import type { Posing, Scanner, ScanResult } from "./posing.js";
 import { standIn } from "./stand-in.js";
 
 /** Each shell is twice as far from the kink as the last, so moving its rows to their mean takes none across. */
@@ -15,7 +16,7 @@ const [NEAREST, TIED] = [1e-6, 1e-3];
 /** Tied rows are cut into this many slices along each of the last few directions that a relaxation exploited. */
 const [SLICES, DIRECTIONS] = [12, 2];
 
-export class KinkedSurveyor implements Surveyor {
+export class KinkedScanner implements Scanner {
   private directions: Point[] = [];
   /** The best picture so far of the rows near the kink. */
   private latest: readonly Part[];
@@ -32,10 +33,10 @@ export class KinkedSurveyor implements Surveyor {
     this.directions = [direction, ...this.directions].slice(0, DIRECTIONS);
   }
 
-  async survey(point: Point, size: number): Promise<Sighting> {
+  async pass(point: Point, size: number): Promise<ScanResult> {
     const { posing, sample } = this;
     const kinks = posing.byGroup(this.latest).map((own) => {
-      const found = posing.goal.risk.kinks?.(posing.lossesOf(own, point), Float64Array.from(own, posing.massOf));
+      const found = posing.objective.risk.kinks?.(posing.lossesOf(own, point), Float64Array.from(own, posing.massOf));
       return found?.[0] ?? 0;
     });
     const distances = posing
@@ -77,11 +78,11 @@ export class KinkedSurveyor implements Surveyor {
       ].filter((end) => end.weight > 0);
     });
     const [labelled, losses] = [posing.labelled(ends), Float64Array.from(ends, ({ loss }) => loss)];
-    const risk = valueOfRisk(labelled.goal.risk, losses, labelled.p, posing.workspace);
+    const risk = valueOfRisk(labelled.risk, losses, labelled.p, posing.workspace);
     return {
       risk,
       pose: () => ({ problem: posing.pose(found), estimate: posing.pose(estimate) }),
-      slack: () => centreIntercept(labelled, losses, risk)?.shift ?? 0,
+      slack: () => interceptSlack(labelled, losses, risk),
     };
   }
 
@@ -96,7 +97,7 @@ export class KinkedSurveyor implements Surveyor {
       const scores = Float64Array.from(tied, ({ x }) => dot(w, x));
       const mean = sum(scores) / scores.length;
       const width = Math.sqrt(sum(scores.map((score) => (score - mean) ** 2)) / scores.length) * (5 / SLICES) || 1;
-      const place = passes.score({ w: scaled(w, 1 / width), b: mean / width - SLICES / 2 });
+      const place = passes.score({ w: scaled(w, 1 / width), b: Float64Array.of(mean / width - SLICES / 2) });
       return `${SLICES ** k} * greatest(0e0, least(${SLICES - 1}e0, floor(${place})))`;
     });
     const half = `CASE ${pick} ${passes.halves.map((sql, f) => `WHEN ${f} THEN ${sql}`).join(" ")} END`;

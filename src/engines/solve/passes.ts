@@ -8,7 +8,7 @@ import { sqlOf } from "../../formats/sql/expression.js";
 import { featureName, scopeOf } from "../../formats/sql/scoring.js";
 import { balanced, lookUp, select, sqlDouble } from "../../formats/sql/syntax.js";
 import { sum } from "../../linalg/arrays.js";
-import type { Point } from "../../solver/problem.js";
+import type { Point } from "../../problem/problem.js";
 import type { Prepared } from "../prepare/prepare.js";
 import { changedRows } from "../prepare/preview.js";
 import { readRows } from "../prepare/reading.js";
@@ -52,7 +52,7 @@ export class Passes {
   readonly cols: number;
   readonly columns: readonly PreparedColumn[];
   /** The spread of each prepared column. */
-  readonly spreads: Float64Array;
+  readonly columnNorms: Float64Array;
   /** For each feature, a small whole number that tells its low values from its high ones. */
   readonly halves: readonly string[];
   private readonly features: Feature[];
@@ -71,7 +71,7 @@ export class Passes {
     );
     const features = shapes.map(({ feature }) => feature);
     this.features = features;
-    this.spreads = Float64Array.from(shapes.flatMap(({ spreads }) => spreads));
+    this.columnNorms = Float64Array.from(shapes.flatMap(({ columnNorms }) => columnNorms));
     this.halves = shapes.map(({ half }) => half);
     this.columns = preparedColumns({ features });
     const scope = scopeOf(features, table.engine.dialect);
@@ -101,11 +101,11 @@ export class Passes {
 
   score({ w, b }: Point): string {
     const { features } = this;
-    return sqlOf(scoreExpression({ features }, w, b), scopeOf(features, this.prepared.table.engine.dialect));
+    return sqlOf(scoreExpression({ features }, w, b[0]), scopeOf(features, this.prepared.table.engine.dialect));
   }
 
   /** The same classifier, on the columns as the model prepares them. */
-  toModel({ w, b }: Point): Point {
+  toModel({ w, b: [b] }: Point): { w: Float64Array; b: number } {
     const [own, model] = [this.columns, preparedColumns(this.prepared.preparation)];
     return {
       w,

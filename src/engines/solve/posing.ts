@@ -1,34 +1,36 @@
-// One classifier's goal, on rows that have come back from the engine.
-import { maximum } from "../../catalogue/combinations.js";
-import type { Goal } from "../../catalogue/goal.js";
-import { underScenario } from "../../catalogue/risks/worst-case.js";
-import type { Loss, Risk } from "../../catalogue/types.js";
+// One classifier's objective, on rows that have come back from the engine.
+import { maximum, onDistribution } from "../../catalogue/combinations.js";
+import type { CompiledSpec, Objective } from "../../catalogue/objective.js";
+import type { Risk, ScalarLoss, Separable } from "../../catalogue/types.js";
 import { lookUp, sqlDouble } from "../../formats/sql/syntax.js";
 import { dot, range, scaled, sum } from "../../linalg/arrays.js";
 import { loadRows } from "../../linalg/load.js";
 import type { Workspace } from "../../linalg/workspace.js";
-import type { Point, Problem } from "../../solver/problem.js";
+import type { NullProblem, Point, Problem } from "../../problem/problem.js";
+import { separableOf } from "../../problem/problem.js";
 import type { Part, Passes } from "./passes.js";
 
 export type Weighed = Pick<Part, "stratum" | "weight">;
 
 export class Posing {
-  readonly loss: Loss;
-  readonly shifted: boolean;
+  readonly loss: ScalarLoss;
+  readonly oce: boolean;
+  readonly objective: Objective;
   readonly groups: number;
   private readonly classes: number;
   /** For each stratum, what turns a weight into a probability within its group. */
   private readonly rates: Float64Array;
 
-  /** The goal's risk is that of one group. `factors` are the class weights. */
+  /** The spec's risk is that of one group. `factors` are the class weights. */
   constructor(
     readonly passes: Passes,
     readonly workspace: Workspace,
-    readonly goal: Goal,
+    private readonly compiled: CompiledSpec,
     private readonly target: number,
     factors: Float64Array,
   ) {
-    ({ loss: this.loss, shifted: this.shifted } = goal.risk.separable as NonNullable<Risk["separable"]>);
+    this.objective = compiled.objective;
+    ({ loss: this.loss, oce: this.oce } = separableOf(this.objective) as Separable);
     const { weights, groups } = passes.prepared.profile;
     [this.groups, this.classes] = [groups, factors.length];
     this.rates = weights.map(
@@ -48,12 +50,12 @@ export class Posing {
 
   /** What the worst noise adds to every loss. */
   noiseAt({ w }: Point): number {
-    return this.goal.noise ? this.goal.noise.size * this.goal.noise.norm.value(w) : 0;
+    return this.objective.noise ? this.objective.noise.size * this.objective.noise.norm.value(w) : 0;
   }
 
   lossesOf(parts: readonly Part[], point: Point): Float64Array {
     const noise = this.noiseAt(point);
-    return Float64Array.from(parts, (part) => noise - this.labelOf(part) * (dot(point.w, part.x) - point.b));
+    return Float64Array.from(parts, (part) => noise - this.labelOf(part) * (dot(point.w, part.x) - point.b[0]));
   }
 
   /** A row's loss less its group's origin, in SQL. */
@@ -68,16 +70,28 @@ export class Posing {
     return `${of((part) => noise - origins[this.groupOf(part)])} - ${of(this.labelOf)} * (${this.passes.score(point)})`;
   }
 
-  /** The labels, the probabilities and the goal: the risk of the worst group. */
-  labelled(parts: readonly Weighed[]) {
+  /** The problem on these rows, but for their features. Its risk is that of the worst group. */
+  labelled(parts: readonly Weighed[]): NullProblem {
     const masses = Float64Array.from(parts, this.massOf);
     const within = (group: number) => masses.map((mass, i) => (this.groupOf(parts[i]) === group ? mass : 0));
-    const { risk } = this.goal;
+    const { risk } = this.objective;
     const worst =
-      this.groups > 1 ? maximum(Array.from({ length: this.groups }, (_, g) => underScenario(risk, within(g)))) : risk;
-    const { workspace, passes } = this;
-    const [y, p] = [Float64Array.from(parts, this.labelOf), scaled(masses, 1 / sum(masses))];
-    return { workspace, y, p, spreads: passes.spreads, goal: { ...this.goal, risk: worst } };
+      this.groups > 1
+        ? maximum(Array.from({ length: this.groups }, (_, g) => onDistribution(risk, within(g), true)))
+        : risk;
+    return this.withLabels(worst, Float64Array.from(parts, this.labelOf), masses);
+  }
+
+  withLabels(risk: Risk, y: Float64Array, masses: Float64Array): NullProblem {
+    const { workspace, passes, objective, compiled } = this;
+    const strata = Int32Array.from(y, (label) => +(label < 0));
+    const rows = {
+      outputs: 1,
+      intercept: compiled.hasIntercept ? y : undefined,
+      p: scaled(masses, 1 / sum(masses)),
+      strata,
+    };
+    return { ...objective, risk, ...rows, workspace, columnNorms: passes.columnNorms };
   }
 
   pose(parts: readonly Part[]): Problem {
@@ -87,12 +101,12 @@ export class Posing {
     );
   }
 
-  withRows(labelled: Omit<Problem, "matrix">, x: readonly Float64Array[]): Problem {
+  withRows(labelled: NullProblem, x: readonly Float64Array[]): Problem {
     const kept = range(0, x.length);
     const plan = {
       cols: this.passes.cols,
       kept,
-      factors: scaled(labelled.y, -1),
+      factors: Float64Array.from(labelled.strata, (stratum) => 2 * stratum - 1),
       centred: false,
       dropEmptyColumns: false,
     };
@@ -101,7 +115,7 @@ export class Posing {
 }
 
 /** What a pass at a point has found, before it is posed. */
-export interface Sighting {
+export interface ScanResult {
   /** F(L), or a bound from above if the pass could not settle it. */
   readonly risk: number;
   /** A relaxation, and a stand-in for the whole problem. */
@@ -111,8 +125,8 @@ export interface Sighting {
 }
 
 /** Scans at a point, keeping about `size` rows. */
-export interface Surveyor {
-  survey(point: Point, size: number): Promise<Sighting>;
+export interface Scanner {
+  pass(point: Point, size: number): Promise<ScanResult>;
   /** Hears the direction in which a relaxation ran away from its point. */
   missed?(direction: Point): void;
 }

@@ -10,7 +10,7 @@ export interface Shape {
   /** The feature as the solver sees it. */
   readonly feature: Feature;
   /** The root mean square of each of its prepared columns. */
-  readonly spreads: readonly number[];
+  readonly columnNorms: readonly number[];
   /** How unusual a row is in this feature, in SQL. Its mean is about the number of prepared columns. */
   readonly leverage: string;
   /** A small whole number that tells low values from high ones, in SQL. */
@@ -25,7 +25,7 @@ export function shapeOf(given: Feature, found: FeatureProfile, x: string, rows: 
   if (found.kind === "category") {
     const shares = found.counts.map((count) => count / rows);
     const leverage = lookUp([0, ...shares.map((share) => 1 / share)].map(sqlDouble), x);
-    return { feature: given, spreads: shares.map(Math.sqrt), leverage, half: x };
+    return { feature: given, columnNorms: shares.map(Math.sqrt), leverage, half: x };
   }
   const feature = given as Feature & AmountFeature;
   const { mean, deviation: own } = filledMoments({ ...found, median: feature.fill });
@@ -45,7 +45,7 @@ export function shapeOf(given: Feature, found: FeatureProfile, x: string, rows: 
   ];
   return {
     feature: centred ? ({ ...feature, centre: mean } as Feature) : feature,
-    spreads: [
+    columnNorms: [
       Math.hypot(deviation, centred ? 0 : mean) / feature.scale,
       ...(feature.indicator ? [Math.sqrt(missing)] : []),
     ],

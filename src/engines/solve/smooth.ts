@@ -1,45 +1,16 @@
 // Smooth risks. Some rows are fetched for their curvature, and the rest come back as the sum of their tangents.
 import { maximum } from "../../catalogue/combinations.js";
-import type { LossShape } from "../../catalogue/types.js";
 import { sqlDouble } from "../../formats/sql/syntax.js";
-import { dot, largest, largestMagnitude, scaled, sum } from "../../linalg/arrays.js";
-import type { Point, Problem } from "../../solver/problem.js";
+import { dot, largestMagnitude, scaled, sum } from "../../linalg/arrays.js";
+import type { Point, Problem } from "../../problem/problem.js";
 import type { Found, Part } from "./passes.js";
-import type { Posing, Sighting, Surveyor } from "./posing.js";
+import type { Posing, Scanner, ScanResult } from "./posing.js";
 import { type TangentRisk, tangentRisk } from "./tangent-risk.js";
 
-/** An exponent past this would overflow in a sum. */
-const LARGEST_EXPONENT = 300;
 /** The share of the fetched rows that is chosen without regard to curvature. */
 const EVEN_SHARE = 0.2;
 
-/** v, v′ and v″ at z, in SQL, where the last two may use `slope`. */
-function lossSql(shape: LossShape, [low]: readonly number[]) {
-  if (shape.family === "quadratic") {
-    const [shift, stiffness, centre] = [shape.shift, shape.stiffness, shape.centre].map(sqlDouble);
-    const free = `${centre} + (z + ${shift}) / ${stiffness}`;
-    return {
-      slope: low > -Infinity ? `greatest(${sqlDouble(low)}, ${free})` : free,
-      value: `slope * (z + ${shift}) - 5e-1 * ${stiffness} * (slope - ${centre}) * (slope - ${centre})`,
-      curvature: `${low > -Infinity ? `CASE WHEN slope > ${sqlDouble(low)} THEN 1e0 ELSE 0e0 END` : "1e0"} / ${stiffness}`,
-    };
-  }
-  const rate = sqlDouble(shape.rate);
-  const exp = (power: string) => `exp(least(${sqlDouble(LARGEST_EXPONENT)}, ${power}))`;
-  if (shape.family === "exponential")
-    return {
-      slope: exp(`${rate} * z`),
-      value: `(slope - ${sqlDouble(shape.offset)}) / ${rate}`,
-      curvature: `${rate} * slope`,
-    };
-  return {
-    slope: `${rate} / (1 + ${exp(`-${rate} * z`)})`,
-    value: `greatest(${rate} * z, 0e0) + ln(1 + exp(-abs(${rate} * z)))`,
-    curvature: `slope * (${rate} - slope)`,
-  };
-}
-
-export class SmoothSurveyor implements Surveyor {
+export class SmoothScanner implements Scanner {
   /** The best c of each group at a point, by the best picture of the rows so far. */
   private shiftsAt: (point: Point) => number[];
 
@@ -47,21 +18,20 @@ export class SmoothSurveyor implements Surveyor {
     private readonly posing: Posing,
     private readonly sample: readonly Part[],
   ) {
-    const { loss, shifted } = posing;
+    const { loss, oce } = posing;
     this.shiftsAt = (point) =>
       posing
         .byGroup(sample)
         .map(
-          (own) =>
-            (shifted && loss.bestShift?.(posing.lossesOf(own, point), Float64Array.from(own, posing.massOf))) || 0,
+          (own) => (oce && loss.bestShift?.(posing.lossesOf(own, point), Float64Array.from(own, posing.massOf))) || 0,
         );
   }
 
-  async survey(point: Point, size: number): Promise<Sighting> {
+  async pass(point: Point, size: number): Promise<ScanResult> {
     const { posing } = this;
     const { loss, passes } = posing;
     const shifts = this.shiftsAt(point);
-    const { slope, value, curvature } = lossSql(loss.shape, loss.slopes);
+    const { slope, value, curvature } = loss.sql("z", sqlDouble);
     const usual = this.meanCurvature(point, shifts);
     const preference =
       usual > 0 ? `(${sqlDouble(EVEN_SHARE)} + ${sqlDouble((1 - EVEN_SHARE) / usual)} * ${curvature})` : "1e0";
@@ -77,7 +47,7 @@ export class SmoothSurveyor implements Surveyor {
       risk,
       pose: () => {
         const estimate = this.pose(groups, true);
-        if (posing.shifted) this.shiftsAt = estimate.shiftsAt;
+        if (posing.oce) this.shiftsAt = estimate.shiftsAt;
         return { problem: this.pose(groups, false).problem, estimate: estimate.problem };
       },
     };
@@ -96,20 +66,13 @@ export class SmoothSurveyor implements Surveyor {
 
   /** The exact risk of a group. The best c follows from the mean slope at any other. */
   private riskOf(parts: readonly Found[], shift: number): number {
-    const { loss, shifted, massOf } = this.posing;
-    const { shape } = loss;
+    const { loss, oce, massOf } = this.posing;
+
     const [value, slope] = [0, 1].map((k) =>
       sum(parts.map(({ stratum, totals }) => massOf({ stratum, weight: totals[k] }))),
     );
-    if (
-      shape.family === "exponential" &&
-      shape.rate * largest(Float64Array.from(parts, ({ totals }) => totals[3])) > LARGEST_EXPONENT
-    )
-      return Infinity;
-    if (!shifted) return value;
-    return shape.family === "quadratic"
-      ? shift + value - (shape.stiffness * (slope - 1) ** 2) / 2
-      : shift + Math.log(slope) / shape.rate;
+    if (parts.some(({ totals }) => totals[3] > loss.sql("z", sqlDouble).limit)) return Infinity;
+    return oce ? shift + Number(loss.oceFrom?.(value, slope)) : value;
   }
 
   /**
@@ -129,8 +92,8 @@ export class SmoothSurveyor implements Surveyor {
         const [value, slope, moment] = part.totals.map((total) => total / part.weight);
         const standsFor = estimate ? own / part.chance : own;
         const share = part.kept ? own - standsFor : own;
-        const pull = -label * share * (part.kept ? slope : 1);
-        for (let j = 0; j < gradient.length; j++) gradient[j] += pull * part.x[j];
+        const factor = -label * share * (part.kept ? slope : 1);
+        for (let j = 0; j < gradient.length; j++) gradient[j] += factor * part.x[j];
         mass += share * slope;
         balance += share * slope * label;
         constant += share * (value - moment);
@@ -148,18 +111,10 @@ export class SmoothSurveyor implements Surveyor {
       const slopes = Float64Array.of(size, (mass + balance) / 2 - size, (mass - balance) / 2);
       return tangentRisk(posing, first, masses, slopes, constant);
     });
-    const goal = { ...posing.goal, risk: maximum(risks) };
-    const { workspace, passes } = posing;
-    const labelled = {
-      workspace,
-      goal,
-      spreads: passes.spreads,
-      y: Float64Array.from(y),
-      p: scaled(Float64Array.from(p), 1 / sum(p)),
-    };
+    const labelled = posing.withLabels(maximum(risks), Float64Array.from(y), Float64Array.from(p));
     const shiftsAt = (point: Point) => {
       const noise = posing.noiseAt(point);
-      const losses = Float64Array.from(x, (row, i) => noise - y[i] * (dot(point.w, row) - point.b));
+      const losses = Float64Array.from(x, (row, i) => noise - y[i] * (dot(point.w, row) - point.b[0]));
       return risks.map((risk) => risk.shiftAt(losses));
     };
     return { problem: posing.withRows(labelled, x), shiftsAt };

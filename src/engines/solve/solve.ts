@@ -1,72 +1,97 @@
 // One classifier on all rows of a table in an engine.
-import { ball, l2, mean } from "../../catalogue/index.js";
+
+import { l2 } from "../../catalogue/norms/l2.js";
+import { Regularizer } from "../../catalogue/regularizer.js";
+import { mean } from "../../catalogue/risks/mean.js";
+import { ball } from "../../catalogue/terms/ball.js";
+import { LinearCertificate } from "../../certificate/linear.js";
 import { drain } from "../../linalg/steps.js";
-import { Bracket } from "../../solver/bracket.js";
-import { runMethods } from "../../solver/method.js";
-import { METHODS } from "../../solver/methods/index.js";
-import { openBracket, optimise } from "../../solver/optimise.js";
-import { outcomeOf } from "../../solver/outcome.js";
-import { confinesWeights, type Point } from "../../solver/problem.js";
+import type { Point } from "../../problem/problem.js";
+import { optimise, runPlan } from "../../solver/algorithm.js";
+import type { Run } from "../../solver/driver.js";
+import { nullModelOf } from "../../solver/null-model.js";
+import { PLAN } from "../../solver/plan.js";
+import { rowWorkingSet } from "../../solver/reductions/rows/index.js";
+import { solveByWorkingSet } from "../../solver/reductions/rows/loop.js";
+import type { Reading } from "../../solver/reductions/rows/source.js";
+import type { TraceEntry } from "../../solver/trace.js";
+import { traced } from "../../solver/trace.js";
 import type { Result } from "../../solver/types.js";
-import { closeByFolding } from "../../solver/working-set/loop.js";
-import type { Reading } from "../../solver/working-set/source.js";
-import { goalOf, sampleOf } from "../supported.js";
+import { compileForEngine } from "../supported.js";
 import type { Found } from "./passes.js";
 import type { Posing } from "./posing.js";
-import { awaited, mostRows, type Scan, SqlSource } from "./sql-source.js";
-
-/** The strata alone settle the best model with w = 0. */
-export function strataOf(posing: Posing) {
-  const strata = Array.from(posing.passes.prepared.profile.weights, (weight, stratum) => ({ stratum, weight }));
-  return posing.labelled(strata.filter(({ weight }) => weight > 0));
-}
-
-export const bracketFor = (posing: Posing, tolerance: number): Bracket<Point> =>
-  drain(openBracket(strataOf(posing), tolerance, (b) => ({ w: new Float64Array(posing.passes.cols), b })));
+import type { Scan } from "./sql-source.js";
+import { awaited, mostRows, SqlSource } from "./sql-source.js";
 
 /** The sample's optimum. If it has none, because it falls without end, the best point within a ball that it does reach. */
-function* firstGuess(source: SqlSource, { baseline, point }: Bracket<Point>): Reading<Scan, Point> {
+function* firstGuess(source: SqlSource, trace: TraceEntry[]): Reading<Scan, Point> {
   const problem = yield* source.sample();
-  const rough = new Bracket<Point>(baseline, 1e-6);
-  for (const _ of runMethods({ problem, bracket: rough, methods: METHODS })) yield undefined;
-  if (rough.verdict !== "unbounded") return (rough.verdict !== "trivial" && rough.point) || (point as Point);
-  const { terms } = goalOf({ risk: mean(), regularizer: [ball(l2(), 1)] }, source.cols);
-  const goal = { ...problem.goal, terms: [...problem.goal.terms, ...terms] };
-  const confined = new Bracket<Point>(baseline, 1e-6);
-  for (const _ of runMethods({ problem: { ...problem, goal }, bracket: confined, methods: METHODS })) yield undefined;
-  return confined.point ?? (point as Point);
-}
-
-/** Narrows the bracket to a verdict, yielding each scan. */
-export function* closeInEngine(posing: Posing, drawn: readonly Found[], bracket: Bracket<Point>): Reading<Scan, void> {
-  const { passes, workspace, goal } = posing;
-  if (bracket.verdict) return;
-  let whole = drawn.every((part) => part.kept) ? drawn : undefined;
-  if (!whole) {
-    const { top } = workspace;
-    const source = new SqlSource(posing, drawn);
-    const start = yield* firstGuess(source, bracket);
-    const scalable = goal.risk.traits.homogeneous && !confinesWeights(goal);
-    for (const step of closeByFolding(source, { bracket, start, sampleMethods: METHODS, bandMethods: METHODS })) {
-      // Where everything scales with w, one point that gains on w = 0 is a ray.
-      bracket.unbounded = scalable && bracket.upper < -1e-9 * bracket.baseline.scale;
-      if (bracket.unbounded) return;
-      yield step;
-    }
-    const point = bracket.point as Point;
-    if (bracket.verdict === "optimal" && goal.intercept)
-      bracket.point = { w: point.w, b: point.b + (source.slacks.get(point)?.() ?? 0) };
-    if (bracket.verdict || passes.rows > mostRows(passes)) return;
-    workspace.top = top;
-    whole = yield* awaited(passes.run({ chance: "1e0" }));
+  const { nullModel, point } = source.certificate;
+  function* solved(regularizer: Regularizer) {
+    const certificate = new LinearCertificate({ ...problem, regularizer }, nullModel, 1e-6);
+    for (const _ of runPlan({ certificate, plan: PLAN, trace })) yield undefined;
+    return certificate;
   }
-  for (const _ of optimise(posing.pose(whole), bracket)) yield undefined;
+  const rough = yield* solved(problem.regularizer);
+  if (rough.verdict !== "unbounded") return (rough.verdict !== "trivial" && rough.point) || (point as Point);
+  const { terms, signs } = problem.regularizer;
+  const { regularizer } = compileForEngine({ risk: mean(), regularizer: [ball(l2(), 1)] }, source.cols).objective;
+  return (yield* solved(new Regularizer([...terms, ...regularizer.terms], signs))).point ?? (point as Point);
 }
 
-/** The result has no dual, which would have an entry for each row. */
-export function resultOf(posing: Posing, bracket: Bracket<Point>, stopped: boolean): Result {
-  const strata = strataOf(posing);
-  bracket.proof = undefined;
-  const outcome = outcomeOf(bracket, strata.goal, sampleOf(strata), stopped);
-  return { ...outcome, ...posing.passes.toModel(bracket.point as Point) };
+function* search(
+  source: SqlSource,
+  { passes }: Posing,
+  drawn: readonly Found[],
+  trace: TraceEntry[],
+): Reading<Scan, void> {
+  let rows = drawn.every((part) => part.kept) ? drawn : undefined;
+  if (!rows) {
+    const entry = {
+      name: rowWorkingSet.name,
+      why: "the rows are in an engine",
+      rows: passes.rows,
+      columns: passes.cols,
+    };
+    yield* traced(trace, entry, function* (inner) {
+      const start = yield* firstGuess(source, inner);
+      yield* solveByWorkingSet(source, { start, samplePlan: PLAN, plan: PLAN, trace: inner });
+    });
+    if (source.certificate.verdict || passes.rows > mostRows(passes)) return;
+    rows = yield* awaited(passes.run({ chance: "1e0" }));
+  }
+  const certificate = source.whole(rows);
+  for (const _ of optimise({ certificate, plan: PLAN, trace })) {
+    certificate.lift();
+    yield undefined;
+  }
+  certificate.lift();
+}
+
+/** A solve that yields each scan. Its result has no dual, which would have an entry for each row. */
+export function engineRun(
+  posing: Posing,
+  drawn: readonly Found[],
+  tolerance: number,
+): Run<Point, Pick<Result, "w" | "b">, Scan> {
+  const { passes } = posing;
+  // The strata alone settle the best model with w = 0.
+  const strata = Array.from(passes.prepared.profile.weights, (weight, stratum) => ({ stratum, weight }));
+  const problem = posing.labelled(strata.filter(({ weight }) => weight > 0));
+  const nullModel = drain(nullModelOf(problem));
+  const source = new SqlSource(posing, drawn, nullModel, tolerance);
+  return {
+    problem,
+    certificate: source.certificate,
+    search: (trace) => search(source, posing, drawn, trace),
+    onInputRows: () => new Float64Array(0),
+    modelOf: (point, { status }) =>
+      passes.toModel(
+        !point
+          ? { w: new Float64Array(passes.cols), b: nullModel.b }
+          : status === "optimal"
+            ? source.centred(point)
+            : point,
+      ),
+  };
 }

@@ -1,14 +1,20 @@
 // A table in an engine, as a source of rows for the working set.
+
+import type { NullModel } from "../../certificate/bounds.js";
+import { Bounds } from "../../certificate/bounds.js";
+import { Certificate } from "../../certificate/certificate.js";
+import { LinearCertificate } from "../../certificate/linear.js";
 import { sqlDouble } from "../../formats/sql/syntax.js";
-import { plusScaled } from "../../linalg/arrays.js";
+import { plusScaled, scaled } from "../../linalg/arrays.js";
 import type { Address } from "../../linalg/workspace.js";
-import { regularizerAt } from "../../solver/objective.js";
-import type { Point, Problem } from "../../solver/problem.js";
-import type { Folded, Reading, RowSource, Survey } from "../../solver/working-set/source.js";
-import { KinkedSurveyor } from "./kinked.js";
+import { madeFeasible } from "../../problem/evaluate.js";
+import type { Point, Problem } from "../../problem/problem.js";
+import { isHomogeneous } from "../../problem/problem.js";
+import type { Aggregated, DataPass, Reading, RowSource } from "../../solver/reductions/rows/source.js";
+import { KinkedScanner } from "./kinked.js";
 import type { Found, Part, Passes } from "./passes.js";
-import type { Posing, Sighting, Surveyor } from "./posing.js";
-import { SmoothSurveyor } from "./smooth.js";
+import type { Posing, Scanner, ScanResult } from "./posing.js";
+import { SmoothScanner } from "./smooth.js";
 import { standIn } from "./stand-in.js";
 
 export type Scan = Promise<unknown>;
@@ -43,28 +49,36 @@ export function* awaited<T>(promise: Promise<T>): Reading<Scan, T> {
   return result as T;
 }
 
+/** Its scans are the evaluation on all rows, so it keeps the bounds itself. */
 export class SqlSource implements RowSource<Scan> {
   readonly rows: number;
   readonly cols: number;
   readonly sampleSize: number;
-  /** How far b may move at each point that was surveyed. */
-  readonly slacks = new WeakMap<Point, () => number>();
+  readonly certificate: Certificate<Point>;
+  readonly #bounds: Bounds<Point>;
+  /** How far b may move at each point that was scanned. */
+  private readonly slacks = new WeakMap<Point, () => number>();
   private readonly standIn: readonly Part[];
-  private readonly surveyor: Surveyor;
+  private readonly scanner: Scanner;
   private readonly bottom: Address;
 
   constructor(
     private readonly posing: Posing,
     drawn: readonly Found[],
+    nullModel: NullModel,
+    tolerance: number,
   ) {
+    this.#bounds = new Bounds<Point>(nullModel, tolerance);
+    this.#bounds.acceptPoint({ w: new Float64Array(posing.passes.cols), b: nullModel.b }, nullModel.value);
+    this.certificate = new Certificate(this.#bounds);
     ({ rows: this.rows, cols: this.cols } = posing.passes);
     this.sampleSize = usualRows(posing.passes);
     this.bottom = posing.workspace.top;
     this.standIn = standIn(drawn, ({ stratum }) => stratum);
     const kept = drawn.filter((part) => part.kept);
-    this.surveyor = posing.loss.kinks
-      ? new KinkedSurveyor(posing, kept, this.standIn)
-      : new SmoothSurveyor(posing, this.standIn);
+    this.scanner = posing.loss.kinks
+      ? new KinkedScanner(posing, kept, this.standIn)
+      : new SmoothScanner(posing, this.standIn);
   }
 
   // biome-ignore lint/correctness/useYield: the sample is already here
@@ -73,38 +87,65 @@ export class SqlSource implements RowSource<Scan> {
     return this.posing.pose(this.standIn);
   }
 
-  *survey(point: Point, size: number): Reading<Scan, Survey<Scan>> {
-    let unused: Sighting | undefined = yield* this.sight(point, size);
+  *pass(guess: Point, size: number): Reading<Scan, DataPass<Scan>> {
+    const { objective: own } = this.posing;
+    const point = madeFeasible(own, guess);
+    let unused: ScanResult | undefined = yield* this.scan(point, size);
     if (unused.slack) this.slacks.set(point, unused.slack);
+    const objective = unused.risk + own.regularizer.value(point.w);
+    // Where everything scales with w, one point that gains on w = 0 is a ray.
+    if (isHomogeneous(own) && !own.regularizer.confines)
+      this.#bounds.hasRay ||= objective < -1e-9 * this.#bounds.nullModel.scale;
     return {
       point,
-      objective: unused.risk + regularizerAt(this.posing.goal, point.w),
-      fold: (larger) => {
-        // The same scan serves the first fold. A further one means that it kept too few rows.
-        const sighting = unused;
+      objective,
+      settles: this.#bounds.acceptPoint(point, objective),
+      aggregate: (larger, tolerance) => {
+        // The same scan serves the first relaxation. A further one means that it kept too few rows.
+        const scanned = unused;
         unused = undefined;
-        return this.fold(point, larger, sighting);
+        return this.aggregate(point, larger, tolerance, scanned);
       },
     };
   }
 
-  private sight(point: Point, size: number) {
-    return awaited(
-      this.surveyor.survey(point, Math.min(mostRows(this.posing.passes), Math.max(size, this.sampleSize))),
-    );
+  /** An optimal point with b in the middle of its interval. */
+  centred(point: Point): Point {
+    return { w: point.w, b: scaled(point.b, 1, this.slacks.get(point)?.() ?? 0) };
   }
 
-  private *fold(point: Point, size: number, given?: Sighting): Reading<Scan, Folded | undefined> {
+  /** The proof for a table that has been fetched whole. All that it shows holds here. */
+  whole(rows: readonly Found[]): LinearCertificate {
+    const bounds = this.#bounds;
+    this.posing.workspace.top = this.bottom;
+    return new LinearCertificate(this.posing.pose(rows), bounds.nullModel, bounds.tolerance, {
+      lift: (solved) => bounds.adopt(solved, (point) => point),
+    });
+  }
+
+  private scan(point: Point, size: number) {
+    return awaited(this.scanner.pass(point, Math.min(mostRows(this.posing.passes), Math.max(size, this.sampleSize))));
+  }
+
+  private *aggregate(
+    point: Point,
+    size: number,
+    tolerance: number,
+    given?: ScanResult,
+  ): Reading<Scan, Aggregated | undefined> {
     // Larger scans have stopped being possible, and several of the largest have not helped.
     if (size > 8 * mostRows(this.posing.passes)) return undefined;
-    const sighting = given ?? (yield* this.sight(point, size));
-    if (!Number.isFinite(sighting.risk)) return undefined;
+    const scanned = given ?? (yield* this.scan(point, size));
+    if (!Number.isFinite(scanned.risk)) return undefined;
     this.posing.workspace.top = this.bottom;
+    const { problem, estimate } = scanned.pose();
+    const bounds = this.#bounds;
+    // No multiplier comes back for each row: there are too many.
+    const lift = ({ lower }: LinearCertificate) => bounds.acceptBound(lower, { dual: new Float64Array(0) });
     return {
-      ...sighting.pose(),
-      // No multiplier comes back for each row: there are too many.
-      unfold: () => ({ dual: new Float64Array(0) }),
-      missed: ({ w, b }) => this.surveyor.missed?.({ w: plusScaled(w, -1, point.w), b: b - point.b }),
+      certificate: new LinearCertificate(problem, bounds.nullModel, tolerance, { rounding: bounds.rounding / 2, lift }),
+      estimate,
+      missed: ({ w, b }) => this.scanner.missed?.({ w: plusScaled(w, -1, point.w), b: plusScaled(b, -1, point.b) }),
     };
   }
 }

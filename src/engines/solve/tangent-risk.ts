@@ -1,6 +1,6 @@
 import { Affine } from "../../catalogue/form/affine.js";
-import type { Risk } from "../../catalogue/types.js";
-import { dot, scaled, sum } from "../../linalg/arrays.js";
+import type { Risk, Separable } from "../../catalogue/types.js";
+import { dot, range, scaled, sum } from "../../linalg/arrays.js";
 
 export interface TangentRisk extends Risk {
   /** The best c, or 0 if there is none. */
@@ -8,29 +8,28 @@ export interface TangentRisk extends Risk {
 }
 
 /**
- * c + Σ masses·v(L − c) + Σ slopes·(L − c) + constant, at the best c if the risk is shifted and else at c = 0. The rows of
+ * c + Σ masses·v(L − c) + Σ slopes·(L − c) + constant, at the best c if the risk is oce and else at c = 0. The rows of
  * the first sum begin at `first`, and those of the second follow them.
  */
 export function tangentRisk(
-  { loss, shifted }: NonNullable<Risk["separable"]>,
+  { loss, oce }: Separable,
   first: number,
   masses: Float64Array,
   slopes: Float64Array,
   constant: number,
 ): TangentRisk {
   const middle = first + masses.length;
-  const range = (from: number, length: number) => new Int32Array(length).map((_, k) => from + k);
+
   const price = 1 - sum(slopes);
   const mass = sum(masses);
 
-  /** Where the curved rows' slopes add up to the price of c, from where their mean slope is 1. */
+  /** Where the curved rows' slopes add up to the price of c or, if they cannot, where their mean is 1. */
   function shiftAt(losses: Float64Array): number {
-    if (!shifted || mass === 0) return 0;
-    const { shape } = loss;
-    const usual = loss.bestShift?.(losses.subarray(first, middle), scaled(masses, 1 / mass)) as number;
-    const move =
-      shape.family === "quadratic" ? shape.stiffness * (price / mass - 1) : Math.log(price / mass) / shape.rate;
-    return Number.isFinite(move) ? usual - move : usual;
+    if (!oce || mass === 0) return 0;
+    const at = (slope: number) =>
+      Number(loss.bestShift?.(losses.subarray(first, middle), scaled(masses, 1 / mass), slope));
+    const best = at(price / mass);
+    return Number.isFinite(best) ? best : at(1);
   }
 
   return {
@@ -53,10 +52,14 @@ export function tangentRisk(
       );
     },
     epigraph(form, losses) {
-      const shift = shifted ? form.variable() : Affine.of(0);
-      const linear = losses.restrictTo(range(middle, slopes.length)).sum(slopes).plus(shift, price).plus(constant);
+      const shift = oce ? form.variable() : Affine.of(0);
+      const linear = losses
+        .restrictTo(range(middle, middle + slopes.length))
+        .sum(slopes)
+        .plus(shift, price)
+        .plus(constant);
       if (masses.length === 0) return linear;
-      return linear.plus(loss.epigraph(form, losses.restrictTo(range(first, masses.length)).minus(shift)).sum(masses));
+      return linear.plus(loss.epigraph(form, losses.restrictTo(range(first, middle)).minus(shift)).sum(masses));
     },
   };
 }

@@ -26,20 +26,26 @@ export abstract class KernelMatrix {
    */
   abstract tiles(rows: Int32Array, columns: Int32Array, visit: Visit, lower?: boolean): Steps;
 
-  /** out += K[rows, columns]·weights. The lanes of the first columns are also copied to `keep`. */
+  /**
+   * out += K[rows, columns]·weights. With several lists of weights one after the other, `out` holds the products
+   * likewise. The lanes of the first columns are also copied to `keep`.
+   */
   *addProduct(
     rows: Int32Array,
     columns: Int32Array,
-    weights: ArrayLike<number>,
+    weights: Float64Array,
     out: Address,
     keep: readonly Address[] = [],
   ): Steps {
     const { workspace } = this;
     const { simd } = workspace;
-    const factors = workspace.vector(padded(columns.length, LANES));
-    workspace.f64.set(weights, factors / 8);
+    const [lists, stride] = [weights.length / columns.length, padded(columns.length, LANES)];
+    const factors = workspace.vector(lists * stride || 0);
+    for (let k = 0; k < lists; k++)
+      workspace.f64.set(weights.subarray(k * columns.length, (k + 1) * columns.length), factors / 8 + k * stride);
     yield* this.tiles(rows, columns, (tile, from, count, column) => {
-      simd.addTileProduct(out + 8 * from, tile, count, factors + 8 * column);
+      for (let k = 0; k < lists; k++)
+        simd.addTileProduct(out + 8 * (k * rows.length + from), tile, count, factors + 8 * (k * stride + column));
       for (let j = column; j < Math.min(keep.length, column + LANES); j++)
         simd.unpackLane(keep[j] + 8 * from, tile + 8 * (j - column), count);
     });

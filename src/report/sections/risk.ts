@@ -1,5 +1,5 @@
 // The rows that the risk attends to.
-import { compileGoal } from "../../catalogue/goal.js";
+import { compileSpec } from "../../catalogue/objective.js";
 import { hinge } from "../../catalogue/risks/hinge.js";
 import type { Spec } from "../../catalogue/spec.js";
 import { scaled, sum } from "../../linalg/arrays.js";
@@ -33,7 +33,7 @@ function probabilities({ model, outcomes: { truth, weights } }: Subject, target:
 function liftOf(classifier: Classifier): number {
   if (!("w" in classifier && classifier.spec.noise)) return 0;
   const { w, spec } = classifier;
-  const { noise } = compileGoal({ risk: hinge(1), noise: spec.noise }, unknownSample(), w.length);
+  const { noise } = compileSpec({ risk: hinge(1), noise: spec.noise }, unknownSample(), w.length).objective;
   return noise ? noise.size * noise.norm.value(Float64Array.from(w)) : 0;
 }
 

@@ -6,7 +6,7 @@ import { dot, sum } from "../../linalg/arrays.js";
 import type { DenseRows, SparseRows } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";
 import { columnMoments } from "../../model/explanation/summary.js";
-import { readSample } from "../../solver/sample.js";
+import { readSample } from "../../problem/sample.js";
 import { largestNu, type NuRange, usefulNuInSteps } from "../../solver/useful-nu.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
 import { type FitOptions, presetOf } from "../../tasks/options.js";

@@ -1,6 +1,7 @@
-import { compileGoal } from "../../catalogue/goal.js";
+import { compileSpec } from "../../catalogue/objective.js";
 import type { Spec } from "../../catalogue/spec.js";
-import { readSample } from "../../solver/sample.js";
+import { isDistributional } from "../../problem/problem.js";
+import { readSample } from "../../problem/sample.js";
 import type { Data } from "../../solver/types.js";
 
 /**
@@ -13,6 +14,6 @@ export function canSwapRows({ data, spec }: { data: Data; spec: Spec }): boolean
   if (kernel && (kernel.rank || kernel.landmarks || kernel.strategy === "coefficients")) return false;
   if (kernel && (regularizer.length !== 1 || regularizer[0].norm.type !== "l2")) return false;
   const sample = readSample(data);
-  const { monotone, distributional } = compileGoal(spec, sample, sample.inputColumns).risk.traits;
-  return monotone && distributional;
+  const { objective, loss } = compileSpec(spec, sample, sample.inputColumns);
+  return !loss.link && objective.risk.traits.monotone && isDistributional(objective);
 }

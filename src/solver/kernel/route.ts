@@ -1,58 +1,76 @@
 // Which features a kernel problem needs, and whether they fit in memory.
+
 import { InputError } from "../../errors.js";
 import { largest } from "../../linalg/arrays.js";
 import { factorKernel } from "../../linalg/kernel/factor.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
 import { basisSize } from "../../linalg/kernel/leading.js";
 import type { Steps } from "../../linalg/steps.js";
+import type { Address } from "../../linalg/workspace.js";
 import { MEMORY_LIMIT } from "../../linalg/workspace.js";
-import { normsOf } from "../problem.js";
+import { normsOf } from "../../problem/problem.js";
+import { FEW_FEATURES } from "../plan.js";
 import { coefficientFeatures, type Features, factorFeatures, leadingFeatures } from "./features.js";
 import type { Setup } from "./setup.js";
-
-/** A kernel with at most this many features is solved on them, since decomposition is slow on a matrix of low rank. */
-export const FEW_FEATURES = 128;
 
 export interface Route {
   /** The most features that there can be. */
   readonly columns: number;
   readonly bytes: number;
+  /** Equal for two routes of one kernel only if they give the same features. */
+  readonly key: string;
   make(kernel: KernelMatrix): Steps<Features>;
 }
 
 /** The features, the square matrices of the eigensolver or of the solve, and the solve's vectors. */
 const bytesFor = (rows: number, columns: number) => 8 * rows * columns + 36 * columns ** 2 + 1000 * rows;
 
-export const isEuclidean = ({ goal }: Setup) => normsOf(goal).every(({ power }) => power === 2);
+export const hasEuclideanNorms = ({ compiled }: Setup) => normsOf(compiled.objective).every(({ power }) => power === 2);
 
 export function routeOf(setup: Setup, y: Float64Array): Route {
   const { strategy, rank, landmarks, length, dimension = Infinity } = setup;
   const rows = y.length;
   if (strategy === "coefficients")
-    return { columns: rows, bytes: bytesFor(rows, rows), make: (kernel) => coefficientFeatures(kernel, y) };
+    return {
+      key: "rows",
+      columns: rows,
+      bytes: bytesFor(rows, rows),
+      make: (kernel) => coefficientFeatures(kernel, y),
+    };
 
   const columns = Math.min(rows, landmarks ?? rows, dimension);
   if (rank !== undefined && landmarks === undefined && 2 * basisSize(rank) <= columns) {
     const bytes = bytesFor(rows, rank) + 24 * rows * basisSize(rank) + 48 * basisSize(rank) ** 2;
     const room = (kernel: KernelMatrix) => Math.min(setup.cacheBytes, MEMORY_LIMIT - kernel.workspace.top - bytes);
-    return { columns: rank, bytes, make: (kernel) => leadingFeatures(kernel, rows, rank, room(kernel)) };
+    return {
+      key: "leading",
+      columns: rank,
+      bytes,
+      make: (kernel) => leadingFeatures(kernel, rows, rank, room(kernel)),
+    };
   }
   // An l2 norm is the same along any axes, so it needs eigenvectors only to drop some.
-  const axes = isEuclidean(setup) && length >= columns ? undefined : length;
-  return { columns, bytes: bytesFor(rows, columns), make: (kernel) => factorFeatures(kernel, columns, axes) };
+  const axes = hasEuclideanNorms(setup) && length >= columns ? undefined : length;
+  return {
+    key: `factor ${columns} ${axes}`,
+    columns,
+    bytes: bytesFor(rows, columns),
+    make: (kernel) => factorFeatures(kernel, columns, axes),
+  };
 }
 
 /**
- * Decomposition is slow on a matrix of low numerical rank, where features are cheap. So each time it has spent what a
+ * SMO is slow on a matrix of low numerical rank, where features are cheap. So each time it has spent what a
  * solve on twice as many features would cost, this tries whether that many exhaust the kernel, and then gives their route.
  */
 export function takeover(
   kernel: KernelMatrix,
   setup: Setup,
   y: Float64Array,
+  floor: Address,
 ): (work: number) => Steps<Route | undefined> {
   const { workspace } = kernel;
-  const floor = workspace.top;
+
   const whole = routeOf(setup, y);
   let columns = Math.min(whole.columns, FEW_FEATURES);
   let found: Route | undefined;
@@ -84,9 +102,11 @@ export function checkMemory({ bytes }: Route, { strategy, rank, landmarks }: Set
       : `the strategy "${strategy ?? "representer"}"`;
   const change = strategy === "coefficients" ? 'use the strategy "representer" and ' : "";
   throw new InputError(
-    `${subject} on ${rows} rows would need about ${((used + bytes) / 2 ** 30).toFixed(1)} GiB with this risk and norm, ` +
+    (option) =>
+      `${subject} on ${rows} rows would need about ${((used + bytes) / 2 ** 30).toFixed(1)} GiB with this risk and norm, ` +
       "and a solve is limited to 4 GiB; " +
-      (fitting ? `${change}set landmarks to ${fitting} (--landmarks ${fitting}) to approximate the kernel, or ` : "") +
+      (fitting ? `${change}set ${option("landmarks", fitting)} to approximate the kernel, or ` : "") +
       "use hinge, cvar or logistic with one l2 term, which needs only the cache",
+    { code: "limit" },
   );
 }

@@ -17,16 +17,18 @@ export function kernelScores({ kernel, supportRows, coefficients, b }: KernelCla
             "rows; give k(new row, training row) for all of them, in their order"
         : `x has ${cols} columns, but the classifier was trained on ${supportRows.cols}; give the same columns`,
     );
+  const intercepts = typeof b === "number" ? [b] : b;
+  const outputs = intercepts.length;
   const sums =
     kernel.type === "custom"
-      ? customSums(checkedKernel(kernel.value), supportRows, coefficients, x, rows)
-      : drain(kernelSums(formulaOf(kernel), supportRows, coefficients, x));
+      ? customSums(checkedKernel(kernel.value), supportRows, coefficients, x, outputs)
+      : drain(kernelSums(formulaOf(kernel), supportRows, coefficients, x, outputs));
   const overflowed = sums.findIndex((sum) => !Number.isFinite(sum));
   if (overflowed >= 0)
     throw new InputError(
-      `the kernel overflows on row ${overflowed} (counted from 0); scale it as the training rows were`,
+      `the kernel overflows on row ${Math.floor(overflowed / outputs)} (counted from 0); scale it as the training rows were`,
     );
-  return sums.map((sum) => sum - b);
+  return sums.map((sum, at) => sum - intercepts[at % outputs]);
 }
 
 function customSums(
@@ -34,12 +36,17 @@ function customSums(
   supportRows: Rows,
   coefficients: ArrayLike<number>,
   x: Rows,
-  length: number,
+  outputs: number,
 ): Float64Array {
   const [known, fresh] = [new RowReader(supportRows), new RowReader(x)];
-  const support = Array.from(coefficients, (_, j) => spread(known.read(j), known.cols));
-  return Float64Array.from({ length }, (_, i) => {
-    const row = spread(fresh.read(i), fresh.cols);
-    return support.reduce((sum, other, j) => sum + coefficients[j] * value(other, row), 0);
-  });
+  const support = Array.from({ length: coefficients.length / outputs }, (_, j) => spread(known.read(j), known.cols));
+  const sums = new Float64Array(shapeOf(x).rows * outputs);
+  for (let at = 0; at < sums.length; at += outputs) {
+    const row = spread(fresh.read(at / outputs), fresh.cols);
+    for (const [j, other] of support.entries()) {
+      const entry = value(other, row);
+      for (let k = 0; k < outputs; k++) sums[at + k] += coefficients[k * support.length + j] * entry;
+    }
+  }
+  return sums;
 }

@@ -1,8 +1,10 @@
 // Reads a spec's kernel, refuses what has no meaning with one, and makes its matrix.
+
 import { Compiler, parseFields, registryOf } from "../../catalogue/compile.js";
-import { compileGoal, type Goal, specSchema } from "../../catalogue/goal.js";
 import * as kernels from "../../catalogue/kernels/index.js";
 import type { Kernel } from "../../catalogue/kernels/kernel.js";
+import type { CompiledSpec } from "../../catalogue/objective.js";
+import { compileSpec, specSchema } from "../../catalogue/objective.js";
 import type { KernelSpec } from "../../catalogue/spec.js";
 import type { Sample } from "../../catalogue/types.js";
 import { InputError } from "../../errors.js";
@@ -22,8 +24,8 @@ export interface Setup extends Omit<Kernel, "shape"> {
   readonly shape: KernelShape;
   /** The kernel as the user spelt it, with its defaults filled in. */
   readonly spelt: KernelSpec;
-  readonly goal: Goal;
-  /** The length of w. */
+  readonly compiled: CompiledSpec;
+  /** The length of one output's weights. */
   readonly length: number;
   readonly cacheBytes: number;
 }
@@ -42,6 +44,13 @@ export function readSetup(spec: unknown, x: Rows, sample: Sample): Setup {
     );
   if (fields.noise) compiler.refuse("noise", "moves the columns, which a kernel does not use linearly; leave one out");
 
+  const linear = fields.constraints.findIndex((constraint) => (constraint as { type?: string })?.type === "linear");
+  if (linear >= 0)
+    compiler.refuse(
+      `constraints[${linear}]`,
+      "bounds the weights of columns, and a kernel model has none; leave one out",
+    );
+
   const length = Math.min(sample.y.length, kernel.rank ?? Infinity, kernel.landmarks ?? Infinity);
   const shape = kernel.shape(() => {
     const { variance } = scatterOf(x, sample);
@@ -54,7 +63,7 @@ export function readSetup(spec: unknown, x: Rows, sample: Sample): Setup {
     ...kernel,
     shape,
     spelt: given.type === "linear" ? { ...given } : { ...given, ...parameters },
-    goal: compileGoal(spec, sample, length),
+    compiled: compileSpec(spec, sample, length),
     length,
     cacheBytes: 2 ** 20 * (kernel.cache ?? DEFAULT_CACHE),
   };
@@ -65,8 +74,10 @@ function checkOffset(x: Rows, sample: Sample): void {
   const { variance, offset } = scatterOf(x, sample);
   if (variance > 0 && variance < 1e-11 * offset)
     throw new InputError(
-      `the rows lie about ${Math.sqrt(offset).toPrecision(2)} from the origin but only ${Math.sqrt(variance).toPrecision(2)} ` +
-        "from their mean, so their inner products lose what tells them apart; centre the columns (--scale standard), or use rbf",
+      (option) =>
+        `the rows lie about ${Math.sqrt(offset).toPrecision(2)} from the origin but only ${Math.sqrt(variance).toPrecision(2)} ` +
+        `from their mean, so their inner products lose what tells them apart; centre the columns (${option("scale", "standard")}), or use rbf`,
+      { code: "data" },
     );
 }
 

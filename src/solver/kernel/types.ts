@@ -3,14 +3,14 @@ import type { DenseRows, SparseRows } from "../../linalg/rows.js";
 import type { Outcome } from "../types.js";
 
 /** The score of a row x is Σ_i coefficients[i]·k(supportRows[i], x) − b. */
-export interface KernelClassifier {
+export interface KernelClassifier<B = number | ArrayLike<number>> {
   /** With its gamma filled in. */
   readonly kernel: KernelSpec;
   /** Copies of the training rows that scoring needs. For a precomputed kernel, unit vectors that pick their columns. */
   readonly supportRows: DenseRows | SparseRows;
-  /** v_i·y_i */
+  /** v_i·y_i. With K classes, K lists one after the other. */
   readonly coefficients: ArrayLike<number>;
-  readonly b: number;
+  readonly b: B;
 }
 
 /** How far the kernel matrix K̃ that the landmarks give lies from the true K. K − K̃ is positive semidefinite. */
@@ -22,7 +22,7 @@ export interface Approximation {
   readonly largestError: number;
 }
 
-export interface KernelResult extends Outcome, KernelClassifier {
+export interface KernelResult<B = number> extends Outcome, KernelClassifier<B> {
   readonly coefficients: Float64Array;
   /** The input row behind each support row, in increasing order. */
   readonly support: Int32Array;

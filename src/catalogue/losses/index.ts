@@ -1,0 +1,9 @@
+export { absoluteError } from "./absolute-error.js";
+export { huberError } from "./huber-error.js";
+export { logLoss } from "./log-loss.js";
+export { margin } from "./margin.js";
+export { multiclassLogLoss } from "./multiclass-log-loss.js";
+export { multiclassMargin } from "./multiclass-margin.js";
+export { pinball } from "./pinball.js";
+export { poisson } from "./poisson.js";
+export { squaredError } from "./squared-error.js";

@@ -1,0 +1,43 @@
+import { largest } from "../../linalg/arrays.js";
+import { defineLoss } from "../entry.js";
+import { Affine } from "../form/affine.js";
+import type { Link } from "../types.js";
+import { classIndicators, classLoss } from "./labels.js";
+
+const softmaxLink = (classes: Int32Array, count: number): Link => ({
+  nonnegative: true,
+  homogeneous: false,
+  polyhedral: false,
+  values: (z) =>
+    Float64Array.from(classes, (own, i) => {
+      const scores = z.subarray(i * count, (i + 1) * count);
+      const top = largest(scores);
+      let total = 0;
+      for (let k = 0; k < count; k++) total += Math.exp(scores[k] - top);
+      return top - scores[own] + Math.log(total);
+    }),
+  epigraph(form, z) {
+    // Σ_k exp(z_k − bound) ≤ 1
+    const bound = form.variable(z[0].block);
+    const shares = z.map((score) => {
+      const share = form.variable(score.block);
+      form.cone(0, share, 1, score.minus(bound));
+      return share;
+    });
+    form.require(1, Affine.combination(shares, new Float64Array(count).fill(1)));
+    return bound.minus(Affine.combination(z, classIndicators(classes, z)));
+  },
+  onRows: (rows) =>
+    softmaxLink(
+      rows.map((i) => classes[i]),
+      count,
+    ),
+});
+
+/** ln Σ_k exp(s_k − s_y), the loss of the multinomial model, for labels from 0 to K − 1. */
+export const multiclassLogLoss = defineLoss({
+  type: "multiclassLogLoss",
+  fields: {},
+  build: () => ({}),
+  make: (_, { sample }) => classLoss(sample, softmaxLink),
+});

@@ -1,0 +1,107 @@
+// The proximal maps of terms in a power norm, in a norm that is made of `sums`, or in the dual of such a norm.
+import type { Workspace } from "../../linalg/workspace.js";
+import type { Norm, ProximalMap, Term } from "../types.js";
+
+export function euclideanMap({ simd }: Workspace, term: Term, length: number): ProximalMap {
+  const { radius = Infinity, slope = 0, curvature = 0 } = term;
+  return (x, step) => {
+    const before = Math.sqrt(simd.dot(x, x, length));
+    const after = Math.min(radius, Math.max(0, before - step * slope) / (1 + step * curvature));
+    simd.scale(x, after / before || 0, x, length);
+  };
+}
+
+/** Each magnitude solves |w| + t·|w|^(power − 1) = |x|, for the t at which the term's subgradient has the right length. */
+export function powerMap(workspace: Workspace, term: Term, length: number): ProximalMap {
+  const { norm, radius, slope: weight, curvature = 0 } = term;
+  const { simd } = workspace;
+  const power = norm.power as number;
+  const [w, out] = [workspace.vector(length), workspace.vector(2)];
+  let logFactor = 0;
+  return (x, step) => {
+    const input = workspace.view(x, length);
+    const unit = simd.largestMagnitude(x, length);
+    if (radius && norm.value(input) <= radius) return;
+    if (unit === 0 || (weight && norm.dual().value(input) <= step * weight)) return simd.clear(x, length);
+    simd.scale(x, 1 / unit, x, length);
+    // In logarithms: ‖w‖ = radius, t·‖w‖^(power − 1) = step·weight, or t·‖w‖^(power − 2) = step·weight.
+    const target = Math.log(radius ? radius / unit : weight ? (step * weight) / unit : step * curvature);
+    const exponent = power - (weight ? 1 : 2);
+    const surplusAt = (u: number): [number, number] => {
+      simd.shrinkByPower(out, w, x, length, power, u);
+      const [sum, fall] = workspace.view(out, 2);
+      const [logNorm, slope] = [Math.log(sum) / power, -fall / sum];
+      return radius ? [logNorm - target, slope] : [target - u - exponent * logNorm, -1 - exponent * slope];
+    };
+    // The shift keeps the unknown positive.
+    logFactor = rootOfFalling((t) => surplusAt(t - 300), 0, 600, logFactor + 300) - 300;
+    simd.scale(x, unit, w, length);
+  };
+}
+
+export function polyhedralMap(workspace: Workspace, term: Term, length: number): ProximalMap {
+  const { norm, radius, slope: weight, curvature } = term;
+  const { simd } = workspace;
+  const direct = norm.sums !== undefined;
+  const { all, top, count } = norm.sums ?? (norm.dual().sums as NonNullable<Norm["sums"]>);
+  const out = workspace.vector(2);
+  // Both are kept, as the guesses for the next call.
+  let [amount, level] = [0, 0];
+
+  return (x, step) => {
+    const largest = simd.largestMagnitude(x, length);
+    const excess = (over: number) => {
+      simd.excessOver(out, x, length, over);
+      return { sum: workspace.f64[out / 8], terms: workspace.f64[out / 8 + 1] };
+    };
+    /** Finds the level for the proximal map of t times the sums. Returns their value at the result, and its derivative. */
+    const shrinkBy = (t: number): [number, number] => {
+      const [cut, width] = [t * all, t * top];
+      const whole = excess(cut);
+      let [lower, upper] = [whole, whole];
+      const surplusAt = (u: number): [number, number] => {
+        [lower, upper] = [excess(u), excess(u + width)];
+        return [lower.sum - upper.sum - count * width, upper.terms - lower.terms];
+      };
+      level = top > 0 ? rootOfFalling(surplusAt, cut, Math.max(cut, largest), level) : cut;
+      const pooled = lower.terms - upper.terms;
+      const drift = level === cut ? all : pooled > 0 ? ((upper.terms - count) * top) / pooled : 0;
+      const fall = upper.terms * (drift + top);
+      return [
+        all * (whole.sum - lower.sum + upper.sum) + top * (count * (level - cut) + upper.sum),
+        all * (lower.terms * drift - all * whole.terms - fall) + top * (count * (drift - all) - fall),
+      ];
+    };
+
+    // For a dual norm, Moreau's identity turns a ball into a penalty and back, and inverts the weight of a square.
+    const scale = radius ?? step * Number(weight ?? curvature);
+    if (!curvature && (radius !== undefined) !== direct) {
+      amount = scale;
+      shrinkBy(amount);
+    } else {
+      const [constant, slope] = curvature ? [0, direct ? 1 / scale : scale] : [scale, 0];
+      const surplusAt = (t: number): [number, number] => {
+        const [value, derivative] = shrinkBy(t);
+        return [value - constant - slope * t, derivative - slope];
+      };
+      // With this amount nothing is left.
+      const most = largest / (all + top * Math.min(1, count / length));
+      amount = rootOfFalling(surplusAt, 0, most, amount);
+    }
+    simd.shrinkMagnitudes(x, length, amount * all, level, amount * top, !direct);
+  };
+}
+
+/** Where a falling function meets 0, or `least` if it is negative there. f was last called there. */
+function rootOfFalling(f: (t: number) => [value: number, slope: number], least: number, most: number, guess: number) {
+  let [low, high, t] = [-Infinity, most, Math.max(least, Math.min(most, guess))];
+  for (let round = 0; ; round++) {
+    const [value, slope] = f(t);
+    if (value > 0) low = t;
+    else high = t;
+    const newton = slope < 0 ? Math.max(least, t - value / slope) : -Infinity;
+    if (value === 0 || high === least || round === 100) return t;
+    if (Math.min(Math.abs(newton - t), high - low) <= 1e-14 * t) return t;
+    t = newton > low && newton < high ? newton : low < least ? least : (low + high) / 2;
+  }
+}

@@ -1,0 +1,2 @@
+export { classRatio } from "./class-ratio.js";
+export { featureMean } from "./feature-mean.js";

@@ -1,0 +1,131 @@
+// Starts the method near the end of an earlier run of the same objective on other rows. What the two runs share (w, the
+// shared variables and the regularizer's rows) is copied, and the rows on the losses are centred anew.
+import type { Affine } from "../catalogue/form/affine.js";
+import { upperQuantile } from "../linalg/order.js";
+import type { Embedding } from "./embedding.js";
+import { type Layout, sizeOf } from "./layout.js";
+
+/** The part of an iterate that does not depend on the rows, with τ = 1. */
+export interface Iterate {
+  readonly gap: number;
+  readonly x: Float64Array;
+  readonly s: Float64Array;
+  readonly z: Float64Array;
+}
+
+type Range = readonly [start: number, length: number];
+
+function sharedRanges(layout: Layout): { variables: Range[]; rows: Range[] } {
+  const variables: Range[] = [[0, layout.coreSize]];
+  for (const [{ block }, place] of layout.places) if (block?.side === "weight") variables.push([place, block.size]);
+  const rows: Range[] = layout.scalarRows.map(({ offset }) => [offset, 1]);
+  for (const placed of layout.blocks.values())
+    if (placed.block.side === "weight")
+      for (const { offset } of [...placed.rows, ...placed.cones.flatMap((cone) => cone.rows)])
+        rows.push([offset, placed.block.size]);
+  return { variables, rows };
+}
+
+/** A function that records the embedding's current iterate. */
+export function recorder(embedding: Embedding): () => Iterate {
+  const { variables, rows } = sharedRanges(embedding.layout);
+  const lengthOf = (ranges: Range[]) => ranges.reduce((total, [, length]) => total + length, 0);
+  const [variableCount, rowCount] = [lengthOf(variables), lengthOf(rows)];
+  return () => {
+    const { point, workspace } = embedding;
+    const { f64 } = workspace;
+    const values = new Float64Array(variableCount + 2 * rowCount);
+    let next = 0;
+    const take = (address: number, ranges: Range[]) => {
+      const from = next;
+      for (const [start, length] of ranges)
+        for (let i = 0; i < length; i++) values[next++] = f64[address / 8 + start + i] / point.tau;
+      return values.subarray(from, next);
+    };
+    return { gap: embedding.gapEstimate, x: take(point.x, variables), s: take(point.s, rows), z: take(point.z, rows) };
+  };
+}
+
+/** Each local on the loss side with its two rows, if all rows there are of the form local ≥ something. */
+function cornersOf({ blocks, quadraticStart }: Layout) {
+  const corners = [];
+  for (const { block, locals, rows, cones } of blocks.values()) {
+    if (block.side !== "loss") continue;
+    if (cones.length > 0 || rows.length !== 2 * locals.length) return undefined;
+    for (const local of locals) {
+      const own = rows.filter(({ expression, offset }) => expression.terms.get(local) === 1 && offset < quadraticStart);
+      if (own.length !== 2) return undefined;
+      corners.push({ local, first: own[0].offset, second: own[1].offset, size: sizeOf(own[0].expression) });
+    }
+  }
+  return corners.length > 0 ? corners : undefined;
+}
+
+/** Moves the embedding to a well-centred point around (w, b). False if its program or the history does not allow that. */
+export function restart(
+  embedding: Embedding,
+  history: readonly Iterate[],
+  w: Float64Array,
+  b: Float64Array,
+  intercepts: readonly Affine[],
+): boolean {
+  const { layout, operator, workspace, point, f, h } = embedding;
+  const corners = cornersOf(layout);
+  if (!corners || history.length === 0) return false;
+  const { f64, simd } = workspace;
+  const { variables, rows } = sharedRanges(layout);
+  const last = history[history.length - 1];
+  const [x, s, z] = [point.x / 8, point.s / 8, point.z / 8];
+  const write = (values: Float64Array, at: number, ranges: Range[]) => {
+    let next = 0;
+    for (const [start, length] of ranges) for (let i = 0; i < length; i++) f64[at + start + i] = values[next++];
+  };
+  const restore = (from: Iterate) => {
+    write(from.x, x, variables);
+    write(from.s, s, rows);
+    write(from.z, z, rows);
+    f64.set(last.x.subarray(0, layout.coreSize), x);
+    f64.set(w, x);
+    for (const [k, { terms }] of intercepts.entries())
+      for (const variable of terms.keys()) f64[x + layout.placeOf(variable)] = b[k];
+  };
+
+  // With the loss side's locals and multipliers at 0, h holds what each local must exceed, and f what it costs.
+  simd.clear(point.z, layout.rowCount);
+  restore(last);
+  operator.apply(point.x, h);
+  simd.combine(h, 1, h, 1, operator.constants, layout.rowCount);
+  operator.applyTransposed(point.z, f);
+  simd.combine(f, 1, operator.cost, -1, f, layout.variableCount);
+
+  let total = 0;
+  for (const { local, first, second, size } of corners) {
+    const place = layout.placeOf(local);
+    const stride = Math.ceil(size / 128);
+    const probe = (value: (i: number) => number, share: number) => {
+      const values = Float64Array.from({ length: Math.ceil(size / stride) }, (_, k) => value(k * stride));
+      return upperQuantile(values, undefined, share * values.length);
+    };
+    // The corner is rounded over a share of the band's width.
+    const width = 0.6 * probe((i) => Math.abs(f64[h / 8 + first + i] - f64[h / 8 + second + i]), 0.3);
+    const product = width * probe((i) => f64[f / 8 + place + i], 0.5);
+    for (let i = 0; i < size; i++) {
+      // The slacks differ by `skew`, and their multipliers product/slack add up to the cost.
+      const [one, other] = [f64[h / 8 + first + i], f64[h / 8 + second + i]];
+      const reach = product / f64[f / 8 + place + i];
+      if (!(reach > 0 && reach < Infinity)) return false;
+      const skew = Math.abs(one - other) / 2;
+      const least = reach + (reach * reach) / (skew + Math.sqrt(skew * skew + reach * reach));
+      f64[x + place + i] = least - Math.min(one, other);
+      f64[s + first + i] = least + (one > other ? 2 * skew : 0);
+      f64[s + second + i] = least + (one > other ? 0 : 2 * skew);
+      f64[z + first + i] = product / f64[s + first + i];
+      f64[z + second + i] = product / f64[s + second + i];
+    }
+    total += 2 * size * product;
+  }
+  // The regularizer's rows need about as much room as the losses were given.
+  restore(history.findLast(({ gap }) => gap >= total / 5) ?? history[0]);
+  embedding.adoptPoint();
+  return true;
+}

@@ -1,0 +1,130 @@
+import { plusScaled, range, sumOfMagnitudes } from "../arrays.js";
+import type { Steps } from "../steps.js";
+import { type Address, padded } from "../workspace.js";
+import { type KernelMatrix, LANES } from "./kernel-matrix.js";
+
+/** A value that takes fewer multiplications than this is made again as quickly as fresh memory is touched. */
+const CHEAP = 64;
+/** A value that takes more than this is worth fetching from its mirror image, for so many columns at a time. */
+const [DEAR, BATCH] = [400, 64];
+
+/** Once the changes add up to this many times the coefficients, their rounding shows, and the sums are made anew. */
+const MOST_TRAFFIC = 50;
+
+/** Keeps Σ_j coefficient_j·k(x_j, x_i) for all rows i, in double precision, and the columns likely to be needed again. */
+export class ColumnCache {
+  readonly coefficients: Float64Array;
+  /** About how many multiplications the changes have taken. */
+  work = 0;
+  private readonly address: Address;
+  private traffic = 0;
+  private readonly all: Int32Array;
+  private readonly columns = new Map<number, Address>();
+  private readonly vacant: Address[] = [];
+
+  constructor(
+    readonly kernel: KernelMatrix,
+    size: number,
+    bytes: number,
+  ) {
+    const { workspace } = kernel;
+    this.all = range(0, size);
+    this.coefficients = new Float64Array(size);
+    this.address = workspace.vector(size);
+    // An odd number of cache lines, so that the columns being written do not evict each other.
+    const stride = 8 * (padded(size, 16) + 8);
+    const slots = Math.min(size, Math.floor(bytes / stride));
+    const start = workspace.allocate(slots * stride);
+    for (let slot = slots - 1; slot >= 0; slot--) this.vacant.push(start + slot * stride);
+  }
+
+  /** A view, which lasts until the workspace grows. */
+  get sums(): Float64Array {
+    return this.kernel.workspace.view(this.address, this.all.length);
+  }
+
+  /** Takes new coefficients. A row that `willMove` again has first claim on the cache. */
+  *moveTo(next: Float64Array, willMove: (j: number) => boolean): Steps {
+    let changes = plusScaled(next, -1, this.coefficients);
+    this.traffic += sumOfMagnitudes(changes);
+    if (!(this.traffic <= MOST_TRAFFIC * sumOfMagnitudes(next))) {
+      this.sums.fill(0);
+      [changes, this.traffic] = [next, 0];
+    }
+    const changed: number[] = [];
+    for (let i = 0; i < changes.length; i++) if (changes[i] !== 0) changed.push(i);
+    for (const j of changed) this.work += this.costOf(j);
+    // Until all changes are in, the sums belong to no coefficients.
+    this.coefficients.fill(Number.NaN);
+    yield* this.add(changed, changes, willMove);
+    this.coefficients.set(next);
+  }
+
+  /** Column j, if picking some of its values is quicker than making them. */
+  column(j: number): Address | undefined {
+    return this.kernel.cost < CHEAP ? undefined : this.columns.get(j);
+  }
+
+  /** About how many multiplications it takes to add column j. */
+  costOf(j: number): number {
+    return this.all.length * (this.columns.has(j) ? 6 : this.kernel.cost);
+  }
+
+  /** Raises the coefficient of each listed row by its change. */
+  private *add(rows: readonly number[], changes: Float64Array, willMove: (j: number) => boolean): Steps {
+    const { kernel, columns, vacant, all, address } = this;
+    const [held, moving, resting]: number[][] = [[], [], []];
+    for (const j of rows) (columns.has(j) ? held : willMove(j) ? moving : resting).push(j);
+    this.addHeld(held, changes);
+    for (const [j, column] of columns) {
+      if (kernel.cost >= CHEAP && vacant.length >= moving.length) break;
+      if (willMove(j)) continue;
+      columns.delete(j);
+      vacant.push(column);
+    }
+    const missing = Int32Array.from(moving.concat(resting));
+    const kept = Math.min(vacant.length, kernel.cost < CHEAP ? moving.length : missing.length);
+    const slots = vacant.splice(vacant.length - kept).reverse();
+    if (kernel.cost >= DEAR && kept === missing.length) {
+      yield* this.fillBySymmetry(missing, slots);
+      this.addHeld([...missing], changes);
+      return;
+    }
+    for (const [k, slot] of slots.entries()) columns.set(missing[k], slot);
+    const weights = Float64Array.from(missing, (j) => changes[j]);
+    yield* kernel.addProduct(all, missing, weights, address, slots);
+  }
+
+  /** Makes whole columns, but copies each value that a held column already has. */
+  private *fillBySymmetry(missing: Int32Array, slots: readonly Address[]): Steps {
+    const { kernel, columns } = this;
+    for (let first = 0; first < missing.length; first += BATCH) {
+      const batch = missing.subarray(first, first + BATCH);
+      const unknown = this.all.filter((i) => !columns.has(i));
+      const targets = Int32Array.from(batch, (_, k) => slots[first + k] / 8);
+      yield* kernel.tiles(unknown, batch, (tile, from, count, column, lanes) => {
+        const { f64 } = kernel.workspace;
+        for (let lane = 0; lane < lanes; lane++)
+          for (let i = 0; i < count; i++)
+            f64[targets[column + lane] + unknown[from + i]] = f64[(tile >>> 3) + LANES * i + lane];
+      });
+      const { f64 } = kernel.workspace;
+      // In the rows' order, so that the writes to a column share its cache lines.
+      for (const i of this.all) {
+        const column = columns.get(i);
+        if (column) for (let k = 0; k < batch.length; k++) f64[targets[k] + i] = f64[(column >>> 3) + batch[k]];
+      }
+      for (const [k, j] of batch.entries()) columns.set(j, slots[first + k]);
+    }
+  }
+
+  private addHeld(rows: readonly number[], changes: Float64Array): void {
+    const { workspace } = this.kernel;
+    const count = padded(rows.length, 4);
+    workspace.scoped(() => {
+      const columns = Array.from({ length: count }, (_, k) => this.columns.get(rows[k] ?? rows[0]) as Address);
+      const weights = workspace.store(rows.map((j) => changes[j]));
+      workspace.simd.addColumns(this.address, this.all.length, workspace.storeIntegers(columns), weights, count);
+    });
+  }
+}

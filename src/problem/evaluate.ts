@@ -1,0 +1,102 @@
+// The exact objective, which is the upper bound of every certificate.
+
+import { Affine } from "../catalogue/form/affine.js";
+import { Form } from "../catalogue/form/form.js";
+import { toProgram } from "../catalogue/form/program.js";
+import type { Objective } from "../catalogue/objective.js";
+import type { Evaluate, Risk } from "../catalogue/types.js";
+import type { DualBound } from "../conic/checks.js";
+import { minimiseProgram } from "../conic/minimise.js";
+import { largestMagnitude, scaled } from "../linalg/arrays.js";
+import { drain, type Steps } from "../linalg/steps.js";
+import { Workspace } from "../linalg/workspace.js";
+import type { NullProblem, Point, Problem, ProblemRows } from "./problem.js";
+
+/** Minimises an epigraph form at fixed losses. The proof's `dual` is then a subgradient. */
+export function* minimiseEpigraph(
+  workspace: Workspace,
+  risk: Risk,
+  losses: Float64Array,
+  p: Float64Array,
+): Steps<{ value: number; proof?: DualBound }> {
+  const size = largestMagnitude(losses);
+  const unit = risk.traits.homogeneous ? size || 1 : 1;
+  const form = new Form();
+  const input = Affine.variable({ kind: "input", block: { side: "loss", size: p.length } });
+  const program = toProgram(form, risk.epigraph(form, input.plus(scaled(losses, 1 / unit)), p));
+  const { value, bound } = yield* minimiseProgram(
+    workspace,
+    program,
+    p.length,
+    Math.max(1e-3, Math.min(1, size / unit)),
+  );
+  return { value: unit * value, proof: bound };
+}
+
+export function evaluatorIn(workspace: Workspace): Evaluate {
+  const evaluate: Evaluate = (risk, losses, p) =>
+    risk.value ? risk.value(losses, p, evaluate) : drain(minimiseEpigraph(workspace, risk, losses, p)).value;
+  return evaluate;
+}
+
+/** F(L). A risk without a closed form takes an inner solve, in the given workspace or in one of its own. */
+export function valueOfRisk(risk: Risk, losses: Float64Array, p: Float64Array, workspace?: Workspace): number {
+  if (!risk.implicit || workspace) return evaluatorIn(workspace as Workspace)(risk, losses, p);
+  const own = Workspace.acquire();
+  const value = evaluatorIn(own)(risk, losses, p);
+  own.release();
+  return value;
+}
+
+/** Adds intercept·b + offset to an image matrix·w. */
+export function addFreeParts({ intercept, offset, outputs }: ProblemRows, image: Float64Array, b: Float64Array) {
+  for (let k = 0; intercept && k < outputs; k++)
+    for (let i = 0, own = b[k]; i < intercept.length; i++) image[i * outputs + k] += intercept[i] * own;
+  if (offset) for (let i = 0; i < offset.length; i++) image[i] += offset[i];
+  return image;
+}
+
+/** z = matrix·w + intercept·b + offset */
+export function argumentsAt(problem: Problem, { w, b }: Point): Float64Array {
+  const { workspace, matrix } = problem;
+  const image = workspace.scoped(() => {
+    const [weights, out] = [workspace.store(w), workspace.allocate(8 * matrix.rows)];
+    matrix.multiply(weights, out);
+    return workspace.read(out, matrix.rows);
+  });
+  return addFreeParts(problem, image, b);
+}
+
+/** L at the arguments z, under the worst noise that w lets in. */
+export function lossesOf({ link, noise }: Objective, z: Float64Array, w?: Float64Array): Float64Array {
+  const reach = noise && w ? noise.size * noise.norm.value(w) : 0;
+  if (reach === 0) return link?.values(z) ?? z;
+  if (!link) return scaled(z, 1, reach);
+  const [below, above] = [-reach, reach].map((move) => link.values(scaled(z, 1, move)));
+  return below.map((value, i) => Math.max(value, above[i]));
+}
+
+export const lossesAt = (problem: Problem, point: Point) => lossesOf(problem, argumentsAt(problem, point), point.w);
+
+export const riskOf = (problem: NullProblem, z: Float64Array, w?: Float64Array) =>
+  valueOfRisk(problem.risk, lossesOf(problem, z, w), problem.p, problem.workspace);
+
+/** The objective at a feasible point. */
+export const objectiveAt = (problem: Problem, point: Point, z = argumentsAt(problem, point)) =>
+  riskOf(problem, z, point.w) + problem.regularizer.value(point.w);
+
+/** Clips w to its signs, and shrinks it into its balls. Without an offset, b shrinks along, which keeps the boundary. */
+export function madeFeasible({ regularizer, offset }: Objective & Pick<ProblemRows, "offset">, point: Point): Point {
+  const { w, factor } = regularizer.feasible(point.w);
+  return { w, b: offset || factor === 1 ? point.b : scaled(point.b, factor) };
+}
+
+/** −matrixᵀ·λ: how much each weight would lower the risk. The paper calls it Gλ. */
+export function correlations({ workspace, matrix }: Pick<Problem, "workspace" | "matrix">, dual: Float64Array) {
+  return workspace.scoped(() => {
+    const [weights, out] = [workspace.store(dual), workspace.vector(matrix.cols)];
+    matrix.addTransposed(weights, out);
+    workspace.simd.scale(out, -1, out, matrix.cols);
+    return workspace.read(out, matrix.cols);
+  });
+}

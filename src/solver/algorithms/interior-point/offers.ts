@@ -1,0 +1,44 @@
+// What an interior point iterate has to offer.
+
+import type { ConicForm } from "../../../certificate/conic-form.js";
+import type { LinearCertificate } from "../../../certificate/linear.js";
+import type { Embedding } from "../../../conic/embedding.js";
+import { primalEstimate, projectDual } from "../../../conic/projections.js";
+import { largest, largestMagnitude } from "../../../linalg/arrays.js";
+import type { Steps } from "../../../linalg/steps.js";
+import { lossesAt, madeFeasible } from "../../../problem/evaluate.js";
+import type { Point } from "../../../problem/problem.js";
+import { floorOf, scaledPoint } from "../../../problem/problem.js";
+
+export const pointOf = (embedding: Embedding, { intercepts }: ConicForm): Point => ({
+  w: embedding.weightsOfPoint(),
+  b: Float64Array.from(intercepts, (intercept) => embedding.valueOf(intercept)),
+});
+
+/** Offers the iterate's multipliers, and returns their bound if they were taken. */
+export function* offerMultipliers(embedding: Embedding, form: ConicForm, scale: number): Steps<number | undefined> {
+  const { costEstimate } = embedding;
+  const z = yield* projectDual(embedding, Math.max(Math.abs(costEstimate), 1e-2 * scale));
+  return form.offerMultipliers(z, primalEstimate(embedding), costEstimate);
+}
+
+/**
+ * Where nothing confines w, one point can end the solve: by falling without end, or by scaling up to a loss of 0.
+ * Tells whether it did.
+ */
+export function extrapolate(certificate: LinearCertificate, point: Point): boolean {
+  const { problem } = certificate;
+  const { risk, regularizer, offset } = problem;
+  if (regularizer.confines || risk.implicit) return false;
+  if (floorOf(problem) === -Infinity) certificate.offerPoint(point);
+  else if (regularizer.terms.length === 0 && !offset) {
+    const feasible = madeFeasible(problem, point);
+    const losses = lossesAt(problem, feasible);
+    const margin = -largest(losses);
+    if (margin > 1e-9 * largestMagnitude(losses))
+      for (let factor = 1 / margin; factor < 1e6 / margin && !certificate.verdict; factor *= 2)
+        certificate.offerPoint(scaledPoint(feasible, factor));
+  } else return false;
+  // With a floor the gap may close here. Without one, only a ray ends the solve before the weights are tidied.
+  return floorOf(problem) > -Infinity ? certificate.verdict !== undefined : certificate.verdict === "unbounded";
+}

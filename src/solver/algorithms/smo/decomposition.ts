@@ -1,0 +1,69 @@
+// Each round optimises a working set, and then brings the kernel sums of all rows up to date in double precision. So
+// after every round there is an exact primal point and a feasible dual one, whatever the working set's block held.
+import { coefficientsOf } from "../../../certificate/kernel.js";
+import type { ColumnCache } from "../../../linalg/kernel/column-cache.js";
+import { randomSource } from "../../../linalg/kernel/factor.js";
+import { increasingOrder } from "../../../linalg/order.js";
+import type { Steps } from "../../../linalg/steps.js";
+import type { DualState } from "./dual-state.js";
+import { improve } from "./subproblem.js";
+import { chooseRows } from "./working-set.js";
+
+/** Each round lets in this many rows from the bounds, or else this share of the number of free rows. */
+const [FRESH_ROWS, FRESH_SHARE] = [512, 0.4];
+
+export class Decomposition {
+  private ownWork: number;
+  private readonly diagonal: Float64Array;
+  /** Ties are broken in a shuffled order, so that sorted data is no slower. */
+  private readonly order: Int32Array;
+  private readonly largestSet: number;
+
+  constructor(
+    private readonly cache: ColumnCache,
+    readonly state: DualState,
+    blockBytes: number,
+  ) {
+    const size = state.u.length;
+    this.ownWork = -cache.work;
+    this.diagonal = cache.kernel.diagonal();
+    this.order = increasingOrder(Float64Array.from({ length: size }, randomSource()));
+    this.largestSet = Math.floor(Math.sqrt(blockBytes / 4)) - 8;
+  }
+
+  /** About how many multiplications the rounds have taken. */
+  get work(): number {
+    return this.ownWork + this.cache.work;
+  }
+
+  /** Starts from the feasible point nearest to `state.u`. */
+  *start(): Steps {
+    this.state.makeFeasible(this.order);
+    yield* this.update();
+  }
+
+  /** `wanted` is the share of the violation that would end the solve. */
+  *round(wanted: number): Steps {
+    const { state } = this;
+    if (!(state.violation > 0)) return;
+    let free = 0;
+    for (let i = 0; i < state.u.length; i++) free += +state.isFree(i);
+    const rows = chooseRows(state, this.order, Math.max(FRESH_ROWS, FRESH_SHARE * free), this.largestSet);
+    this.ownWork += yield* improve(state, this.cache, this.diagonal, rows, wanted);
+    yield* this.update();
+  }
+
+  reweigh(weight: number): void {
+    this.state.weight = weight;
+    this.state.measure(this.cache.sums);
+  }
+
+  private *update(): Steps {
+    const { state, cache } = this;
+    const count = cache.coefficients.length;
+    // A row's copies lie `count` apart.
+    const willMove = (j: number) => state.isFree(j) || (j + count < state.u.length && state.isFree(j + count));
+    yield* cache.moveTo(coefficientsOf(state.rows, state.dual, count), willMove);
+    state.measure(cache.sums);
+  }
+}

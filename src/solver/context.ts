@@ -1,0 +1,60 @@
+import type { Sample } from "../catalogue/types.js";
+import type { Steps } from "../linalg/steps.js";
+import type { Address } from "../linalg/workspace.js";
+import { Workspace } from "../linalg/workspace.js";
+import type { Data } from "../problem/sample.js";
+import { readSample } from "../problem/sample.js";
+
+interface Kept {
+  readonly key: readonly unknown[];
+  readonly value: unknown;
+  /** The workspace's top once it was made. */
+  readonly top: Address;
+}
+
+/** One data set, with what its solves have in common: the loaded rows or the kernel, its cache, and its factors. */
+export class SolveContext {
+  readonly sample: Sample;
+  readonly workspace: Workspace;
+  private readonly bottom: Address;
+  private readonly kept: Kept[] = [];
+
+  /** Call `release` when done. The data must not change until then. */
+  constructor(readonly data: Data) {
+    this.sample = readSample(data);
+    this.workspace = Workspace.acquire();
+    this.bottom = this.workspace.top;
+  }
+
+  /**
+   * What `make` made for the same key, or else anew. The workspace is a stack, so each level stands on those before it,
+   * and all else that lies above it is freed.
+   */
+  *keep<T>(level: number, key: readonly unknown[], make: () => Steps<T> | T): Steps<T> {
+    const { kept, workspace } = this;
+    const known = kept[level];
+    if (!(known?.key.length === key.length && key.every((part, k) => part === known.key[k]))) {
+      this.forget(level);
+      const made = make();
+      const value = Symbol.iterator in Object(made) ? yield* made as Steps<T> : made;
+      kept.push({ key, value, top: workspace.top });
+    }
+    workspace.top = kept[kept.length - 1].top;
+    return kept[level].value as T;
+  }
+
+  /** Where the memory above a level begins. */
+  topOf(level: number): Address {
+    return this.kept[level].top;
+  }
+
+  /** Frees a level and those above it. */
+  forget(level: number): void {
+    this.kept.length = Math.min(this.kept.length, level);
+    this.workspace.top = this.kept.at(-1)?.top ?? this.bottom;
+  }
+
+  release(): void {
+    this.workspace.release();
+  }
+}

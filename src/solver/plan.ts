@@ -1,0 +1,109 @@
+// Which algorithm runs when. A rule affects only the speed: all algorithms end at the same certificate.
+
+import type { Separable, Term } from "../catalogue/types.js";
+import { dot } from "../linalg/arrays.js";
+import { DenseMatrix } from "../linalg/dense.js";
+import { SparseMatrix } from "../linalg/sparse.js";
+import type { Problem } from "../problem/problem.js";
+import { isHomogeneous, isPolyhedral, separableOf } from "../problem/problem.js";
+import type { Plan } from "./algorithm.js";
+import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
+import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
+import { firstOrder } from "./algorithms/first-order.js";
+import { interiorPoint } from "./algorithms/interior-point/index.js";
+import { isDescendable, newton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
+import { factoringWork } from "./algorithms/patience.js";
+import { columnWorkingSet } from "./reductions/columns.js";
+import { rowSpace } from "./reductions/row-space.js";
+import { rowWorkingSet } from "./reductions/rows/index.js";
+import { leastWorkingSet } from "./reductions/rows/loop.js";
+
+const isSparse = ({ matrix }: Problem) => matrix instanceof SparseMatrix;
+
+export const PLAN: Plan = [
+  {
+    algorithm: activeSet,
+    why: "a small piecewise-linear problem, with a start that few rows must leave",
+    applies: (problem, start) =>
+      !!start?.dual &&
+      problem.matrix.entries <= 1.5e5 &&
+      rowsToMove(problem, start.dual) <= 40 + problem.matrix.cols / 2,
+  },
+  {
+    algorithm: activeSet,
+    why: "a very small piecewise-linear problem",
+    applies({ matrix: { entries, cols }, regularizer, offset }, start) {
+      if (start?.dual || (offset && !start)) return false;
+      // From afar the walk takes a few steps for each column, and many more along the curved faces of l2.
+      if (!regularizer.polyhedral) return entries <= 2e4 && cols <= 10;
+      return start ? entries <= 5e4 && cols <= 60 : entries <= 2e4 && cols <= 36;
+    },
+  },
+  {
+    algorithm: dualCoordinates,
+    why: "sparse data with over 1,000 columns under the Euclidean norm",
+    applies(problem) {
+      const { matrix, regularizer, columnNorms } = problem;
+      if (!isSparse(problem) || matrix.cols <= 1000) return false;
+      const { curvature } = regularizer.euclidean as Term;
+      if (matrix.rows <= 2 * matrix.cols || !curvature || isHomogeneous(problem)) return true;
+      // Where the rows cannot all be fitted, a λ needs about C·‖x‖² sweeps to reach its size.
+      const slope = (separableOf(problem) as Separable).loss.slope(problem.offset ? 1 : 1e-9);
+      return (slope * dot(columnNorms, columnNorms)) / (matrix.rows * curvature) < 30;
+    },
+  },
+  {
+    algorithm: primalCoordinates,
+    why: "sparse data with over 200 columns under an l1 penalty",
+    applies: ({ matrix }) => matrix.cols > 200,
+  },
+  {
+    algorithm: columnWorkingSet,
+    why: "over 240 columns, of which the regularizer will leave most unused",
+    applies: ({ matrix, outputs }) => matrix.cols > 240 * outputs,
+  },
+  {
+    algorithm: rowSpace,
+    why: "dense data with over twice as many columns as rows",
+    // With more rows, Newton's conjugate gradients cost less than the inner products do.
+    applies: (problem) =>
+      problem.matrix instanceof DenseMatrix &&
+      problem.matrix.cols > 2 * problem.matrix.rows + 32 &&
+      problem.matrix.rows <= (isDescendable(problem) ? 500 : 4000),
+  },
+  { algorithm: newton, why: "a smooth risk under the Euclidean norm", applies: (problem) => !isPolyhedral(problem) },
+  {
+    algorithm: newton,
+    why: "a piecewise-linear loss under the Euclidean norm, on many columns",
+    // Smoothing takes some thirty steps, so on taller data the row working set goes first.
+    applies: ({ matrix, matrix: { rows, cols } }) =>
+      matrix instanceof DenseMatrix ? cols > 100 && rows > 100 && rows <= 50 * cols : cols > 30 && rows <= 1000 * cols,
+  },
+  {
+    algorithm: rowWorkingSet,
+    why: "a piecewise-linear risk on tall data",
+    applies: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastWorkingSet(cols),
+  },
+  {
+    algorithm: proximalNewton,
+    why: "a smooth risk on tall data",
+    applies(problem) {
+      const { rows, cols } = problem.matrix;
+      if (problem.regularizer.elasticNet && cols <= Math.min(rows / 3, 2000)) return true;
+      // Its few inner solves must cost less than the general method's steps, which also have work to do for each row.
+      return rows >= 1000 && 4 * cols ** 3 < factoringWork(problem) + 1000 * rows;
+    },
+  },
+  {
+    algorithm: firstOrder,
+    why: "a problem too large both ways to factor",
+    applies: (problem) => {
+      const { rows, cols } = problem.matrix;
+      return Math.min(rows, cols) > 500 || (!isPolyhedral(problem) && rows > 100 && cols > 2000);
+    },
+  },
+  { algorithm: interiorPoint, why: "no other algorithm applies, or none has finished", applies: () => true },
+];
+
+/** A kernel with at most this many features is solved on them, since SMO is slow on a matrix of low rank. */
+export const FEW_FEATURES = 128;
