@@ -1,6 +1,6 @@
 import { positiveIndices, range } from "../arrays.js";
 import { DenseMatrix } from "../dense.js";
-import type { Folding, Matrix } from "../matrix.js";
+import type { Aggregation, Matrix } from "../matrix.js";
 import type { SparseMatrix } from "../sparse.js";
 import type { Steps } from "../steps.js";
 import type { SymmetricMatrix } from "../symmetric.js";
@@ -96,9 +96,9 @@ export class BinnedMatrix implements Omit<Matrix, "layout" | "select"> {
       this.workspace.scoped(() => this.denseRows(rows).rowSquares(weights, out + 8 * rows[0]));
   }
 
-  fold({ count, groups, shares }: Folding): DenseMatrix {
+  aggregate({ count, groups, shares }: Aggregation): DenseMatrix {
     const { workspace } = this;
-    const folded = DenseMatrix.zeros(workspace, count, this.cols);
+    const aggregated = DenseMatrix.zeros(workspace, count, this.cols);
     const sizes = new Int32Array(count);
     for (const group of groups) if (group >= 0) sizes[group]++;
     // One product sums a large group faster than its rows can be multiplied out.
@@ -106,15 +106,22 @@ export class BinnedMatrix implements Omit<Matrix, "layout" | "select"> {
     for (const group of range(0, count).filter(isLarge))
       workspace.scoped(() => {
         const own = workspace.store(shares.map((share, i) => (groups[i] === group ? share : 0)));
-        this.addTransposed(own, folded.row(group));
+        this.addTransposed(own, aggregated.row(group));
       });
     for (const rows of this.runs(positiveIndices(groups.map((group) => +(group >= 0 && !isLarge(group))))))
       workspace.scoped(() => {
         const dense = this.denseRows(rows);
         for (const [r, i] of rows.entries())
-          workspace.simd.combine(folded.row(groups[i]), 1, folded.row(groups[i]), shares[i], dense.row(r), this.cols);
+          workspace.simd.combine(
+            aggregated.row(groups[i]),
+            1,
+            aggregated.row(groups[i]),
+            shares[i],
+            dense.row(r),
+            this.cols,
+          );
       });
-    return folded;
+    return aggregated;
   }
 
   select(columns: Int32Array): BinnedMatrix {
