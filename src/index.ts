@@ -9,6 +9,7 @@ export { FitError } from "./model/assemble.js";
 export { type Comparison, compare } from "./model/compare.js";
 export { withThreshold } from "./model/decided.js";
 export type { Flag } from "./model/drift/cells.js";
+export { type ColumnDrift, type Drift, type Monitoring, monitor, monitorBatches } from "./model/drift/monitor.js";
 export { type EvaluateOptions, type Evaluation, evaluate } from "./model/evaluate.js";
 export type { Coefficient, Coefficients } from "./model/explanation/coefficients.js";
 export type { Contribution, ExplainOptions, RowExplanation } from "./model/explanation/contributions.js";

@@ -5,6 +5,7 @@ export {
   type EngineSource,
   evaluateInEngine,
   fitInEngine,
+  monitorInEngine,
   predictInEngine,
   tuneInEngine,
 } from "./engines/index.js";

@@ -6,6 +6,7 @@ const SUBCOMMANDS: Subcommands = {
   predict: ["score rows with a saved model", () => import("./commands/predict.js")],
   evaluate: ["measure a saved model on labelled rows", () => import("./commands/evaluate.js")],
   explain: ["show a model's coefficients, or the reasons for each row", () => import("./commands/explain.js")],
+  monitor: ["compare new rows with a model's training rows", () => import("./commands/monitor.js")],
   validate: ["cross-validate one model", () => import("./commands/validate.js")],
   path: ["follow a model along one parameter", () => import("./commands/path.js")],
   export: ["write a model as SQL, JavaScript, ONNX, LIBLINEAR or LIBSVM", () => import("./commands/export.js")],

@@ -2,16 +2,16 @@
 import { applyPreparation } from "../../encoders/apply.js";
 import type { Input } from "../../encoders/encoder.js";
 import { placesOf } from "../../encoders/levels.js";
-import { inputsOf } from "../../encoders/preparation.js";
+import { inputsOf, widthOf } from "../../encoders/preparation.js";
 import { type AmountPlan, isAmount, valuesOf } from "../../encoders/values.js";
 import { extentOf, widened } from "../../encoders/wild.js";
 import { positiveIndices, range } from "../../linalg/arrays.js";
 import { scattered } from "../../linalg/order.js";
 import { decisionFunction } from "../../solver/score.js";
 import { columnOf, isEmpty, type Table } from "../../table/table.js";
-import { decisionsOf } from "../../tasks/predictions.js";
 import type { ModelData } from "../model-data.js";
 import type { ColumnReference, Reference } from "./reference.js";
+import { topScores } from "./tally.js";
 
 const BINS = 10;
 const MOST_LEVELS = 20;
@@ -19,6 +19,11 @@ const MOST_LEVELS = 20;
 const [MOST_ROWS, FEWEST_ROWS, MOST_CELLS] = [2000, 200, 2 ** 17];
 /** Histograms of more columns than this would outweigh the model. */
 const MOST_HISTOGRAMS = 1000;
+
+/** A product costs about this many times less than sorting a cell. */
+const CHEAPER = 32;
+
+const sizeFor = (columns: number) => Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, Math.floor(MOST_CELLS / columns)));
 
 const rounded = (value: number, digits = 4) => Number(value.toPrecision(digits));
 
@@ -71,6 +76,7 @@ function ofLevels({ column, levels }: Extract<Input, { kind: "category" }>, tabl
 function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array, bins: boolean) {
   const values = valuesOf(table, input);
   const { low, high, missing } = extentOf(values);
+  const { limits } = input;
   const share = { missing: rounded(missing / values.length) };
   if (missing === values.length) return share;
   const [present, sizes]: number[][] = [[], []];
@@ -82,7 +88,10 @@ function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array, bins: bo
   const decile = (k: number) => rounded(sorted[Math.floor((k * sorted.length) / 10)], 2);
   return {
     ...share,
-    range: input.limits ?? widened(low, high),
+    range: limits ?? widened(low, high),
+    ...(limits && {
+      wild: rounded(values.filter((value) => value < limits[0] || value > limits[1]).length / values.length),
+    }),
     ...(sorted.length >= BINS && { sizes: [decile(1), decile(9)] as [number, number] }),
     ...(bins && present.length > 0 && histogramOf(Float64Array.from(present).sort())),
   };
@@ -91,7 +100,7 @@ function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array, bins: bo
 export function referenceOf(data: ModelData, table: Table, weights?: Float64Array): Reference {
   const rows = weights ? positiveIndices(weights) : range(0, table.rowCount);
   const inputs = inputsOf(data.preparation);
-  const sample = sampleOf(rows, Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, Math.floor(MOST_CELLS / inputs.length))));
+  const sample = sampleOf(rows, sizeFor(inputs.length));
   const columns = inputs.map(
     (input): ColumnReference => ({
       column: input.column,
@@ -104,9 +113,10 @@ export function referenceOf(data: ModelData, table: Table, weights?: Float64Arra
             }),
     }),
   );
-  const scored = "w" in data.classifiers[0] ? sample : sampleOf(rows, FEWEST_ROWS);
+  const weightCount = data.classifiers.length * widthOf(data.preparation);
+  const scored = sampleOf(rows, "w" in data.classifiers[0] ? sizeFor(weightCount / CHEAPER) : FEWEST_ROWS);
   const x = applyPreparation(data.preparation, table, scored);
   const scores = data.classifiers.map((classifier) => decisionFunction(classifier, x));
-  const score = histogramOf(decisionsOf(data, scores).score.toSorted());
+  const score = histogramOf(topScores(scores).sort());
   return { rows: sample.length, columns, score: { rows: scored.length, ...score } };
 }

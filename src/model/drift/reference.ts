@@ -17,6 +17,8 @@ export const referenceSchema = v.strictObject({
       missing: v.number(),
       /** Of numbers and dates, without the wild cells. */
       range: v.optional(pair),
+      /** The share of the rows that had one. */
+      wild: v.optional(v.number()),
       /** Of numbers: the first and last decile of the magnitudes other than 0. */
       sizes: v.optional(pair),
       /** Of categories: the share of new rows that can be expected to have an unseen level (Good and Turing). */
@@ -27,7 +29,7 @@ export const referenceSchema = v.strictObject({
       shares: v.optional(histogram.shares),
     }),
   ),
-  /** Of the scores before any `shifts`. */
+  /** Of each row's highest score, before any `shifts`. */
   score: v.optional(v.strictObject({ rows: v.number(), ...histogram })),
 });
 
