@@ -1,4 +1,4 @@
-export { evaluateInEngine } from "./evaluate.js";
+export { evaluateInEngine } from "./evaluate/evaluate.js";
 export { fitInEngine, tuneInEngine } from "./fit.js";
 export { monitorInEngine } from "./monitor.js";
 export { type EnginePredictOptions, predictInEngine, streamPredictions } from "./predict.js";

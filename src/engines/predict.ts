@@ -1,6 +1,6 @@
 import { describeValue, InputError } from "../errors.js";
 import { predictionQuery } from "../formats/sql/scoring.js";
-import type { Model, ScoreOptions } from "../model/model.js";
+import { type Model, type ScoreOptions, uncalibrated } from "../model/model.js";
 import { columnOf } from "../table/table.js";
 import type { Row } from "./clients/engine.js";
 import { type EngineSource, type RemoteTable, withTable } from "./remote-table.js";
@@ -11,11 +11,23 @@ export interface EnginePredictOptions extends ScoreOptions {
   readonly out: string;
   /** Columns to pass through, such as an id. */
   readonly keep?: readonly string[];
+  /** Adds a column for the probability of each class. */
+  readonly probabilities?: boolean;
   readonly signal?: AbortSignal;
 }
 
 const keptNames = (table: RemoteTable, keep: readonly string[]) =>
   keep.map((name) => columnOf(table.header, name).name);
+
+async function queryOf(
+  { data }: Model,
+  table: RemoteTable,
+  kept: readonly (readonly [name: string, sql: string])[],
+  { probabilities, ...options }: Pick<EnginePredictOptions, keyof ScoreOptions | "probabilities">,
+): Promise<string> {
+  if (probabilities && !data.calibration) throw uncalibrated(data);
+  return predictionQuery(data, kept, await scoringIn(table, data, options), probabilities);
+}
 
 /** Scores all rows inside the engine and stores them there. Gives the number of rows. */
 export function predictInEngine(
@@ -27,11 +39,7 @@ export function predictInEngine(
     if (typeof out !== "string")
       throw new InputError(`options.out is ${describeValue(out)}; name a new Parquet file or table`);
     const kept = keptNames(table, keep).map((name) => [name, table.anyColumn(name)] as const);
-    return table.engine.store(
-      predictionQuery(model.data, kept, await scoringIn(table, model.data, options)),
-      out,
-      signal,
-    );
+    return table.engine.store(await queryOf(model, table, kept, options), out, signal);
   });
 }
 
@@ -45,7 +53,7 @@ export function streamPredictions(
   return withTable(source, { signal, onNotice: options.onNotice, emptyRows: true }, async (table) => {
     const names = keptNames(table, keep);
     const kept = names.map((name) => [name, `CAST(${table.anyColumn(name)} AS VARCHAR)`] as const);
-    const query = predictionQuery(model.data, kept, await scoringIn(table, model.data, options));
+    const query = await queryOf(model, table, kept, options);
     let empty = true;
     for await (const rows of table.engine.pages(query, signal)) {
       if (rows.length === 0) continue;

@@ -1,7 +1,7 @@
 // What predicting and evaluating in an engine share.
 import type { Amount, Read } from "../encoders/expression.js";
 import { checkSqlCarries } from "../formats/export/sql.js";
-import { scopeOf } from "../formats/sql/scoring.js";
+import { readsOfModel } from "../formats/sql/scoring.js";
 import { BatchCheck } from "../model/drift/batch.js";
 import type { ScoreOptions } from "../model/model.js";
 import type { ModelData } from "../model/model-data.js";
@@ -31,7 +31,7 @@ export async function scoringIn(
 ) {
   checkSqlCarries(model);
   const { dialect } = table.engine;
-  const reads = [...scopeOf(model.preparation.features, dialect).reads, ...others];
+  const reads = [...readsOfModel(model), ...others];
   const names = new Set(reads.flatMap((read) => ("column" in read ? [table.column(read.column).name] : [])));
   const first = await headOf(table, [...names]);
   const head = first.rowCount < SAMPLE_ROWS ? first : await settled(table, first);

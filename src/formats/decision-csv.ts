@@ -2,7 +2,7 @@
 
 import type { Flag } from "../model/drift/cells.js";
 import type { Model } from "../model/model.js";
-import { labelText } from "../model/model-data.js";
+import { labelText, type ModelData } from "../model/model-data.js";
 import type { Table } from "../table/table.js";
 import type { Decisions } from "../tasks/predictions.js";
 import { quantileNames } from "../tasks/predictions.js";
@@ -17,6 +17,9 @@ export interface Batch {
 /** "housing: unseen; age: missing" */
 export const flagsCell = (flags: readonly Flag[] = []) =>
   csvCell(flags.map(({ column, reason }) => `${column}: ${reason}`).join("; "));
+
+export const probabilityNames = (data: ModelData) =>
+  data.label.classes.map((label) => `probability_${labelText(data, label)}`);
 
 export function headerLine(model: Model, kept: readonly string[], more: readonly string[] = []): string {
   const decision = [

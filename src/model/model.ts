@@ -30,7 +30,7 @@ export interface ScoreOptions {
   readonly onNotice?: (notice: string) => void;
 }
 
-const uncalibrated = ({ task }: ModelData) =>
+export const uncalibrated = ({ task }: ModelData) =>
   new InputError(
     (option) =>
       task !== "classification"

@@ -11,6 +11,8 @@ export interface Outputs {
   readonly choice: Expression;
   readonly score: Expression;
   readonly probability?: Expression;
+  /** Of each class. */
+  readonly probabilities?: readonly Expression[];
   /** In regression these stand in place of `choice`. With an exposure, they take it as one more score, the last. */
   readonly amount?: Expression;
   readonly quantiles?: Readonly<Record<string, Expression>>;
@@ -45,5 +47,9 @@ export function outputsOf(data: ModelData): Outputs {
   const odds = binary
     ? [constant(1), exp({ op: "min", of: [constant(LARGEST_EXPONENT), against] })]
     : scores.map((one) => exp(times(slope, sumOf(one, times(-1, score)))));
-  return { choice, score, probability: { op: "reciprocal", of: { op: "sum", of: odds } } };
+  const probability: Expression = { op: "reciprocal", of: { op: "sum", of: odds } };
+  const probabilities = (binary ? odds.toReversed() : odds).map(
+    (own): Expression => ({ op: "product", of: [own, probability] }),
+  );
+  return { choice, score, probability, probabilities };
 }

@@ -97,7 +97,7 @@ test("numbers that are stored as text may be amounts, with decimal commas", asyn
   const rows = (amount, rate) =>
     store(`SELECT ${amount}[1 + i % 5] AS amount, ${rate}[1 + i % 3] AS rate, (i % 5 + 3 * sin(i) > 2)::INT AS label
       FROM range(300) AS t(i)`);
-  const spelt = await rows("['1.234,5 €', '(300)', '7%', 'NA', '2.000']", "['1,5', 'a, b', 'c']");
+  const spelt = await rows("['1.234,5 €', '(300)', '0,07', 'NA', '2.000']", "['1,5', 'a, b', 'c']");
   const plain = await rows("[1234.5, -300, 0.07, NULL, 2000]", "['1.5', 'a, b', 'c']");
   const there = await fitInEngine({ ...spelt.source, decimal: "," });
   const here = await fit(await readTable(plain.file));

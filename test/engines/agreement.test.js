@@ -5,6 +5,7 @@ import { describe, expect, test } from "vitest";
 import { streamPredictions } from "../../src/engines/predict.js";
 import { exportModel, fit } from "../../src/index.js";
 import { fitInEngine, readBatches, readTable } from "../../src/node.js";
+import { calibratedFit } from "../exports/models.js";
 import { scratchFolder } from "../tables/support.js";
 import { expectDecisions, exportSuite, tableOf } from "./export-suite.js";
 import { csvOf, randomTable, statementsFor } from "./random-tables.js";
@@ -141,6 +142,17 @@ test("a row of blanks is scored, and a line of spaces or a footer is not", async
   const { value: table } = await readBatches(file).next();
   expect(table.rowCount).toBe(4);
   expectDecisions(model, table, await predicted(model, { table: file }));
+});
+
+test.each([2, 3])("DuckDB gives the probability of each of %i classes", async (count) => {
+  const { columns } = randomTable(count);
+  const [table, file] = [await tableOf(columns), await saved(columns, "comma.csv")];
+  const model = await calibratedFit(table);
+  const rows = [];
+  await streamPredictions(model, { table: file }, { probabilities: true }, async (_, page) => rows.push(...page));
+  for (const [k, own] of model.probabilities(table).entries())
+    for (const [i, row] of rows.entries()) expect(row[3 + k]).toBeCloseTo(own[i], 12);
+  expect(rows[0]).toHaveLength(3 + count);
 });
 
 describe("an export is refused", () => {

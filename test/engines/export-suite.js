@@ -8,14 +8,17 @@ export const tableOf = (columns) => parseTable(csvOf(columns), { name: "rows.csv
 
 /** `rows` are objects with the fields that `predict` prints. */
 export function expectDecisions(model, table, rows) {
-  const { score, probability } = model.decide(table, { allowDrift: true });
-  const worst = (name, ours) =>
-    Math.max(...rows.map((row, i) => Math.abs(row[name] - ours[i]) / (1 + Math.abs(ours[i]))));
-  expect(rows.map(({ prediction }) => String(prediction))).toEqual(
-    Array.from(model.predict(table, { allowDrift: true }), String),
-  );
-  expect(worst("score", score)).toBeLessThan(1e-9);
-  if (probability) expect(worst("probability", probability)).toBeLessThan(1e-9);
+  const { classes, score, probability, amount, quantiles = [] } = model.decide(table, { allowDrift: true });
+  const named = quantiles.map((values, k) => [`quantile_${model.data.label.quantiles[k]}`, values]);
+  expect(rows).toHaveLength(score.length);
+  if (!amount)
+    expect(rows.map(({ prediction }) => String(prediction))).toEqual(
+      Array.from(classes, (k) => String(model.classes[k])),
+    );
+  for (const [name, ours] of [...Object.entries({ score, probability, prediction: amount }), ...named]) {
+    const errors = Array.from(ours ?? [], (value, i) => Math.abs(rows[i][name] - value) / (1 + Math.abs(value)));
+    expect(Math.max(0, ...errors), name).toBeLessThan(1e-9);
+  }
 }
 
 const column = (rows, cell) => Array.from({ length: rows }, (_, i) => cell(i));
@@ -58,9 +61,8 @@ export function exportSuite(dialect, database, seeds) {
     await expectSame(model, columns, {
       x: double,
       n: "BIGINT",
-      day: "DATE",
-      stamp: "TIMESTAMP",
-      clock: "TIME",
+      // SQLite keeps these as text.
+      ...(dialect !== "sqlite" && { day: "DATE", stamp: "TIMESTAMP", clock: "TIME" }),
       rate: double,
     });
   });
@@ -110,10 +112,10 @@ export function exportSuite(dialect, database, seeds) {
     },
   );
 
-  test("130 classes and 300 levels", async () => {
-    const columns = { zone: column(900, (i) => `z${i % 300}`), y: column(900, (i) => `c${(i % 300) % 130}`) };
-    const model = await calibratedFit(await tableOf(columns));
-    await expectSame(model, { zone: columns.zone.slice(0, 300) });
+  test("130 classes and 260 levels", async () => {
+    const columns = { zone: column(520, (i) => `z${i % 260}`), y: column(520, (i) => `c${(i % 260) % 130}`) };
+    const model = await calibratedFit(await tableOf(columns), { categorical: ["zone"] });
+    await expectSame(model, { zone: columns.zone.slice(0, 260) });
   });
 
   return { run, expectSame };

@@ -105,13 +105,17 @@ export const csvOf = (columns, delimiter = ",") =>
     .map((cells) => `${cells.map((cell) => `"${cell.replaceAll('"', '""')}"`).join(delimiter)}\n`)
     .join("");
 
-const literal = (cell) => (cell === null || cell === "" ? "NULL" : `'${String(cell).replaceAll("'", "''")}'`);
+const literal = (cell) => (cell === "" ? "NULL" : `'${cell.replaceAll("'", "''")}'`);
 
 /** Statements that make the table `data`, with the rows' numbers as `i`. A column is text unless `types` names it. */
 export function statementsFor(columns, types = {}) {
-  const names = Object.keys(columns).map((name) => `"${name}" ${types[name] ?? "VARCHAR"}`);
-  const rows = Object.values(columns)[0].map(
-    (_, i) => `(${i}, ${Object.values(columns).map((cells) => literal(cells[i]))})`,
-  );
-  return `DROP TABLE IF EXISTS data; CREATE TABLE data (i INTEGER, ${names}); INSERT INTO data VALUES ${rows}`;
+  const names = Object.keys(columns);
+  const typeOf = (name) => types[name] ?? "VARCHAR";
+  const cellsAt = (i) =>
+    names.map((name) =>
+      types[name] ? `CAST(${literal(columns[name][i])} AS ${types[name]})` : literal(columns[name][i]),
+    );
+  const rows = columns[names[0]].map((_, i) => `(${i}, ${cellsAt(i)})`);
+  const declared = names.map((name) => `"${name}" ${typeOf(name)}`);
+  return `DROP TABLE IF EXISTS data; CREATE TABLE data (i INTEGER, ${declared}); INSERT INTO data VALUES ${rows}`;
 }

@@ -1,7 +1,7 @@
-import { type Command, Option } from "commander";
+import type { Command } from "commander";
 import { InputError } from "../../errors.js";
 import { csvCell } from "../../formats/csv-cell.js";
-import { decisionCsv, flagsCell, headerLine } from "../../formats/decision-csv.js";
+import { decisionCsv, flagsCell, headerLine, probabilityNames } from "../../formats/decision-csv.js";
 import { decisionJsonLines } from "../../formats/decision-json.js";
 import { readModel } from "../../formats/files.js";
 import type { Model } from "../../model/model.js";
@@ -25,7 +25,7 @@ async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenera
     const found = flags.flags && model.flags(table);
     const probabilities = flags.probabilities ? model.probabilities(table, CHECKED) : [];
     const names = [
-      ...probabilities.map((_, k) => csvCell(`probability_${labelText(model.data, model.classes[k])}`)),
+      ...(flags.probabilities ? probabilityNames(model.data).map(csvCell) : []),
       ...(found ? ["flags"] : []),
     ];
     const cells = (row: number) =>
@@ -52,8 +52,8 @@ async function predictFile(model: Model, path: string, flags: Flags): Promise<vo
 
 const predictThere = (model: Model, path: string, flags: Flags) =>
   inEngine(path, flags, async ({ predictInEngine, streamPredictions }, source, signal) => {
-    const { keep, allowDrift, out = "-" } = flags;
-    const options = { keep, allowDrift, signal, onNotice: notice };
+    const { keep, allowDrift, probabilities, out = "-" } = flags;
+    const options = { keep, allowDrift, probabilities, signal, onNotice: notice };
     if (flags.flags)
       throw new InputError("an engine does not flag rows; leave out --flags, or run monitor", { code: "unsupported" });
     if (wantsJson(flags))
@@ -69,7 +69,8 @@ const predictThere = (model: Model, path: string, flags: Flags) =>
       const cellText = (cell: unknown, j: number) =>
         csvCell(j === names.length ? labelText(model.data, cell) : String(cell ?? ""));
       const lines = rows.map((row) => `${row.map(cellText).join(",")}\n`);
-      if (first) lines.unshift(headerLine(model, names));
+      if (first)
+        lines.unshift(headerLine(model, names, probabilities ? probabilityNames(model.data).map(csvCell) : []));
       first = false;
       return deliver(out, [lines.join("")]);
     });
@@ -88,7 +89,7 @@ export function define(command: Command): void {
     .option("--flags", "add a column that names each row's cells that are unlike any in training")
     .option("--json", "write JSON Lines, as for a name that ends in .jsonl")
     .addOption(allowDriftOption())
-    .addOption(new Option("--probabilities", "add the probability of each class").conflicts("engine"))
+    .option("--probabilities", "add the probability of each class")
     .addOption(engineOption())
     .option(
       "-o, --out <name>",

@@ -52,15 +52,17 @@ export const [LABEL, GROUP, KEY, ROWS, WEIGHT] = [0, 1, 2, 3, 4];
 export const talliesOf = (rows: readonly Row[], j: number) =>
   rows.map((row): Tally => [String(row[j]), Number(row[ROWS]), Number(row[WEIGHT])]);
 
+export const emptyLabels = (table: RemoteTable, column: string, count: number) =>
+  new InputError(
+    `${table.name}, column ${describeValue(column)}: the label is NULL or empty in ${count} row${count > 1 ? "s" : ""}; ` +
+      "fill it in, or use a view without those rows",
+    { code: "data", column },
+  );
+
 export function refuseEmptyLabels(table: RemoteTable, column: string, rows: readonly Row[]): void {
   const isEmpty = (row: Row) => !cellOf(String(row[LABEL]), table.column(column))?.trim();
   const count = total(rows.filter(isEmpty), ROWS);
-  if (count > 0)
-    throw new InputError(
-      `${table.name}, column ${describeValue(column)}: the label is NULL or empty in ${count} row${count > 1 ? "s" : ""}; ` +
-        "fill it in, or use a view without those rows",
-      { code: "data", column },
-    );
+  if (count > 0) throw emptyLabels(table, column, count);
 }
 
 /** The groups, and the code of each stored value. Without a column, all rows are one group. */

@@ -64,7 +64,7 @@ export function toOnnx(model: ModelData): Uint8Array {
     }
   }
 
-  const { choice, amount, quantiles, ...others } = outputsOf(model);
+  const { choice, amount, quantiles, probabilities, ...others } = outputsOf(model);
   const flat = (column: string) => graph.node("Squeeze", [column, graph.integers([1])]);
   if (exposure) printer.scores.push(printer.column(exposure));
   if (!amount) {

@@ -6,7 +6,7 @@ import { areIsoDates } from "../sql/dates.js";
 import type { Dialect } from "../sql/dialects/dialect.js";
 import { DIALECTS } from "../sql/dialects/index.js";
 import { checkNames, refuseIn } from "../sql/limits.js";
-import { predictionQuery, scopeOf } from "../sql/scoring.js";
+import { predictionQuery, readsOfModel } from "../sql/scoring.js";
 import { sqlName, sqlTable, tableParts } from "../sql/syntax.js";
 import { checkTerms, type ExportOptions, linearClassifiers } from "./parts.js";
 
@@ -17,8 +17,8 @@ export function checkSqlCarries(model: ModelData): void {
 }
 
 /** Refuses columns that the dialect cannot read or name. */
-function checkColumns({ preparation, training }: ModelData, keep: readonly string[], dialect: Dialect): void {
-  const { reads } = scopeOf(preparation.features, dialect);
+function checkColumns(model: ModelData, keep: readonly string[], dialect: Dialect): void {
+  const reads = readsOfModel(model);
   const dates = reads.flatMap((read) => (read.op === "date" && !areIsoDates(read.format) ? [read.column] : []));
   if (dates.length > 0 && !dialect.regexes)
     refuseIn(
@@ -28,7 +28,7 @@ function checkColumns({ preparation, training }: ModelData, keep: readonly strin
       "unsupported",
     );
   const used = reads.flatMap((read) => ("column" in read ? [read.column] : []));
-  const ignored = (training.ignored ?? []).map(({ column }) => column);
+  const ignored = (model.training.ignored ?? []).map(({ column }) => column);
   checkNames([...used, ...keep], ignored, dialect);
 }
 

@@ -1,11 +1,13 @@
 // A linear model as a query. The export and the engines both score through this file.
 
-import { type Expression, type Read, readKey, readsOf } from "../../encoders/expression.js";
+import { type Amount, type Expression, type Read, readKey, readsOf } from "../../encoders/expression.js";
 import { allTerms, scoreExpression } from "../../encoders/formula.js";
 import type { Feature } from "../../encoders/registry.js";
 import type { ModelData } from "../../model/model-data.js";
 import { outputsOf } from "../../model/scoring.js";
-import type { SqlColumn } from "./cells.js";
+import { quantileNames } from "../../tasks/predictions.js";
+import { probabilityNames } from "../decision-csv.js";
+import { cellFailure, type SqlColumn } from "./cells.js";
 import { daysOf } from "./dates.js";
 import type { Dialect } from "./dialects/dialect.js";
 import { type Scope, sqlOf } from "./expression.js";
@@ -54,17 +56,40 @@ function finite(score: string, dialect: Dialect): string {
   return `CASE WHEN ${dialect.isFinite(score)} THEN ${asDouble(score)} ELSE ${failure} END`;
 }
 
-/** The largest of several scores is a column too, since each class's probability needs it. */
+/** The cell that multiplies a predicted amount, if there is one. */
+const exposureOf = ({ label }: ModelData): Amount[] =>
+  label.exposure === undefined ? [] : [{ op: "number", column: label.exposure }];
+
+/** All that a model reads of a row. */
+export const readsOfModel = (model: ModelData): Read[] => [
+  ...readsOf(model.preparation.features.flatMap(allTerms)),
+  ...exposureOf(model),
+];
+
+function checkedExposure(value: string, { column }: Amount, dialect: Dialect): string {
+  const text = `coalesce(${asText(value)}, '')`;
+  const failure = cellFailure(
+    { name: column, sql: value },
+    dialect,
+    "is no exposure; give a number of at least 0",
+    text,
+  );
+  return `CASE WHEN ${value} >= 0 THEN ${value} ELSE ${failure} END`;
+}
+
+/** A model's outputs in SQL. Those that each class needs are worked out first, as the `shared` columns. */
 function outputsIn(model: ModelData, dialect: Dialect) {
   const outputs = outputsOf(model);
-  const scope = scopeOf([], dialect);
-  const isShared = outputs.score.op === "max";
-  const named = new Map(isShared ? [[outputs.score, "top_score"]] : []);
-  return {
-    outputs,
-    shared: isShared ? [`${sqlOf(outputs.score, scope)} AS top_score`] : [],
-    print: (node: Expression) => sqlOf(node, { ...scope, named }),
-  };
+  const named = new Map<Expression, string>();
+  const print = (node: Expression) => sqlOf(node, { ...scopeOf([], dialect), named });
+  const candidates = outputs.score.op === "max" ? { top_score: outputs.score, top_chance: outputs.probability } : {};
+  const shared = Object.entries(candidates).flatMap(([name, node]) => {
+    if (!node) return [];
+    const column = `${print(node)} AS ${name}`;
+    named.set(node, name);
+    return [[`risksvm_${name}`, ["*", column]] as const];
+  });
+  return { outputs, shared, print };
 }
 
 /** A WITH clause whose last part, `scored`, has the carried columns and each classifier's score as s0, s1 and so on. */
@@ -73,43 +98,57 @@ export function scoredRows(model: ModelData, scoring: Scoring): string {
   const { dialect, from, carried, adapted = (read) => read } = scoring;
   const scope = { ...scopeOf(preparation.features, dialect), plus: "\n    + " };
   const kept = carried.map((_, k) => `k${k}`);
+  const cells = readsOfModel(model).map((read, f) => `${readCell(adapted(read), scoring)} AS ${featureName(f)}`);
+  const sums = [
+    ...(classifiers as Linear[]).map(({ w, b }) => sqlOf(scoreExpression(preparation, w, b), scope)),
+    ...exposureOf(model).map((read) => checkedExposure(featureName(scope.reads.length), read, dialect)),
+  ];
   const { shared } = outputsIn(model, dialect);
-  const stages = Object.entries({
-    risksvm_cells: [
-      ...carried.map((sql, k) => `${sql} AS k${k}`),
-      ...scope.reads.map((read, f) => `${readCell(adapted(read), scoring)} AS ${featureName(f)}`),
-    ],
-    risksvm_sums: [
-      ...kept,
-      ...(classifiers as Linear[]).map(({ w, b }, k) => `${sqlOf(scoreExpression(preparation, w, b), scope)} AS r${k}`),
-    ],
-    risksvm_scores: [...kept, ...classifiers.map((_, k) => `${finite(`r${k}`, dialect)} AS s${k}`)],
-    scored: ["*", ...shared],
-  });
-  checkColumnCount(kept.length + Math.max(scope.reads.length, classifiers.length + shared.length), dialect);
+  checkColumnCount(kept.length + Math.max(cells.length, sums.length + shared.length), dialect);
+  const stages = [
+    ["risksvm_cells", [...carried.map((sql, k) => `${sql} AS k${k}`), ...cells]],
+    ["risksvm_sums", [...kept, ...sums.map((sql, k) => `${sql} AS r${k}`)]],
+    ["risksvm_scores", [...kept, ...sums.map((_, k) => `${finite(`r${k}`, dialect)} AS s${k}`)]],
+    ...shared,
+  ] as const;
   const fence = dialect.fence ? ` ${dialect.fence}` : "";
-  return `WITH ${stages.map(([name, list], k) => `${name} AS (\n${select(list, stages[k - 1]?.[0] ?? from)}${fence}\n)`).join(", ")}`;
+  const parts = stages.map(
+    ([name, list], k) =>
+      `${k === stages.length - 1 ? "scored" : name} AS (\n${select(list, stages[k - 1]?.[0] ?? from)}${fence}\n)`,
+  );
+  return `WITH ${parts.join(", ")}`;
 }
 
-/** The predicted class's place, and the score and probability that `Model.decide` gives, over `scored`. */
+/** What `Model.decide` gives, over `scored`. `choice` is the predicted class's place. */
 export function decisionsOf(model: ModelData, dialect: Dialect) {
   const { outputs, print } = outputsIn(model, dialect);
-  const { choice, score, probability } = outputs;
-  return { choice: print(choice), score: print(score), probability: probability && print(probability) };
+  const { amount, probability, probabilities = [], quantiles = {} } = outputs;
+  const choice = print(outputs.choice);
+  return {
+    choice,
+    prediction: amount ? finite(print(amount), dialect) : dialect.lookUp(model.label.classes.map(sqlValue), choice),
+    score: print(outputs.score),
+    probability: probability && print(probability),
+    probabilities: probabilities.map(print),
+    quantiles: Object.values(quantiles).map(print),
+  };
 }
 
-/** The query behind `predict`: the kept columns, then prediction, score and probability. */
+/** The query behind `predict`: the kept columns, the decision, and if `eachClass` is set the probability of each class. */
 export function predictionQuery(
   model: ModelData,
   keep: readonly (readonly [name: string, sql: string])[],
   scoring: Omit<Scoring, "carried">,
+  eachClass = false,
 ): string {
-  const { choice, score, probability } = decisionsOf(model, scoring.dialect);
+  const { prediction, score, probability, probabilities, quantiles } = decisionsOf(model, scoring.dialect);
   const list = [
     ...keep.map(([name], k) => `k${k} AS ${sqlName(name)}`),
-    `${scoring.dialect.lookUp(model.label.classes.map(sqlValue), choice)} AS prediction`,
+    `${prediction} AS prediction`,
     `${score} AS score`,
     ...(probability ? [`${probability} AS probability`] : []),
+    ...quantileNames(model.label).map((name, k) => `${quantiles[k]} AS ${sqlName(name)}`),
+    ...(eachClass ? probabilityNames(model).map((name, k) => `${probabilities[k]} AS ${sqlName(name)}`) : []),
   ];
   const carried = keep.map(([, sql]) => sql);
   return checkLength(`${scoredRows(model, { ...scoring, carried })}\n${select(list, "scored")}`, scoring.dialect);
