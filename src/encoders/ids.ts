@@ -30,7 +30,7 @@ function areDates(name: string, first: number, last: number, step: number): bool
 }
 
 /** How the cells go from each row to the next, or nothing if they are not integers that mostly move in `direction`. */
-function stepsOf(values: Float64Array, direction: 1 | -1) {
+function stepsOf(values: Float64Array, direction: 1 | -1, mostRepeats: number) {
   let [first, last, repeats, rises, sum, squares] = [Number.NaN, Number.NaN, 0, 0, 0, 0];
   const peaks: number[] = [];
   for (let row = 0; row < values.length; row++) {
@@ -38,8 +38,8 @@ function stepsOf(values: Float64Array, direction: 1 | -1) {
     if (Number.isNaN(value)) continue;
     if (!Number.isInteger(value)) return undefined;
     const step = direction * (value - last);
-    if (step < 0 && peaks.push(last) > values.length / 20) return undefined;
-    if (step === 0) repeats++;
+    if (step < 0 && peaks.push(last) > Math.min(values.length, 200 + row) / 20) return undefined;
+    if (step === 0 && ++repeats > mostRepeats * (rises + 50)) return undefined;
     if (step > 0) [rises, sum, squares] = [rises + 1, sum + step, squares + step * step];
     if (Number.isNaN(first)) first = value;
     last = value;
@@ -59,7 +59,8 @@ function areEven({ repeats, rises, sum, squares }: NonNullable<ReturnType<typeof
 }
 
 function countsRows(name: string, values: Float64Array): boolean {
-  const steps = stepsOf(values, 1) ?? stepsOf(values, -1);
+  const mostRepeats = ID_NAME.test(name) ? Infinity : 10;
+  const steps = stepsOf(values, 1, mostRepeats) ?? stepsOf(values, -1, mostRepeats);
   if (!steps) return false;
   const { first, last, rises, sum, peaks } = steps;
   if (ID_NAME.test(name)) return true;

@@ -1,5 +1,5 @@
 // Matches cells to the levels of training. Two spellings are one level only if they are surely the same value.
-import { categoriesOf, levelKey } from "../table/cells.js";
+import { type Categories, categoriesOf, levelKey } from "../table/cells.js";
 import { parseNumber } from "../table/numbers.js";
 import { once, type Table } from "../table/table.js";
 
@@ -34,15 +34,20 @@ export const matchersOf = once((levels: readonly string[]) => {
   return { byKey, byValue };
 });
 
-/** Each row's place among the known levels, or their number for an unseen one. */
-export function placesOf(table: Table, column: string, known: readonly string[]): Int32Array {
-  const { levels, codes } = categoriesOf(table, column);
-  const { byKey, byValue } = matchersOf(known);
-  const matches = Int32Array.from(
-    levels,
-    (level) => byKey.get(levelKey(level)) ?? byValue.get(numberIn(level)) ?? known.length,
-  );
-  const places = new Int32Array(codes.length);
-  for (let row = 0; row < places.length; row++) places[row] = matches[codes[row]];
-  return places;
-}
+/** Encoding a table and checking it ask for the same places. */
+const placesIn = once(({ levels, codes }: Categories) =>
+  once((known: readonly string[]) => {
+    const { byKey, byValue } = matchersOf(known);
+    const matches = Int32Array.from(
+      levels,
+      (level) => byKey.get(levelKey(level)) ?? byValue.get(numberIn(level)) ?? known.length,
+    );
+    const places = new Int32Array(codes.length);
+    for (let row = 0; row < places.length; row++) places[row] = matches[codes[row]];
+    return places;
+  }),
+);
+
+/** Each row's place among the known levels, or their number for an unseen one. The array is shared. */
+export const placesOf = (table: Table, column: string, known: readonly string[]) =>
+  placesIn(categoriesOf(table, column))(known);

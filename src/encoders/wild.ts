@@ -13,7 +13,8 @@ const MOST_WILD = 0.1;
 const FEWEST_ORDINARY = 10;
 /** Wild cells must make the sum of squares this many times as large, or they do no harm. */
 const LEAST_HARM = 4;
-const PROBES = 64;
+const MOST_PROBES = 1000;
+const PROBES = 31;
 
 /** The least and the greatest value, and how many are missing. */
 export const extentOf = once((values: Float64Array) => {
@@ -35,38 +36,51 @@ export function widened(low: number, high: number): Limits {
   return [Math.min(low + 0, round(Math.floor(low / step))), Math.max(high + 0, round(Math.ceil(high / step)))];
 }
 
-function medianOfSome(values: Float64Array, count: number): number {
-  const some = new Float64Array(count).map((_, k) => values[Math.floor(scattered(k) * values.length)]);
-  const present = some.filter((value) => !Number.isNaN(value)).sort();
-  return present[present.length >> 1] ?? values.find((value) => !Number.isNaN(value));
+const probes = new Float64Array(PROBES);
+
+function medianOfSome(values: Float64Array): number {
+  let count = 0;
+  for (let k = 0; k < PROBES; k++) {
+    probes[count] = values[Math.floor(scattered(k) * values.length)];
+    count += +!Number.isNaN(probes[count]);
+  }
+  if (count > PROBES / 4) return probes.subarray(0, count).sort()[count >> 1];
+  const present = values.filter((value) => !Number.isNaN(value)).sort();
+  return present[present.length >> 1];
 }
 
-/** Whether more than a few cells lie within one gap of the farthest, which settles most columns in a few steps. */
+/** Whether more than a few cells lie within one gap of the farthest, which settles most columns at once. */
 function hasFullTail(values: Float64Array, median: number, farthest: number): boolean {
-  let near = 0;
-  for (let i = 0; i < values.length && near <= MOST_WILD * values.length; i++)
-    near += +(Math.abs(values[i] - median) * LEAST_GAP > farthest);
-  return near > MOST_WILD * values.length;
+  let [near, apart] = [0, 0];
+  const step = Math.ceil(values.length / MOST_PROBES);
+  for (let i = 0; i < values.length; i += step) {
+    const distance = Math.abs(values[i] - median);
+    near += +(distance * LEAST_GAP > farthest);
+    apart += +(distance > 0);
+  }
+  // Where only some cells were seen, the margin is three standard errors.
+  const most = MOST_WILD * apart;
+  return near > most + (step > 1 ? 3 * Math.sqrt(most) + 3 : 0);
 }
+
+const bits = new DataView(new ArrayBuffer(8));
 
 /** The cells that differ from the median, by the octave of their distance from it, the farthest first. */
 function octavesOf(values: Float64Array, median: number) {
-  const [counts, squares, least, most] = [0, 0, Infinity, 0].map((start) => new Float64Array(2048).fill(start));
-  const distance = new Float64Array(1);
-  const words = new Uint32Array(distance.buffer);
+  const octaves: { count: number; squares: number; least: number; most: number }[] = new Array(2048);
   for (let i = 0; i < values.length; i++) {
-    distance[0] = Math.abs(values[i] - median);
-    if (!(distance[0] > 0)) continue;
-    const exponent = words[1] >>> 20;
-    counts[exponent]++;
-    squares[exponent] += distance[0] ** 2;
-    if (distance[0] < least[exponent]) least[exponent] = distance[0];
-    if (distance[0] > most[exponent]) most[exponent] = distance[0];
+    const distance = Math.abs(values[i] - median);
+    if (!(distance > 0)) continue;
+    bits.setFloat64(0, distance);
+    const exponent = bits.getUint16(0) >> 4;
+    octaves[exponent] ??= { count: 0, squares: 0, least: distance, most: distance };
+    const octave = octaves[exponent];
+    octave.count++;
+    octave.squares += distance * distance;
+    if (distance < octave.least) octave.least = distance;
+    if (distance > octave.most) octave.most = distance;
   }
-  const octaves = [];
-  for (let k = counts.length - 1; k >= 0; k--)
-    if (counts[k]) octaves.push({ count: counts[k], squares: squares[k], least: least[k], most: most[k] });
-  return octaves;
+  return Object.values(octaves).reverse();
 }
 
 type Octaves = ReturnType<typeof octavesOf>;
@@ -94,7 +108,7 @@ function reachOf(octaves: Octaves): number | undefined {
 export function limitsOf(values: Float64Array): Limits | undefined {
   const { low, high } = extentOf(values);
   if (!(high > low)) return undefined;
-  const median = medianOfSome(values, PROBES);
+  const median = medianOfSome(values);
   if (hasFullTail(values, median, Math.max(high - median, median - low))) return undefined;
   const reach = reachOf(octavesOf(values, median));
   if (reach === undefined) return undefined;

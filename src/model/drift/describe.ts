@@ -17,8 +17,8 @@ const BINS = 10;
 const MOST_LEVELS = 20;
 /** With this many rows, chance adds under 0.005 to a stability index. A wide table gets fewer, to bound the work. */
 const [MOST_ROWS, FEWEST_ROWS, MOST_CELLS] = [2000, 200, 2 ** 17];
-/** Histograms of more columns than this would outweigh the model. */
-const MOST_HISTOGRAMS = 1000;
+/** More would outweigh the model. In so wide a table no one column matters much, and these speak for the rest. */
+const MOST_COLUMNS = 1000;
 
 /** A product costs about this many times less than sorting a cell. */
 const CHEAPER = 32;
@@ -27,7 +27,7 @@ const sizeFor = (columns: number) => Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, M
 
 const rounded = (value: number, digits = 4) => Number(value.toPrecision(digits));
 
-/** One row from each of `size` equal stretches. */
+/** One from each of `size` equal stretches. */
 const sampleOf = (rows: Int32Array, size: number) =>
   rows.length <= size ? rows : range(0, size).map((k) => rows[Math.floor(((k + scattered(k)) * rows.length) / size)]);
 
@@ -73,7 +73,7 @@ function ofLevels({ column, levels }: Extract<Input, { kind: "category" }>, tabl
   };
 }
 
-function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array, bins: boolean) {
+function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array) {
   const values = valuesOf(table, input);
   const { low, high, missing } = extentOf(values);
   const { limits } = input;
@@ -93,13 +93,14 @@ function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array, bins: bo
       wild: rounded(values.filter((value) => value < limits[0] || value > limits[1]).length / values.length),
     }),
     ...(sorted.length >= BINS && { sizes: [decile(1), decile(9)] as [number, number] }),
-    ...(bins && present.length > 0 && histogramOf(Float64Array.from(present).sort())),
+    ...(present.length > 0 && histogramOf(Float64Array.from(present).sort())),
   };
 }
 
 export function referenceOf(data: ModelData, table: Table, weights?: Float64Array): Reference {
   const rows = weights ? positiveIndices(weights) : range(0, table.rowCount);
-  const inputs = inputsOf(data.preparation);
+  const all = inputsOf(data.preparation);
+  const inputs = Array.from(sampleOf(range(0, all.length), MOST_COLUMNS), (j) => all[j]);
   const sample = sampleOf(rows, sizeFor(inputs.length));
   const columns = inputs.map(
     (input): ColumnReference => ({
@@ -107,7 +108,7 @@ export function referenceOf(data: ModelData, table: Table, weights?: Float64Arra
       ...(input.kind === "category"
         ? ofLevels(input, table, rows)
         : isAmount(input)
-          ? ofAmounts(input, table, sample, inputs.length <= MOST_HISTOGRAMS)
+          ? ofAmounts(input, table, sample)
           : {
               missing: rounded(rows.filter((row) => isEmpty(columnOf(table, input.column), row)).length / rows.length),
             }),
