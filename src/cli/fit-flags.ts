@@ -43,6 +43,15 @@ export function normFlag(text: string): NormSpec {
   throw new InvalidArgumentError(`Give l1, l2, linf, ${others.join(", ")}; for example cvar:0.8.`);
 }
 
+/** A column and a list. The flag is repeated for further columns. */
+const listsFlag =
+  <T>(parse: (item: string) => T) =>
+  (text: string, earlier?: Record<string, T[]>) => {
+    const [, column, items] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+    if (!column) throw new InvalidArgumentError("Give a column, = and a list.");
+    return { ...earlier, [column.trim()]: listFlag(items).map((item) => parse(item)) };
+  };
+
 const columnOptions = () => [
   new Option("--label <column>", "the column of classes (default: the last)"),
   new Option("--positive <value>", "the positive class (default: the larger number, true or yes, or the rarer label)"),
@@ -56,6 +65,10 @@ const columnOptions = () => [
     listFlag,
   ),
   new Option("--date-parts", "learn from each date's weekday, month and hour too"),
+  new Option("--order <column=levels>", "for curves, such as size=small,medium,large").argParser(listsFlag(String)),
+  new Option("--codes <column=values>", "for curves, values that are no amounts, such as age=-1,999").argParser(
+    listsFlag(numberFlag),
+  ),
   new Option("--missing-indicators", "add a 0/1 column for each numeric column with missing values"),
 ];
 
@@ -64,6 +77,9 @@ const modelOptions = () => [
   new Option("--c <cost>", "the cost of each row's loss (default: 1)").argParser(numberFlag),
   new Option("--nu <share>", "for nu-svm and lpboost (default: inside the useful range)").argParser(numberFlag),
   new Option("--norm <norm>", "l1, l2, linf, lp:P, cvar:ALPHA, deltoidal:TAU or their duals").argParser(normFlag),
+  new Option("--curves", "give each number and date a curve"),
+  new Option("--no-curves", "in tune, try only straight models"),
+  new Option("--pairs <count>", "add up to this many surfaces on pairs of columns").argParser(numberFlag),
   new Option("--no-intercept", "fix b = 0"),
   new Option("--class-weights <weights>", "balanced, or pairs such as bad=5,good=1").argParser((text) =>
     text === "balanced" ? text : pairsFlag(text),

@@ -2,7 +2,7 @@ import { compileSpec } from "../catalogue/objective.js";
 import type { Spec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
-import { checkOptions, type FitOptions } from "../tasks/options.js";
+import { checkOptions, type FitOptions, hasCurves } from "../tasks/options.js";
 import { specOf } from "../tasks/problem.js";
 
 /** Labels and probabilities, without the rows behind them. The risks that run in an engine ask for no more. */
@@ -32,15 +32,18 @@ export function checkSupported(options: FitOptions): void {
   checkOptions(options);
   const spec = specOf(options, 1);
 
-  const obstacle = spec.kernel
-    ? "a kernel"
-    : options.shift !== undefined
-      ? "a shift"
-      : spec.constraints?.length
-        ? "a constraint"
-        : spec.loss && spec.loss.type !== "margin"
-          ? `the loss ${describeValue(spec.loss.type)}`
-          : !isScannable(spec) && `the risk ${describeValue(spec.risk?.type)}`;
+  const obstacle =
+    spec.kernel || hasCurves(options)
+      ? spec.kernel
+        ? "a kernel"
+        : "a curve"
+      : options.shift !== undefined
+        ? "a shift"
+        : spec.constraints?.length
+          ? "a constraint"
+          : spec.loss && spec.loss.type !== "margin"
+            ? `the loss ${describeValue(spec.loss.type)}`
+            : !isScannable(spec) && `the risk ${describeValue(spec.risk?.type)}`;
   if (obstacle)
     throw new InputError(
       (option) =>

@@ -1,8 +1,11 @@
 import { InputError } from "../errors.js";
 import { positiveIndices, range } from "./arrays.js";
+import { BinnedMatrix } from "./binned/matrix.js";
+import type { BinnedRows } from "./binned/rows.js";
+import { termLoader } from "./binned/term.js";
 import { DenseMatrix } from "./dense.js";
 import type { Matrix } from "./matrix.js";
-import { checkRow, type DenseRows, entryOf, isNested, isSparse, type Rows, type SparseRows } from "./rows.js";
+import { checkRow, type DenseRows, entryOf, isBinned, isNested, isSparse, type Rows, type SparseRows } from "./rows.js";
 import { SparseMatrix } from "./sparse.js";
 import type { Workspace } from "./workspace.js";
 
@@ -28,7 +31,11 @@ export interface Loaded {
 
 /** Copies a caller's rows into a workspace in one pass, checking their values on the way. */
 export function loadRows(workspace: Workspace, x: Rows, plan: LoadPlan): Loaded {
-  const { squares, ...loaded } = isSparse(x) ? loadSparse(workspace, x, plan) : loadDense(workspace, x, plan);
+  const { squares, ...loaded } = isBinned(x)
+    ? loadBinned(workspace, x, plan)
+    : isSparse(x)
+      ? loadSparse(workspace, x, plan)
+      : loadDense(workspace, x, plan);
   // A bad value spoils its column's sum, so only then are the rows searched.
   if (squares.some((sum) => !(sum < 1e200))) for (const i of plan.kept) checkRow(x, i);
   const columnNorms = new Float64Array(squares.length);
@@ -105,6 +112,27 @@ function loadSparse(workspace: Workspace, x: SparseRows, plan: LoadPlan) {
       throw new InputError(`x lists column ${columns[repeated]} twice in row ${kept[r]}; give each entry once`);
   }
   return { matrix, columns: columns.length < x.cols ? columns : undefined, centre, squares };
+}
+
+/** The columns that are not binned, as they are. */
+export function loadPlain(workspace: Workspace, { plain }: Pick<BinnedRows, "plain">, kept: Int32Array) {
+  const factors = new Float64Array(kept.length).fill(1);
+  const plan = { cols: plain.cols, kept, factors, centred: false, dropEmptyColumns: false };
+  return loadRows(workspace, plain, plan).matrix as DenseMatrix | SparseMatrix;
+}
+
+/** Curves are centred already, and the columns beside them are left as they are. */
+function loadBinned(workspace: Workspace, x: BinnedRows, { kept, factors }: LoadPlan) {
+  const { places } = x;
+  const terms = x.terms.map(termLoader(workspace, places ? kept.map((i) => places[i]) : kept));
+  const own = factors.some((factor) => factor !== 1) ? workspace.store(factors) : undefined;
+  const matrix = new BinnedMatrix(workspace, loadPlain(workspace, x, kept), terms, own);
+  const squares = workspace.scoped(() => {
+    const sums = workspace.vector(x.cols + 1);
+    matrix.addColumnSquares(workspace.store(new Float64Array(kept.length).fill(1)), sums);
+    return workspace.read(sums, x.cols);
+  });
+  return { matrix, centre: new Float64Array(x.cols), squares };
 }
 
 function copySparse(workspace: Workspace, x: SparseRows, kept: Int32Array): SparseMatrix {

@@ -41,6 +41,7 @@ function searchLine({
   standardError,
   candidates,
   folds,
+  foldsRun,
   group,
   time,
 }: NonNullable<ModelData["tuning"]>) {
@@ -48,7 +49,7 @@ function searchLine({
     (group === undefined ? "" : ` by ${listed([group])}`) + (time === undefined ? "" : ` along ${listed([time])}`);
   const error = standardError === null ? "" : ` ± ${figure(standardError)}`;
   const estimate = score === null ? "" : `; expect ${metric} ${figure(score)}${error} on new rows`;
-  return `${candidates.length} candidate${candidates.length === 1 ? "" : "s"} in ${folds} folds${by}${estimate}`;
+  return `${candidates.length} candidate${candidates.length === 1 ? "" : "s"} in ${foldsRun ? `${foldsRun} of ` : ""}${folds} folds${by}${estimate}`;
 }
 
 function decisionLine(data: ModelData): string {

@@ -21,6 +21,8 @@ export const decisionSchema = v.strictObject({
 export const tuningSchema = v.strictObject({
   metric: v.string(),
   folds: v.number(),
+  /** Where fewer of the folds held rows enough. */
+  foldsRun: v.optional(v.number()),
   seed: v.number(),
   group: v.optional(v.string()),
   time: v.optional(v.string()),
@@ -41,8 +43,18 @@ export const tuningSchema = v.strictObject({
       value: v.optional(v.number()),
       /** With these options, `fit` trains this candidate. */
       options: v.record(v.string(), v.unknown()),
-      status: v.picklist(["optimal", "trivial", "unbounded", "infeasible", "stopped", "stalled"]),
-      /** The mean over the folds; null unless every fold gave a model. */
+      /** One that is `approximate` was scored without a proof, and one that is `dropped` fell clearly behind. */
+      status: v.picklist([
+        "optimal",
+        "approximate",
+        "dropped",
+        "trivial",
+        "unbounded",
+        "infeasible",
+        "stopped",
+        "stalled",
+      ]),
+      /** The mean over the folds; null unless every fold that it ran gave a model. */
       score: figure,
       standardError: figure,
       /** Coefficients other than 0, as a mean over the folds. */

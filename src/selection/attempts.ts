@@ -3,7 +3,7 @@
 import type { Preparation } from "../encoders/preparation.js";
 import type { Rows } from "../linalg/rows.js";
 import type { Work } from "../pool/job.js";
-import type { AnyResult, Progress } from "../solver/types.js";
+import type { Progress, WarmStart } from "../solver/types.js";
 import { problemInSteps, type Solved, solveProblem } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
@@ -43,7 +43,7 @@ export function* rounds({ set, deadline = Infinity }: Prepared, solved: readonly
 export function* attempt(
   { set, preparation, x, rows, deadline }: Prepared,
   { k, waiting, earlier }: Attempt,
-  { warmStart, onProgress }: { warmStart?: AnyResult; onProgress?: (progress: Progress) => void } = {},
+  { warmStart, onProgress }: { warmStart?: WarmStart; onProgress?: (progress: Progress) => void } = {},
 ): Work<Solved> {
   const data = taskOf(set).dataFor(set, x, k, rows);
   const problem = earlier ?? (yield* problemInSteps(set, preparation, data, k, rows));

@@ -9,9 +9,10 @@ import { runJob } from "../pool/run-job.js";
 import type { Progress } from "../solver/types.js";
 import type { TableLike } from "../table/from-values.js";
 import type { FitOptions } from "../tasks/options.js";
+import { prepareInSteps } from "../tasks/prepare.js";
 import type { Solved } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
-import { fitPreparationInSteps, type TrainingSet, trainingSetInSteps, withTimeLeft } from "../tasks/training-set.js";
+import { type TrainingSet, trainingSetInSteps, withTimeLeft } from "../tasks/training-set.js";
 import { type Attempt, attempt, deadlineOf, type Prepared, rounds } from "./attempts.js";
 import { calibrated, type Fitted, heldOutScores, wantsCalibration } from "./calibrated.js";
 import { withRareClassChecked } from "./rare-class.js";
@@ -31,14 +32,17 @@ export async function fitSet(set: TrainingSet) {
   const { signal, onProgress, onNotice, onStep, ...options } = set.options;
   const deadline = deadlineOf(set);
   const paced = pacer(signal);
-  const preparation = await paced(fitPreparationInSteps(set));
+  const { preparation, start } = await paced(prepareInSteps(set, undefined, deadline));
   const x = await paced(applyInSteps(preparation, set.table));
 
   const classifiers = taskOf(set).problems(set).length;
   let classifiersDone = 0;
   // Only this thread's solves report their gaps.
   const report = (progress: Progress) => onProgress?.({ ...progress, classifiersDone, classifiers });
-  const job: typeof problemJob = { ...problemJob, open: (all) => (one) => attempt(all, one, { onProgress: report }) };
+  const job: typeof problemJob = {
+    ...problemJob,
+    open: (all) => (one) => attempt(all, one, { warmStart: start, onProgress: report }),
+  };
   const prepared = { set: { ...set, options }, preparation, x, deadline };
   const solved: Solved[] = [];
   for (const attempts of rounds(prepared, solved)) {

@@ -22,7 +22,7 @@ export function guardsOf(options: GuardOptions): GuardOptions | undefined {
   return given.length > 0 ? structuredClone(Object.fromEntries(given)) : undefined;
 }
 
-/** The prepared column of a numeric feature. `guard` names the option that asks. */
+/** The prepared column of a numeric feature, or the ramps of a monotone curve. `guard` names the option that asks. */
 function numericColumn(preparation: Preparation, name: string, guard: string) {
   const columns = preparedColumns(preparation);
   const exact = columns.findIndex(({ column }) => column === name);
@@ -30,9 +30,14 @@ function numericColumn(preparation: Preparation, name: string, guard: string) {
   const refusal = (why: string) => optionError(guard, `names ${describeValue(name)}, which ${why}`);
   if (index < 0)
     throw refusal(`is not a feature; ${nearestName(name, [...new Set(columns.map(({ column }) => column))])}`);
-  if (columns[index].kind !== "amount")
-    throw refusal("holds categories, text or vectors; name a column of numbers or dates");
-  return { index, ...columns[index] };
+  const { column, kind } = columns[index];
+  if (kind !== "amount" && kind !== "ramp")
+    throw refusal(
+      "holds categories, text or vectors; name a column of numbers or dates" +
+        (guard === "signs" ? ", or give ordered categories a curve" : ""),
+    );
+  const ramps = columns.flatMap((one, j) => (one.kind === "ramp" && one.column === column ? [j] : []));
+  return { index, places: kind === "ramp" ? ramps : [index], ...columns[index] };
 }
 
 export function checkGroupCount(column: string, count: number): void {
@@ -89,8 +94,8 @@ export function guarded(spec: Spec, set: TrainingSet, preparation: Preparation, 
   const byColumn = (values: Readonly<Record<string, number>>, guard: string, inUnits: boolean) => {
     const list = new Array<number>(widthOf(preparation)).fill(0);
     for (const [name, value] of Object.entries(values)) {
-      const { index, scale } = numericColumn(preparation, name, guard);
-      list[index] = inUnits ? value / scale : value;
+      const { places, scale } = numericColumn(preparation, name, guard);
+      for (const j of places) list[j] = inUnits ? value / scale : value;
     }
     return list;
   };

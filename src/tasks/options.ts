@@ -35,6 +35,10 @@ export interface TableOptions {
   readonly dateOrder?: DateOrder;
   /** `standard` by default, and `none` for LIBSVM files. */
   readonly scale?: "none" | "standard";
+  /** For curves: the levels of an ordered category, from low to high. */
+  readonly order?: Readonly<Record<string, readonly string[]>>;
+  /** For curves: values that are codes and not amounts, beside those that are found. Each gets an effect of its own. */
+  readonly codes?: Readonly<Record<string, readonly number[]>>;
   /** Adds a 0/1 column for each numeric column that has missing values. */
   readonly missingIndicators?: boolean;
 }
@@ -50,6 +54,10 @@ export interface ModelOptions extends KernelChoice {
   /** The share of the rows that the risk attends to; by default one inside the useful range. */
   readonly nu?: number;
   readonly norm?: NormSpec;
+  /** Gives each number and date a curve, with its smoothness taken from the data. `tune` tries them unless this is false. */
+  readonly curves?: boolean;
+  /** The most surfaces on pairs of columns, beside the curves. By default `fit` has none, and `tune` tries some. */
+  readonly pairs?: number;
   readonly intercept?: boolean;
   /** Multiplies the row weights. `balanced` gives each side the same total. */
   readonly classWeights?: "balanced" | Readonly<Record<string, number>>;
@@ -85,6 +93,9 @@ export interface FitOptions
     DecisionOptions,
     GuardOptions {}
 
+/** Each has up to 150 columns. */
+const MOST_PAIRS = 500;
+
 const names = v.array(columnName, "a list of column names");
 const isClassWeights = (value: unknown) =>
   value === "balanced" ||
@@ -105,6 +116,13 @@ const optionsSchema = v.partial(
     dateOrder: oneOf(["dmy", "mdy"]),
     scale: oneOf(["none", "standard"]),
     missingIndicators: flag,
+    order: v.record(v.string(), v.array(v.string()), "a list of levels for each of some columns"),
+    codes: v.record(v.string(), v.array(v.pipe(v.number(), v.finite())), "a list of numbers for each of some columns"),
+    curves: flag,
+    pairs: numberThat(
+      (count) => Number.isInteger(count) && count >= 0 && count <= MOST_PAIRS,
+      `a whole number from 0 to ${MOST_PAIRS}`,
+    ),
     spec: v.custom((value) => typeof value === "object" && value !== null, "an object"),
     preset: oneOf(PRESET_NAMES),
     c: positive,
@@ -132,10 +150,28 @@ export const isLabelGuessed = ({ name }: { name: string }, { label }: TableOptio
 export const presetOf = (options: ModelOptions): PresetName =>
   options.preset ?? (options.nu !== undefined ? "nu-svm" : options.kernel ? "c-svm" : "squared-svm");
 
+/** Pairs, orders and codes are parts of a curved model, so each of them asks for one. */
+export const hasCurves = ({ curves, pairs, order, codes }: FitOptions) => curves ?? Boolean(pairs || order || codes);
+
+function checkCurves(options: FitOptions): void {
+  const part = (["pairs", "order", "codes"] as const).find((name) => options[name]);
+  if (part && options.curves === false)
+    throw new InputError(
+      (option) => `${option(part)} needs curves; leave out either it or ${option("curves", false)}`,
+      { field: part },
+    );
+  if (hasCurves(options) && (kernelOf(options) || options.task === "anomaly"))
+    throw new InputError(
+      (option) => `a model with a kernel, as for anomalies, bends by itself; leave out ${option(part ?? "curves")}`,
+      { field: part ?? "curves" },
+    );
+}
+
 /** Refuses what is misspelt, out of range, or would have no effect. */
 export function checkOptions(options: FitOptions): void {
   parseFields(optionsSchema, options, "options");
   kernelOf(options);
+  checkCurves(options);
   if (options.spec) {
     const clash = (["preset", "c", "nu", "norm", "intercept"] as const).find((key) => options[key] !== undefined);
     if (clash) throw new InputError(`a spec is the whole model, so ${clash} cannot go with it; give one or the other`);

@@ -16,7 +16,7 @@ import { type Column, columnOf, type Table } from "../table/table.js";
 import type { Labelling } from "./labels.js";
 import type { Outcomes, Truth } from "./metrics/measure.js";
 import { outcomesOfRows } from "./metrics/measure.js";
-import { checkOptions, type FitOptions, isLabelGuessed, LABEL_NAME } from "./options.js";
+import { checkOptions, type FitOptions, hasCurves, isLabelGuessed, LABEL_NAME } from "./options.js";
 import { taskOf } from "./task-of.js";
 import { rowWeights } from "./weights.js";
 
@@ -132,7 +132,7 @@ export function* fitPreparationInSteps(
   // A sign holds for the whole effect of a column, which a cycle would break.
   const signed = Object.keys(options.signs ?? {}).map(nameKey);
   const withParts = plans.flatMap((plan): ColumnPlan[] =>
-    options.dateParts && plan.kind === "date" && !signed.includes(nameKey(plan.column))
+    (options.dateParts ?? hasCurves(options)) && plan.kind === "date" && !signed.includes(nameKey(plan.column))
       ? [plan, ...calendarPlans(table, plan)]
       : [plan],
   );

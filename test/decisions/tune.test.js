@@ -55,9 +55,8 @@ test("the default search gives a cheap, calibrated decision that survives saving
       .join(" ")
       .split(/[ ,:]+/),
   );
-  for (const word of ["logistic", "squared-svm", "nu-svm", "balanced", "l1", "l2", "cvar", "deltoidal"])
-    expect(families).toContain(word);
-  expect(model.data.tuning.candidates.every(({ status }) => status === "optimal")).toBe(true);
+  for (const word of ["logistic", "l2", "l1", "curves", "pairs"]) expect(families).toContain(word);
+  expect(model.data.tuning.candidates[model.data.tuning.chosen].status).toBe("optimal");
 
   const { auc, cost, meanProbability, rate } = evaluate(model, fresh);
   expect(Math.abs(auc - model.data.tuning.score)).toBeLessThan(0.03);

@@ -2,8 +2,8 @@
 import { expect, test } from "vitest";
 import { range } from "../../src/linalg/arrays.js";
 import { addGramByHistograms } from "../../src/linalg/binned/gram.js";
-import { loadBinned } from "../../src/linalg/binned/load.js";
 import { nodeCount, positionOn } from "../../src/linalg/binned/rows.js";
+import { loadRows } from "../../src/linalg/load.js";
 import { drain } from "../../src/linalg/steps.js";
 import { SymmetricMatrix } from "../../src/linalg/symmetric.js";
 import { Workspace } from "../../src/linalg/workspace.js";
@@ -62,7 +62,7 @@ test.each([dense, sparse])("every operation agrees with the columns multiplied o
   const kept = range(2, ROWS);
   const [factors, u] = [list(kept.length, 31), list(kept.length, 32)];
   const A = Array.from(kept, (row, i) => full[row].map((entry) => factors[i] * entry));
-  const { matrix } = loadBinned(workspace, x, { kept, factors });
+  const { matrix } = loadRows(workspace, x, { kept, factors });
   const resultOf = (length, write) => {
     const out = workspace.vector(length + 1);
     write(out);

@@ -6,6 +6,7 @@ import { decisionCsv, flagsCell } from "../../formats/decision-csv.js";
 import { readModel } from "../../formats/files.js";
 import { classOfClassifier } from "../../model/explanation/coefficients.js";
 import { DEFAULT_TOP, explainRows, type RowExplanation } from "../../model/explanation/contributions.js";
+import type { Curve } from "../../model/explanation/curves.js";
 import type { Model } from "../../model/model.js";
 import { quotedLabel } from "../../model/model-data.js";
 import { significant } from "../../tasks/metrics/wording.js";
@@ -28,18 +29,26 @@ function summaryOf(model: Model) {
     class: classOfClassifier(model.data, k),
     intercept: linear.at(k)?.intercept,
     coefficients: linear.at(k)?.terms,
+    curves: linear.at(k)?.curves,
     heaviestRows: explanation?.heaviestRows[k],
   }));
 }
 
+const kindOf = ({ axes }: Curve) => (axes.length > 1 ? "a pair" : axes[0].knots.length > 0 ? "a curve" : "by value");
+
 function summaryText({ data }: Model, summary: ReturnType<typeof summaryOf>[number], top = MOST_COEFFICIENTS): string {
-  const { intercept, coefficients, heaviestRows } = summary;
+  const { intercept, coefficients, curves = [], heaviestRows } = summary;
   const parts = [`A higher score speaks for ${quotedLabel(data, summary.class)}.`];
   if (coefficients) {
-    const rows = coefficients
+    const all = [...coefficients, ...curves].sort((a, b) => b.importance - a.importance);
+    const rows = all
       .slice(0, top)
-      .map((one) => [one.name, significant(one.coefficient), significant(one.importance, 3)]);
-    const more = coefficients.length > top ? `\nand ${coefficients.length - top} more; raise --top to see them` : "";
+      .map((one) => [
+        one.name,
+        "axes" in one ? kindOf(one) : significant(one.coefficient),
+        significant(one.importance, 3),
+      ]);
+    const more = all.length > top ? `\nand ${all.length - top} more; raise --top to see them` : "";
     const header = ["Column", "Per unit", "Importance"];
     parts.push(aligned([header, ...rows, ["(intercept)", significant(Number(intercept)), ""]]) + more);
   } else parts.push("A kernel model has no coefficient for each column.");

@@ -39,17 +39,22 @@ function leaderboard({ candidates, chosen, metric }: Tuning, all = false): strin
   const leaders = new Map(ranked.toReversed().map((candidate) => [candidate.family, candidate]));
   const shown = ranked.filter(
     (one) =>
-      all || ranked.length <= 12 || leaders.get(one.family) === one || one === candidates[chosen] || one.score === null,
+      all ||
+      ranked.length <= 12 ||
+      leaders.get(one.family) === one ||
+      one === candidates[chosen] ||
+      (one.score === null && one.status !== "dropped"),
   );
   const table = aligned([
-    ["", "Candidate", "Setting", headingOf(metric), "±", "Coefficients"],
+    ["", "Candidate", "Setting", headingOf(metric), "±", "Coefficients", ""],
     ...shown.map((one) => [
       one === candidates[chosen] ? "*" : "",
       one.family,
       one.parameter ? `${one.parameter} ${one.value}` : "",
-      one.status === "optimal" ? figure(one.score) : one.status,
+      one.score === null ? one.status : figure(one.score),
       figure(one.standardError),
       figure(one.nonzeros, 0),
+      one.status === "dropped" ? "dropped" : "",
     ]),
   ]);
   const rest = shown.length < ranked.length ? ` --all lists the other ${ranked.length - shown.length}.` : "";
@@ -72,7 +77,9 @@ async function run(path: string, flags: Flags): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .description("Search risks and norms by cross-validation, refit the winner, give it probabilities, and save it.")
+    .description(
+      "Search straight, sparse and curved models by cross-validation, refit the winner, give it probabilities, and save it.",
+    )
     .argument("<data>", "a file as for train")
     .option("-o, --out <file>", "where to save the model", "model.json")
     .addOption(new Option("--metric <name>", "what to judge by (default: auc)").choices(CRITERIA))

@@ -14,7 +14,7 @@ const RUN_ENTRIES = 2 ** 17;
 const RUN_ROWS = 2 ** 13;
 
 /** diag(factors)·[plain, H₁T₁, H₂T₂, …]. A product costs a few operations for each row and term, whatever the knots. */
-export class BinnedMatrix implements Omit<Matrix, "layout" | "select"> {
+export class BinnedMatrix implements Matrix {
   readonly rows: number;
   readonly cols: number;
   readonly entries: number;

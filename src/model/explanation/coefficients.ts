@@ -1,8 +1,10 @@
-import { preparedColumns } from "../../encoders/preparation.js";
+import { isCurved } from "../../encoders/curve.js";
+import { layoutOf, preparedColumns } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
 import type { Label } from "../../tasks/labels.js";
 import { quantileNames } from "../../tasks/predictions.js";
 import type { ModelData } from "../model-data.js";
+import { type Curve, curvesOf } from "./curves.js";
 
 export interface Coefficient {
   /** "income", "housing=rent" or "income missing". */
@@ -19,6 +21,8 @@ export interface Coefficients {
   readonly intercept: number;
   /** Without those that are 0. */
   readonly terms: readonly Coefficient[];
+  /** In a curved model, these add to the score too. */
+  readonly curves?: readonly Curve[];
 }
 
 /** The w of each classifier. */
@@ -35,15 +39,21 @@ export const classOfClassifier = ({ label }: ModelData, k: number): Label =>
 
 export function coefficientsOf(data: ModelData): Coefficients[] {
   const columns = preparedColumns(data.preparation);
+  const ofCurves = layoutOf(data.preparation).flatMap(({ feature, width }) => new Array(width).fill(isCurved(feature)));
   return linearWeights(data).map((w, k) => {
     let intercept = -data.classifiers[k].b;
     const terms: Coefficient[] = [];
     for (const [j, { name, centre, scale }] of columns.entries()) {
-      if (w[j] === 0) continue;
+      if (w[j] === 0 || ofCurves[j]) continue;
       intercept -= (w[j] * centre) / scale;
       const importance = Math.abs(w[j]) * (data.explanation?.deviations?.[j] ?? 1);
       terms.push({ name, coefficient: w[j] / scale, importance });
     }
-    return { class: classOfClassifier(data, k), intercept, terms: terms.sort((a, b) => b.importance - a.importance) };
+    return {
+      class: classOfClassifier(data, k),
+      intercept,
+      terms: terms.sort((a, b) => b.importance - a.importance),
+      ...(ofCurves.includes(true) && { curves: curvesOf(data.preparation, w) }),
+    };
   });
 }

@@ -4,18 +4,30 @@ import { describeValue, InputError } from "../../errors.js";
 import type { Steps } from "../../linalg/steps.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
 import { nameOf } from "../../tasks/metrics/wording.js";
-import { checkOptions, type FitOptions, presetOf } from "../../tasks/options.js";
+import { checkOptions, type FitOptions, hasCurves, presetOf } from "../../tasks/options.js";
 import { PRESETS } from "../../tasks/presets.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
 import { bestAlpha, bestTau } from "../../theory/norms.js";
 import { Ranges, rounded } from "./ranges.js";
 
 /** The options that a grid may vary. */
-const AXES = ["preset", "norm", "classWeights", "spec", "shift", "gamma", "degree", "c", "nu"] as const;
+const AXES = [
+  "preset",
+  "norm",
+  "curves",
+  "pairs",
+  "classWeights",
+  "spec",
+  "shift",
+  "gamma",
+  "degree",
+  "c",
+  "nu",
+] as const;
 type Axis = (typeof AXES)[number];
 
 /** Every combination of the values is tried. A C or ν that is left out gets values that suit the data. */
-type Block = { readonly [axis in Axis]?: FitOptions[axis] | readonly FitOptions[axis][] };
+export type Block = { readonly [axis in Axis]?: FitOptions[axis] | readonly FitOptions[axis][] };
 export type Grid = Block | readonly Block[];
 
 export interface Family {
@@ -61,11 +73,12 @@ function checkBlock(block: Block, fixed: FitOptions): void {
 }
 
 function familyName(options: FitOptions): string {
-  const { spec, norm, classWeights, shift, gamma, degree } = options;
+  const { spec, norm, pairs, classWeights, shift, gamma, degree } = options;
   const terms = [spec?.regularizer ?? []].flat().map((term) => `${term?.type} ${nameOf({ ...term?.norm })}`);
   return [
     spec ? [nameOf({ ...spec.risk }), ...terms].join(" + ") : presetOf(options),
     norm && nameOf(norm),
+    hasCurves(options) && (pairs ? `curves and ${pairs} pairs` : "curves"),
     classWeights &&
       (classWeights === "balanced"
         ? classWeights
@@ -79,7 +92,7 @@ function familyName(options: FitOptions): string {
 }
 
 /** The families of one block of a grid. */
-function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges): Steps<Family[]> {
+export function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges, counts = COUNTS): Steps<Family[]> {
   const { c = block.c, nu = block.nu, ...others } = fixed;
   const given = { c, nu };
   let stems: FitOptions[] = [{}];
@@ -98,7 +111,7 @@ function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges): Steps<Fam
       continue;
     }
     const { parameter } = PRESETS[presetOf(base)];
-    const values = given[parameter] ?? (yield* ranges.values(whole, COUNTS[parameter]));
+    const values = given[parameter] ?? (yield* ranges.values(whole, counts[parameter]));
     const points = [...new Set(listOf(values))]
       .sort((a, b) => (parameter === "c" ? 1 : -1) * (Number(a) - Number(b)))
       .map((value) => ({ ...base, [parameter]: value }));

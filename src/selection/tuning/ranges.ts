@@ -10,10 +10,11 @@ import { readSample } from "../../problem/sample.js";
 import { largestNu, type NuRange, usefulNuInSteps } from "../../solver/useful-nu.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
 import { type FitOptions, presetOf } from "../../tasks/options.js";
+import { prepareInSteps } from "../../tasks/prepare.js";
 import { PRESETS } from "../../tasks/presets.js";
 import { problemFor } from "../../tasks/problem.js";
 import { taskOf } from "../../tasks/task-of.js";
-import { fitPreparationInSteps, type TrainingSet, withOptions } from "../../tasks/training-set.js";
+import { type TrainingSet, withOptions } from "../../tasks/training-set.js";
 
 export const rounded = (value: number, digits: number) => Number(value.toPrecision(digits));
 
@@ -34,7 +35,7 @@ export class Ranges {
   private readonly nuRanges = new Map<string, NuRange>();
 
   static *of(set: TrainingSet): Steps<Ranges> {
-    const preparation = yield* fitPreparationInSteps(set);
+    const { preparation } = yield* prepareInSteps(set);
     return new Ranges(set, preparation, yield* applyInSteps(preparation, set.table));
   }
 

@@ -2,7 +2,7 @@
 
 import { InputError } from "../../errors.js";
 import { type Criterion, directionOf, needsDecision } from "../../tasks/metrics/criteria.js";
-import { meanOfDefined } from "../../tasks/metrics/measure.js";
+import { meanOfDefined, type Outcomes } from "../../tasks/metrics/measure.js";
 import type { FitOptions } from "../../tasks/options.js";
 import { taskOf } from "../../tasks/task-of.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
@@ -19,6 +19,8 @@ export interface Search {
   readonly families: readonly Family[];
   readonly criterion: Criterion;
   readonly deadline?: number;
+  /** The trials of all candidates on further splits, where the search can have them. */
+  readonly rerun?: (splits: readonly number[][]) => Promise<Entrant[]>;
 }
 
 /** One candidate's trial on each split. */
@@ -26,6 +28,8 @@ export interface Entrant {
   readonly point: FitOptions;
   readonly family: number;
   readonly trials: readonly Trial[];
+  /** In a race: it was scored without a proof, or it fell clearly behind and cannot win. */
+  readonly standing?: "approximate" | "dropped";
 }
 
 /**
@@ -34,7 +38,7 @@ export interface Entrant {
  */
 const FEW_ROWS = 200;
 
-export async function compete(search: Search, splits: readonly number[][], stage: string): Promise<Entrant[]> {
+async function compete(search: Search, splits: readonly number[][], stage: string): Promise<Entrant[]> {
   const { set, folds, families, criterion, deadline } = search;
   const chains = splits.flatMap((held, split) =>
     families.map(({ points }, family) => ({ held, points, split, family })),
@@ -48,16 +52,41 @@ export async function compete(search: Search, splits: readonly number[][], stage
   });
 }
 
+export interface Results {
+  /** With the folds that the entrants' trials are on. */
+  readonly search: Search;
+  readonly entrants: Entrant[];
+  readonly foldsRun: number;
+  /** A candidate's scores of the held-out rows, if those were kept and need no rescaling. */
+  readonly heldOutcomes?: (place: number) => Outcomes;
+}
+
+/** Every candidate on every fold. */
+export async function exhaust(search: Search): Promise<Results> {
+  const splits = eachFold(search.folds).map((fold) => [fold]);
+  return {
+    search: { ...search, rerun: (others) => compete(search, others, "checking the search") },
+    entrants: await compete(search, splits, "searching"),
+    foldsRun: splits.length,
+  };
+}
+
 /** `pick` names the values to go by, as pairs of a split and a place among its held folds. */
-function contenderOf({ family, trials }: Entrant, criterion: Criterion, pick: readonly [number, number][]): Contender {
+function contenderOf(
+  { family, trials, standing }: Entrant,
+  criterion: Criterion,
+  pick: readonly [number, number][],
+): Contender {
   const used = pick.map(([split]) => trials[split]);
   const values = pick.map(([split, place]) => directionOf(criterion) * Number(trials[split].values?.[place]));
   return {
     family,
     nonzeros: meanOfDefined(used.map(({ nonzeros }) => nonzeros)),
-    values: used.every((trial) => trial.values) ? values : undefined,
+    values: standing !== "dropped" && used.every((trial) => trial.values) ? values : undefined,
   };
 }
+
+const canWin = ({ trials, standing }: Entrant) => standing !== "dropped" && trials.every(({ values }) => values);
 
 const onFolds = (folds: readonly number[]) => folds.map((fold): [number, number] => [fold, 0]);
 
@@ -76,8 +105,8 @@ async function blindPicks(search: Search, entrants: readonly Entrant[]): Promise
   for (const [row, fold] of folds.foldOf.entries()) counts[truth[row]] += +(fold >= 0);
   const nested = !folds.ordered && folds.count > 2 && Math.min(...counts) < FEW_ROWS && entrants.length > 1;
   const pairs = pairsOf(folds);
-  const inner = nested ? await compete(search, pairs, "checking the search") : undefined;
-  const works = entrants.map(({ trials }) => trials.every(({ values }) => values));
+  const inner = nested ? await search.rerun?.(pairs) : undefined;
+  const works = entrants.map(canWin);
 
   return eachFold(folds).map((fold) => {
     const pickAmong = (all: readonly Entrant[], pick: [number, number][]) =>
@@ -100,7 +129,7 @@ export async function unflatteredScore(search: Search, entrants: readonly Entran
   let picks = await blindPicks(search, entrants);
   // If only one period holds both classes, no pick is blind to it, so a middling candidate stands in for the search.
   if (picks.every((pick, fold) => Number.isNaN(valueOn(pick, fold)))) {
-    const working = entrants.flatMap(({ trials }, place) => (trials.every(({ values }) => values) ? [place] : []));
+    const working = entrants.flatMap((entrant, place) => (canWin(entrant) ? [place] : []));
     picks = picks.map(() => working[working.length >> 1]);
   }
   const values = picks.map(valueOn);

@@ -14,10 +14,12 @@ import { criterionOf } from "../criteria.js";
 import { fitSet } from "../fit.js";
 import { leakingColumns } from "../leaks.js";
 import { DEFAULT_SEED } from "../validation/folds.js";
-import { eachFold, foldsOf } from "../validation/out-of-fold.js";
+import { foldsOf } from "../validation/out-of-fold.js";
 import { standardError } from "./choose.js";
 import { familiesOf, type Grid } from "./grid.js";
-import { compete, type Entrant, type Search, unflatteredScore, winnerOf } from "./search.js";
+import { race } from "./race.js";
+import { type Entrant, exhaust, type Search, unflatteredScore, winnerOf } from "./search.js";
+import { isOpen, shapesOf } from "./shapes.js";
 
 export interface TuneOptions extends FitOptions {
   /** What to search, in place of the default candidates. */
@@ -33,18 +35,20 @@ const SEARCH_SHARE = 0.6;
 
 const figure = (value: number) => (Number.isFinite(value) ? value + 0 : null);
 
-function candidateOf({ families }: Search, { point, family, trials }: Entrant): Candidate {
+function candidateOf({ families }: Search, { point, family, trials: all, standing }: Entrant): Candidate {
   const { name, parameter } = families[family];
+  // One that was dropped is shown on the folds that it ran.
+  const trials = standing === "dropped" ? all.filter(({ values }) => values) : all;
   const failed = trials.find(({ values }) => !values);
   const values = failed ? [] : trials.map((trial) => Number(trial.values?.[0]));
   return {
     family: name,
     ...(parameter && { parameter, value: point[parameter] }),
     options: JSON.parse(JSON.stringify({ ...point, spec: point.spec && recordOf(point.spec) })),
-    status: failed?.status ?? "optimal",
+    status: failed?.status ?? standing ?? "optimal",
     score: figure(meanOfDefined(values)),
     standardError: figure(standardError(values)),
-    nonzeros: failed ? null : meanOfDefined(trials.map(({ nonzeros }) => nonzeros)),
+    nonzeros: failed ? null : figure(meanOfDefined(trials.map(({ nonzeros }) => nonzeros))),
   };
 }
 
@@ -86,7 +90,7 @@ async function firstToRefit(
   }
 }
 
-/** Searches risks, norms and their parameters, refits the winner on all rows, and gives it probabilities. */
+/** Searches straight, sparse and curved models, or a grid, refits the winner on all rows, and gives it probabilities. */
 export async function tune(table: TableLike, options: TuneOptions = {}): Promise<Model> {
   const start = Date.now();
   const { grid, metric, ...fitOptions } = options;
@@ -107,26 +111,30 @@ export async function tuneSet(
   const folds = foldsOf(set);
   const { signal, timeLimit, seed = DEFAULT_SEED, group, time, gap } = set.options;
   const rough = withOptions(set, { tolerance: Math.max(SEARCH_TOLERANCE, set.options.tolerance ?? 0) });
-  const families = await pacer(signal)(familiesOf(set, grid));
+  const isRace = grid === undefined && isOpen(set);
+  const families = await pacer(signal)(isRace ? shapesOf(set) : familiesOf(set, grid));
   const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
-  const search = { set: rough, folds, families, criterion, deadline };
-  const entrants = await compete(
-    search,
-    eachFold(folds).map((fold) => [fold]),
-    "searching",
-  );
+  const plan = { set: rough, folds, families, criterion, deadline };
+  const { search, entrants, foldsRun, heldOutcomes } = await (isRace
+    ? race(plan, metric === undefined)
+    : exhaust(plan));
 
   let fitted!: Fitted;
   const chosen = await firstToRefit(search, entrants, async (point) => {
-    fitted = await fitAll(withTimeLeft(withOptions(set, point), start, 0.5));
+    fitted = await fitAll(withTimeLeft(withOptions(set, point), start, heldOutcomes ? 1 : 0.5));
   });
   const { point } = entrants[chosen];
-  const held = await heldOutScores(withTimeLeft(withOptions(rough, point), start), fitted, folds);
+  // On all rows the winner has had its proof.
+  if (fitted.solved.every(({ result }) => result.status === "optimal"))
+    entrants[chosen] = { ...entrants[chosen], standing: undefined };
+  const held =
+    heldOutcomes?.(chosen) ?? (await heldOutScores(withTimeLeft(withOptions(rough, point), start), fitted, folds));
   const { score, standardError } = await unflatteredScore({ ...search, set: withTimeLeft(rough, start) }, entrants);
   const leaks = leakingColumns(set);
   const tuning: Tuning = {
     metric: criterion,
     folds: folds.count,
+    ...(foldsRun < folds.count && { foldsRun }),
     seed,
     ...(group !== undefined && { group }),
     ...(time !== undefined && { time }),

@@ -5,13 +5,14 @@ import { applyInSteps, applyPreparation } from "../../encoders/apply.js";
 import { range } from "../../linalg/arrays.js";
 import type { Job, Work } from "../../pool/job.js";
 import { runJob } from "../../pool/run-job.js";
-import type { AnyResult, Status } from "../../solver/types.js";
+import type { AnyResult, Status, WarmStart } from "../../solver/types.js";
 import { type Spread, spreadOf } from "../../tasks/decision/spread.js";
 import type { Criterion } from "../../tasks/metrics/criteria.js";
-import type { FitOptions } from "../../tasks/options.js";
+import { type FitOptions, hasCurves } from "../../tasks/options.js";
+import { prepareInSteps } from "../../tasks/prepare.js";
 import { countNonzeros, failedAmong, failureOf, type Solved, scoresOf } from "../../tasks/problem.js";
 import { taskOf } from "../../tasks/task-of.js";
-import { fitPreparationInSteps, outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
+import { outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { attempt, deadlineOf, rounds } from "../attempts.js";
 import { type Folds, split } from "./folds.js";
 import { portable } from "./portable.js";
@@ -52,9 +53,9 @@ interface Setting {
 }
 
 /** The preparation sees the training rows alone. */
-function* prepareSplit(set: TrainingSet, folds: Folds | undefined, held: readonly number[]) {
+function* prepareSplit(set: TrainingSet, { folds, deadline }: Setting, held: readonly number[]) {
   const train = folds && held.length > 0 ? split(folds, held).train : undefined;
-  const preparation = yield* fitPreparationInSteps(set, train);
+  const { preparation, start } = yield* prepareInSteps(withSpecOnRows(set, train), train, deadline);
   const tests = held.map((fold) => {
     const rows = split(folds as Folds, [fold]).test;
     return { rows, x: applyPreparation(preparation, set.table, rows) };
@@ -63,7 +64,7 @@ function* prepareSplit(set: TrainingSet, folds: Folds | undefined, held: readonl
   const seen = new Set((train ?? range(0, truth.length)).map((row) => (set.weights?.[row] === 0 ? -1 : truth[row])));
   const absent = classes.find((_, k) => !seen.has(k));
   return {
-    key: held.join(),
+    start,
     train,
     preparation,
     x: yield* applyInSteps(preparation, set.table, train),
@@ -74,55 +75,60 @@ function* prepareSplit(set: TrainingSet, folds: Folds | undefined, held: readonl
 
 type Split = ReturnType<typeof prepareSplit> extends Work<infer Prepared> ? Prepared : never;
 
-export const chainJob: Job<Setting & { set: TrainingSet }, Chain, Trial[]> = {
-  name: "chain",
-  open({ set, folds, criterion, withSpread, deadline }) {
-    let prepared: Split | undefined;
+/** Runs chains, each until `isEnough` says so. It keeps the last split that it prepared. */
+export function trialRunner({ set, folds, criterion, withSpread, deadline }: Setting & { set: TrainingSet }) {
+  let last: { key: string; prepared: Split } | undefined;
 
-    function* tryPoint(point: FitOptions, part: Split, starts: AnyResult[]): Work<Trial> {
-      const { train, preparation, x, tests, absent } = part;
-      if (absent !== undefined)
-        return { status: "trivial", reason: `no row of the class ${absent} is left to train on`, nonzeros: 0 };
-      const own = withSpecOnRows(withOptions(set, point), train);
-      const task = taskOf(own);
-      if (Date.now() >= (deadline ?? Infinity)) return OUT_OF_TIME;
-      const fold = { set: own, preparation, x, rows: train, deadline };
-      const solved: Solved[] = [];
-      for (const attempts of rounds(fold, solved))
-        for (const one of attempts) solved[one.k] = yield* attempt(fold, one, { warmStart: starts[one.k] });
-      const failed = solved[failedAmong(own, solved)]?.result;
-      if (failed) return { status: failed.status, reason: failureOf(failed), nonzeros: 0 };
-      const results = solved.map(({ result }) => result);
-      starts.splice(0, starts.length, ...results);
-      const status = results.some((result) => result.status === "stopped") ? "stopped" : "optimal";
-      const nonzeros = results.reduce((count, result) => count + countNonzeros(result), 0);
-      if (tests.length === 0) return { status, nonzeros, results };
-      if (criterion && status === "stopped") return OUT_OF_TIME;
-      const scores = tests.map((test) => scoresOf(own, solved, test.x));
-      if (withSpread) {
-        const seen = outcomesOn(set, scoresOf(own, solved, x), train);
-        return { status, nonzeros, scores, spread: spreadOf(seen.scores, seen.weights) };
-      }
-      if (!criterion) return { status, nonzeros, scores };
-      const values = tests.map(({ rows }, k) => task.judge(own, criterion, outcomesOn(set, scores[k], rows)));
-      return { status, nonzeros, values };
+  function* tryPoint(point: FitOptions, part: Split, starts: WarmStart[]): Work<Trial> {
+    const { train, preparation, x, tests, absent } = part;
+    if (absent !== undefined)
+      return { status: "trivial", reason: `no row of the class ${absent} is left to train on`, nonzeros: 0 };
+    const own = withSpecOnRows(withOptions(set, point), train);
+    const task = taskOf(own);
+    if (Date.now() >= (deadline ?? Infinity)) return OUT_OF_TIME;
+    const fold = { set: own, preparation, x, rows: train, deadline };
+    const solved: Solved[] = [];
+    for (const attempts of rounds(fold, solved))
+      for (const one of attempts) solved[one.k] = yield* attempt(fold, one, { warmStart: starts[one.k] });
+    const failed = solved[failedAmong(own, solved)]?.result;
+    if (failed) return { status: failed.status, reason: failureOf(failed), nonzeros: 0 };
+    const results = solved.map(({ result }) => result);
+    starts.splice(0, starts.length, ...results);
+    const status = results.some((result) => result.status === "stopped") ? "stopped" : "optimal";
+    const nonzeros = results.reduce((count, result) => count + countNonzeros(result), 0);
+    if (tests.length === 0) return { status, nonzeros, results };
+    if (criterion && status === "stopped") return OUT_OF_TIME;
+    const scores = tests.map((test) => scoresOf(own, solved, test.x));
+    if (withSpread) {
+      const seen = outcomesOn(set, scoresOf(own, solved, x), train);
+      return { status, nonzeros, scores, spread: spreadOf(seen.scores, seen.weights) };
     }
+    if (!criterion) return { status, nonzeros, scores };
+    const values = tests.map(({ rows }, k) => task.judge(own, criterion, outcomesOn(set, scores[k], rows)));
+    return { status, nonzeros, values };
+  }
 
-    return function* ({ held, points }) {
-      if (deadline !== undefined && Date.now() >= deadline) return points.map(() => OUT_OF_TIME);
-      if (prepared?.key !== held.join()) prepared = yield* prepareSplit(set, folds, held);
-      const starts: AnyResult[] = [];
-      const trials: Trial[] = [];
-      for (const point of points) {
-        yield;
-        trials.push(yield* tryPoint(point, prepared, starts));
-      }
-      return trials;
-    };
-  },
-};
+  return function* ({ held, points }: Chain, isEnough?: (trials: readonly Trial[]) => boolean): Work<Trial[]> {
+    if (deadline !== undefined && Date.now() >= deadline) return points.map(() => OUT_OF_TIME);
+    const first = withOptions(set, points[0]);
+    // Curves depend on the model that they are for.
+    const key = JSON.stringify([held, hasCurves(first.options) && points[0]]);
+    if (last?.key !== key) last = { key, prepared: yield* prepareSplit(first, { folds, deadline }, held) };
+    const { prepared } = last;
+    const starts: WarmStart[] = prepared.start ? [prepared.start] : [];
+    const trials: Trial[] = [];
+    for (const point of points) {
+      yield;
+      trials.push(yield* tryPoint(point, prepared, starts));
+      if (isEnough?.(trials)) break;
+    }
+    return trials;
+  };
+}
 
-const OUT_OF_TIME: Trial = { status: "stopped", reason: "the time limit ran out first", nonzeros: 0 };
+export const chainJob: Job<Setting & { set: TrainingSet }, Chain, Trial[]> = { name: "chain", open: trialRunner };
+
+export const OUT_OF_TIME: Trial = { status: "stopped", reason: "the time limit ran out first", nonzeros: 0 };
 
 /** The trials of each chain. Chains on the same split should be neighbours, so that a thread prepares it once. */
 export function runChains(

@@ -8,6 +8,7 @@ import { pacer } from "../../pool/pace.js";
 import { runJob } from "../../pool/run-job.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
+import { hasCurves } from "../../tasks/options.js";
 import { failureOf, problemFor, type Solved, solveProblem } from "../../tasks/problem.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { fitPreparationInSteps, type TrainingSet, withOptions } from "../../tasks/training-set.js";
@@ -103,6 +104,11 @@ export interface LeftOut {
 
 export async function leaveOneOut(set: TrainingSet, k: number): Promise<LeftOut> {
   const { threads, signal, onStep } = set.options;
+  if (hasCurves(set.options))
+    throw new InputError(
+      "curves are chosen with the labels, which would flatter leaving one row out; give a number of folds",
+      { field: "folds" },
+    );
   const [paced, deadline] = [pacer(signal), deadlineOf(set)];
   const preparation = await paced(fitPreparationInSteps(set));
   const columns = { preparation, x: await paced(applyInSteps(preparation, set.table)), k, deadline };

@@ -8,7 +8,8 @@ import { type Label, targetsOf } from "../../tasks/labels.js";
 import type { Criterion } from "../../tasks/metrics/criteria.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import { checkOptions, type FitOptions, presetOf } from "../../tasks/options.js";
-import { fitPreparation, trainingSetInSteps } from "../../tasks/training-set.js";
+import { prepareInSteps } from "../../tasks/prepare.js";
+import { trainingSetInSteps, withOptions } from "../../tasks/training-set.js";
 import { criterionOf } from "../criteria.js";
 import { standardError } from "../tuning/choose.js";
 import { runChains } from "./chain.js";
@@ -77,7 +78,9 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
     metric,
     folds: held.length,
     classes: targetsOf(set.labelling).map((target) => set.labelling.classes[target]),
-    columns: preparedColumns(fitPreparation(set)).map(({ name, scale }) => ({ name, scale })),
+    columns: preparedColumns((await paced(prepareInSteps(withOptions(set, points[0])))).preparation).map(
+      ({ name, scale }) => ({ name, scale }),
+    ),
     points: whole.map(({ status, reason, nonzeros, results }, k): PathPoint => {
       const value = variation.values[k];
       if (!results) return { value, status, reason };

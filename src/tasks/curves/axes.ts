@@ -1,0 +1,151 @@
+// Where a column's knots and codes go. Nothing here looks at the label.
+import { type FittedAxis, readAxis } from "../../encoders/axis.js";
+import { codesBeyond, type Limits } from "../../encoders/wild.js";
+import { nodeCount, positionOn } from "../../linalg/binned/rows.js";
+import type { Table } from "../../table/table.js";
+
+/** A finer curve gained nothing on tables of up to 50,000 rows, and few rows cannot fill many knots. */
+const knotCount = (rows: number) => Math.min(48, Math.ceil(2 * Math.cbrt(rows)));
+/** The side of a surface: its knots, or the commonest levels that it tells apart. */
+const PAIR_KNOTS = 10;
+const PAIR_LEVELS = 12;
+/** A value may have an effect of its own once it occurs this often, and this many values may. */
+const FREQUENT = { rows: 10, values: 64 };
+/** A special code repeats. */
+const LEAST_CODE_ROWS = 3;
+
+/** The values of one column on the rows of a fit. */
+export class ColumnValues {
+  /** Increasing, without missing values and special codes. */
+  readonly distinct: number[] = [];
+  readonly codes: readonly number[];
+  readonly hasMissing: boolean;
+  private readonly counts: number[] = [];
+  /** Every value that occurs, with NaN last, and how often. */
+  private readonly all: { values: number[]; counts: number[] };
+
+  /** `codes` are special whatever they look like. Other values beyond the limits are wild, and get no knots. */
+  constructor(
+    readonly input: FittedAxis["input"],
+    table: Table,
+    private readonly rows: Int32Array,
+    codes: readonly number[] = [],
+    [low, high]: Limits = [-Infinity, Infinity],
+  ) {
+    const cells = readAxis(table, input);
+    const sorted = new Float64Array(rows.length);
+    for (let i = 0; i < rows.length; i++) sorted[i] = cells[rows[i]] + 0;
+    sorted.sort();
+    const [values, counts]: number[][] = [[], []];
+    for (let i = 0; i < sorted.length; i++) {
+      if (i > 0 && Object.is(sorted[i], sorted[i - 1])) counts[counts.length - 1]++;
+      else {
+        values.push(sorted[i]);
+        counts.push(1);
+      }
+    }
+    this.all = { values, counts };
+    this.hasMissing = Number.isNaN(values.at(-1));
+    const present = this.hasMissing ? values.slice(0, -1) : values;
+    this.codes = [
+      ...new Set([
+        ...codes,
+        ...(input.kind === "number"
+          ? [...specialCodes(present, counts), ...(high < Infinity ? codesBeyond(sorted, [low, high]) : [])]
+          : []),
+      ]),
+    ].sort((a, b) => a - b);
+    for (const [k, value] of present.entries()) {
+      if (value < low || value > high || this.codes.includes(value)) continue;
+      this.distinct.push(value);
+      this.counts.push(counts[k]);
+    }
+  }
+
+  curveAxis(): FittedAxis {
+    return this.axis(this.knots(knotCount(this.rows.length)), this.codes);
+  }
+
+  /** A knot at each of the first `count` levels. */
+  orderedAxis(count: number): FittedAxis {
+    return this.axis(
+      Array.from({ length: count }, (_, k) => k),
+      this.codes,
+    );
+  }
+
+  pairAxis(): FittedAxis {
+    return this.input.kind === "category"
+      ? this.axis([], this.commonest(PAIR_LEVELS, 1))
+      : this.axis(this.knots(PAIR_KNOTS), this.codes);
+  }
+
+  /** An axis of just the frequent values, such as round sums, unless there are too few to tell from the curve. */
+  frequentAxis(): FittedAxis | undefined {
+    const codes = this.commonest(FREQUENT.values, FREQUENT.rows);
+    return codes.length > 2 ? this.axis([], codes) : undefined;
+  }
+
+  private commonest(most: number, leastRows: number): number[] {
+    const { distinct, counts } = this;
+    const frequent = [...distinct.keys()].filter((k) => counts[k] >= leastRows);
+    return frequent
+      .sort((a, b) => counts[b] - counts[a])
+      .slice(0, most)
+      .sort((a, b) => a - b)
+      .map((k) => distinct[k]);
+  }
+
+  /** Half lie at quantiles of the rows, and half at quantiles of the distinct values, which reach into a long tail. */
+  private knots(count: number): number[] {
+    const { distinct, counts } = this;
+    if (distinct.length <= count) return distinct;
+    const [steps, total] = [Math.round(count / 2), counts.reduce((a, b) => a + b)];
+    const places = new Set<number>();
+    for (let step = 0, k = 0, seen = counts[0]; step <= steps; step++) {
+      while (seen < (step * total) / steps) seen += counts[++k];
+      places.add(k).add(Math.round((step * (distinct.length - 1)) / steps));
+    }
+    return [...places].sort((a, b) => a - b).map((k) => distinct[k]);
+  }
+
+  private axis(knots: number[], codes: readonly number[]): FittedAxis {
+    const axis = { input: this.input, knots, codes: [...codes] };
+    const rows = new Float64Array(nodeCount(axis) + 1);
+    const { values, counts } = this.all;
+    for (let k = 0; k < values.length; k++) {
+      const position = positionOn(axis, values[k]);
+      rows[position | 0] += counts[k] * (1 - (position - (position | 0)));
+      rows[(position | 0) + 1] += counts[k] * (position - (position | 0));
+    }
+    return {
+      ...axis,
+      shares: Array.from(rows.subarray(0, -1), (count) => Number((count / this.rows.length).toPrecision(3))),
+    };
+  }
+}
+
+/**
+ * Values that stand for "unknown" or "does not apply": repeated nines such as 999, −99 and 9998 that lie farther from
+ * the other values than those spread, or a few negative whole numbers that pile up below a column of amounts.
+ */
+function specialCodes(values: readonly number[], counts: readonly number[]): number[] {
+  const repeats = (k: number) => counts[k] >= LEAST_CODE_ROWS;
+  const isNines = (k: number) => repeats(k) && /^-?9+[6-9](\.9+)?$/.test(String(values[k]));
+  let [low, high] = [0, values.length - 1];
+  while (low < high && values[low] < 0 && isNines(low)) low++;
+  while (low < high && isNines(high)) high--;
+  const spread = values[high] - values[low];
+  const far = [...values.slice(0, low), ...values.slice(high + 1)].filter(
+    (value) => spread > 0 && Math.max(values[low] - value, value - values[high]) > spread,
+  );
+  const negatives = values.findIndex((value) => value >= 0);
+  const typical = counts.slice(negatives + 1, negatives + 11);
+  const pilesUp = (k: number) =>
+    repeats(k) &&
+    Number.isInteger(values[k]) &&
+    (values[negatives] - values[negatives - 1] > (3 * (values[negatives + 10] - values[negatives])) / 10 ||
+      typical.every((count) => counts[k] > 3 * count));
+  const below = negatives > 0 && negatives <= 3 && typical.length === 10 ? values.slice(0, negatives) : [];
+  return [...far, ...(below.every((_, k) => pilesUp(k)) ? below : [])];
+}

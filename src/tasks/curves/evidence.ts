@@ -1,0 +1,92 @@
+// Sets the ridge of each group of columns by MacKay's update for the evidence, which is the marginal likelihood:
+//
+//     λ = φ·(e + k)/(q + k·v)
+//
+// Here e is the group's effective number of parameters, q the squared length of its weights and φ the dispersion.
+// v = Σq/Σe over the group's family, and k says how far a group that the rows say little about follows its family.
+import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
+import { sum } from "../../linalg/arrays.js";
+import type { Steps } from "../../linalg/steps.js";
+import { Preconditioner } from "./preconditioner.js";
+import { type RidgeFit, ROUGH } from "./ridge-fit.js";
+
+/** Neighbouring columns with one ridge. */
+export interface Group {
+  readonly family: string;
+  readonly start: number;
+  readonly width: number;
+  ridge: number;
+  /** After a round: Σ curvatureⱼ·wⱼ²/φ, which is about how much of the deviance it explains. */
+  effect: number;
+}
+
+/** k */
+const POOLING = 4;
+/** A round moves a ridge by at most this factor, since both the fit and e are rough. */
+const LARGEST_MOVE = 30;
+
+export function setRidges(fit: RidgeFit, groups: readonly Group[], factor = 1): void {
+  for (const { start, width, ridge } of groups) fit.ridges.fill(factor * ridge, start, start + width);
+}
+
+/**
+ * The preconditioner takes most columns for orthogonal, and so counts too many parameters. This gives, column by column,
+ * Hutchinson's estimate of its error: λ·ε·(M⁻¹ − H⁻¹)·ε for random signs ε. It is noisy, but its sums are not.
+ */
+function* miscounts(fit: RidgeFit, preconditioner: Preconditioner, seed: number): Steps<Float64Array> {
+  const { workspace, outputs, width, ridges } = fit;
+  const random = xoroshiro128plus(seed);
+  const [probe, rough] = [workspace.vector(outputs * width), workspace.vector(outputs * width)];
+  for (let k = 0; k < outputs; k++)
+    for (let j = 1; j < ridges.length; j++)
+      workspace.f64[probe / 8 + k * width + j] = (random.next() & 256 ? 1 : -1) * Math.sqrt(ridges[j]);
+  fit.centreOutputs(probe);
+  const signs = workspace.read(probe, outputs * width);
+  preconditioner.apply(probe, rough);
+  yield* fit.solve(preconditioner, probe, ROUGH.reduction, ROUGH.rounds);
+  const { f64 } = workspace;
+  const errors = new Float64Array(width);
+  for (let at = 0; at < signs.length; at++)
+    errors[at % width] += signs[at] * (f64[rough / 8 + at] - f64[probe / 8 + at]);
+  return errors;
+}
+
+/** Alternates Newton steps with updates of the groups' ridges. Gives the dispersion. */
+export function* maximiseEvidence(fit: RidgeFit, groups: readonly Group[], rounds: number): Steps<number> {
+  const { workspace } = fit;
+  const { top } = workspace;
+  let dispersion = 1;
+  for (let round = 0; round < rounds; round++) {
+    setRidges(fit, groups);
+    const preconditioner = yield* Preconditioner.of(fit, ROUGH.effort);
+    yield* fit.step(preconditioner);
+    const [counts, errors] = [preconditioner.degreesOfFreedom(), yield* miscounts(fit, preconditioner, round + 1)];
+    workspace.top = top;
+
+    const [squares, effects] = [new Float64Array(fit.width), new Float64Array(fit.width)];
+    for (const [k, w] of fit.weights().entries())
+      for (let j = 0; j < w.length; j++) {
+        squares[j] += w[j] ** 2;
+        effects[j] += w[j] ** 2 * preconditioner.diagonal[k * fit.width + j];
+      }
+    const within = (values: Float64Array, { start, width }: Group) => sum(values.subarray(start, start + width));
+    const families = [...new Set(groups.map(({ family }) => family))].map((name) => {
+      const members = groups.filter(({ family }) => family === name);
+      const [e, error, q] = [counts, errors, squares].map((values) =>
+        sum(members.map((group) => within(values, group))),
+      );
+      // The limits guard against a wild probe in a small family.
+      const correction = Math.max(0.1, Math.min(1.5, 1 + error / e || 1));
+      return { members, correction, e: e * correction, q };
+    });
+    dispersion = fit.dispersion(sum(families.map(({ e }) => e)));
+    for (const { members, correction, e, q } of families)
+      for (const group of members) {
+        const wanted =
+          (dispersion * (correction * within(counts, group) + POOLING)) / (within(squares, group) + (POOLING * q) / e);
+        group.ridge *= Math.max(1 / LARGEST_MOVE, Math.min(LARGEST_MOVE, wanted / group.ridge || 1));
+        group.effect = within(effects, group) / dispersion || 0;
+      }
+  }
+  return dispersion;
+}
