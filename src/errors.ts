@@ -41,6 +41,8 @@ export const libraryOption: OptionSpeller = (name, value) =>
 export const worded = (wording: Wording, option = libraryOption) =>
   typeof wording === "string" ? wording : wording(option);
 
+const BRAND = Symbol.for("risksvm.InputError");
+
 /** A bad request or bad data. The message says where, what, and how to fix it. */
 export class InputError extends Error implements ErrorDetails {
   override readonly name: string = "InputError";
@@ -52,6 +54,12 @@ export class InputError extends Error implements ErrorDetails {
   readonly options: readonly string[];
   readonly #wording: Wording;
 
+  /** Each entry, and each of ESM and CommonJS, has its own copy of this class. They know each other's errors. */
+  static override [Symbol.hasInstance](value: unknown): boolean {
+    // biome-ignore lint/complexity/noThisInStatic: a subclass inherits this method, and keeps the usual test.
+    return this === InputError ? BRAND in Object(value) : Function.prototype[Symbol.hasInstance].call(this, value);
+  }
+
   constructor(wording: Wording, { code = "invalid", field, row, column, cause }: ErrorDetails = {}) {
     const options = new Set<string>();
     super(
@@ -61,6 +69,7 @@ export class InputError extends Error implements ErrorDetails {
       }),
       cause === undefined ? undefined : { cause },
     );
+    Object.defineProperty(this, BRAND, { value: true });
     this.#wording = wording;
     this.code = code;
     this.field = field;

@@ -19,22 +19,32 @@ export type { Prediction } from "./model/prediction.js";
 export type { Candidate, Tuning } from "./model/records.js";
 export { settingsOf } from "./model/settings.js";
 export { pathReport, report } from "./report/index.js";
-export { fit } from "./selection/fit.js";
 export type { Grid } from "./selection/tuning/grid.js";
-export { type TuneOptions, tune } from "./selection/tuning/tune.js";
-export { type Path, type PathOptions, type PathPoint, path } from "./selection/validation/path.js";
-export { type Validation, validate } from "./selection/validation/validate.js";
+export type { Path, PathPoint } from "./selection/validation/path.js";
+export type { Validation } from "./selection/validation/validate.js";
 export { decisionFunction } from "./solver/score.js";
 export { solve, solvePath } from "./solver/solve.js";
 export type * from "./solver/types.js";
 export { type NuRange, usefulNu } from "./solver/useful-nu.js";
 export type { Cell, TableLike } from "./table/from-values.js";
+export { fromMatrix } from "./table/matrix.js";
 export type { Table } from "./table/table.js";
 export type { DecisionOptions, FoldOptions, GuardOptions, MeanBound, Step } from "./tasks/decision/options.js";
 export type { Label } from "./tasks/labels.js";
 export type { Gains } from "./tasks/metrics/gains.js";
 export type { Costs, Metrics } from "./tasks/metrics/measure.js";
-export type { FitOptions, FitProgress } from "./tasks/options.js";
+export type { FitProgress } from "./tasks/options.js";
 export type { Decisions } from "./tasks/predictions.js";
 export type { PresetName } from "./tasks/presets.js";
 export * from "./theory/index.js";
+export {
+  type ColumnName,
+  type FitOptions,
+  fit,
+  type PathOptions,
+  path,
+  type TrainingRows,
+  type TuneOptions,
+  tune,
+  validate,
+} from "./typed.js";

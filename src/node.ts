@@ -9,5 +9,6 @@ export {
   predictInEngine,
   tuneInEngine,
 } from "./engines/index.js";
+export { InputError } from "./errors.js";
 export { readBatches, readModel, readTable } from "./formats/files.js";
 export { writeModel } from "./formats/write.js";

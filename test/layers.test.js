@@ -23,6 +23,7 @@ const LAYERS = [
   ["formats"],
   ["engines"],
   ["report"],
+  ["typed"],
   ["index", "node", "predict", "worker"],
   ["playground"],
   ["cli"],

@@ -1,4 +1,4 @@
-import { TooLargeError } from "../errors.js";
+import { InputError, TooLargeError } from "../errors.js";
 import { base64, type Simd } from "./module.generated.js";
 
 /** A byte offset into a workspace's memory. */
@@ -17,7 +17,15 @@ function compile(): WebAssembly.Module {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-  return new WebAssembly.Module(bytes);
+  try {
+    return new WebAssembly.Module(bytes);
+  } catch (cause) {
+    throw new InputError(
+      "this runtime cannot compile WebAssembly with SIMD, which fits and kernels need; train elsewhere, and score " +
+        'here with the "js" export of the model or with "risksvm/predict"',
+      { code: "unsupported", cause },
+    );
+  }
 }
 
 /** The WebAssembly memory of one live solve, used as a stack. Allocating detaches views that were taken before. */
@@ -27,10 +35,11 @@ export class Workspace {
   f64: Float64Array;
   /** The next free address. Save it and assign it back to free all that was allocated in between. */
   top: Address;
-  private readonly memory = new WebAssembly.Memory({ initial: 16 });
+  private readonly memory: WebAssembly.Memory;
 
   private constructor() {
     compiled ??= compile();
+    this.memory = new WebAssembly.Memory({ initial: 16 });
     this.simd = new WebAssembly.Instance(compiled, { env: { memory: this.memory } }).exports as unknown as Simd;
     this.f64 = new Float64Array(this.memory.buffer);
     this.top = this.bottom();

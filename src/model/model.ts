@@ -2,10 +2,12 @@
 
 import { encode, linearScoresOf } from "../encoders/apply.js";
 import { rowsOf } from "../encoders/blocks.js";
+import { inputsOf } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
 import type { Rows } from "../linalg/rows.js";
 import { drain } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
+import { nameKey } from "../table/names.js";
 import { placeOf, type Table } from "../table/table.js";
 import type { Label } from "../tasks/labels.js";
 import { classProbabilities, type Decisions, decisionsOf, predictionAt } from "../tasks/predictions.js";
@@ -39,7 +41,8 @@ export const uncalibrated = ({ task }: ModelData) =>
     { code: "unsupported" },
   );
 
-export class Model {
+/** `L` is the type of its predictions. */
+export class Model<L extends Label = Label> {
   constructor(
     /** The contents of the model file. */
     readonly data: ModelData,
@@ -47,8 +50,8 @@ export class Model {
   ) {}
 
   /** Two classes are [negative, positive]. */
-  get classes(): readonly Label[] {
-    return this.data.label.classes;
+  get classes(): readonly L[] {
+    return this.data.label.classes as L[];
   }
 
   /** `stopped` if a time limit ended the fit before its proof. */
@@ -57,20 +60,20 @@ export class Model {
   }
 
   /** The same model with more, or other, fields. */
-  with(fields: Partial<ModelData>): Model {
+  with(fields: Partial<ModelData>): Model<L> {
     return new Model({ ...this.data, ...fields }, this.scorer);
   }
 
   /** The label of each row, spelt as in training, or its amount. */
-  predict(rows: TableLike, options?: ScoreOptions): Label[] {
+  predict(rows: TableLike, options?: ScoreOptions): L[] {
     const decisions = this.decide(rows, options);
-    return Array.from(decisions.score, (_, row) => predictionAt(this.data.label, decisions, row));
+    return Array.from(decisions.score, (_, row) => predictionAt(this.data.label, decisions, row) as L);
   }
 
   /** All that the model says of one row, as a plain object. */
-  predictOne(row: object, options?: ScoreOptions): Prediction {
+  predictOne(row: object, options?: ScoreOptions): Prediction<L> {
     const table = this.tableOf([row]);
-    return predictionsOf(this.data, table, this.scores(table, options))[0];
+    return predictionsOf(this.data, table, this.scores(table, options))[0] as Prediction<L>;
   }
 
   /** w·x − b for each row: the higher, the more like the positive class. */
@@ -140,6 +143,8 @@ export class Model {
   }
 
   private tableOf(rows: TableLike): Table {
-    return withAbsentKeys(this.data, toTable(rows));
+    const isUsed = (path: string) =>
+      inputsOf(this.data.preparation).some(({ column }) => nameKey(column).startsWith(nameKey(`${path}.`)));
+    return withAbsentKeys(this.data, toTable(rows, isUsed));
   }
 }

@@ -4,13 +4,19 @@ import { availableParallelism, freemem } from "node:os";
 import { Worker } from "node:worker_threads";
 import type { Recruit } from "./job.js";
 
+/** The bundled code of worker.ts, filled in by the build. */
+declare const RISKSVM_WORKER: string;
+
 /** A worker waits this long for another job, with its code compiled, before it gives its memory back. */
 const IDLE_MILLISECONDS = 2000;
 /** A thread holds its own prepared rows and its solver's memory: about this many times the shared data. */
 const COPIES_PER_THREAD = 4;
 
+/** Deno would ask for a permission before it told. */
+const freeBytes = () => ("Deno" in globalThis ? 2 ** 32 : freemem());
+
 const idle = new Map<Worker, NodeJS.Timeout>();
-/** What breaks one worker, such as a bundle without worker.js, breaks them all, so a process warns once. */
+/** What breaks one worker usually breaks them all, so a process warns once. */
 let hasWarned = false;
 
 function warn(cause: string): void {
@@ -29,7 +35,7 @@ function hire(): Worker {
     worker.ref();
     return worker;
   }
-  const worker = new Worker(new URL("./worker.js", import.meta.url), { execArgv: [] });
+  const worker = new Worker(RISKSVM_WORKER, { eval: true, execArgv: [] });
   // An error is followed by an exit, and the caller then does the tasks that are missing.
   return worker.on("error", () => {}).on("exit", () => idle.delete(worker));
 }
@@ -71,7 +77,7 @@ export const recruit: Recruit = (assignment, threads, onOutput) => {
   const wanted = Math.min((threads ?? availableParallelism()) - 1, assignment.tasks.length - assignment.counter[0]);
   if (wanted < 1) return undefined;
   const { value, bytes, hasFunction } = share(assignment);
-  const count = threads ? wanted : Math.min(wanted, Math.floor(freemem() / (COPIES_PER_THREAD * bytes)) - 1);
+  const count = threads ? wanted : Math.min(wanted, Math.floor(freeBytes() / (COPIES_PER_THREAD * bytes)) - 1);
   if (hasFunction || count < 1) return undefined;
 
   const busy = new Set(Array.from({ length: count }, hire));

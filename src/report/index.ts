@@ -3,7 +3,7 @@ import { describeValue, InputError } from "../errors.js";
 import type { Model } from "../model/model.js";
 import type { Path } from "../selection/validation/path.js";
 import type { TableLike } from "../table/from-values.js";
-import type { ReportOptions } from "./subject.js";
+import type { ReportOptions } from "./options.js";
 
 /** A model's report on labelled rows, as one HTML page that needs no network and no script. */
 export async function report(model: Model, rows: TableLike, options: ReportOptions = {}): Promise<string> {

@@ -4,11 +4,12 @@ import { type TableLike, toTable } from "../table/from-values.js";
 import { findColumn } from "../table/table.js";
 import type { TaskName } from "../tasks/predictions.js";
 import { MOST_SERIES } from "./charts/look.js";
+import type { ReportOptions } from "./options.js";
 import { page } from "./page.js";
 import { provenanceOf } from "./provenance.js";
 import { making } from "./sections/making.js";
 import { summary } from "./sections/summary.js";
-import { commonest, type Presentation, type ReportOptions, type Subject } from "./subject.js";
+import { commonest, type Presentation, type Subject } from "./subject.js";
 import { classification } from "./tasks/classification.js";
 import { shortened } from "./words.js";
 

@@ -1,16 +1,10 @@
-import type { EvaluateOptions, Evaluation } from "../model/evaluate.js";
+import type { Evaluation } from "../model/evaluate.js";
 import type { Model } from "../model/model.js";
-import type { TableLike } from "../table/from-values.js";
 import type { Table } from "../table/table.js";
 import type { Costs, Metrics, Outcomes } from "../tasks/metrics/measure.js";
 import type { Axis } from "./charts/draw.js";
 import type { Content } from "./html.js";
 import type { Provenance } from "./provenance.js";
-
-export interface ReportOptions extends EvaluateOptions {
-  /** The table that the model was trained on. With it, the report counts the rows that the two have in common. */
-  readonly training?: TableLike;
-}
 
 /** What each section of a report draws on. */
 export interface Subject {

@@ -1,5 +1,6 @@
 import { TooLargeError } from "../errors.js";
 import { isList } from "../linalg/rows.js";
+import { NESTED } from "./fields.js";
 import { type DecimalMark, plainNumber, readsBothWays } from "./numbers.js";
 import { type Column, singleText } from "./table.js";
 
@@ -38,7 +39,7 @@ function textOfObject(value: object): string | null {
     return json?.startsWith('"') ? JSON.parse(json) : json;
   } catch {
     // It holds itself, or nests too deeply.
-    return "[object]";
+    return NESTED;
   }
 }
 

@@ -1,12 +1,13 @@
 // A column read as categories.
 import { type Column, columnOf, once, type Table, textAt } from "./table.js";
 
-/** Spellings with the same key are one category: they differ in letter case, or as 1, +1 and 1.0 do. */
+/** Spellings with the same key are one category: they differ in letter case, in a no-break space, or as 1, +1 and 1.0 do. */
 export const levelKey = (text: string) =>
   text
     .trim()
     .normalize()
     .toLowerCase()
+    .replaceAll("\u00a0", " ")
     .replace(/^\+?(-?\d+)(?:[.,](?:00?|0{4,}))?$/, "$1");
 
 /** Compares by code point, which no locale changes. */

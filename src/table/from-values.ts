@@ -1,13 +1,14 @@
 import { describeValue, InputError } from "../errors.js";
 import { isList } from "../linalg/rows.js";
+import { type ArrowTable, arrowColumns, isArrow } from "./arrow.js";
 import { ColumnBuilder } from "./builder.js";
-import { eachField } from "./fields.js";
+import { eachField, type Opens } from "./fields.js";
 import { MAX_COLUMNS, type Origin, placeOf, type Table } from "./table.js";
 
 export type Cell = number | string | boolean | bigint | Date | ArrayLike<number> | null | undefined;
 
-/** A table that was read from a file, an array of objects with one for each row, or an object of columns. */
-export type TableLike = Table | readonly object[] | { readonly [column: string]: ArrayLike<Cell> };
+/** A table that was read from a file, objects with one for each row, an object of columns, or an Arrow table. */
+export type TableLike = Table | ArrowTable | Iterable<object> | { readonly [column: string]: ArrayLike<Cell> };
 
 const IN_CODE: Origin = { source: "the table" };
 
@@ -32,13 +33,17 @@ export function checkDensity(rows: number, columns: number, filled: number, sour
 }
 
 /** Adds the names of the objects' fields to `known`, and counts their cells. */
-export function gatherFields(rows: readonly object[], known: Set<string>): number {
+export function gatherFields(rows: readonly object[], known: Set<string>, opens?: Opens): number {
   let filled = 0;
   for (const row of rows)
-    eachField(row, (name) => {
-      known.add(name);
-      filled++;
-    });
+    eachField(
+      row,
+      (name) => {
+        known.add(name);
+        filled++;
+      },
+      opens,
+    );
   return filled;
 }
 
@@ -50,22 +55,25 @@ const assembled = (rowCount: number, builders: Iterable<ColumnBuilder>, origin: 
 
 export const isRow = (row: unknown): row is object => typeof row === "object" && row !== null && !isList(row);
 
+const isTable = (input: object): input is Table =>
+  "rowCount" in input && typeof input.rowCount === "number" && "columns" in input && Array.isArray(input.columns);
+
 /** A key that a row lacks is an empty cell. */
-function tableOfObjects(rows: readonly unknown[], origin = IN_CODE): Table {
-  const odd = rows.findIndex((row) => !isRow(row));
+function tableOfObjects(rows: readonly unknown[], opens?: Opens, origin = IN_CODE): Table {
+  const odd = rows.findIndex((row) => !isRow(row) || isTable(row) || isArrow(row));
   if (odd >= 0)
     throw new InputError(
       `${placeOf(origin, odd)} is ${describeValue(rows[odd])}; ` +
-        'give each row as an object, such as {"age": 31, "outcome": "repaid"}',
+        'give each row as an object, such as {"age": 31, "outcome": "repaid"}, or pass a list of lists to fromMatrix',
       { code: "data", row: odd },
     );
   const names = new Set<string>();
-  const filled = gatherFields(rows as object[], names);
+  const filled = gatherFields(rows as object[], names, opens);
   checkColumnCount(names.size, origin.source);
   checkDensity(rows.length, names.size, filled, origin.source);
   const builders = new Map(Array.from(names, (name) => [name, new ColumnBuilder(name).extend(rows.length)]));
   for (let row = 0; row < rows.length; row++)
-    eachField(rows[row] as object, (name, value) => builders.get(name)?.setValue(row, value));
+    eachField(rows[row] as object, (name, value) => builders.get(name)?.setValue(row, value), opens);
   return { ...assembled(rows.length, builders.values(), origin), keyed: true };
 }
 
@@ -90,13 +98,19 @@ export function tableOfColumns(columns: readonly (readonly [string, unknown])[],
   return assembled(rowCount ?? 0, builders, origin);
 }
 
-export function toTable(input: TableLike): Table {
-  if (Array.isArray(input)) return tableOfObjects(input);
-  if (typeof input !== "object" || input === null || input instanceof Promise)
+/** Nested fields that `opens` declines cost nothing, whatever they hold. */
+export function toTable(input: TableLike, opens?: Opens): Table {
+  const isLate = input instanceof Promise || Symbol.asyncIterator in Object(input);
+  if (typeof input !== "object" || input === null || isLate)
     throw new InputError(
-      `the table is ${input instanceof Promise ? "a promise" : describeValue(input)}; ` +
+      `the table is ${isLate ? "a promise or a stream" : describeValue(input)}; ` +
         "give an array of objects, an object of columns, or the awaited result of readTable or parseTable",
     );
-  if ("rowCount" in input && typeof input.rowCount === "number" && Array.isArray(input.columns)) return input as Table;
-  return tableOfColumns(Object.entries(input));
+  if (isTable(input)) return input;
+  if (isArrow(input)) return tableOfColumns(arrowColumns(input, input.schema.fields));
+  if (!(Symbol.iterator in input)) return tableOfColumns(Object.entries(input));
+  const answers = new Map<string, boolean>();
+  const opensOnce: Opens = (path) =>
+    answers.get(path) ?? (answers.set(path, opens?.(path) ?? true).get(path) as boolean);
+  return tableOfObjects(Array.from(input), opensOnce);
 }

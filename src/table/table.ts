@@ -100,6 +100,12 @@ export function columnOf(table: Table, name: string): Column {
   });
 }
 
+/** The column of that name, and those of the fields inside it. */
+export function columnsAt(table: Table, name: string): Column[] {
+  const inside = table.keyed ? table.columns.filter((column) => column.name.startsWith(`${name}.`)) : [];
+  return inside.length > 0 && !findColumn(table, name) ? inside : [columnOf(table, name), ...inside];
+}
+
 /** "loans.csv, line 7" */
 export const placeOf = ({ source, lines }: Origin, row: number) =>
   `${source}, ${lines ? `${lines.unit} ${lines.numbers[row]}` : `row ${row} (counted from 0)`}`;

@@ -12,7 +12,7 @@ import { range } from "../linalg/arrays.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { nameKey } from "../table/names.js";
-import { type Column, columnOf, type Table } from "../table/table.js";
+import { type Column, columnOf, columnsAt, type Table } from "../table/table.js";
 import type { Labelling } from "./labels.js";
 import type { Outcomes, Truth } from "./metrics/measure.js";
 import { outcomesOfRows } from "./metrics/measure.js";
@@ -37,7 +37,7 @@ export interface TrainingSet {
 /** The label and the possible features, by their names alone. `kind` is set where the options give it. */
 export function chooseColumns(table: Table, options: FitOptions) {
   const named = (names: readonly (string | undefined)[] = []) =>
-    new Set(names.flatMap((name) => (name === undefined ? [] : [columnOf(table, name)])));
+    new Set(names.flatMap((name) => (name === undefined ? [] : columnsAt(table, name))));
   const [categorical, numeric, text] = [options.categorical, options.numeric, options.text].map((names) =>
     named(names),
   );
@@ -86,7 +86,7 @@ export const trainingSetOf = (input: TableLike, options: FitOptions = {}) => dra
 
 export function* trainingSetInSteps(input: TableLike, options: FitOptions): Steps<TrainingSet> {
   checkOptions(options);
-  const table = toTable(input);
+  const table = toTable(input, (path) => !options.ignore?.includes(path));
   if (table.columns.length === 1 && !table.indexed)
     throw new InputError(
       (option) => `${table.source} has only one column; give features and a label, or name the ${option("delimiter")}`,

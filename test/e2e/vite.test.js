@@ -1,9 +1,10 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { preview } from "vite";
 import { expect, onTestFinished, test } from "vitest";
 import { expectNear, inProject, risksvm, scratchFolder } from "../tables/support.js";
+import { pack } from "./pack.js";
 import { useBrowser } from "./pages.js";
 
 const openPage = useBrowser();
@@ -24,14 +25,6 @@ const APP = {
       output.value = JSON.stringify({ ...model.data.classifiers[0], labels, page });
     });`,
 };
-
-/** Packs a copy without the scripts, since `prepare` would rebuild dist/ under the other tests. */
-function pack(folder) {
-  const { scripts, ...manifest } = JSON.parse(readFileSync(inProject("package.json"), "utf8"));
-  for (const part of manifest.files) cpSync(inProject(part), join(folder, part), { recursive: true });
-  writeFileSync(join(folder, "package.json"), JSON.stringify(manifest));
-  return join(folder, execFileSync("npm", ["pack", "--silent"], { cwd: folder, encoding: "utf8" }).trim());
-}
 
 test("an app that imports the package builds with Vite, with no configuration, and trains in Chromium", async () => {
   const [tarball, root] = [pack(scratchFolder()), join(scratchFolder(), "app")];

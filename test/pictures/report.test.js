@@ -1,4 +1,4 @@
-import { copyFileSync, readFileSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { evaluate, fit, loadModel, parseTable, path, pathReport, report } from "../../dist/index.js";
@@ -184,5 +184,7 @@ test("importing the package does not load the chart library", () => {
   };
   visit(inProject("dist/index.js"));
   expect(seen).toContain("valibot");
-  expect([...seen].filter((name) => /^vega/.test(name))).toEqual([]);
+  const hasVega = (file) => readFileSync(file, "utf8").includes("vega.github.io/schema/vega/");
+  expect([...seen].filter((file) => file.startsWith("/")).some(hasVega)).toBe(false);
+  expect(readdirSync(inProject("dist/chunks")).some((name) => hasVega(inProject(`dist/chunks/${name}`)))).toBe(true);
 });

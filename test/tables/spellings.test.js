@@ -76,6 +76,11 @@ describe("identity", () => {
     expect(classes).toHaveLength(2);
   });
 
+  test("a no-break space inside a level is a space", async () => {
+    const { data } = await fit(many((i) => ({ city: ["New York", "New\u00a0York", "Rome"][i % 3], y: i % 2 })));
+    expect(data.preparation.features[0].levels).toEqual(["New York", "Rome"]);
+  });
+
   test("a guess at a false class is never final", async () => {
     const labelled = (rare, count) =>
       many((i) => ({ x: Math.sin(i), y: i < count ? rare : i % 4 ? "shipping" : "None" }), 200);

@@ -35,9 +35,14 @@ function explained(error: unknown, path: string): InputError {
   return new InputError(`DuckDB failed on ${file}: ${cause}${remedy}`, { code: "engine" });
 }
 
+/** Not a literal, which a bundler would follow to a package that is absent, or to its native code. */
+const PACKAGE = ["@duckdb", "node-api"].join("/");
+
 export async function openDuckdb(path: string, options: FileOptions & { threads?: number }): Promise<Engine> {
-  const { DuckDBInstance } = await import("@duckdb/node-api").catch((error) => {
-    if (error.code !== "ERR_MODULE_NOT_FOUND") throw error;
+  const { DuckDBInstance }: typeof import("@duckdb/node-api") = await import(
+    /* webpackIgnore: true */ /* @vite-ignore */ PACKAGE
+  ).catch((error) => {
+    if (!/MODULE_NOT_FOUND$/.test(error.code)) throw error;
     throw new InputError(
       "this engine needs an optional package; run: npm install @duckdb/node-api (with --global, if risksvm was installed so)",
       { code: "engine" },

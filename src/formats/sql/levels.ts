@@ -26,6 +26,7 @@ function byKey(column: SqlColumn, keys: Matches<string>, dialect: Dialect): stri
   const letters = [...new Set(keys.flatMap(([key]) => key.match(/\P{ASCII}/gu) ?? []))];
   const text = dialect.trimmed(column.sql);
   let key = letters.length > 0 ? dialect.folded(text, letters) : `lower(${text})`;
+  if (keys.some(([one]) => one.includes(" "))) key = `replace(${key}, '\u00a0', ' ')`;
   if (letters.includes("ς") || letters.includes("σ")) key = `replace(${key}, 'ς', 'σ')`;
   if (letters.includes("\u0307")) key = `replace(replace(${key}, 'İ', 'i'), 'i\u0307', 'i')`;
   const folded = keys.map(([one, place]) => [asEnginesFold(one), place] as const);
