@@ -8,6 +8,7 @@ import { settingsOf } from "../model/settings.js";
 import { hasRule, RULES } from "../tasks/decision/threshold.js";
 import { KERNEL_NAMES } from "../tasks/kernel-options.js";
 import type { FitOptions } from "../tasks/options.js";
+import { TASK_NAMES } from "../tasks/predictions.js";
 import { PRESET_NAMES } from "../tasks/presets.js";
 import {
   type CostFlags,
@@ -53,9 +54,10 @@ const listsFlag =
   };
 
 const columnOptions = () => [
-  new Option("--label <column>", "the column of classes (default: the last)"),
+  new Option("--label <column>", "the column to predict (default: the last)"),
   new Option("--positive <value>", "the positive class (default: the larger number, true or yes, or the rarer label)"),
   new Option("--weights <column>", "a column of row weights"),
+  new Option("--exposure <column>", "for poisson: the time or size that a count grows with"),
   new Option("--features <columns>", "the only columns to learn from").argParser(listFlag),
   new Option("--ignore <columns>", "columns not to learn from").argParser(listFlag),
   new Option("--categorical <columns>", "take these columns as categories").argParser(listFlag),
@@ -73,9 +75,20 @@ const columnOptions = () => [
 ];
 
 const modelOptions = () => [
-  new Option("--preset <name>", "the model (default: squared-svm)").choices(PRESET_NAMES),
+  new Option("--task <name>", "what to predict (default: what the label leaves no doubt about)").choices(TASK_NAMES),
+  new Option("--preset <name>", "the model (default: squared-svm, ridge or one-class)").choices(PRESET_NAMES),
   new Option("--c <cost>", "the cost of each row's loss (default: 1)").argParser(numberFlag),
-  new Option("--nu <share>", "for nu-svm and lpboost (default: inside the useful range)").argParser(numberFlag),
+  new Option("--nu <share>", "for nu-svm, lpboost and nu-svr; for anomalies, the share of alarms").argParser(
+    numberFlag,
+  ),
+  new Option("--quantile <levels>", "predict this quantile; several, such as 0.1,0.9, give an interval").argParser(
+    (text, earlier: number[] = []) => [...earlier, ...listFlag(text).map(numberFlag)],
+  ),
+  new Option("--epsilon <error>", "the error that svr ignores, in the label's units").argParser(numberFlag),
+  new Option("--delta <error>", "the error from which huber grows linearly").argParser(numberFlag),
+  new Option("--tail <share>", "train for this worst share of the losses, such as 0.1").argParser(numberFlag),
+  new Option("--log-label", "fit the logarithm of an amount"),
+  new Option("--multiclass <how>", "one problem for all classes, or each against the rest").choices(["joint", "ovr"]),
   new Option("--norm <norm>", "l1, l2, linf, lp:P, cvar:ALPHA, deltoidal:TAU or their duals").argParser(normFlag),
   new Option("--curves", "give each number and date a curve"),
   new Option("--no-curves", "in tune, try only straight models"),
@@ -91,7 +104,7 @@ const modelOptions = () => [
 ];
 
 const kernelOptions = () => [
-  new Option("--kernel <name>", "the kernel; the default model is then c-svm").choices(KERNEL_NAMES),
+  new Option("--kernel <name>", "the kernel; the default model is then c-svm or svr").choices(KERNEL_NAMES),
   new Option("--gamma <number>", "of rbf and polynomial (default: 1/(columns × variance))").argParser(numberFlag),
   new Option("--degree <number>", "of polynomial (default: 3)").argParser(numberFlag),
   new Option("--coef0 <number>", "of polynomial (default: 0)").argParser(numberFlag),

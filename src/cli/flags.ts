@@ -1,6 +1,6 @@
 // Parsers for the values of flags, and the flags of every command that reads a table.
 import { type Command, InvalidArgumentError, Option } from "commander";
-import type { OptionSpeller } from "../errors.js";
+import type { InputError, OptionSpeller } from "../errors.js";
 import { type ReadOptions, TABLE_FORMATS } from "../formats/read/options.js";
 import { notice } from "./output.js";
 
@@ -34,6 +34,17 @@ export const flagFor: OptionSpeller = (name, value) => {
   if (typeof value === "boolean" || value === undefined) return `--${value === false ? "no-" : ""}${flag}`;
   return `--${flag} ${/^[\w.,%-]+$/.test(String(value)) ? value : JSON.stringify(value)}`;
 };
+
+/** The message of an error. If it opens with its field, such as spec.kernel.gamma, the flag that set it stands there. */
+export function inFlags(error: InputError, command: Command): string {
+  const [text, { field = "" }] = [error.wordedWith(flagFor), error];
+  const path = field.split(".");
+  const at = path.findLastIndex((name, k) => k > 0 && command.getOptionValueSource(name) === "cli");
+  if (at < 0 || !text.startsWith(field) || (path[0] === "spec" && command.getOptionValue("spec"))) return text;
+  return (
+    [...path.slice(at + 1).map((part) => `the ${part}`), flagFor(path[at])].join(" of ") + text.slice(field.length)
+  );
+}
 
 export const withExamples = (command: Command, ...examples: string[]) =>
   command.addHelpText("after", `\nExamples:\n${examples.map((example) => `  ${example}`).join("\n")}`);

@@ -1,8 +1,7 @@
 import { Command } from "commander";
 import { InputError, TooLargeError } from "../errors.js";
 import { checkOutput } from "./check-output.js";
-import { inFlagWords } from "./flag-words.js";
-import { flagFor } from "./flags.js";
+import { inFlags } from "./flags.js";
 
 /** A subcommand's `define` adds its arguments, flags and action. */
 export type Subcommands = Record<string, [summary: string, load: () => Promise<{ define(command: Command): void }>]>;
@@ -39,9 +38,9 @@ export async function run(subcommands: Subcommands): Promise<void> {
     await program.parseAsync();
   } catch (error) {
     const command = program.commands.find((one) => one.name() === called) ?? program;
-    const known = error instanceof InputError || (error instanceof Error && "syscall" in error);
+    const isSystemError = error instanceof Error && "syscall" in error;
     console.error(
-      `error: ${known ? inFlagWords(error instanceof InputError ? error.wordedWith(flagFor) : error.message, command) : error}`,
+      `error: ${error instanceof InputError ? inFlags(error, command) : isSystemError ? error.message : error}`,
     );
     if (error instanceof TooLargeError && takesEngine(command))
       console.error(`Run: risksvm ${process.argv.slice(2).map(forShell).join(" ")} --engine duckdb`);

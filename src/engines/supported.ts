@@ -2,8 +2,8 @@ import { compileSpec } from "../catalogue/objective.js";
 import type { Spec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
-import { checkOptions, type FitOptions, hasCurves } from "../tasks/options.js";
-import { specOf } from "../tasks/problem.js";
+import { checkOptions, type FitOptions, hasCurves, taskNamedBy } from "../tasks/options.js";
+import { specOf } from "../tasks/spec-of.js";
 
 /** Labels and probabilities, without the rows behind them. The risks that run in an engine ask for no more. */
 const ANY_ROWS: Sample = {
@@ -30,20 +30,20 @@ function isScannable({ risk }: Spec): boolean {
 /** Refuses, without a scan, what cannot run in an engine. */
 export function checkSupported(options: FitOptions): void {
   checkOptions(options);
-  const spec = specOf(options, 1);
+  const spec = specOf(options, 1, options.multiclass === "joint" ? { multiclass: "joint" } : {});
 
   const obstacle =
-    spec.kernel || hasCurves(options)
-      ? spec.kernel
-        ? "a kernel"
-        : "a curve"
-      : options.shift !== undefined
-        ? "a shift"
-        : spec.constraints?.length
-          ? "a constraint"
-          : spec.loss && spec.loss.type !== "margin"
-            ? `the loss ${describeValue(spec.loss.type)}`
-            : !isScannable(spec) && `the risk ${describeValue(spec.risk?.type)}`;
+    spec.kernel || taskNamedBy(options) === "anomaly"
+      ? "a kernel"
+      : hasCurves(options)
+        ? "a curve"
+        : options.shift !== undefined
+          ? "a shift"
+          : spec.constraints?.length
+            ? "a constraint"
+            : spec.loss && spec.loss.type !== "margin"
+              ? `the loss ${describeValue(spec.loss.type)}`
+              : !isScannable(spec) && `the risk ${describeValue(spec.risk?.type)}`;
   if (obstacle)
     throw new InputError(
       (option) =>

@@ -5,7 +5,7 @@ import { byKind, encoderOf, printerOf } from "../encoders/registry.js";
 import { counted, few } from "../encoders/wording.js";
 import { libraryOption } from "../errors.js";
 import { listed } from "../table/names.js";
-import { nameOf, significant } from "../tasks/metrics/wording.js";
+import { nameOf, percent, significant } from "../tasks/metrics/wording.js";
 import { decisionLines } from "./decision-account.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
@@ -31,13 +31,16 @@ function featureLines({ preparation, training }: ModelData): [string, string][] 
 }
 
 function modelLine({ training, classifiers, preparation }: ModelData): string {
-  const { preset, c, classWeights, weights } = training;
+  const { preset, c, epsilon, delta, classWeights, weights, options } = training;
   const nus = new Set(classifiers.flatMap(({ nu }) => (nu === undefined ? [] : [significant(nu)])));
   const norms = [classifiers[0].spec.regularizer ?? []].flat().map((term) => nameOf((term as { norm?: object })?.norm));
   return [
     preset ?? `risk ${nameOf(classifiers[0].spec.risk as object)}`,
     norms.some((norm) => norm !== "l2") && `norm ${few(norms)}`,
     c !== undefined && `C = ${significant(c)}`,
+    epsilon !== undefined && !options?.tail && `ε = ${significant(epsilon)}`,
+    delta !== undefined && `δ = ${significant(delta)}`,
+    options?.tail && `for the worst ${percent(Number(options.tail))} of the losses`,
     nus.size > 0 && `ν = ${few([...nus])}`,
     weights !== undefined && `row weights from ${listed([weights])}`,
     classWeights &&

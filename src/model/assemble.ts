@@ -10,7 +10,6 @@ import { guardsOf } from "../tasks/guards.js";
 import { classNamed, type Labelling } from "../tasks/labels.js";
 import { type FitOptions, presetOf } from "../tasks/options.js";
 import type { Head } from "../tasks/predictions.js";
-import { PRESETS } from "../tasks/presets.js";
 import type { Solved } from "../tasks/problem.js";
 import { failedAmong, failureOf, outputsOf } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
@@ -84,7 +83,7 @@ function classifierOf({ spec, parameters: { nu }, result }: Solved): Classifier 
 
 /** The options that the model file keeps for the record. */
 export function recordedOptions(options: FitOptions, labelling: Labelling): Partial<ModelData["training"]> {
-  const { weights, classWeights, spec, c = 1 } = options;
+  const { weights, classWeights, spec } = options;
   const factors = labelling.classes.map(() => 1);
   if (typeof classWeights === "object")
     for (const [label, factor] of Object.entries(classWeights))
@@ -97,7 +96,6 @@ export function recordedOptions(options: FitOptions, labelling: Labelling): Part
     ...(classWeights && { classWeights: classWeights === "balanced" ? classWeights : factors }),
     ...(guards && { guards: { ...guards } }),
     ...(!spec && { preset }),
-    ...(!spec && PRESETS[preset].parameter === "c" && { c }),
     options: recordOf(lasting),
   };
 }
@@ -114,8 +112,16 @@ export function modelFrom(
   const failed = failedAmong(set, solved);
   if (failed >= 0) throw new FitError(solved[failed].result, subjects[failed], training.guards !== undefined);
   const classifiers = outputsOf(set, solved).map(classifierOf);
+  const { nu, quantile, ...shared } = solved[0].parameters;
   const head = structuredClone(task.headOf(set)) as Pick<ModelData, keyof Head>;
-  const data: ModelData = { format: FORMAT, version: VERSION, ...head, preparation, classifiers, training };
+  const data: ModelData = {
+    format: FORMAT,
+    version: VERSION,
+    ...head,
+    preparation,
+    classifiers,
+    training: { ...training, ...shared },
+  };
   return new Model({ ...data, reference: referenceOf(data, set.table, set.weights) }, decisionFunction);
 }
 

@@ -67,6 +67,8 @@ export const modelSchema = v.strictObject({
     classWeights: v.optional(v.union([v.literal("balanced"), v.array(v.number())])),
     preset: v.optional(v.string()),
     c: v.optional(v.number()),
+    epsilon: v.optional(v.number()),
+    delta: v.optional(v.number()),
     /** All classifiers come from one problem, and each repeats its certificate. */
     multiclass: v.optional(v.literal("joint")),
     /** The options that were given, for training again. */

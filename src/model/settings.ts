@@ -21,6 +21,7 @@ function settingsOfVersion1({ training, classifiers: [first], preparation, label
       ? Object.fromEntries(classWeights.map((factor, k) => [label.classes[k], factor]))
       : classWeights,
     scale: isScaled ? "standard" : "none",
+    multiclass: label.classes.length > 2 ? "ovr" : undefined,
     missingIndicators: preparation.features.some((one) => "indicator" in one),
     categorical: preparation.features.flatMap((one) => (one.kind === "category" ? [one.column] : [])),
   } as FitOptions;

@@ -7,6 +7,7 @@ import type { Progress, WarmStart } from "../solver/types.js";
 import { problemInSteps, type Solved, solveProblem } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
+import type { Loaded } from "./loaded.js";
 
 export interface Prepared {
   readonly set: TrainingSet;
@@ -16,6 +17,8 @@ export interface Prepared {
   readonly rows?: Int32Array;
   /** By `Date.now`, which all threads share. */
   readonly deadline?: number;
+  /** For attempts that follow one another on one thread. */
+  readonly loaded?: Loaded;
 }
 
 export interface Attempt {
@@ -41,18 +44,24 @@ export function* rounds({ set, deadline = Infinity }: Prepared, solved: readonly
 }
 
 export function* attempt(
-  { set, preparation, x, rows, deadline }: Prepared,
+  { set, preparation, x, rows, deadline, loaded }: Prepared,
   { k, waiting, earlier }: Attempt,
   { warmStart, onProgress }: { warmStart?: WarmStart; onProgress?: (progress: Progress) => void } = {},
 ): Work<Solved> {
   const data = taskOf(set).dataFor(set, x, k, rows);
   const problem = earlier ?? (yield* problemInSteps(set, preparation, data, k, rows));
-  const solved = yield* solveProblem(set, data, problem, {
-    tolerance: set.options.tolerance,
-    timeLimit: deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / waiting),
-    warmStart: earlier?.result ?? warmStart,
-    onProgress,
-  });
+  const solved = yield* solveProblem(
+    set,
+    data,
+    problem,
+    {
+      tolerance: set.options.tolerance,
+      timeLimit: deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / waiting),
+      warmStart: earlier?.result ?? warmStart,
+      onProgress,
+    },
+    loaded?.contextFor(data),
+  );
   const isWorse = earlier && solved.result.status === "stopped" && earlier.result.objective < solved.result.objective;
   return isWorse ? earlier : solved;
 }

@@ -11,6 +11,7 @@ import type { TableLike } from "../table/from-values.js";
 import type { FitOptions } from "../tasks/options.js";
 import { prepareInSteps } from "../tasks/prepare.js";
 import type { Solved } from "../tasks/problem.js";
+import { outputsOf } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import { type TrainingSet, trainingSetInSteps, withTimeLeft } from "../tasks/training-set.js";
 import { type Attempt, attempt, deadlineOf, type Prepared, rounds } from "./attempts.js";
@@ -63,11 +64,11 @@ export async function fitSet(set: TrainingSet) {
     onNotice?.(
       `the model holds ${counted(held, "training row")}, which its kernel needs; share it as you would the data`,
     );
-  const results = solved.map(({ result }) => result);
+  const results = outputsOf(set, solved).map(({ result }) => result);
   return { model: model.with({ explanation: explanationOf(set, x, results) }), x, solved };
 }
 
-/** Trains a classifier on rows as users have them: named columns, text labels, categories and missing cells. */
+/** Trains a model on rows as users have them: named columns, text labels, categories and missing cells. */
 export async function fit(table: TableLike, options: FitOptions = {}): Promise<Model> {
   const start = Date.now();
   const set = await pacer(options?.signal)(trainingSetInSteps(table, options));

@@ -1,10 +1,10 @@
-// Two classes by one classifier, and more by one for each class against the rest.
-import { describeValue, InputError } from "../errors.js";
 import { gather } from "../linalg/arrays.js";
+import type { Column } from "../table/table.js";
 import { type Calibration, OWN } from "./decision/probability.js";
 import { refitIntercept } from "./decision/refit-intercept.js";
 import { afterDecision, type DecisionRule, decide, hasRule, ruleFrom } from "./decision/threshold.js";
 import { defaultNu } from "./default-nu.js";
+import { optionError } from "./fields.js";
 import { guardsOf } from "./guards.js";
 import { classCodes, classNamed, findLabelling, type Labelling, labelNotices, targetsOf } from "./labels.js";
 import {
@@ -16,13 +16,11 @@ import {
   oneAgainstRest,
 } from "./metrics/measure.js";
 import { auc, averagePrecision, rank } from "./metrics/ranking.js";
-import { isLabelGuessed, type ModelOptions, presetOf } from "./options.js";
+import { centred } from "./moments.js";
+import { type ModelOptions, presetOf } from "./options.js";
 import { PRESETS } from "./presets.js";
 import type { Task } from "./task.js";
 import type { TrainingSet } from "./training-set.js";
-
-/** More whole numbers than this, in a column that nobody called the label, are likelier ages or counts than classes. */
-const MOST_GUESSED_CLASSES = 20;
 
 /** What multiplies the row weights of each class while `target` is told from the rest. `totals` are their sums. */
 export function classFactors(
@@ -42,7 +40,7 @@ export function classFactors(
   return factors;
 }
 
-function classTotals({ classes }: Labelling, truth: ArrayLike<number>, weights?: Float64Array): Float64Array {
+export function classTotals({ classes }: Labelling, truth: ArrayLike<number>, weights?: Float64Array): Float64Array {
   const totals = new Float64Array(classes.length);
   for (let i = 0; i < truth.length; i++) totals[truth[i]] += weights?.[i] ?? 1;
   return totals;
@@ -58,23 +56,31 @@ function ruleOf({ options, labelling, truth, weights }: TrainingSet): DecisionRu
 
 const OF_RANKING = { auc, averagePrecision };
 
+/** Whether many classes are fitted in one problem. */
+export function isJoint({ options, labelling }: Pick<TrainingSet, "options"> & Partial<TrainingSet>): boolean {
+  const { multiclass, spec } = options;
+  const count = labelling?.classes.length ?? 0;
+  const isOwn = Boolean(spec?.loss?.type.startsWith("multiclass"));
+  if (isOwn && (count === 2 || multiclass === "ovr"))
+    throw optionError("spec", "has a loss for many classes in one problem; for two at a time, use margin or logLoss");
+  return count > 2 && (isOwn || multiclass === "joint");
+}
+
 /** Whether the scores are log-odds. Class weights and guards tilt the rows, and with them the odds. */
 function givesLogits({ options, labelling }: TrainingSet): boolean {
   const isPlain = !options.spec && !options.classWeights && !guardsOf(options) && options.strategy !== "dual";
-  return isPlain && presetOf(options) === "logistic" && labelling.classes.length === 2;
+  return (
+    isPlain &&
+    presetOf(options) === "logistic" &&
+    !options.tail &&
+    (labelling.classes.length === 2 || isJoint({ options, labelling }))
+  );
 }
 
 export const classification: Task = {
-  readLabel(table, column, weights, options) {
-    const labelling = findLabelling(table, column.name, weights, options.positive, options.categorical);
-    const count = labelling.classes.length;
-    if (isLabelGuessed(column, options) && column.words.length === 0 && count > MOST_GUESSED_CLASSES)
-      throw new InputError(
-        (option) =>
-          `${table.source}: the last column, ${describeValue(column.name)}, has ${count} different numbers, which ` +
-          `may not be classes; name the label with ${option("label")}`,
-        { code: "ambiguous", column: column.name },
-      );
+  readLabel(table, label, weights, options) {
+    const column = label as Column;
+    const labelling = findLabelling(table, column.name, weights, options.positive);
     for (const notice of labelNotices(column, labelling)) options.onNotice?.(notice);
     return labelling;
   },
@@ -95,11 +101,18 @@ export const classification: Task = {
   },
 
   *parameters({ options, labelling }, data, _k, specAt) {
+    if (options.spec) return {};
     if (PRESETS[presetOf(options)].parameter === "c") return { c: options.c ?? 1 };
     // The classes share the time limit, and each leaves at least half of its share to the fit.
     const timeLimit = options.timeLimit && options.timeLimit / (2 * targetsOf(labelling).length);
     return { nu: options.nu ?? (yield* defaultNu(data, specAt({}), timeLimit)) };
   },
+  nullSlopes: (_set, { y, weights }) => [
+    centred(
+      y.map((side) => +(side > 0)),
+      weights,
+    ),
+  ],
   afterSolve: refitIntercept,
 
   headOf: (set) => ({ task: "classification", label: set.labelling, ...(givesLogits(set) && { calibration: OWN }) }),

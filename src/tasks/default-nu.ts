@@ -1,6 +1,7 @@
 // The ν of a preset that was given none.
 import { hinge, l2, type Spec, squared } from "../catalogue/index.js";
-import { dot } from "../linalg/arrays.js";
+import type { Sample } from "../catalogue/types.js";
+import { dot, largest } from "../linalg/arrays.js";
 import type { Steps } from "../linalg/steps.js";
 import { readSample } from "../problem/sample.js";
 import { solveInSteps } from "../solver/solve.js";
@@ -12,27 +13,34 @@ const TOLERANCE = 1e-2;
 /** From this many columns on, the linear program for the lower end can cost more than the fit. */
 const MANY_COLUMNS = 1000;
 
+/** Among many classes, past twice the share of all but the largest class, raising its intercept wins without end. */
+function largestJointNu({ y, p }: Sample, intercept: boolean): number {
+  const shares = new Float64Array(largest(y) + 1);
+  for (let i = 0; i < y.length; i++) shares[y[i]] += p[i];
+  return Math.min(1, intercept ? 2 * (1 - largest(shares)) : 1);
+}
+
 /** The useful range, or a good part of it. */
-function* rangeOf(data: Data, spec: Spec, timeLimit: number): Steps<NuRange> {
+export function* rangeOf(data: Data, spec: Spec, timeLimit: number): Steps<NuRange> {
   const deadline = Date.now() + 1000 * timeLimit;
   const sample = readSample(data);
   const { signs, nonnegative, intercept = true } = spec;
-  const max = largestNu(sample, { intercept });
+  const max = spec.loss ? largestJointNu(sample, intercept) : largestNu(sample, { intercept });
   // This kernel parts any distinct rows, so there is no lower end to find, but a small ν would overfit.
   if (spec.kernel?.type === "rbf") return { min: max / 3, max };
-  if (sample.inputColumns >= MANY_COLUMNS) {
+  if (spec.loss || sample.inputColumns >= MANY_COLUMNS) {
     // The lower end is the least mean hinge loss, so that of any classifier is safe.
     const weight = 1 / sample.y.length;
     const steps = solveInSteps(
       data,
-      { risk: hinge(1), regularizer: [squared(l2(), weight)], signs, nonnegative, intercept },
+      { loss: spec.loss, risk: hinge(1), regularizer: [squared(l2(), weight)], signs, nonnegative, intercept },
       { tolerance: TOLERANCE, timeLimit },
     );
     let step = steps.next();
     for (; !step.done; step = steps.next()) yield;
     const { objective } = step.value;
     const min = "w" in step.value ? objective - (weight / 2) * dot(step.value.w, step.value.w) : max;
-    if (min < max / 2 || Date.now() >= deadline) return { min: Math.min(min, max), max };
+    if (spec.loss || min < max / 2 || Date.now() >= deadline) return { min: Math.min(min, max), max };
   }
   return yield* usefulNuInSteps(data, spec, { tolerance: TOLERANCE, deadline });
 }

@@ -27,6 +27,8 @@ export interface Labelling {
 }
 
 export const MAX_CLASSES = 1000;
+/** Up to this many values may be grades or codes, whatever they are. */
+export const FEW_VALUES = 20;
 
 /** Neither all in one case, nor with capitals only at the starts of words. */
 const hasInnerCapital = (text: string) => /\p{Ll}/u.test(text) && /\p{L}\p{Lu}/u.test(text);
@@ -77,11 +79,14 @@ export function labellingFrom(
         `give rows of at least two classes, or name another column with ${option("label")}`,
       { code: "data", column },
     );
-  if (classes.length > MAX_CLASSES || (classes.length > 2 && numeric && !classes.map(Number).every(Number.isInteger)))
+  if (
+    classes.length > MAX_CLASSES ||
+    (classes.length > FEW_VALUES && numeric && !classes.map(Number).every(Number.isInteger))
+  )
     throw new InputError(
       (option) =>
         `${where} has ${classes.length} values (${listed(classes, 3)}), which are not classes ` +
-        `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with ${option("label")}`,
+        `(at most ${MAX_CLASSES} words or whole numbers); name the column of classes with ${option("label")}, or give ${option("task", "regression")}`,
       { code: "data", column },
     );
   if (!categorical.some((name) => nameKey(name) === nameKey(column))) checkClasses(column, sorted, positive);
@@ -149,7 +154,7 @@ export function findLabelling(
     throw new InputError(
       (option) =>
         `the label column ${describeValue(column.name)} has ${found.length} values in ${table.rowCount} rows, ` +
-        `so they are not classes; name the column of classes with ${option("label")}`,
+        `so they are not classes; name the column of classes with ${option("label")}, or give ${option("task", "regression")}`,
       { code: "data", column: column.name },
     );
   const weightless = levels.filter((_, k) => totals[k] === 0);

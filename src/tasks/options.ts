@@ -1,26 +1,28 @@
 import * as v from "valibot";
 import { parseFields } from "../catalogue/compile.js";
-import { callable, flag, numberThat, oneOf, positive } from "../catalogue/entry.js";
+import { callable, flag, nonnegative, numberThat, oneOf, positive } from "../catalogue/entry.js";
 import type { NormSpec, Spec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
 import type { Progress } from "../solver/types.js";
 import type { DateOrder } from "../table/dates.js";
 import { type DecisionOptions, decisionFields, type FoldOptions, type GuardOptions } from "./decision/options.js";
-import { columnName, label } from "./fields.js";
+import { columnName, label, optionError } from "./fields.js";
 import { type KernelChoice, kernelFields, kernelOf } from "./kernel-options.js";
 import type { Label } from "./labels.js";
 import type { TaskName } from "./predictions.js";
-import { PRESET_NAMES, PRESETS, type PresetName } from "./presets.js";
+import { TASK_NAMES } from "./predictions.js";
+import { PRESET_NAMES, PRESET_OPTIONS, PRESETS, type PresetName, takes } from "./presets.js";
 
 /** Which columns are learned from, and how. */
 export interface TableOptions {
-  readonly task?: TaskName;
-  /** The column of classes; the last one by default. */
+  /** The column to predict; the last one by default. Anomalies need none. */
   readonly label?: string;
   /** By default the larger of two numbers, or true or yes, or else the rarer label. */
   readonly positive?: Label;
   /** A column of row weights. A weight of 2 acts as two copies of the row. */
   readonly weights?: string;
+  /** A column of times or sizes, to which the amounts of `poisson` are proportional. */
+  readonly exposure?: string;
   /** The only columns to learn from; all others by default. */
   readonly features?: readonly string[];
   readonly ignore?: readonly string[];
@@ -44,15 +46,28 @@ export interface TableOptions {
 }
 
 /** Which problem is solved. */
-export interface ModelOptions extends KernelChoice {
+export interface ModelOptions extends KernelChoice, Pick<TableOptions, "exposure"> {
+  /** By default, what the other options or else the label leave no doubt about. */
+  readonly task?: TaskName;
   /** The whole problem, over the prepared columns, in place of a preset. */
   readonly spec?: Spec;
-  /** `squared-svm` by default, `c-svm` with a kernel, or `nu-svm` if `nu` is given. */
+  /** By default the one that takes the options given, and else `squared-svm` or `ridge`; with a kernel, `c-svm` or `svr`. */
   readonly preset?: PresetName;
-  /** The cost of each row's loss; 1 by default. */
+  /** The cost of each row's loss; 1 by default, or for an amount its like in the label's units. */
   readonly c?: number;
   /** The share of the rows that the risk attends to; by default one inside the useful range. */
   readonly nu?: number;
+  /** In the label's units: the error that `svr` ignores, and the one from which `huber` grows linearly. */
+  readonly epsilon?: number;
+  readonly delta?: number;
+  /** Several give an interval, with the median as its prediction. */
+  readonly quantile?: number | readonly number[];
+  /** Trains for this worst share of the losses, in place of their mean. */
+  readonly tail?: number;
+  /** Fits the logarithm of an amount, and still predicts the amount. */
+  readonly logLabel?: boolean;
+  /** One problem for all classes, or each against the rest. */
+  readonly multiclass?: "joint" | "ovr";
   readonly norm?: NormSpec;
   /** Gives each number and date a curve, with its smoothness taken from the data. `tune` tries them unless this is false. */
   readonly curves?: boolean;
@@ -97,16 +112,23 @@ export interface FitOptions
 const MOST_PAIRS = 500;
 
 const names = v.array(columnName, "a list of column names");
+const share = numberThat((value) => value > 0 && value <= 1, "a number above 0 and at most 1");
+const MAX_QUANTILES = 99;
+const isQuantiles = (value: unknown, levels = [value].flat()) =>
+  levels.length > 0 &&
+  levels.length <= MAX_QUANTILES &&
+  levels.every((level) => typeof level === "number" && level > 0 && level < 1);
 const isClassWeights = (value: unknown) =>
   value === "balanced" ||
   (typeof value === "object" && value !== null && Object.values(value).every((weight) => v.is(positive, weight)));
 
 const optionsSchema = v.partial(
   v.strictObject({
-    task: oneOf(["classification"]),
+    task: oneOf(TASK_NAMES),
     label: columnName,
     positive: label,
     weights: columnName,
+    exposure: columnName,
     features: names,
     ignore: names,
     categorical: names,
@@ -126,7 +148,13 @@ const optionsSchema = v.partial(
     spec: v.custom((value) => typeof value === "object" && value !== null, "an object"),
     preset: oneOf(PRESET_NAMES),
     c: positive,
-    nu: numberThat((nu) => nu > 0 && nu <= 1, "a number above 0 and at most 1"),
+    nu: share,
+    epsilon: nonnegative,
+    delta: positive,
+    quantile: v.custom(isQuantiles, `a number above 0 and below 1, or a list of up to ${MAX_QUANTILES} of them`),
+    tail: share,
+    logLabel: flag,
+    multiclass: oneOf(["joint", "ovr"]),
     norm: v.custom((value) => typeof value === "object" && value !== null, "an object, such as l1()"),
     ...kernelFields,
     intercept: flag,
@@ -147,8 +175,16 @@ export const LABEL_NAME = /^(label|target)$/i;
 export const isLabelGuessed = ({ name }: { name: string }, { label }: TableOptions) =>
   label === undefined && !LABEL_NAME.test(name);
 
-export const presetOf = (options: ModelOptions): PresetName =>
-  options.preset ?? (options.nu !== undefined ? "nu-svm" : options.kernel ? "c-svm" : "squared-svm");
+/** The options that only some tasks have. Each is a sign of the first of those. */
+const TASKS_OF: { readonly [name in keyof FitOptions]?: readonly TaskName[] } = {
+  ...Object.fromEntries(["exposure", "epsilon", "delta", "quantile", "logLabel"].map((name) => [name, ["regression"]])),
+  ...Object.fromEntries(
+    ["classWeights", "multiclass", "means", "costs", "targetRecall", "targetPrecision", "maxFalseAlarmRate"].map(
+      (name) => [name, ["classification"]],
+    ),
+  ),
+  ...Object.fromEntries(["positive", "budget", "calibrate"].map((name) => [name, ["classification", "anomaly"]])),
+};
 
 /** Pairs, orders and codes are parts of a curved model, so each of them asks for one. */
 export const hasCurves = ({ curves, pairs, order, codes }: FitOptions) => curves ?? Boolean(pairs || order || codes);
@@ -167,21 +203,90 @@ function checkCurves(options: FitOptions): void {
     );
 }
 
-/** Refuses what is misspelt, out of range, or would have no effect. */
+const taskOptionsIn = (options: FitOptions) =>
+  (Object.keys(TASKS_OF) as (keyof FitOptions)[]).filter(
+    (name) => options[name] !== undefined && options[name] !== false,
+  );
+
+const taskOfSpec = ({ loss }: Spec): TaskName =>
+  /margin|logLoss/i.test(loss?.type ?? "margin") ? "classification" : "regression";
+
+/** The task that the options name, or leave no doubt about. */
+export function taskNamedBy(options: FitOptions): TaskName | undefined {
+  const { task, preset, spec } = options;
+  return (
+    task ?? (preset && PRESETS[preset].task) ?? (spec && taskOfSpec(spec)) ?? TASKS_OF[taskOptionsIn(options)[0]]?.[0]
+  );
+}
+
+export function presetOf(options: ModelOptions): PresetName {
+  if (options.preset) return options.preset;
+  const task = taskNamedBy(options) ?? "classification";
+  if (options.exposure !== undefined) return "poisson";
+  const usual = {
+    classification: ["squared-svm", "c-svm"],
+    regression: ["ridge", "svr"],
+    anomaly: ["one-class", "one-class"],
+  } as const;
+  const first = usual[task][options.kernel ? 1 : 0];
+  const given = PRESET_OPTIONS.filter((name) => options[name] !== undefined);
+  const suits = (preset: PresetName) => PRESETS[preset].task === task && given.every((name) => takes(preset, name));
+  return (
+    [first, ...PRESET_NAMES].find(suits) ??
+    PRESET_NAMES.find((preset) => PRESETS[preset].task === task && takes(preset, given[given.length - 1])) ??
+    first
+  );
+}
+
+/** Refuses what is misspelt or out of range. */
+export const parseOptions = (options: FitOptions): void => void parseFields(optionsSchema, options, "options");
+
+/** Also refuses what would have no effect. */
 export function checkOptions(options: FitOptions): void {
-  parseFields(optionsSchema, options, "options");
+  parseOptions(options);
   kernelOf(options);
   checkCurves(options);
-  if (options.spec) {
-    const clash = (["preset", "c", "nu", "norm", "intercept"] as const).find((key) => options[key] !== undefined);
-    if (clash) throw new InputError(`a spec is the whole model, so ${clash} cannot go with it; give one or the other`);
-    return;
-  }
-  const preset = presetOf(options);
-  const { parameter } = PRESETS[preset];
-  const other = parameter === "c" ? "nu" : "c";
-  if (options[other] !== undefined)
-    throw new InputError(
-      `the preset ${preset} takes ${parameter}, not ${other}; leave ${other} out or change the preset`,
+  const { spec } = options;
+  const task = taskNamedBy(options) ?? "classification";
+  for (const name of taskOptionsIn(options))
+    if (!TASKS_OF[name]?.includes(task))
+      throw optionError(name, `is for ${TASKS_OF[name]?.[0]}, and the task is ${task}; leave it out`, "unsupported");
+  if (task === "anomaly" && options.signs) throw optionError("signs", "needs a label to learn from", "unsupported");
+  if (spec) {
+    const clash = (["preset", ...PRESET_OPTIONS, "norm", "intercept"] as const).find(
+      (key) => options[key] !== undefined,
     );
+    if (clash)
+      throw new InputError(
+        (option) => `a spec is the whole model, so ${option(clash)} cannot go with it; give one or the other`,
+        { field: clash },
+      );
+    if (taskOfSpec(spec) !== (task === "anomaly" ? "classification" : task))
+      throw optionError(
+        "spec",
+        `needs a loss that suits ${task}, such as ${task === "regression" ? "squaredError" : "margin"}`,
+      );
+  } else {
+    const preset = presetOf(options);
+    if (PRESETS[preset].task !== task)
+      throw optionError(
+        "preset",
+        `${preset} is for ${PRESETS[preset].task}, and the task is ${task}; change one of them`,
+      );
+    const other = PRESET_OPTIONS.find((name) => options[name] !== undefined && !takes(preset, name));
+    if (other)
+      throw new InputError(
+        (option) =>
+          `the preset ${preset} takes ${PRESET_OPTIONS.filter((name) => takes(preset, name)).join(" and ")}, not ${other}; ` +
+          `leave ${option(other)} out or change the preset`,
+        { field: other },
+      );
+    if (options.tail !== undefined && options.epsilon !== undefined)
+      throw optionError("epsilon", "has no effect on the worst errors; leave it out, or the tail");
+  }
+  const isPoisson = (spec ? spec.loss?.type : presetOf(options)) === "poisson";
+  if (options.exposure !== undefined && !isPoisson)
+    throw optionError("exposure", "needs the preset or the loss poisson");
+  if (options.logLabel && isPoisson)
+    throw optionError("logLabel", "cannot go with poisson, whose score is a logarithm already");
 }

@@ -74,3 +74,10 @@ export function decisionsOf(
   );
   return { classes, score, probability };
 }
+
+/** The class that each classifier speaks for, or the name of its amount. */
+export function outputNames(label: Labelling): readonly Label[] {
+  const { classes, column, quantiles = [] } = label;
+  if (classes.length > 0) return classes.length > 2 ? classes : [classes[1]];
+  return quantiles.length > 1 ? quantileNames(label) : [column];
+}

@@ -1,16 +1,18 @@
 // From the options of a fit to a problem that is solved.
 import type { Spec } from "../catalogue/spec.js";
 import type { Preparation } from "../encoders/preparation.js";
+import { InputError } from "../errors.js";
 import { sum } from "../linalg/arrays.js";
 import type { Rows } from "../linalg/rows.js";
 import { drain, type Steps } from "../linalg/steps.js";
+import type { SolveContext } from "../solver/context.js";
 import { decisionFunction } from "../solver/score.js";
-import { solveInSteps } from "../solver/solve.js";
+import { solveIn, solveInSteps } from "../solver/solve.js";
 import type { AnyResult, Data, SolveOptions } from "../solver/types.js";
 import { guarded } from "./guards.js";
-import { kernelOf } from "./kernel-options.js";
-import { type ModelOptions, presetOf } from "./options.js";
-import { PRESETS, type PresetParameters } from "./presets.js";
+import { byOutput } from "./multiclass.js";
+import type { PresetParameters } from "./presets.js";
+import { specOf } from "./spec-of.js";
 import { taskOf } from "./task-of.js";
 import type { TrainingSet } from "./training-set.js";
 
@@ -21,19 +23,8 @@ export interface Problem {
 }
 
 export interface Solved extends Problem {
+  /** Of a joint model, it holds all classes until `outputsOf` parts them. */
   readonly result: AnyResult;
-}
-
-/** The spec of a preset, or the user's own, where the weights (row times class) add up to `totalWeight`. */
-export function specOf(options: ModelOptions, totalWeight: number, parameters: PresetParameters = options): Spec {
-  const kernel = kernelOf(options);
-  if (options.spec) return { ...options.spec, ...(kernel && { kernel }) };
-  const { norm, intercept } = options;
-  const { c = 1, nu = 0.5 } = parameters;
-  const spec: Spec = PRESETS[presetOf(options)].spec({ c, nu, norm, totalWeight });
-  // Boosting weighs functions, and with a kernel these are the rows' own.
-  const strategy = spec.nonnegative && { strategy: "coefficients" as const };
-  return { ...spec, ...(intercept === false && { intercept }), ...(kernel && { kernel: { ...strategy, ...kernel } }) };
 }
 
 /** Problem k, for the data that the task made from the given rows. For other options, pass `withOptions(set, …)`. */
@@ -50,14 +41,34 @@ export function* problemInSteps(
   const totalWeight = data.weights ? sum(data.weights) : data.y.length;
   const specAt = (parameters: PresetParameters) =>
     guarded(specOf(options, totalWeight, parameters), set, preparation, data, rows);
-  const parameters = options.spec ? {} : yield* taskOf(set).parameters(set, data, k, specAt);
+  const parameters = yield* taskOf(set).parameters(set, data, k, specAt);
   return { spec: specAt(parameters), parameters };
 }
 
-/** `solveInSteps`, and then what the task does to the optimum. */
-export function* solveProblem(set: TrainingSet, data: Data, problem: Problem, options: SolveOptions) {
-  const result = yield* solveInSteps(data, problem.spec, options);
-  return { ...problem, result: taskOf(set).afterSolve?.(result, problem.spec, data, set) ?? result } satisfies Solved;
+/** `solveInSteps`, on data that may be loaded already, and then what the task does to the optimum. */
+export function* solveProblem(
+  set: TrainingSet,
+  data: Data,
+  problem: Problem,
+  options: SolveOptions,
+  context?: SolveContext,
+) {
+  const { spec, parameters } = problem;
+  try {
+    const result = yield* context ? solveIn(context, spec, options) : solveInSteps(data, spec, options);
+    return { spec, parameters, result: taskOf(set).afterSolve?.(result, spec, data, set) ?? result } satisfies Solved;
+  } catch (error) {
+    // In a preset's risk, only the bounds on means come from the user.
+    if (
+      !(set.options.means && !set.options.spec && error instanceof InputError && error.field?.startsWith("spec.risk"))
+    )
+      throw error;
+    throw new InputError(
+      (option) =>
+        `no shift of this size moves the means within the bounds of ${option("means")}; widen them, or raise ${option("shift")}`,
+      { field: "means" },
+    );
+  }
 }
 
 export const countNonzeros = (result: AnyResult) =>
@@ -83,4 +94,8 @@ export const outputsOf = (set: TrainingSet, solved: readonly Solved[]): Solved[]
 
 /** The scores of prepared rows, with one array for each of the model's classifiers. */
 export const scoresOf = (set: TrainingSet, solved: readonly Solved[], x: Rows): Float64Array[] =>
-  outputsOf(set, solved).map(({ result }) => decisionFunction(result, x));
+  solved.flatMap((one) =>
+    typeof one.result.b === "number"
+      ? outputsOf(set, [one]).map(({ result }) => decisionFunction(result, x))
+      : byOutput(decisionFunction(one.result, x), set.labelling.classes.length),
+  );

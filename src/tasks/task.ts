@@ -25,7 +25,12 @@ export interface Strata {
 
 export interface Task {
   /** What the task makes of the label column. Refuses a label that does not suit it. */
-  readLabel(table: Table, column: Column, weights: Float64Array | undefined, options: FitOptions): Labelling;
+  readLabel(
+    table: Table,
+    column: Column | undefined,
+    weights: Float64Array | undefined,
+    options: FitOptions,
+  ): Labelling;
   /** Each row's true value, in training or later. */
   truthOf(table: Table, labelling: Labelling, weights?: Float64Array): Truth;
 
@@ -40,6 +45,8 @@ export interface Task {
     k: number,
     specAt: (parameters: PresetParameters) => Spec,
   ): Steps<PresetParameters>;
+  /** The slope of the loss in each row's score under the best constant model, times its weight: one list for each score. */
+  nullSlopes?(set: TrainingSet, data: TaskData): Float64Array[];
   /** Any step between the solver's optimum and the function that is kept. */
   afterSolve?(result: AnyResult, spec: Spec, data: Data, set: TrainingSet): AnyResult;
 

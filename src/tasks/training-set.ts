@@ -13,12 +13,21 @@ import { drain, type Steps } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { nameKey } from "../table/names.js";
 import { type Column, columnOf, columnsAt, type Table } from "../table/table.js";
+import { inferTask } from "./infer-task.js";
 import type { Labelling } from "./labels.js";
 import type { Outcomes, Truth } from "./metrics/measure.js";
 import { outcomesOfRows } from "./metrics/measure.js";
-import { checkOptions, type FitOptions, hasCurves, isLabelGuessed, LABEL_NAME } from "./options.js";
+import {
+  checkOptions,
+  type FitOptions,
+  hasCurves,
+  isLabelGuessed,
+  LABEL_NAME,
+  parseOptions,
+  taskNamedBy,
+} from "./options.js";
 import { taskOf } from "./task-of.js";
-import { rowWeights } from "./weights.js";
+import { exposureOf, rowWeights } from "./weights.js";
 
 /** A table, with the part that each column plays. */
 export interface TrainingSet {
@@ -41,25 +50,25 @@ export function chooseColumns(table: Table, options: FitOptions) {
   const [categorical, numeric, text] = [options.categorical, options.numeric, options.text].map((names) =>
     named(names),
   );
-  const unused = named([options.weights, options.group, options.time, ...(options.ignore ?? [])]);
-  const label =
-    options.label === undefined
-      ? table.columns.findLast((column) => !unused.has(column))
-      : columnOf(table, options.label);
-  if (!label) throw new InputError(`${table.source} has no column left to be the label`, { code: "data" });
-  const likelier =
-    isLabelGuessed(label, options) &&
-    table.columns.find((column) => LABEL_NAME.test(column.name) && !unused.has(column));
-  if (likelier)
+  const unused = named([options.weights, options.exposure, options.group, options.time, ...(options.ignore ?? [])]);
+  const spare = table.columns.filter((column) => !unused.has(column));
+  // Anomalies need no label, but a column that is called one must not be learned from.
+  const needsLabel = taskNamedBy(options) !== "anomaly";
+  const guess = needsLabel ? spare.at(-1) : spare.find(({ name }) => LABEL_NAME.test(name));
+  const label = options.label === undefined ? guess : columnOf(table, options.label);
+  if (!label && needsLabel)
+    throw new InputError(`${table.source} has no column left to be the label`, { code: "data" });
+  const likelier = label && isLabelGuessed(label, options) && spare.find(({ name }) => LABEL_NAME.test(name));
+  if (label && likelier)
     throw new InputError(
       (option) =>
         `${table.source}: the label could be the last column, ${describeValue(label.name)}, ` +
         `or ${describeValue(likelier.name)}; name it with ${option("label")}`,
       { code: "ambiguous", field: "label" },
     );
-  if (unused.has(label))
+  if (label && unused.has(label))
     throw new InputError(
-      `column ${describeValue(label.name)} is the label, so it cannot be ignored or be the weights, group or time`,
+      `column ${describeValue(label.name)} is the label, so it cannot be ignored or be the weights, exposure, group or time`,
       { field: "label" },
     );
   const kindOf = (column: Column): PlanOptions["kind"] =>
@@ -81,19 +90,29 @@ export function noFeatures(source: string, ignored: readonly Ignored[]): InputEr
   );
 }
 
+/** The options, checked, with the task that they or the label imply. */
+export function withTask(given: FitOptions, table: Table, label?: Column): FitOptions {
+  const task = taskNamedBy(given) ?? inferTask(table, label as Column, given);
+  const needsKernel = task === "anomaly" && !given.spec && !given.kernel;
+  const options: FitOptions = { ...given, task, ...(needsKernel && { kernel: "rbf" }) };
+  checkOptions(options);
+  return options;
+}
+
 /** Checks the options, and chooses the label, the weights and the features. */
 export const trainingSetOf = (input: TableLike, options: FitOptions = {}) => drain(trainingSetInSteps(input, options));
 
-export function* trainingSetInSteps(input: TableLike, options: FitOptions): Steps<TrainingSet> {
-  checkOptions(options);
-  const table = toTable(input, (path) => !options.ignore?.includes(path));
-  if (table.columns.length === 1 && !table.indexed)
+export function* trainingSetInSteps(input: TableLike, given: FitOptions): Steps<TrainingSet> {
+  parseOptions(given);
+  const table = toTable(input, (path) => !given.ignore?.includes(path));
+  if (table.columns.length === 1 && !table.indexed && taskNamedBy(given) !== "anomaly")
     throw new InputError(
       (option) => `${table.source} has only one column; give features and a label, or name the ${option("delimiter")}`,
       { code: "data" },
     );
   if (table.rowCount === 0) throw new InputError(`${table.source} has no rows to learn from`, { code: "data" });
-  const { label, features } = chooseColumns(table, options);
+  const { label, features } = chooseColumns(table, given);
+  const options = withTask(given, table, label);
   const weights = options.weights === undefined ? undefined : rowWeights(table, options.weights);
   const task = taskOf({ options });
   const labelling = task.readLabel(table, label, weights, options);
@@ -106,7 +125,16 @@ export function* trainingSetInSteps(input: TableLike, options: FitOptions): Step
     yield;
   }
   if (table.indexed ? table.indexed.values.length === 0 : plans.length === 0) throw noFeatures(table.source, ignored);
-  return { table, options, labelling, truth: task.truthOf(table, labelling, weights), weights, plans, ignored };
+  return {
+    table,
+    options,
+    labelling,
+    truth: task.truthOf(table, labelling, weights),
+    weights,
+    exposure: exposureOf(labelling, table),
+    plans,
+    ignored,
+  };
 }
 
 export const scalingOf = (options: FitOptions): Scaling => ({

@@ -3,7 +3,7 @@ import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { readModel, readTable } from "../../src/formats/files.js";
 import { FitError, fit, loadModel, mean, parseTable } from "../../src/index.js";
-import { PRESET_NAMES } from "../../src/tasks/presets.js";
+import { PRESET_NAMES, PRESETS } from "../../src/tasks/presets.js";
 import { expectNear, inProject, objectsOf, pitfall } from "./support.js";
 
 describe("presets", () => {
@@ -23,15 +23,18 @@ describe("presets", () => {
     lpboost: (losses) => tailMean(losses, nu),
   };
 
-  test.each(PRESET_NAMES)("%s minimises its own objective", async (preset) => {
-    const rows = objectsOf(await pitfall("overlap.csv"));
-    const model = await fit(rows, { preset, ...(/nu-|lp/.test(preset) ? { nu } : { c }) });
-    const [{ w, objective, status }] = model.data.classifiers;
-    const losses = Array.from(model.score(rows), (score, i) => -rows[i].y * score);
-    expect(status).toBe("optimal");
-    expectNear(objective, OBJECTIVES[preset](losses, w), 1e-9);
-    if (preset.endsWith("boost")) expectNear(total(w, Math.abs), preset === "adaboost" ? c : 1, 1e-4);
-  });
+  test.each(PRESET_NAMES.filter((name) => PRESETS[name].task === "classification"))(
+    "%s minimises its own objective",
+    async (preset) => {
+      const rows = objectsOf(await pitfall("overlap.csv"));
+      const model = await fit(rows, { preset, ...(/nu-|lp/.test(preset) ? { nu } : { c }) });
+      const [{ w, objective, status }] = model.data.classifiers;
+      const losses = Array.from(model.score(rows), (score, i) => -rows[i].y * score);
+      expect(status).toBe("optimal");
+      expectNear(objective, OBJECTIVES[preset](losses, w), 1e-9);
+      if (preset.endsWith("boost")) expectNear(total(w, Math.abs), preset === "adaboost" ? c : 1, 1e-4);
+    },
+  );
 
   test.each([
     ["overlap.csv", 0.659136945, 1],

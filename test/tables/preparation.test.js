@@ -165,7 +165,7 @@ describe("labels and weights", () => {
   test.each([
     [[1, 1], {}, "only the class 1"],
     [[1, null, 0], {}, 'row 1 (counted from 0), column "y": the label is empty'],
-    [[0.5, 1.5, 2.5], {}, "are not classes"],
+    [[0.5, 1.5, 2.5], {}, "may be amounts or may be classes"],
     [[">50K", ">50K.", "<=50K"], {}, "look like one class"],
     [["good", "bad"], { positive: "bda" }, "which is not a class"],
     [[0, 1], { ignore: ["xx"] }, 'no column "xx"; did you mean "x"?'],

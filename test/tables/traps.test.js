@@ -32,7 +32,7 @@ test.each([
 test("a doubtful last column is the label only if it is named", async () => {
   const ages = rowsOf((i) => ({ age: 20 + (i % 25) }));
   await expect(fit(ages)).rejects.toThrow('"age", has 25 different numbers');
-  expect((await fit(ages, { label: "age" })).classes).toHaveLength(25);
+  expect((await fit(ages, { label: "age", task: "classification" })).classes).toHaveLength(25);
   await expect(fit(rowsOf((i) => ({ Target: i % 2, member: i % 3 })))).rejects.toThrow('"member", or "Target"');
 });
 

@@ -38,7 +38,11 @@ const kindOf = ({ axes }: Curve) => (axes.length > 1 ? "a pair" : axes[0].knots.
 
 function summaryText({ data }: Model, summary: ReturnType<typeof summaryOf>[number], top = MOST_COEFFICIENTS): string {
   const { intercept, coefficients, curves = [], heaviestRows } = summary;
-  const parts = [`A higher score speaks for ${quotedLabel(data, summary.class)}.`];
+  const parts = [
+    data.task === "regression"
+      ? `The score is ${data.label.link ? "the logarithm of " : ""}${quotedLabel(data, summary.class)}.`
+      : `A higher score speaks for ${quotedLabel(data, summary.class)}.`,
+  ];
   if (coefficients) {
     const all = [...coefficients, ...curves].sort((a, b) => b.importance - a.importance);
     const rows = all

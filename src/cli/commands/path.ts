@@ -53,7 +53,9 @@ export function define(command: Command): void {
     .option("--vary <name>", "c, nu, alpha, tau, p, shift, or a number of --spec (default: the preset's c or nu)")
     .option("--values <numbers>", "the values, between commas", (text) => listFlag(text).map(numberFlag))
     .option("--count <count>", "or this many values that suit the data (default: 20)", numberFlag)
-    .addOption(new Option("--metric <name>", "what the folds judge by (default: auc)").choices(CRITERIA))
+    .addOption(
+      new Option("--metric <name>", "what the folds judge by (default: auc, or rmse for an amount)").choices(CRITERIA),
+    )
     .option("-o, --out <file>", "also draw the coefficients and the score, as an HTML file")
     .option("--json", "print the path, with its coefficients, as one JSON object")
     .action(run);

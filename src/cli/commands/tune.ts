@@ -82,7 +82,9 @@ export function define(command: Command): void {
     )
     .argument("<data>", "a file as for train")
     .option("-o, --out <file>", "where to save the model", "model.json")
-    .addOption(new Option("--metric <name>", "what to judge by (default: auc)").choices(CRITERIA))
+    .addOption(
+      new Option("--metric <name>", "what to judge by (default: auc, or rmse for an amount)").choices(CRITERIA),
+    )
     .option("--grid <json|file>", "what to search; a model flag fixes its part of the default search", gridFlag)
     .option("--all", "list every candidate")
     .option("--json", "print the result as one JSON object")

@@ -7,7 +7,7 @@ import { describeValue, InputError } from "../../errors.js";
 import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf } from "../../table/cells.js";
 import { numberFormatFor, numbersOf } from "../../table/number-column.js";
-import { columnOf } from "../../table/table.js";
+import { type Column, columnOf } from "../../table/table.js";
 import { checkGroupCount } from "../../tasks/guards.js";
 import { classCodes, findLabelling, MAX_CLASSES } from "../../tasks/labels.js";
 import type { FitOptions } from "../../tasks/options.js";
@@ -48,7 +48,9 @@ function checkWidth(preparation: Preparation): void {
 
 /** `leastSample` is the size of sample that the caller needs for itself. */
 export async function prepare(table: RemoteTable, options: FitOptions, leastSample?: number): Promise<Prepared> {
-  const { label, features } = chooseColumns(table.header, options);
+  const { features, ...chosen } = chooseColumns(table.header, options);
+  // Only anomalies have no label, and they cannot run in an engine.
+  const label = chosen.label as Column;
   const { worstGroup, weights: weightColumn } = options;
   const needed = [worstGroup, weightColumn, options.group, options.time].flatMap((name) =>
     name === undefined ? [] : [columnOf(table.header, name)],

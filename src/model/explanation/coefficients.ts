@@ -2,7 +2,7 @@ import { isCurved } from "../../encoders/curve.js";
 import { layoutOf, preparedColumns } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
 import type { Label } from "../../tasks/labels.js";
-import { quantileNames } from "../../tasks/predictions.js";
+import { outputNames } from "../../tasks/predictions.js";
 import type { ModelData } from "../model-data.js";
 import { type Curve, curvesOf } from "./curves.js";
 
@@ -34,8 +34,7 @@ export function linearWeights({ classifiers }: ModelData): (readonly number[])[]
 }
 
 /** The class that classifier k speaks for, or the name of its amount. */
-export const classOfClassifier = ({ label }: ModelData, k: number): Label =>
-  label.classes[label.classes.length > 2 ? k : 1] ?? quantileNames(label)[k] ?? label.column;
+export const classOfClassifier = ({ label }: ModelData, k: number): Label => outputNames(label)[k];
 
 export function coefficientsOf(data: ModelData): Coefficients[] {
   const columns = preparedColumns(data.preparation);

@@ -1,12 +1,13 @@
 // A linear score, taken apart: column j contributes w_j·(x_j − mean_j), and the columns of a group count as one.
 
 import { encode } from "../../encoders/apply.js";
-import { addProduct, type Block, type Entries } from "../../encoders/blocks.js";
+import { addProduct, type Block, type Entries, rowsOf } from "../../encoders/blocks.js";
 import { layoutOf } from "../../encoders/preparation.js";
 import { type AnyFeature, encoderOf } from "../../encoders/registry.js";
 import { describeValue, InputError } from "../../errors.js";
-import { range } from "../../linalg/arrays.js";
+import { range, sum } from "../../linalg/arrays.js";
 import type { SparseRows } from "../../linalg/rows.js";
+import { drain } from "../../linalg/steps.js";
 import { columnOf, once, type Table, textAt } from "../../table/table.js";
 import type { Label } from "../../tasks/labels.js";
 import type { Decisions } from "../../tasks/predictions.js";
@@ -14,6 +15,7 @@ import { centralOf, predictionAt } from "../../tasks/predictions.js";
 import { type Flag, flagsOf } from "../drift/cells.js";
 import type { ModelData } from "../model-data.js";
 import { linearWeights } from "./coefficients.js";
+import { distanceShares } from "./distances.js";
 
 export const DEFAULT_TOP = 5;
 const MOST_WORDS = 5;
@@ -41,7 +43,7 @@ export interface RowExplanation {
   readonly prediction: Label;
   readonly score: number;
   readonly probability?: number;
-  /** The score of the average training row. */
+  /** The score of the average training row. For anomalies, that of a row at no distance from the usual ones. */
   readonly baseline: number;
   /** The largest in size first. */
   readonly contributions: readonly Contribution[];
@@ -68,8 +70,12 @@ interface Group {
 
 /** What a model gives, whatever the rows. */
 const groupsOf = once((data: ModelData) => {
-  const weights = linearWeights(data);
-  const means = data.explanation?.means;
+  const [first] = data.classifiers;
+  const rbf = data.task === "anomaly" &&
+    "kernel" in first &&
+    first.kernel.type === "rbf" && { ...first, gamma: first.kernel.gamma };
+  const weights = rbf ? [new Float64Array(rbf.supportRows.cols)] : linearWeights(data);
+  const means = rbf ? weights[0] : data.explanation?.means;
   if (!means)
     throw new InputError("this model does not hold its average training row; train it in memory to get one", {
       code: "unsupported",
@@ -86,9 +92,11 @@ const groupsOf = once((data: ModelData) => {
       }),
   );
   const groups = [...byName.values()];
-  const baselines = data.classifiers.map(({ b }, k) => groups.reduce((total, { averages }) => total + averages[k], -b));
+  const baselines = rbf
+    ? [sum(rbf.coefficients) - rbf.b]
+    : data.classifiers.map(({ b }, k) => groups.reduce((total, { averages }) => total + averages[k], -b));
   const ranked = (k: number) => groups.toSorted((a, b) => a.averages[k] - b.averages[k]);
-  return { weights, columns, baselines, byAverage: data.preparation.indexed && weights.map((_, k) => ranked(k)) };
+  return { rbf, weights, columns, baselines, byAverage: data.preparation.indexed && weights.map((_, k) => ranked(k)) };
 });
 
 /** The terms of the rows under their own classifiers, `chosen`, one group after another. */
@@ -170,7 +178,7 @@ export function explainRows(
     throw new InputError((option) => `${option("top")} is ${describeValue(top)}; give a whole number of at least 1`, {
       field: "top",
     });
-  const { baselines } = groupsOf(data);
+  const { rbf, columns, baselines } = groupsOf(data);
   if (table.rowCount === 0) return [];
   const blocks = encode(data.preparation, table);
   const flags = flagsOf(data, table);
@@ -191,7 +199,15 @@ export function explainRows(
     leaders[row].sort(bySize).length = top;
     floors[row] = Math.abs(leaders[row][top - 1].contribution);
   };
-  if (table.indexed)
+  if (rbf) {
+    const x = drain(rowsOf(blocks, table.rowCount));
+    for (const [row, score] of decisions.score.entries()) {
+      const parts = new Map<Group, number>();
+      for (const [j, share] of distanceShares(rbf, rbf.gamma, x, row).entries())
+        if (share > 0) parts.set(columns[j].group, (parts.get(columns[j].group) ?? 0) + share);
+      for (const [group, share] of parts) offer(row, group, share * (score - baselines[0]));
+    }
+  } else if (table.indexed)
     for (const [row, k] of chosen.entries())
       for (const part of sparseParts(data, (blocks[0] as Entries).entries, row, k, top))
         offer(row, part.group, part.contribution);
@@ -206,7 +222,7 @@ export function explainRows(
       .slice(0, top)
       .map((part) => {
         const { group, contribution } = part;
-        const words = leadingWords(data, blocks, row, chosen[row], part);
+        const words = rbf ? undefined : leadingWords(data, blocks, row, chosen[row], part);
         const value = words?.map(({ word }) => word).join(", ") ?? shownIn(table, row, group);
         return { column: group.column, value, contribution, ...(words && { words }) };
       });

@@ -57,7 +57,7 @@ export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array)
 }
 
 /** Many rows may share the largest multiplier. Among those, the ones with the largest losses come first. */
-function heaviestRows(set: TrainingSet, x: DenseRows | SparseRows, result: AnyResult, target: number) {
+function heaviestRows(set: TrainingSet, x: DenseRows | SparseRows, result: AnyResult, k: number) {
   const sizes = result.dual.map(Math.abs);
   const total = sumOfMagnitudes(sizes);
   if (!(total > 0)) return [];
@@ -65,7 +65,10 @@ function heaviestRows(set: TrainingSet, x: DenseRows | SparseRows, result: AnyRe
   const rows = positiveIndices(sizes.map((size) => (size >= least ? size : 0)));
   // Scoring every training row with a kernel would cost as much as the fit.
   const scores = rows.length > HEAVIEST_ROWS && "w" in result ? decisionFunction(result, x) : undefined;
-  const margin = (row: number) => (set.truth[row] === target ? 1 : -1) * (scores?.[row] ?? 0);
+  const { truth, labelling } = set;
+  const target = targetsOf(labelling)[k];
+  const margin = (row: number, score = scores?.[row] ?? 0) =>
+    target === undefined ? -Math.abs(truth[row] - score) : (truth[row] === target ? 1 : -1) * score;
   const rank = (row: number) => Math.max(sizes[row], least * (1 + 2 * TIE));
   return Array.from(
     rows.sort((a, b) => rank(b) - rank(a) || margin(a) - margin(b) || a - b).slice(0, HEAVIEST_ROWS),
@@ -81,7 +84,7 @@ export function explanationOf(
   x: DenseRows | SparseRows,
   results: readonly AnyResult[],
 ): ModelData["explanation"] {
-  const heaviest = targetsOf(set.labelling).map((target, k) => heaviestRows(set, x, results[k], target));
+  const heaviest = results.map((result, k) => heaviestRows(set, x, result, k));
   const linear = results.flatMap((result) => ("w" in result ? [result.w] : []));
   if (linear.length === 0) return { heaviestRows: heaviest };
   const { means, deviations } = columnMoments(x, set.weights);

@@ -2,6 +2,7 @@
 import { cvarNorm, deltoidal, l1, l2 } from "../../catalogue/index.js";
 import { describeValue, InputError } from "../../errors.js";
 import type { Steps } from "../../linalg/steps.js";
+import { DEFAULT_ALARM_SHARE } from "../../tasks/anomaly.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
 import { nameOf } from "../../tasks/metrics/wording.js";
 import { checkOptions, type FitOptions, hasCurves, presetOf } from "../../tasks/options.js";
@@ -45,13 +46,16 @@ const LARGE = 500;
 function defaultGrid({ options }: TrainingSet, { rows, cols, variance }: Ranges): Block[] {
   if (options.spec) return [{}];
   const kernel = kernelOf(options);
+  // The share of alarms is the user's to choose, and no search's.
+  const fixed = options.task === "anomaly" && options.nu === undefined && { nu: DEFAULT_ALARM_SHARE };
   if (kernel) {
     const widths = [0.25, 1, 4].map((factor) => rounded(factor / variance, 2));
-    return [kernel.type === "rbf" && kernel.gamma === undefined ? { gamma: widths } : {}];
+    return [{ ...fixed, ...(kernel.type === "rbf" && kernel.gamma === undefined && { gamma: widths }) }];
   }
   const polyhedral = [cvarNorm(rounded(bestAlpha(cols), 3)), deltoidal(rounded(bestTau(cols), 3))];
   const smooth = { norm: [l2(), l1()] };
   const tail = { norm: cols <= LARGE ? [l2(), l1(), ...polyhedral] : rows <= LARGE ? [l2(), l1()] : [l2()] };
+  if (options.task === "regression" || options.tail) return [smooth];
   if (options.preset) return [PRESETS[options.preset].parameter === "c" ? smooth : tail];
   const byCost: Block[] = [{ preset: ["logistic", "squared-svm"], ...smooth }];
   const byShare: Block[] = [{ preset: "nu-svm", classWeights: "balanced", ...tail }];

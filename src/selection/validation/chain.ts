@@ -14,6 +14,7 @@ import { countNonzeros, failedAmong, failureOf, type Solved, scoresOf } from "..
 import { taskOf } from "../../tasks/task-of.js";
 import { outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { attempt, deadlineOf, rounds } from "../attempts.js";
+import { Loaded } from "../loaded.js";
 import { type Folds, split } from "./folds.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
@@ -79,14 +80,14 @@ type Split = ReturnType<typeof prepareSplit> extends Work<infer Prepared> ? Prep
 export function trialRunner({ set, folds, criterion, withSpread, deadline }: Setting & { set: TrainingSet }) {
   let last: { key: string; prepared: Split } | undefined;
 
-  function* tryPoint(point: FitOptions, part: Split, starts: WarmStart[]): Work<Trial> {
+  function* tryPoint(point: FitOptions, part: Split, starts: WarmStart[], loaded: Loaded): Work<Trial> {
     const { train, preparation, x, tests, absent } = part;
     if (absent !== undefined)
       return { status: "trivial", reason: `no row of the class ${absent} is left to train on`, nonzeros: 0 };
     const own = withSpecOnRows(withOptions(set, point), train);
     const task = taskOf(own);
     if (Date.now() >= (deadline ?? Infinity)) return OUT_OF_TIME;
-    const fold = { set: own, preparation, x, rows: train, deadline };
+    const fold = { set: own, preparation, x, rows: train, deadline, loaded };
     const solved: Solved[] = [];
     for (const attempts of rounds(fold, solved))
       for (const one of attempts) solved[one.k] = yield* attempt(fold, one, { warmStart: starts[one.k] });
@@ -117,10 +118,15 @@ export function trialRunner({ set, folds, criterion, withSpread, deadline }: Set
     const { prepared } = last;
     const starts: WarmStart[] = prepared.start ? [prepared.start] : [];
     const trials: Trial[] = [];
-    for (const point of points) {
-      yield;
-      trials.push(yield* tryPoint(point, prepared, starts));
-      if (isEnough?.(trials)) break;
+    const loaded = new Loaded();
+    try {
+      for (const point of points) {
+        yield;
+        trials.push(yield* tryPoint(point, prepared, starts, loaded));
+        if (isEnough?.(trials)) break;
+      }
+    } finally {
+      loaded.release();
     }
     return trials;
   };

@@ -57,29 +57,31 @@ function omissions({ set, preparation, x, k, deadline }: Prepared) {
       throw new InputError(`the fit ${subject} ended ${result.status}: ${failure}`, { code: "fit" });
     return { ...posed, result, scores: decisionFunction(result, x) };
   }
+  const ofRow = (scores: Float64Array, row: number, count = scores.length / x.rows) =>
+    scores.slice(row * count, (row + 1) * count);
   const isWrong = (scores: Float64Array, row: number) => +(weights[row] > 0 && scores[row] >= 0 !== y[row] > 0);
   const countErrors = (scores: Float64Array) => {
     let count = 0;
     for (let row = 0; row < scores.length; row++) count += isWrong(scores, row);
     return count;
   };
-  return { y, weights, problem, without, isWrong, countErrors };
+  return { y, weights, problem, without, ofRow, isWrong, countErrors };
 }
 
 interface Omitted {
-  readonly score: number;
+  readonly scores: Float64Array;
   readonly trainingErrors: number;
 }
 
 export const leaveOneOutJob: Job<Prepared & { start: AnyResult }, Int32Array, Omitted[]> = {
   name: "leave-one-out",
   open({ start, ...prepared }) {
-    const { without, isWrong, countErrors } = omissions(prepared);
+    const { without, ofRow, isWrong, countErrors } = omissions(prepared);
     return function* (rows) {
       const omitted: Omitted[] = [];
       for (const row of rows) {
         const { scores } = yield* without(row, start);
-        omitted.push({ score: scores[row], trainingErrors: countErrors(scores) - isWrong(scores, row) });
+        omitted.push({ scores: ofRow(scores, row), trainingErrors: countErrors(scores) - isWrong(scores, row) });
         yield;
       }
       return omitted;
@@ -94,9 +96,9 @@ function withDefaultsOf(set: TrainingSet, { spec, parameters, result }: Solved):
 }
 
 export interface LeftOut {
-  /** Each row's score under the fit without it. */
+  /** Each row's score under the fit without it. In a joint model, a row's scores lie together. */
   readonly scores: Float64Array;
-  /** The errors of all those fits on their own training rows. */
+  /** With two sides: the errors of all those fits on their own training rows. */
   readonly trainingErrors: number;
   /** The problems that had to be solved. */
   readonly fits: number;
@@ -114,7 +116,7 @@ export async function leaveOneOut(set: TrainingSet, k: number): Promise<LeftOut>
   const columns = { preparation, x: await paced(applyInSteps(preparation, set.table)), k, deadline };
   const first = await paced(omissions({ ...columns, set }).without());
   const prepared = { ...columns, set: portable(withDefaultsOf(set, first)) };
-  const { y, weights, problem, without, isWrong, countErrors } = omissions(prepared);
+  const { y, weights, problem, without, ofRow, isWrong, countErrors } = omissions(prepared);
   // From its own solution, a solve can end on the exact vertex, which is a far better start for the others.
   const whole = await paced(without(undefined, first.result));
   const found = new Map<number, Omitted>();
@@ -140,7 +142,7 @@ export async function leaveOneOut(set: TrainingSet, k: number): Promise<LeftOut>
       .slice(1);
     const errors = countErrors(scores);
     for (const row of [easiest, ...served])
-      found.set(row, { score: scores[row], trainingErrors: errors - isWrong(scores, row) });
+      found.set(row, { scores: ofRow(scores, row), trainingErrors: errors - isWrong(scores, row) });
   }
 
   const rest = Int32Array.from([...kinds.values()].flat()).filter((row) => !found.has(row));
@@ -152,8 +154,9 @@ export async function leaveOneOut(set: TrainingSet, k: number): Promise<LeftOut>
   const omitted = await runJob(leaveOneOutJob, shared, batches, { threads, signal, onTask });
   for (const [k, one] of omitted.flat().entries()) found.set(rest[k], one);
 
+  const count = whole.scores.length / weights.length;
   return {
-    scores: weights.map((_, row) => found.get(row)?.score ?? 0),
+    scores: whole.scores.map((_, at) => found.get(Math.floor(at / count))?.scores[at % count] ?? 0),
     trainingErrors: [...found.values()].reduce((total, { trainingErrors }) => total + trainingErrors, 0),
     fits: fits + rest.length,
   };

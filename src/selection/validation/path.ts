@@ -4,11 +4,13 @@ import { preparedColumns } from "../../encoders/preparation.js";
 import { pacer } from "../../pool/pace.js";
 import type { Status } from "../../solver/types.js";
 import type { TableLike } from "../../table/from-values.js";
-import { type Label, targetsOf } from "../../tasks/labels.js";
+import type { Label } from "../../tasks/labels.js";
 import type { Criterion } from "../../tasks/metrics/criteria.js";
 import { meanOfDefined } from "../../tasks/metrics/measure.js";
 import { checkOptions, type FitOptions, presetOf } from "../../tasks/options.js";
+import { outputNames } from "../../tasks/predictions.js";
 import { prepareInSteps } from "../../tasks/prepare.js";
+import { taskOf } from "../../tasks/task-of.js";
 import { trainingSetInSteps, withOptions } from "../../tasks/training-set.js";
 import { criterionOf } from "../criteria.js";
 import { standardError } from "../tuning/choose.js";
@@ -17,7 +19,7 @@ import { eachFold, foldsOf } from "./out-of-fold.js";
 import { type Variation, variationOf } from "./variation.js";
 
 export interface PathOptions extends Omit<FitOptions, "folds">, Variation {
-  /** What the folds judge by; `auc` by default. */
+  /** What the folds judge by; `auc` for classes, and `rmse` for most amounts. */
   readonly metric?: Criterion;
   /** As for `validate`. With 0 there is no validation. */
   readonly folds?: number;
@@ -49,7 +51,7 @@ export interface Path {
   readonly vary: string;
   readonly metric: Criterion;
   readonly folds: number;
-  /** The class that each classifier speaks for. */
+  /** The class that each classifier speaks for, or the name of its amount. */
   readonly classes: readonly Label[];
   /** The prepared columns. A coefficient in original units is w divided by the scale. */
   readonly columns: readonly { readonly name: string; readonly scale: number }[];
@@ -60,12 +62,14 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
   const { vary, values, count, metric: asked, folds: foldCount, ...fitOptions } = options;
   const paced = pacer(options.signal);
   const set = await paced(trainingSetInSteps(table, { ...fitOptions, folds: foldCount || undefined }));
-  const metric = criterionOf(set, asked);
+  // Rows without a label cannot be judged, which matters only if that is asked for.
+  const isJudged = foldCount !== 0 && (taskOf(set).criteria(set).length > 0 || (foldCount ?? asked) !== undefined);
+  const metric = isJudged || asked ? criterionOf(set, asked) : (taskOf(set).criteria(set)[0] ?? "auc");
   const variation = await paced(variationOf(set, { vary, values, count }));
   const points = variation.values.map(variation.at);
   for (const point of points) checkOptions({ ...set.options, ...point });
 
-  const folds = foldCount === 0 ? undefined : foldsOf(set);
+  const folds = isJudged ? foldsOf(set) : undefined;
   const splits = [[], ...(folds ? eachFold(folds).map((fold) => [fold]) : [])];
   const chains = splits.map((held) => ({ held, points }));
   const [whole, ...held] = await runChains(set, chains, { folds, criterion: metric }, "following the path");
@@ -77,7 +81,7 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
     vary: variation.name,
     metric,
     folds: held.length,
-    classes: targetsOf(set.labelling).map((target) => set.labelling.classes[target]),
+    classes: outputNames(taskOf(set).headOf(set).label),
     columns: preparedColumns((await paced(prepareInSteps(withOptions(set, points[0])))).preparation).map(
       ({ name, scale }) => ({ name, scale }),
     ),
@@ -94,7 +98,9 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
         nonzeros,
         ...(failed && { unscored: `a fold, which has fewer rows, ended ${failed.status}: ${failed.reason}` }),
         ...(held.length > 0 && !failed && { score: meanOfDefined(scores), standardError: standardError(scores) }),
-        classifiers: results.map((result) => ({ ...("w" in result && { w: result.w }), b: result.b })),
+        classifiers: results
+          .flatMap((result) => taskOf(set).outputsOf?.(result) ?? result)
+          .map((result) => ({ ...("w" in result && { w: result.w }), b: result.b })),
       };
     }),
   };

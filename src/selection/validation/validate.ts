@@ -6,6 +6,7 @@ import type { TableLike } from "../../table/from-values.js";
 import { afterDecision } from "../../tasks/decision/threshold.js";
 import type { AnyMetrics, MetricsOf } from "../../tasks/metrics/by-task.js";
 import { meanOfDefined, type Outcomes } from "../../tasks/metrics/measure.js";
+import { byOutput } from "../../tasks/multiclass.js";
 import type { FitOptions } from "../../tasks/options.js";
 import type { TaskName } from "../../tasks/predictions.js";
 import { taskOf } from "../../tasks/task-of.js";
@@ -44,10 +45,13 @@ export async function validate<T extends TaskName = "classification">(
 async function byRow(set: TrainingSet) {
   const task = taskOf(set);
   if (set.options.group !== undefined || set.options.time !== undefined || task.calibration.isWanted(set.options))
-    throw new InputError("leave-one-out takes no group, time, calibration or threshold; give a number of folds", {
-      code: "unsupported",
-      field: "folds",
-    });
+    throw new InputError(
+      "leave-one-out takes no group, time, calibration, threshold or interval; give a number of folds",
+      {
+        code: "unsupported",
+        field: "folds",
+      },
+    );
   const strata = task.strata(set);
   const { foldOf } = makeFolds({ ...strata, weights: set.weights }, { count: 2 });
   const lone = foldOf.findIndex((fold, row) => fold < 0 && set.weights?.[row] !== 0);
@@ -63,7 +67,7 @@ async function byRow(set: TrainingSet) {
   let fits = 0;
   for (const k of task.problems(set).keys()) {
     const leftOut = await leaveOneOut(withTimeLeft(set, start), k);
-    scores.push(leftOut.scores);
+    scores.push(...byOutput(leftOut.scores, leftOut.scores.length / set.truth.length));
     fits += leftOut.fits;
   }
   return { folds: "loo" as const, fits, ...task.measure(outcomesOn(set, scores), task.headOf(set)) };

@@ -1,0 +1,28 @@
+// Weighted summaries of one number for each row.
+import { dot, sum } from "../linalg/arrays.js";
+import { upperQuantile } from "../linalg/order.js";
+
+export const meanOf = (values: Float64Array, weights?: Float64Array) =>
+  weights ? dot(values, weights) / sum(weights) : sum(values) / values.length;
+
+export const quantileOf = (values: Float64Array, weights: Float64Array | undefined, level: number) =>
+  upperQuantile(values, weights, (1 - level) * (weights ? sum(weights) : values.length));
+
+/** Each value less the mean, times its weight. */
+export function centred(values: Float64Array, weights?: Float64Array): Float64Array {
+  const mean = meanOf(values, weights);
+  return values.map((value, i) => (value - mean) * (weights?.[i] ?? 1));
+}
+
+/** The standard deviation of normal values, from their quartiles, or from their mean deviation where most are equal. */
+export function robustDeviation(values: Float64Array, weights?: Float64Array): number {
+  const [low, middle, high] = [0.25, 0.5, 0.75].map((level) => quantileOf(values, weights, level));
+  if (high > low) return (high - low) / 1.349;
+  return (
+    Math.sqrt(Math.PI / 2) *
+    meanOf(
+      values.map((value) => Math.abs(value - middle)),
+      weights,
+    )
+  );
+}

@@ -1,0 +1,24 @@
+import { multiclassMargin, type Spec } from "../catalogue/index.js";
+import { kernelOf } from "./kernel-options.js";
+import { type ModelOptions, presetOf } from "./options.js";
+import { PRESETS, type PresetParameters } from "./presets.js";
+
+/** The spec of a preset, or the user's own, where the weights (row times class) add up to `totalWeight`. */
+export function specOf(options: ModelOptions, totalWeight: number, parameters: PresetParameters = {}): Spec {
+  const kernel = kernelOf(options);
+  const isJoint = parameters.multiclass === "joint";
+  const forTask = (spec: Spec): Spec => ({
+    ...(isJoint && { loss: multiclassMargin() }),
+    ...spec,
+    ...(options.task === "anomaly" && { intercept: false }),
+  });
+  if (options.spec) return { ...forTask(options.spec), ...(kernel && { kernel }) };
+  const { norm, intercept, tail } = options;
+  const { c = options.c ?? 1, nu = options.nu ?? 0.5, epsilon = 0, delta = 1, quantile = 0.5 } = parameters;
+  const spec = forTask(
+    PRESETS[presetOf(options)].spec({ c, nu, epsilon, delta, quantile, isJoint, tail, norm, totalWeight }),
+  );
+  // Boosting weighs functions, and with a kernel these are the rows' own.
+  const strategy = spec.nonnegative && { strategy: "coefficients" as const };
+  return { ...spec, ...(intercept === false && { intercept }), ...(kernel && { kernel: { ...strategy, ...kernel } }) };
+}
