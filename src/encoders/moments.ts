@@ -1,5 +1,4 @@
 // The weighted moments and median of a column, in one pass.
-import { scaled } from "../linalg/arrays.js";
 import { scattered, upperQuantile } from "../linalg/order.js";
 import { withRoom } from "../table/builder.js";
 import type { Sample } from "./encoder.js";
@@ -23,13 +22,20 @@ export function filledMoments({ present, missing, median, mean, variance }: Mome
   return { mean: mean + share * offset, deviation: Math.sqrt((1 - share) * (variance + share * offset ** 2)) };
 }
 
+const MOST_KEPT = 2 ** 14;
+/** Kept from one column to the next, since a wide table would spend most of its time on making them. */
+const scratch = { sample: new Float64Array(64), inner: new Float64Array(64), masses: new Float64Array(64) };
+
 /** Low, middle and high values of a sample, where the outer two very likely enclose the median of all. */
 function bracket(values: Float64Array, rows: Int32Array): [low: number, middle: number, high: number] {
   const size = Math.min(rows.length, Math.ceil(4 * Math.sqrt(rows.length)));
-  const sample = new Float64Array(size)
-    .map((_, k) => values[rows[Math.floor(scattered(k) * rows.length)]])
-    .filter((value) => !Number.isNaN(value))
-    .sort();
+  scratch.sample = withRoom(scratch.sample, size);
+  let count = 0;
+  for (let k = 0; k < size; k++) {
+    scratch.sample[count] = values[rows[Math.floor(scattered(k) * rows.length)]];
+    count += +!Number.isNaN(scratch.sample[count]);
+  }
+  const sample = scratch.sample.subarray(0, count).sort();
   const [middle, reach] = [sample.length >> 1, Math.ceil(1.5 * Math.sqrt(sample.length))];
   const any = sample[middle] ?? values[rows.find((row) => !Number.isNaN(values[row])) ?? 0];
   return [sample[middle - reach] ?? -Infinity, any, sample[middle + reach] ?? Infinity];
@@ -42,8 +48,7 @@ function sweep(
   weights: Float64Array | undefined,
   [low, origin, high]: number[],
 ) {
-  let inner = new Float64Array(64);
-  let masses = new Float64Array(64);
+  let { inner, masses } = scratch;
   // The first four entries stand for all that is below, at low, at high and above.
   let count = 4;
   let [present, missing, first, second, below, upToLow, fromHigh, above] = [0, 0, 0, 0, 0, 0, 0, 0];
@@ -71,13 +76,15 @@ function sweep(
     inner[count] = value;
     masses[count++] = weight;
   }
+  if (count < MOST_KEPT) Object.assign(scratch, { inner, masses });
   inner.set([-Number.MAX_VALUE, Math.max(low, -Number.MAX_VALUE), Math.min(high, Number.MAX_VALUE), Number.MAX_VALUE]);
   masses.set([below, upToLow - below, fromHigh - above, above]);
   if (present === 0) return { present, missing, mean: 0, variance: 0, median: 0 };
 
   const candidates = inner.subarray(0, count);
   const upper = upperQuantile(candidates, masses, present / 2);
-  const lower = -upperQuantile(scaled(candidates, -1), masses, present / 2);
+  for (let k = 0; k < count; k++) candidates[k] *= -1;
+  const lower = -upperQuantile(candidates, masses, present / 2);
   const outside = Math.max(upper, -lower, lower, -upper) === Number.MAX_VALUE;
   const shift = first / present;
   const variance = Math.max(0, second / present - shift ** 2);

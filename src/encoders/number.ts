@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { numberFormatSchema } from "../table/formats.js";
 import { listed } from "../table/names.js";
 import { numbersOf } from "../table/number-column.js";
-import { columnOf, type Table } from "../table/table.js";
+import { type Column, columnOf, type Table } from "../table/table.js";
 import { amountEncoder, amountFields, amountTerms, fitAmount, held } from "./amount.js";
 import type { Fitter, Printer } from "./encoder.js";
 import type { Amount } from "./expression.js";
@@ -21,11 +21,20 @@ export const numberSchema = v.strictObject({
 type NumberFeature = v.InferOutput<typeof numberSchema>;
 export type NumberPlan = Pick<NumberFeature, "kind" | "column" | "format" | "binary" | "limits" | "indicator">;
 
+/** A fit reads each column several times, and again in every fold. */
+const lastRead = new WeakMap<Column, { table: Table; format: NumberPlan["format"]; values: Float64Array }>();
+
 export function readNumbers(table: Table, { column, format, binary }: NumberPlan): Float64Array {
   const cells = columnOf(table, column);
-  if (!binary || cells.words.length === 0) return numbersOf(table, column, format);
-  const words = cells.words.map((word) => (truthOf(word) < 0 ? word : String(truthOf(word))));
-  return numbersOf({ ...table, columns: [{ ...cells, words }] }, column, format);
+  if (binary && cells.words.length > 0) {
+    const words = cells.words.map((word) => (truthOf(word) < 0 ? word : String(truthOf(word))));
+    return numbersOf({ ...table, columns: [{ ...cells, words }] }, column, format);
+  }
+  const last = lastRead.get(cells);
+  if (last?.table === table && last.format === format) return last.values;
+  const values = numbersOf(table, column, format);
+  lastRead.set(cells, { table, format, values });
+  return values;
 }
 
 export const numberRead = ({ column, format, binary }: NumberPlan): Amount => ({
