@@ -61,13 +61,19 @@ export class Compiler implements Context {
     private readonly path = "spec",
     private readonly depth = 0,
     readonly tally: Tally = { parts: 0, doubtfulSets: [] },
+    readonly outputs = 1,
   ) {}
+
+  /** The same place in the spec, for norms of `outputs` lists of weights. */
+  forWeights(columns: number, outputs: number): Compiler {
+    return new Compiler(this.sample, outputs * columns, this.path, this.depth, this.tally, outputs);
+  }
 
   risk(spec: unknown, field: string) {
     return this.make(RISKS, spec, field);
   }
 
-  norm(spec: unknown, field: string, dimension = this.dimension) {
+  norm(spec: unknown, field: string, dimension?: number) {
     return this.make(NORMS, spec, field, dimension);
   }
 
@@ -88,7 +94,7 @@ export class Compiler implements Context {
   }
 
   withSample(sample: Sample): Compiler {
-    return new Compiler(sample, this.dimension, this.path, this.depth, this.tally);
+    return new Compiler(sample, this.dimension, this.path, this.depth, this.tally, this.outputs);
   }
 
   mayBeEmpty(set: UncertaintySet): void {
@@ -100,7 +106,7 @@ export class Compiler implements Context {
     throw new InputError(`${place} ${complaint}`, { field: place });
   }
 
-  make<Made>(registry: Registry<Made>, spec: unknown, field: string, dimension = this.dimension): Made {
+  make<Made>(registry: Registry<Made>, spec: unknown, field: string, dimension?: number): Made {
     // A part without a field of its own was made by an entry, not written by the user.
     if (field && (this.depth >= MAX_DEPTH || ++this.tally.parts > MAX_PARTS))
       throw new InputError(
@@ -117,9 +123,8 @@ export class Compiler implements Context {
     }
     const path = join(this.path, field);
     const fields = parseFields(entry.schema, spec, path);
-    return entry.make(
-      fields as never,
-      new Compiler(this.sample, dimension, path, this.depth + (field ? 1 : 0), this.tally),
-    );
+    const [length, outputs] = dimension === undefined ? [this.dimension, this.outputs] : [dimension, 1];
+    const depth = this.depth + (field ? 1 : 0);
+    return entry.make(fields as never, new Compiler(this.sample, length, path, depth, this.tally, outputs));
   }
 }

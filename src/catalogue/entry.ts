@@ -7,6 +7,8 @@ export interface Context {
   readonly sample: Sample;
   /** The length of a norm's argument. */
   readonly dimension: number;
+  /** The lists of weights, one for each class, that lie one after the other in that argument. */
+  readonly outputs: number;
   risk(spec: unknown, field: string): Risk;
   norm(spec: unknown, field: string, dimension?: number): Norm;
   loss(spec: unknown, field: string): Loss;

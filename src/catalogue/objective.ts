@@ -77,7 +77,7 @@ function noiseOf({ norm: spec, size }: { norm: unknown; size: number | number[] 
 export function compileSpec(spec: unknown, sample: Sample, columns: number): CompiledSpec {
   const fields = parseFields(specSchema, spec, "spec");
   const loss = new Compiler(sample, 0).loss(fields.loss, "loss");
-  const compiler = new Compiler(sample, loss.outputs * columns);
+  const compiler = new Compiler(sample, 0).forWeights(columns, loss.outputs);
   const risk = compiler.risk(fields.risk, "risk");
   checkMonotone(risk, loss, compiler);
   const terms = fields.regularizer.map((term, k) => compiler.term(term, `regularizer[${k}]`));

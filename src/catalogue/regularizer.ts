@@ -2,6 +2,7 @@ import { gather, scaled } from "../linalg/arrays.js";
 import type { Workspace } from "../linalg/workspace.js";
 import { Affine } from "./form/affine.js";
 import type { Form } from "./form/form.js";
+import type { Grouping } from "./norms/grouping.js";
 import type { ProximalMap, Term } from "./types.js";
 
 /** lasso·‖w‖₁ + ridge·‖w‖²/2, with the signs that w must have. */
@@ -17,19 +18,31 @@ export interface ScaledConjugate {
   readonly share: number;
 }
 
+/** Terms whose proximal maps apply one after another (Yu, 2013). */
+interface Split {
+  /** The weight of the `l1` penalties. */
+  readonly lasso: number;
+  /** One more penalty, if the main term is in the Euclidean norm. */
+  readonly inner?: Term;
+  readonly main?: Term;
+}
+
 /** γ(w): the sum of some terms, where signs_j·w_j ≥ 0. It tells what it can do, so that nobody need look at its terms. */
 export class Regularizer {
-  /** The weight of the `l1` penalties, and the one term beside them, if γ is of that form. */
-  private readonly split?: { readonly lasso: number; readonly main?: Term };
+  private readonly split?: Split;
 
   constructor(
     readonly terms: readonly Term[] = [],
     readonly signs?: Float64Array,
   ) {
     const others = terms.filter(({ slope, norm }) => slope === undefined || norm.power !== 1);
-    const [main] = others;
-    if (terms.length > 0 && others.length <= 1 && !main?.norm.opaque)
-      this.split = { lasso: terms.reduce((total, term) => total + (term === main ? 0 : Number(term.slope)), 0), main };
+    const lasso = terms.reduce((total, term) => total + (others.includes(term) ? 0 : Number(term.slope)), 0);
+    const inner = others.length === 2 ? others.find(({ slope, norm }) => slope && norm.shrink) : undefined;
+    const [main, ...rest] = others.filter((term) => term !== inner);
+    // An opaque norm may depend on the entries' signs, so no other map can go before its own.
+    const isKnown = others.every(({ norm }) => !norm.opaque || (norm.shrink && !signs && lasso === 0));
+    if (terms.length > 0 && rest.length === 0 && isKnown && (!inner || main.norm.power === 2))
+      this.split = { lasso, inner, main };
   }
 
   /** Whether it keeps w from running off, whatever the risk. If not, it is homogeneous. */
@@ -53,8 +66,8 @@ export class Regularizer {
 
   /** If there is an `l1` penalty, with at most a square of `l2` beside it. */
   get elasticNet(): ElasticNet | undefined {
-    const { lasso, main } = this.split ?? {};
-    if (!lasso || (main && !(main.curvature && main.norm.power === 2))) return undefined;
+    const { lasso, inner, main } = this.split ?? {};
+    if (!lasso || inner || (main && !(main.curvature && main.norm.power === 2))) return undefined;
     return { lasso, ridge: main?.curvature ?? 0, signs: this.signs };
   }
 
@@ -71,14 +84,37 @@ export class Regularizer {
     return this.hasConjugate && this.terms.every(({ norm }) => norm.proximalMap);
   }
 
-  /** Whether it holds a weight at exactly 0 until that column's correlation passes a threshold. */
+  /** Whether it holds a weight at exactly 0 until the correlation of its column, or its group, passes a threshold. */
   get isSparse(): boolean {
-    return this.split !== undefined && (this.split.lasso > 0 || this.split.main?.norm.power === 1);
+    return this.split !== undefined && (this.split.lasso > 0 || this.selective !== undefined);
   }
 
-  /** That threshold, given the largest correlation among the columns in use. */
-  threshold(largestInUse: number): number {
-    return Math.max(this.split?.lasso ?? 0, this.split?.main?.norm.power === 1 ? largestInUse : 0);
+  /** The groups of weights that it measures by their lengths. */
+  get grouping(): Grouping | undefined {
+    return (this.selective ?? this.terms.find(({ norm }) => norm.grouped))?.norm.grouped?.grouping;
+  }
+
+  /** The term, beside the `l1` penalties, that leaves weights unused. */
+  private get selective(): Term | undefined {
+    return [this.split?.inner, this.split?.main].find((term) => term?.norm.threshold);
+  }
+
+  /** For one that `isSparse`: how hard the correlations u pull each weight away from 0. A group's weights share one value. */
+  strengths(u: Float64Array): Float64Array {
+    const { grouping } = this.selective?.norm.grouped ?? {};
+    if (!grouping) return this.magnitudes(u);
+    return gather(grouping.lengths(this.magnitudes(u, this.split?.lasso), -1), grouping.groups);
+  }
+
+  /** The strength that another weight must pass, given the correlations u at the best model on some places. */
+  threshold(u: Float64Array, places: Int32Array): number {
+    const { selective, split: { lasso = 0, inner } = {} } = this;
+    if (!selective) return lasso;
+    const { norm, slope } = selective;
+    const own = norm.restrict?.(places) ?? norm;
+    const level = selective === inner ? Number(slope) : own.dual().value(gather(this.magnitudes(u, lasso), places));
+    const inUse = own.grouped?.grouping.weights.length ?? places.length;
+    return (norm.grouped ? 0 : lasso) + level * Number(norm.threshold?.(inUse));
   }
 
   /** γ(w), for a feasible w. */
@@ -109,26 +145,27 @@ export class Regularizer {
     return rest;
   }
 
-  /** For one that `hasConjugate`. An `l1` penalty absorbs the first part of each entry, and leaves the rest to the main term. */
+  /** For one that `hasConjugate`. The penalties absorb what they would shrink away, and leave the rest to the main term. */
   conjugate(u: Float64Array): ScaledConjugate {
-    const { lasso = 0, main } = this.split ?? {};
+    const { lasso = 0, inner, main } = this.split ?? {};
     const absorbed = main ? lasso : 0;
-    const length = (main ?? this.terms[0]).norm.dual().value(this.signs || absorbed ? this.magnitudes(u, absorbed) : u);
+    const rest = this.signs || absorbed ? this.magnitudes(u, absorbed) : u;
+    const length = (main ?? this.terms[0]).norm.dual().value(inner?.norm.shrink?.(rest, Number(inner.slope)) ?? rest);
     if (main && main.slope === undefined) return { value: main.conjugate(length), share: 1 };
     return { value: 0, share: Math.min(1, (main?.slope ?? lasso) / length) };
   }
 
-  /** For one that `hasProximalMap`. Signs, `l1` penalties and the main term apply one after another, as norms are absolute. */
+  /** For one that `hasProximalMap`. The signs come first, as norms are absolute. */
   proximalMap(workspace: Workspace, length: number): ProximalMap {
-    const { signs, split: { lasso = 0, main } = {} } = this;
-    const map = main?.norm.proximalMap?.(workspace, main, length);
+    const { signs, split: { lasso = 0, inner, main } = {} } = this;
+    const maps = [inner, main].map((term) => term?.norm.proximalMap?.(workspace, term, length));
     return (x, step) => {
       if (signs) {
         const values = workspace.view(x, length);
         for (let j = 0; j < length; j++) if (signs[j] * values[j] < 0) values[j] = 0;
       }
       if (lasso > 0) workspace.simd.shrinkMagnitudes(x, length, step * lasso, step * lasso, 0, false);
-      map?.(x, step);
+      for (const map of maps) map?.(x, step);
     };
   }
 

@@ -1,6 +1,7 @@
 import type * as modelConstraints from "./constraints/index.js";
 import type * as kernels from "./kernels/index.js";
 import type * as losses from "./losses/index.js";
+import type { GroupedSpec } from "./norms/grouped.js";
 import type * as norms from "./norms/index.js";
 import type * as risks from "./risks/index.js";
 import type { MaxOfSpec } from "./risks/max-of.js";
@@ -15,7 +16,7 @@ import type * as terms from "./terms/index.js";
 type Nesting = { maxOf: MaxOfSpec; oce: OceSpec; sum: SumSpec; worstCase: WorstCaseSpec };
 
 export type RiskSpec = ReturnType<(typeof risks)[Exclude<keyof typeof risks, keyof Nesting>]> | Nesting[keyof Nesting];
-export type NormSpec = ReturnType<(typeof norms)[keyof typeof norms]>;
+export type NormSpec = ReturnType<(typeof norms)[Exclude<keyof typeof norms, "grouped">]> | GroupedSpec;
 export type TermSpec = ReturnType<(typeof terms)[keyof typeof terms]>;
 export type KernelSpec = ReturnType<(typeof kernels)[keyof typeof kernels]>;
 export type SetSpec = ReturnType<(typeof sets)[keyof typeof sets]>;

@@ -1,6 +1,7 @@
 import type { Address, Workspace } from "../linalg/workspace.js";
 import type { Affine, Block } from "./form/affine.js";
 import type { Form } from "./form/form.js";
+import type { Grouping } from "./norms/grouping.js";
 
 export type Interval = readonly [low: number, high: number];
 
@@ -132,6 +133,13 @@ export interface Norm {
   readonly power?: number;
   /** The norm is all·‖x‖₁ + top·(the sum of the `count` largest magnitudes, the last one in part). */
   readonly sums?: { readonly all: number; readonly top: number; readonly count: number };
+  /** The norm is `outer` of the groups' weighted Euclidean lengths. */
+  readonly grouped?: { readonly grouping: Grouping; readonly outer: Norm };
+  /**
+   * If a term in it holds weights, or whole groups, at exactly 0: the share of ‖u‖° that the correlation of one more
+   * must pass when so many are in use.
+   */
+  threshold?(inUse: number): number;
   /** Nothing is known but values and subgradients; it may depend on the entries' signs and order. */
   readonly opaque?: boolean;
   /** The best constants with low·‖x‖₂ ≤ ‖x‖ ≤ high·‖x‖₂. */
@@ -139,6 +147,8 @@ export interface Norm {
   dual(): Norm;
   value(x: Float64Array): number;
   epigraph(form: Form, x: Affine): Affine;
+  /** The w that minimises amount·‖w‖ + ‖w − x‖²/2. */
+  shrink?(x: Float64Array, amount: number): Float64Array;
   /** The map of a term in this norm, on vectors of the given length. */
   proximalMap?(workspace: Workspace, term: Term, length: number): ProximalMap;
   /** The norm of vectors that are 0 but at these places, as a function of those entries. By default it is unchanged. */

@@ -8,8 +8,13 @@ export function checkedValue(value: unknown, context: Context): number {
   return context.refuse("value", `returned ${describeValue(value)}; it must return a finite number for every argument`);
 }
 
-/** Checks what a user's function returned as its subgradient, and copies it. */
-export function checkedSubgradient(list: unknown, length: number, context: Context): Float64Array {
+/** Checks what a user's function returned as its subgradient or another vector, and copies it. */
+export function checkedSubgradient(
+  list: unknown,
+  length: number,
+  context: Context,
+  field = "subgradient",
+): Float64Array {
   if (isList(list) && list.length === length && Array.from(list).every(Number.isFinite)) return Float64Array.from(list);
-  return context.refuse("subgradient", `must return ${length} finite numbers, one for each entry of its argument`);
+  return context.refuse(field, `must return ${length} finite numbers, one for each entry of its argument`);
 }

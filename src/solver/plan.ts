@@ -85,6 +85,11 @@ export const PLAN: Plan = [
     applies: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastWorkingSet(cols),
   },
   {
+    algorithm: firstOrder,
+    why: "a smooth risk under a norm whose proximal map is far cheaper than its cone program",
+    applies: (problem) => !isPolyhedral(problem) && problem.regularizer.terms.some(({ norm }) => norm.shrink),
+  },
+  {
     algorithm: proximalNewton,
     why: "a smooth risk on tall data",
     applies(problem) {

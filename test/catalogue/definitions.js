@@ -15,11 +15,16 @@ function least(f, from, to) {
   return f(low);
 }
 
-export function normOf({ type, p, alpha, tau }, x) {
+export function normOf({ type, p, alpha, tau, outer, groups, weights }, x) {
   const a = Array.from(x, Math.abs).sort((u, v) => v - u);
   const count = a.length * (1 - alpha);
   return {
     l1: () => total(a),
+    sortedL1: () => total(a.map((value, k) => value * (weights[k] ?? 0))),
+    grouped() {
+      const lengthOf = (_, g) => (weights?.[g] ?? 1) * Math.hypot(...Array.from(x).filter((_, j) => groups[j] === g));
+      return normOf(outer, Array.from({ length: Math.max(...groups) + 1 }, lengthOf));
+    },
     l2: () => Math.hypot(...a),
     linf: () => a[0],
     lp: () => total(a.map((value) => value ** p)) ** (1 / p),

@@ -85,7 +85,30 @@ export const RISKS = [
     .slice(0, 90),
 }));
 
+const inGroups = (outer, size, isWeighted) => ({
+  name: `grouped ${outer.type} in ${size}s${isWeighted ? ", weighted" : ""}`,
+  normOn(d) {
+    const count = Math.ceil(d / size);
+    const weights = isWeighted ? Array.from({ length: count }, (_, g) => 0.4 + ((g * 0.7) % 2)) : undefined;
+    return r.grouped(
+      outer,
+      Array.from({ length: d }, (_, j) => j % count),
+      weights,
+    );
+  },
+});
+
+/** Each gives its spec for a dimension. */
+export const NORMS_BY_DIMENSION = [
+  ...[r.l1(), r.l2(), r.linf(), r.lp(1.4), r.cvarNorm(0.4), r.sortedL1([2, 1, 1, 0.3])].flatMap((outer) => [
+    inGroups(outer, 3, false),
+    inGroups(outer, 2, true),
+  ]),
+  inGroups(r.deltoidal(0.3), 1, true),
+];
+
 export const NORMS = [
+  ...[[1], [3, 2, 2, 0.5], [9, 8, 7, 6, 5, 4, 3, 2, 1]].map(r.sortedL1),
   ...[r.l1(), r.l2(), r.linf()],
   ...[1, 1.4, 3].map(r.lp),
   ...[0, 0.3, 0.5, 0.95].flatMap((alpha) => [r.cvarNorm(alpha), r.dualCvar(alpha)]),

@@ -1,4 +1,4 @@
-import { gather, plusScaled, scaled, sum } from "../../linalg/arrays.js";
+import { gather, plusScaled, scaled, scatter, sum } from "../../linalg/arrays.js";
 
 /** One number for all elements, or one for each. */
 export type Coefficient = number | Float64Array;
@@ -97,6 +97,12 @@ export class Affine {
       terms.set(variable, variable.block ? weighted : total(weighted));
     }
     return new Affine(terms, total(multiplyCoefficients(weights, this.constant)));
+  }
+
+  /** Some of the elements: on a block of their own if they can be, and else with the others set to 0. */
+  part(indices: Int32Array): Affine {
+    if (![...this.terms.keys()].some(({ kind }) => kind === "local")) return this.restrictTo(indices);
+    return this.times(scatter(new Float64Array(indices.length).fill(1), indices, this.block?.size ?? 1));
   }
 
   /** The same expression on some of the elements. It must hold no local variable. */

@@ -11,6 +11,7 @@ export function powerNorm(power: number, d: number): Norm {
     key: `power ${power.toPrecision(12)}`,
     power,
     polyhedral,
+    threshold: power === 1 ? () => 1 : undefined,
     proximalMap: polyhedral ? polyhedralMap : power === 2 ? euclideanMap : powerMap,
     sums: polyhedral ? { all: 1 / power, top: 1 - 1 / power, count: 1 } : undefined,
     proximity: () => [Math.min(1, flat), Math.max(1, flat)],

@@ -1,4 +1,5 @@
-// The proximal maps of terms in a power norm, in a norm that is made of `sums`, or in the dual of such a norm.
+// The proximal maps of terms: in a power norm, a norm that is made of `sums` or its dual, or one that can `shrink`.
+import { dot } from "../../linalg/arrays.js";
 import type { Workspace } from "../../linalg/workspace.js";
 import type { Norm, ProximalMap, Term } from "../types.js";
 
@@ -89,6 +90,31 @@ export function polyhedralMap(workspace: Workspace, term: Term, length: number):
       amount = rootOfFalling(surplusAt, 0, most, amount);
     }
     simd.shrinkMagnitudes(x, length, amount * all, level, amount * top, !direct);
+  };
+}
+
+/** Any term's map is that of a penalty, at the amount for which the term has that slope at the result. */
+export function mapByShrinking(workspace: Workspace, term: Term, length: number): ProximalMap {
+  const { norm, radius = 0, slope, curvature } = term;
+  const shrink = norm.shrink as NonNullable<Norm["shrink"]>;
+  let amount = 0;
+  return (address, step) => {
+    const x = workspace.view(address, length);
+    if (slope !== undefined) return x.set(shrink(x, step * slope));
+    let w = x;
+    let last = { t: 0, surplus: norm.value(x) - radius };
+    if (!(last.surplus > 0)) return;
+    const surplusAt = (t: number): [number, number] => {
+      w = shrink(x, t);
+      const surplus = norm.value(w) - (curvature ? t / (step * curvature) : radius);
+      const secant = (surplus - last.surplus) / (t - last.t);
+      last = { t, surplus };
+      return [surplus, secant];
+    };
+    // (x − w)·w = t·‖w‖, which is at most ‖x‖₂²/4.
+    const most = curvature ? step * curvature * last.surplus : dot(x, x) / (4 * radius);
+    amount = rootOfFalling(surplusAt, 0, most, amount);
+    x.set(w);
   };
 }
 

@@ -1,6 +1,7 @@
+import type { Grouping } from "../../catalogue/norms/grouping.js";
 import { hasClosedDual } from "../../certificate/closed-dual.js";
 import type { LinearCertificate } from "../../certificate/linear.js";
-import { gather, largest, positiveIndices, scatter } from "../../linalg/arrays.js";
+import { gather, positiveIndices, scatter } from "../../linalg/arrays.js";
 import { placesOfColumns } from "../../linalg/multi-output.js";
 import { upperQuantile } from "../../linalg/order.js";
 import type { Steps } from "../../linalg/steps.js";
@@ -19,7 +20,7 @@ const ROUGH = 1e-2;
 const CHEAP_SIZE = 400;
 
 /**
- * For many columns under an `l1` term, with any risk: solves on a few columns, and brings in those that the solution's
+ * For many columns under a sparse term such as `l1` or the group lasso, with any risk: solves on a few columns, and brings in those that the solution's
  * λ pulls hardest, until none is pulled harder than the term resists.
  */
 export const columnWorkingSet: Algorithm = {
@@ -40,7 +41,7 @@ function* generateColumns(search: Search): Steps {
     for (let j = width; j < values.length; j++) result[j % width] = Math.max(result[j % width], values[j]);
     return result;
   };
-  const strengthsAt = (dual: Float64Array) => byColumn(regularizer.magnitudes(certificate.correlations(dual)));
+  const strengthsAt = (dual: Float64Array) => byColumn(regularizer.strengths(certificate.correlations(dual)));
   let start: Start | undefined = search.start;
   let strengths = strengthsAt(start?.dual ?? firstDual(certificate));
   let [least, missing, tolerance] = [Math.min(FIRST_SIZE, Math.ceil(width / 4)), Infinity, start ? 0 : ROUGH];
@@ -53,7 +54,7 @@ function* generateColumns(search: Search): Steps {
     least = 1.15 * Math.max(least, Math.min(size, CHEAP_SIZE));
     if (size > width / 2 + 1) return;
     for (const j of used) strengths[j] = Number.MAX_VALUE;
-    const columns = strongest(strengths, size);
+    const columns = withWholeGroups(strongest(strengths, size), width, regularizer.grouping);
     const places = placesOfColumns(columns, width, outputs);
     const lifted = ({ w, b }: Point) => ({ w: scatter(w, places, matrix.cols), b });
     const { top } = workspace;
@@ -72,7 +73,7 @@ function* generateColumns(search: Search): Steps {
     start = { ...lifted(point), dual: proof.dual };
     certificate.offerPoint(start);
     strengths = strengthsAt(start.dual as Float64Array);
-    const threshold = regularizer.threshold(largest(gather(strengths, columns)));
+    const threshold = regularizer.threshold(certificate.correlations(proof.dual), places);
     const outside = strengths.slice();
     for (const j of columns) outside[j] = 0;
     missing = outside.reduce((count, strength) => count + +(strength > threshold), 0);
@@ -103,4 +104,13 @@ function strongest(values: Float64Array, count: number): Int32Array {
   const cut = upperQuantile(values, undefined, count);
   let ties = count - values.reduce((above, value) => above + +(value > cut), 0);
   return positiveIndices(values.map((value) => +(value > cut || (value === cut && ties-- > 0))));
+}
+
+/** The columns, with all others that share a group with one of them. */
+function withWholeGroups(columns: Int32Array, width: number, grouping?: Grouping): Int32Array {
+  if (!grouping) return columns;
+  const { groups, weights } = grouping;
+  const taken = new Uint8Array(weights.length);
+  for (const j of columns) taken[groups[j]] = 1;
+  return positiveIndices(groups.subarray(0, width).map((g) => taken[g]));
 }

@@ -14,7 +14,7 @@ export class VanishingWeights {
     this.expected =
       problem.regularizer.signs !== undefined ||
       problem.regularizer.isSparse ||
-      normsOf(problem).some((norm) => norm.polyhedral);
+      normsOf(problem).some((norm) => (norm.grouped?.outer ?? norm).polyhedral);
   }
 
   record(w: Float64Array, gap: number): void {
