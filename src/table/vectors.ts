@@ -1,4 +1,4 @@
-// A column read as vectors: lists of numbers, or their JSON text.
+// A column read as vectors: lists of numbers, or their text as JSON or NumPy prints it.
 
 import { isMissingWord } from "./numbers.js";
 import { type Column, cellError, columnOf, once, type Table, textAt } from "./table.js";
@@ -8,21 +8,22 @@ export type Vector = ArrayLike<number>;
 /** null for a text that is no list of numbers. */
 function parsed(text: string): Vector | undefined | null {
   if (text === "" || text === "[]" || isMissingWord(text)) return undefined;
-  try {
-    const list: unknown = text.startsWith("[") && JSON.parse(text);
-    return Array.isArray(list) && list.every(Number.isFinite) ? list : null;
-  } catch {
-    return null;
-  }
+  if (!text.startsWith("[") || !text.endsWith("]")) return null;
+  const entries = text.slice(1, -1).trim().split(/\s*,\s*|\s+/);
+  // NumPy shortens a long vector with dots. That is still a vector, and is refused as one.
+  return entries.every((entry) => entry === "..." || (entry !== "" && Number.isFinite(+entry))) ? entries.map(Number) : null;
 }
 
 const listsOf = once((column: Column) =>
   Array.from(column.numbers, (_, row) => column.vectors?.[row] ?? parsed(textAt(column, row))),
 );
 
+/** A few pairs, such as [0, 10], are the names of intervals. */
+const isLongList = (word: string, { words }: Column) => Number(parsed(word)?.length) > (words.length > 100 ? 1 : 2);
+
 /** The length of nearly all of the column's cells, 0 if they differ, or nothing if they are not lists of numbers. */
 export function vectorLengthOf(column: Column): number | undefined {
-  if (!column.vectors && !column.words.slice(0, 20).some((word) => word.includes(",") && parsed(word)))
+  if (!column.vectors && !column.words.slice(0, 20).some((word) => isLongList(word, column)))
     return undefined;
   const lengths = Int32Array.from(
     listsOf(column).flatMap((list) => (list === undefined ? [] : [list?.length ?? 0])),

@@ -142,11 +142,18 @@ describe("vectors", () => {
       () =>
         parseTable(`embedding,y\n${lists.map(({ embedding, y }) => `"[${embedding.join(", ")}]",${y}`).join("\n")}`),
     ],
+    ["NumPy's text", () => changed(lists, "embedding", (cell) => `[ ${cell.join("  ")}\n]`)],
   ])("as %s are their entries, unscaled", async (_, read) => {
     const [table, plain] = [await read(), await fit(flat, { scale: "none", tolerance: 1e-10 })];
     const model = await fit(table, { tolerance: 1e-10 });
     expect(model.data.preparation.features).toEqual([{ kind: "vector", column: "embedding", length: 12 }]);
     expectNear(model.score(table), plain.score(flat), 1e-6);
+  });
+
+  test("intervals are categories, and a vector that NumPy cut short is refused", async () => {
+    const bands = changed(rows, "embedding", () => pick(["[0, 10]", "[10, 20]"]));
+    expect(trainingSetOf(bands).plans[0].kind).toBe("category");
+    await expect(fit(changed(rows, "embedding", () => `[${normal()} 1 ... 2]`))).rejects.toThrow("not a list of finite");
   });
 
   test("one of another length is refused, and an empty cell is flagged", async () => {
