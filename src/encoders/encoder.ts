@@ -3,7 +3,9 @@
 import type { Table } from "../table/table.js";
 import type { Block } from "./blocks.js";
 import type { Expression } from "./expression.js";
+import type { TextFeature } from "./text.js";
 import type { AmountPlan } from "./values.js";
+import type { VectorFeature } from "./vector.js";
 
 /** One of the solver's columns. Its value is (original − centre)/scale. */
 export interface PreparedColumn {
@@ -23,7 +25,8 @@ export interface PreparedColumn {
 export type Input =
   | AmountPlan
   | { readonly kind: "category"; readonly column: string; readonly levels: readonly string[] }
-  | { readonly kind: "text" | "vector"; readonly column: string };
+  | TextFeature
+  | VectorFeature;
 
 export type OnNotice = (notice: string) => void;
 
@@ -69,4 +72,6 @@ export interface Scaling {
 export interface Fitter<Plan, Summary, Feature> {
   summarise(plan: Plan, sample: Sample): Summary;
   fit(summary: Summary, scaling: Scaling): Feature;
+  /** For cells that are neither amounts nor levels: a number for each row, or NaN, whose histogram shows drift. */
+  gauge?(feature: Feature, table: Table): Float64Array;
 }

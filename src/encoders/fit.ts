@@ -1,7 +1,7 @@
 // From the plans of a table's columns to its preparation.
 import type { Steps } from "../linalg/steps.js";
 import type { Table } from "../table/table.js";
-import type { Sample, Scaling } from "./encoder.js";
+import type { Input, Sample, Scaling } from "./encoder.js";
 import type { Preparation } from "./preparation.js";
 import { type ColumnPlan, type ColumnSummary, encoderOf, fitterOf } from "./registry.js";
 import { isAmount, valuesOf } from "./values.js";
@@ -9,6 +9,10 @@ import { extentOf } from "./wild.js";
 
 export const summarise = <Plan extends ColumnPlan>(plan: Plan, sample: Sample) =>
   fitterOf(plan).summarise(plan, sample) as Extract<ColumnSummary, Pick<Plan, "kind">>;
+
+/** A number for each row, or NaN for an empty cell, by which a column other than categories is watched for drift. */
+export const gaugeOf = (table: Table, input: Exclude<Input, { kind: "category" }>) =>
+  isAmount(input) ? valuesOf(table, input) : (fitterOf(input).gauge?.(input, table) as Float64Array);
 
 export const preparationFrom = (summaries: readonly ColumnSummary[], scaling: Scaling): Preparation => ({
   features: summaries.map((summary) => fitterOf(summary).fit(summary, scaling)),

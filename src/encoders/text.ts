@@ -2,13 +2,14 @@
 import * as v from "valibot";
 import { byCodePoint } from "../table/cells.js";
 import { listed } from "../table/names.js";
-import { columnOf, once } from "../table/table.js";
+import { columnOf, isEmpty, once } from "../table/table.js";
 import type { Encoder, Fitter, Printer } from "./encoder.js";
 import { termsOf } from "./terms.js";
 import { counted, few } from "./wording.js";
 
 /** A term of one row teaches nothing about the next, and may be somebody's name. */
 const FEWEST_ROWS = 2;
+const COMMON_ROWS = 10;
 const MOST_TERMS = 200_000;
 
 export const textSchema = v.strictObject({
@@ -20,7 +21,7 @@ export const textSchema = v.strictObject({
   idf: v.array(v.pipe(v.number(), v.gtValue(0))),
 });
 
-type TextFeature = v.InferOutput<typeof textSchema>;
+export type TextFeature = v.InferOutput<typeof textSchema>;
 export type TextPlan = Pick<TextFeature, "kind" | "column">;
 
 export interface TextSummary extends TextPlan {
@@ -90,6 +91,23 @@ export const textFitter: Fitter<TextPlan, TextSummary, TextFeature> = {
     const kept = common.slice(0, MOST_TERMS).sort(([a], [b]) => (a < b ? -1 : 1));
     const idf = kept.map(([, own]) => Math.round(1000 * (1 + Math.log((1 + weight) / (1 + own)))) / 1000);
     return { kind: "text", column, terms: kept.map(([term]) => term), idf };
+  },
+  /** The share of a text's words that are common ones. Rarer terms would fit the training rows better than any others. */
+  gauge({ column, terms, idf }, table) {
+    const cells = columnOf(table, column);
+    const { idOf, codes, starts, ids } = termsOf(cells);
+    const most = idf.reduce((a, b) => Math.max(a, b), 0) - Math.log((1 + COMMON_ROWS) / (1 + FEWEST_ROWS));
+    const [words, common] = [new Uint8Array(idOf.size), new Uint8Array(idOf.size)];
+    for (const [term, id] of idOf) {
+      if (term.includes(" ")) continue;
+      words[id] = 1;
+      common[id] = +(idf[placesOf(terms).get(term) ?? -1] <= most);
+    }
+    return Float64Array.from(codes, (t, row) => {
+      const count = (marks: Uint8Array) =>
+        ids.subarray(starts[t], starts[t + 1]).reduce((total, id) => total + marks[id], 0);
+      return isEmpty(cells, row) ? Number.NaN : count(common) / Math.max(1, count(words));
+    });
   },
 };
 

@@ -1,7 +1,7 @@
 // A column of vectors, such as embeddings. They are left unscaled, since their own geometry is what they are for.
 import * as v from "valibot";
 import { listed } from "../table/names.js";
-import { vectorsOf } from "../table/vectors.js";
+import { projected, vectorsOf } from "../table/vectors.js";
 import type { Encoder, Fitter, Printer } from "./encoder.js";
 import { counted, few } from "./wording.js";
 
@@ -12,7 +12,7 @@ export const vectorSchema = v.strictObject({
   length: v.pipe(v.number(), v.integer(), v.minValue(1)),
 });
 
-type VectorFeature = v.InferOutput<typeof vectorSchema>;
+export type VectorFeature = v.InferOutput<typeof vectorSchema>;
 
 export const vectorEncoder: Encoder<VectorFeature> = {
   inputs: (feature) => [feature],
@@ -26,6 +26,8 @@ export const vectorEncoder: Encoder<VectorFeature> = {
 export const vectorFitter: Fitter<VectorFeature, VectorFeature, VectorFeature> = {
   summarise: (plan) => plan,
   fit: (plan) => plan,
+  gauge: ({ column, length }, table) =>
+    Float64Array.from(vectorsOf(table, column, length), (vector) => (vector ? projected(vector) : Number.NaN)),
 };
 
 export const vectorPrinter: Printer<VectorFeature> = {

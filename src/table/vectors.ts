@@ -1,17 +1,30 @@
 // A column read as vectors: lists of numbers, or their text as JSON or NumPy prints it.
 
+import { scattered } from "../linalg/order.js";
 import { isMissingWord } from "./numbers.js";
 import { type Column, cellError, columnOf, once, type Table, textAt } from "./table.js";
 
 export type Vector = ArrayLike<number>;
 
+/** Its product with one fixed vector, whose entries follow no pattern. */
+export function projected(vector: Vector): number {
+  let total = 0;
+  for (let j = 0; j < vector.length; j++) total += vector[j] * (scattered(j + 1) - 0.5);
+  return total;
+}
+
 /** null for a text that is no list of numbers. */
 function parsed(text: string): Vector | undefined | null {
   if (text === "" || text === "[]" || isMissingWord(text)) return undefined;
   if (!text.startsWith("[") || !text.endsWith("]")) return null;
-  const entries = text.slice(1, -1).trim().split(/\s*,\s*|\s+/);
+  const entries = text
+    .slice(1, -1)
+    .trim()
+    .split(/\s*,\s*|\s+/);
   // NumPy shortens a long vector with dots. That is still a vector, and is refused as one.
-  return entries.every((entry) => entry === "..." || (entry !== "" && Number.isFinite(+entry))) ? entries.map(Number) : null;
+  return entries.every((entry) => entry === "..." || (entry !== "" && Number.isFinite(+entry)))
+    ? entries.map(Number)
+    : null;
 }
 
 const listsOf = once((column: Column) =>
@@ -23,8 +36,7 @@ const isLongList = (word: string, { words }: Column) => Number(parsed(word)?.len
 
 /** The length of nearly all of the column's cells, 0 if they differ, or nothing if they are not lists of numbers. */
 export function vectorLengthOf(column: Column): number | undefined {
-  if (!column.vectors && !column.words.slice(0, 20).some((word) => isLongList(word, column)))
-    return undefined;
+  if (!column.vectors && !column.words.slice(0, 20).some((word) => isLongList(word, column))) return undefined;
   const lengths = Int32Array.from(
     listsOf(column).flatMap((list) => (list === undefined ? [] : [list?.length ?? 0])),
   ).sort();

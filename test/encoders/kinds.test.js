@@ -153,7 +153,9 @@ describe("vectors", () => {
   test("intervals are categories, and a vector that NumPy cut short is refused", async () => {
     const bands = changed(rows, "embedding", () => pick(["[0, 10]", "[10, 20]"]));
     expect(trainingSetOf(bands).plans[0].kind).toBe("category");
-    await expect(fit(changed(rows, "embedding", () => `[${normal()} 1 ... 2]`))).rejects.toThrow("not a list of finite");
+    await expect(fit(changed(rows, "embedding", () => `[${normal()} 1 ... 2]`))).rejects.toThrow(
+      "not a list of finite",
+    );
   });
 
   test("one of another length is refused, and an empty cell is flagged", async () => {

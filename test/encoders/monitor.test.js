@@ -75,6 +75,23 @@ describe("a change is found, and named", () => {
   });
 });
 
+test("text in other words, and vectors that have moved, drift", async () => {
+  const word = (prefix) =>
+    prefix +
+    Math.floor(Math.exp(7 * random()))
+      .toString(26)
+      .replace(/\d/g, (digit) => "qrstuvwxyz"[digit]);
+  const rowsOf = (prefix, centre) =>
+    times(500, (i) => ({
+      note: times(12, () => word(prefix)).join(" "),
+      vector: times(8, (j) => normal() + centre * Math.sin(4 * j)),
+      y: i % 2,
+    }));
+  const own = await fit(rowsOf("a", 0));
+  expect(monitor(own, rowsOf("a", 0)).drifted).toBe(false);
+  expect(causesOf(monitor(own, rowsOf("b", 2)))).toEqual({ note: ["psi"], vector: ["psi"] });
+});
+
 test("a stream, DuckDB and the command agree, and drift exits with 2", async () => {
   const rows = changed(
     changed(draw(300), "age", (cell) => cell + 20),

@@ -1,14 +1,15 @@
 // Builds a model's reference from its training rows.
 import { applyPreparation } from "../../encoders/apply.js";
 import type { Input } from "../../encoders/encoder.js";
+import { gaugeOf } from "../../encoders/fit.js";
 import { placesOf } from "../../encoders/levels.js";
 import { inputsOf, widthOf } from "../../encoders/preparation.js";
-import { type AmountPlan, isAmount, valuesOf } from "../../encoders/values.js";
+import { isAmount } from "../../encoders/values.js";
 import { extentOf, widened } from "../../encoders/wild.js";
 import { positiveIndices, range } from "../../linalg/arrays.js";
 import { scattered } from "../../linalg/order.js";
 import { decisionFunction } from "../../solver/score.js";
-import { columnOf, isEmpty, type Table } from "../../table/table.js";
+import type { Table } from "../../table/table.js";
 import type { ModelData } from "../model-data.js";
 import type { ColumnReference, Reference } from "./reference.js";
 import { topScores } from "./tally.js";
@@ -73,10 +74,10 @@ function ofLevels({ column, levels }: Extract<Input, { kind: "category" }>, tabl
   };
 }
 
-function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array) {
-  const values = valuesOf(table, input);
+function ofValues(input: Exclude<Input, { kind: "category" }>, table: Table, sample: Int32Array) {
+  const values = gaugeOf(table, input);
   const { low, high, missing } = extentOf(values);
-  const { limits } = input;
+  const limits = isAmount(input) ? input.limits : undefined;
   const share = { missing: rounded(missing / values.length) };
   if (missing === values.length) return share;
   const [present, sizes]: number[][] = [[], []];
@@ -88,7 +89,7 @@ function ofAmounts(input: AmountPlan, table: Table, sample: Int32Array) {
   const decile = (k: number) => rounded(sorted[Math.floor((k * sorted.length) / 10)], 2);
   return {
     ...share,
-    range: limits ?? widened(low, high),
+    ...(isAmount(input) && { range: limits ?? widened(low, high) }),
     ...(limits && {
       wild: rounded(values.filter((value) => value < limits[0] || value > limits[1]).length / values.length),
     }),
@@ -105,13 +106,7 @@ export function referenceOf(data: ModelData, table: Table, weights?: Float64Arra
   const columns = inputs.map(
     (input): ColumnReference => ({
       column: input.column,
-      ...(input.kind === "category"
-        ? ofLevels(input, table, rows)
-        : isAmount(input)
-          ? ofAmounts(input, table, sample)
-          : {
-              missing: rounded(rows.filter((row) => isEmpty(columnOf(table, input.column), row)).length / rows.length),
-            }),
+      ...(input.kind === "category" ? ofLevels(input, table, rows) : ofValues(input, table, sample)),
     }),
   );
   const weightCount = data.classifiers.length * widthOf(data.preparation);

@@ -1,6 +1,7 @@
 // Counts new rows into the bins of a model's reference. An engine can count the same in one scan.
+
+import { gaugeOf } from "../../encoders/fit.js";
 import { placesOf } from "../../encoders/levels.js";
-import { isAmount, valuesOf } from "../../encoders/values.js";
 import { columnOf, isEmpty, type Table } from "../../table/table.js";
 import type { Model } from "../model.js";
 import type { ModelData } from "../model-data.js";
@@ -40,9 +41,9 @@ function binOf(value: number, edges: readonly number[]): number {
 }
 
 function addColumn({ input, reference }: Watched, table: Table, tally: ColumnTally): void {
-  if (isAmount(input)) {
+  if (input.kind !== "category") {
     const { edges = [], range: [low, high] = [-Infinity, Infinity] } = reference ?? {};
-    for (const value of valuesOf(table, input))
+    for (const value of gaugeOf(table, input))
       if (Number.isNaN(value)) tally.missing++;
       else {
         tally.counts[binOf(value, edges)]++;
@@ -52,10 +53,10 @@ function addColumn({ input, reference }: Watched, table: Table, tally: ColumnTal
     return;
   }
   const column = columnOf(table, input.column);
-  const places = input.kind === "category" ? placesOf(table, input.column, input.levels) : undefined;
+  const places = placesOf(table, input.column, input.levels);
   for (let row = 0; row < table.rowCount; row++)
     if (isEmpty(column, row)) tally.missing++;
-    else tally.counts[places ? places[row] : 0]++;
+    else tally.counts[places[row]]++;
 }
 
 export function addRows(model: Model, rows: Table, tally: Tally): Tally {

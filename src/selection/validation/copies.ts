@@ -1,6 +1,7 @@
 // Copies of a row, as oversampling or a careless join makes them. On both sides of a split, they leak the label.
 import { positiveIndices, range } from "../../linalg/arrays.js";
-import { increasingOrder, scattered } from "../../linalg/order.js";
+import { increasingOrder } from "../../linalg/order.js";
+import { projected } from "../../table/vectors.js";
 import { featureColumns, type TrainingSet } from "../../tasks/training-set.js";
 
 /** With fewer different rows than this, the table is a grid of cases, and new rows will repeat them too. */
@@ -9,12 +10,6 @@ const FEWEST_PATTERNS = 30;
 const CHANCE_TWINS = 0.01;
 /** Copies share their label. If more of the repeated rows than this do not, they are separate cases that look alike. */
 const MOST_CONFLICTS = 0.1;
-
-function projected(vector: ArrayLike<number>): number {
-  let total = 0;
-  for (let j = 0; j < vector.length; j++) total += vector[j] * scattered(j + 1);
-  return total;
-}
 
 /** Calls `visit` with each cell that is learned from, as a number that only equal cells of its column share. */
 function eachCell(set: TrainingSet, visit: (row: number, column: number, value: number) => void): void {
