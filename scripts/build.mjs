@@ -27,6 +27,8 @@ const externalBut = (...takenIn) =>
     (name) => !takenIn.includes(name),
   );
 
+const extensionFor = (format) => ({ ".js": format === "cjs" ? ".cjs" : ".js" });
+
 /** Chunks that are loaded on first use, in `outdir`. `conversion` is applied to each, since only ES modules are split. */
 async function buildLibrary(entryPoints, outdir, external, define, conversion) {
   const result = await build({
@@ -39,6 +41,7 @@ async function buildLibrary(entryPoints, outdir, external, define, conversion) {
     // What is taken in must run everywhere.
     conditions: ["browser"],
     define: { ...common.define, ...define },
+    outExtension: extensionFor(conversion?.format),
     write: false,
   });
   const writeChunk = async ({ path, text }) => {
@@ -81,7 +84,15 @@ const bundles = await Promise.all([
   buildLibrary(entries, "dist/cjs", externalBut(...ES_ONLY), withWorker, asCommonJs),
   // One small file with no imports, which a page can load as it is.
   ...Object.entries({ esm: "dist", cjs: "dist/cjs" }).map(([format, outdir]) =>
-    build({ ...common, entryPoints: ["src/predict.ts"], outdir, format, splitting: false, minify: true }),
+    build({
+      ...common,
+      entryPoints: ["src/predict.ts"],
+      outdir,
+      format,
+      outExtension: extensionFor(format),
+      splitting: false,
+      minify: true,
+    }),
   ),
   // Finding and loading modules is most of a short run, so this bundle takes in the packages that it always needs.
   build({
@@ -94,11 +105,10 @@ const bundles = await Promise.all([
   }),
 ]);
 writeFileSync("dist/LICENSES", licences(worker, ...bundles));
-const imports = { "#threads": { node: "./threads.js", default: "./no-threads.js" } };
-writeFileSync("dist/cjs/package.json", JSON.stringify({ type: "commonjs", sideEffects: false, imports }));
 
 await buildPlayground(common);
 await buildSchema();
 execSync("node node_modules/typescript/bin/tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });
 for (const folder of ["cli", "playground"]) rmSync(`dist/types/${folder}`, { recursive: true });
 cpSync("dist/types", "dist/cjs/types", { recursive: true });
+writeFileSync("dist/cjs/types/package.json", '{ "type": "commonjs" }\n');

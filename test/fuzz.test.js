@@ -51,7 +51,8 @@ const PIECES = [...' \t\n\r:#-+.e09,;"\0é\ufeff', "", "qid:", "nan", "1e999", "
 
 const CSV =
   'id,x,when,kind,y\n01,1.5,2024-01-31,"a, b",yes\n02,,2024-02-01,c,no\n03,-2,2023-12-01,c,yes\n04,$7,,d,no\n';
-const JSON_LINES = '{"x":1.5,"kind":"a","y":true}\n{"x":null,"kind":[1],"y":false}\n{"x":-2,"y":true}\n';
+const JSON_LINES =
+  '{"x":1.5,"kind":"a","y":true}\n{"x":null,"kind":[1],"y":false}\n{"x":2,"y":true}\n{"x":-3,"y":false}\n';
 const edits = fc.array(fc.tuple(place, fc.nat(3), fc.constantFrom(...PIECES)), { maxLength: 4 });
 
 function edited(text, [at, cut, piece]) {

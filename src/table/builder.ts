@@ -58,6 +58,7 @@ export class ColumnBuilder {
   signed?: boolean;
   single?: boolean;
   private length = 0;
+  private pointInText = false;
   private vectors?: ArrayLike<number>[];
   private codes?: Int32Array;
   private words?: Map<string, number>;
@@ -93,6 +94,7 @@ export class ColumnBuilder {
     if (Number.isFinite(value)) {
       this.numbers[row] = value;
       this.setShape(row, shapeOfText(word));
+      this.pointInText ||= !this.mark && word.includes(".");
     } else {
       this.codes ??= new Int32Array(this.numbers.length).fill(-1, 0, this.length);
       this.codes[row] = known ?? this.addWord(word);
@@ -119,6 +121,7 @@ export class ColumnBuilder {
     if (typeof given === "object" && isVector(given)) {
       this.vectors ??= [];
       this.vectors[row] = given;
+      if (this.verbatim) this.verbatim[row] = JSON.stringify(Array.from(given));
       return;
     }
     const value = typeof given === "object" && given !== null ? textOfObject(given) : given;
@@ -151,6 +154,7 @@ export class ColumnBuilder {
       verbatim,
       signed,
       single: this.single,
+      pointInText: this.pointInText,
     };
   }
 

@@ -48,12 +48,16 @@ function spellingsOf(column: Column) {
 /** Spellings with the same key become one level. */
 export function categorise(column: Column, keyOf: (text: string) => string): Categories {
   const { spellings, codes } = spellingsOf(column);
-  const commonest = new Map<string, string>();
-  for (const { text } of spellings.toSorted((a, b) => a.count - b.count || byCodePoint(a.text, b.text)))
-    commonest.set(keyOf(text), text);
-  const levels = [...commonest.values()].sort(byCodePoint);
-  const places = new Map(levels.map((level, k) => [keyOf(level), k]));
-  const merged = Int32Array.from(spellings, ({ text }) => places.get(keyOf(text)) as number);
+  const keys = spellings.map(({ text }) => keyOf(text));
+  const commonest = new Map<string, number>();
+  spellings.forEach(({ text, count }, k) => {
+    const best = spellings[commonest.get(keys[k]) ?? k];
+    if ((count - best.count || byCodePoint(text, best.text)) >= 0) commonest.set(keys[k], k);
+  });
+  const chosen = [...commonest.values()].sort((a, b) => byCodePoint(spellings[a].text, spellings[b].text));
+  const levels = chosen.map((k) => spellings[k].text);
+  const places = new Map(chosen.map((k, place) => [keys[k], place]));
+  const merged = Int32Array.from(keys, (key) => places.get(key) as number);
   for (let row = 0; row < codes.length; row++) codes[row] = merged[codes[row]];
   return { levels, codes };
 }

@@ -86,10 +86,10 @@ export function dateParts(word: string): DateParts | undefined {
 /** The one among the hundred years from `firstYear` that ends in these two digits. */
 export const yearFrom = (firstYear: number, digits: number) => firstYear + ((digits + 100 - (firstYear % 100)) % 100);
 
-function secondsOf({ hour, minute = "", seconds = "", half, zone = "z", ...offset }: DateParts): number {
+function secondsOf(parts: DateParts): number {
+  const { hour, minute = "", seconds = "", half, zone = "z", zoneSign, zoneHours = 0, zoneMinutes = 0 } = parts;
   if (hour === undefined) return 0;
   if (+hour > 24 || +minute > 59 || +seconds >= 61) return Number.NaN;
-  const { zoneSign, zoneHours = 0, zoneMinutes = 0 } = offset;
   const hours = half ? (+hour % 12) + (half === "pm" ? 12 : 0) : +hour;
   const ahead = 60 * ZONES[zone] + (zoneSign === "-" ? -1 : 1) * (60 * +zoneHours + +zoneMinutes);
   return 60 * (60 * hours + +minute - ahead) + +seconds;
@@ -114,7 +114,10 @@ export function parseDate(word: string, order: DateOrder, firstYear?: number): n
   return parts ? daysOf(parts, order, firstYear) : Number.NaN;
 }
 
+/** Whether there is such a day and time, in either order of day and month. */
+export const exists = (parts: DateParts) => !(Number.isNaN(daysOf(parts, "dmy")) && Number.isNaN(daysOf(parts, "mdy")));
+
 export function isDate(word: string): boolean {
   const parts = dateParts(word);
-  return parts !== undefined && !(Number.isNaN(daysOf(parts, "dmy")) && Number.isNaN(daysOf(parts, "mdy")));
+  return parts !== undefined && exists(parts);
 }

@@ -9,9 +9,15 @@ export interface Evidence<Choice> {
   readonly open?: string;
 }
 
+const amountsUnder = (mark: DecimalMark) => once(({ words }) => words.map((word) => parseAmount(word, mark)));
+
+/** Each word of a column as an amount under either mark, if it is one. */
+export const AMOUNTS = { ".": amountsUnder("."), ",": amountsUnder(",") };
+
 const markInCells = once((column): Evidence<DecimalMark> & { readonly numeric: boolean } => {
   const { numbers, words, mark, places } = column;
-  const votes = { ".": 0, ",": 0 };
+  const plainVotes = Math.max(1.5, numbers.length - words.length);
+  const votes = { ".": column.pointInText ? plainVotes : 0, ",": 0 };
   let open: string | undefined;
   // These cells share one mark, so the first that tells speaks for all.
   for (let row = 0; mark && row < numbers.length && !votes[mark]; row++) {
@@ -19,12 +25,13 @@ const markInCells = once((column): Evidence<DecimalMark> & { readonly numeric: b
     if (Number.isNaN(numbers[row]) || (!padded && Number.isInteger(numbers[row]))) continue;
     const text = textAt(column, row);
     if (readsBothWays(text)) open ??= text;
-    else votes[mark] = Math.max(1.5, numbers.length - words.length);
+    else votes[mark] = plainVotes;
   }
   let others = 0;
-  for (const word of words) {
-    const [point, comma] = /[.,]/.test(word) ? [parseAmount(word, "."), parseAmount(word, ",")] : [];
-    const amount = point ?? comma ?? parseAmount(word, ".");
+  for (const [k, point] of AMOUNTS["."](column).entries()) {
+    const word = words[k];
+    const comma = /[.,]/.test(word) ? parseAmount(word, ",") : point;
+    const amount = point ?? comma;
     if (!(amount && isUsualUnit(amount.unit)) && !isMissingWord(word)) others++;
     if (!point !== !comma) votes[point ? "." : ","]++;
     else if (point?.value !== comma?.value) open ??= word;

@@ -1,7 +1,8 @@
 // What a column's cells are, going by how they are spelt.
-import { dateParts, isDate } from "./dates.js";
+import { dateParts, exists } from "./dates.js";
+import { AMOUNTS } from "./evidence.js";
 import { missingTest, unitKey } from "./number-column.js";
-import { isUsualUnit, isZeroPadded, parseAmount } from "./numbers.js";
+import { type Amount, isUsualUnit, isZeroPadded, parseAmount } from "./numbers.js";
 import { type Column, columnOf, type Table } from "./table.js";
 
 /** `digits` are zero-padded, or too long for a double: codes, or amounts from a file of fixed widths. */
@@ -19,26 +20,29 @@ const NO_UNIT = /^(?:st|nd|rd|th|[A-JLN-Z])$/;
 
 type Spelling = "missing" | "number" | "digits" | "measure" | "date" | "time" | "other";
 
-function spellingOf(word: string, units: Set<string>): Spelling {
+function spellingOf(word: string, amount: Amount | undefined, units: Set<string>): Spelling {
   if (isZeroPadded(word) || /^\d{16,}$/.test(word)) return "digits";
   if (/^[-－]?[０-９][０-９．，.,]*$/.test(word)) return "number";
-  const unit = (parseAmount(word, ".") ?? parseAmount(word, ","))?.unit;
+  const unit = (amount ?? (/[.,]/.test(word) ? parseAmount(word, ",") : undefined))?.unit;
   if (unit !== undefined && isUsualUnit(unit)) return "number";
-  if (isDate(word)) return dateParts(word)?.pattern === "time" ? "time" : "date";
+  const parts = dateParts(word);
+  if (parts && exists(parts)) return parts.pattern === "time" ? "time" : "date";
   if (unit === undefined || NO_UNIT.test(unit)) return DATE_LIKE.test(word) ? "time" : "other";
   units.add(unitKey(unit));
   return "measure";
 }
 
 /** The words of each spelling, and how many cells hold them. */
-function census({ numbers, codes, words }: Column, isMissing: (word: string) => boolean) {
+function census(column: Column, isMissing: (word: string) => boolean) {
+  const { numbers, codes, words } = column;
+  const amounts = AMOUNTS["."](column);
   const uses = new Int32Array(words.length);
   if (codes) for (let row = 0; row < codes.length; row++) if (codes[row] >= 0) uses[codes[row]]++;
   const cells = { missing: 0, number: 0, digits: 0, measure: 0, date: 0, time: 0, other: 0 };
   const distinct = { ...cells };
   const units = new Set<string>();
   words.forEach((word, k) => {
-    const spelling = isMissing(word) ? "missing" : spellingOf(word, units);
+    const spelling = isMissing(word) ? "missing" : spellingOf(word, amounts[k], units);
     cells[spelling] += uses[k];
     distinct[spelling]++;
   });

@@ -1,8 +1,16 @@
 // A column read as numbers.
 import { describeValue, type OptionSpeller, type Wording, worded } from "../errors.js";
-import { commonMark, markEvidence } from "./evidence.js";
+import { AMOUNTS, commonMark, markEvidence } from "./evidence.js";
 import type { NumberFormat } from "./formats.js";
-import { type DecimalMark, isCurrency, isMissingWord, parseAmount, plainNumber } from "./numbers.js";
+import {
+  type Amount,
+  type DecimalMark,
+  isCurrency,
+  isMissingWord,
+  isUsualUnit,
+  parseAmount,
+  plainNumber,
+} from "./numbers.js";
 import { type Column, cellError, columnOf, type Table, textAt, textError } from "./table.js";
 
 /**
@@ -42,28 +50,23 @@ export function missingMarkers(table: Table, known: readonly string[] = []): { m
 
 function spellingOf(table: Table, column: Column, known: NumberFormat = {}): NumberFormat {
   const decimal = decimalOf(table, column, known.decimal);
-  let unit = known.unit;
-  for (let k = 0; k < column.words.length && !unit; k++) {
-    const found = parseAmount(column.words[k], decimal ?? ".")?.unit;
-    if (found && (found === "%" || isCurrency(found) || isUnitOfAll(column, decimal))) unit = found;
-    else if (found) break;
-  }
+  const amounts = AMOUNTS[decimal ?? "."](column);
+  const found = amounts.find((amount) => amount?.unit)?.unit;
+  // A bare 800 beside 5k may be on another scale, and beside <5 it shows that this is no unit.
+  const isOnAll = () => !column.numbers.some(Boolean) && amounts.every((amount) => amount?.unit !== "");
+  const unit = known.unit ?? (found && (isUsualUnit(found) || isOnAll()) ? found : undefined);
   return { ...(decimal && { decimal }), ...(unit && { unit }), ...missingMarkers(table, known.missing) };
 }
-
-/** A bare 800 beside 5k may be on another scale, and beside <5 it shows that this is no unit. */
-const isUnitOfAll = ({ numbers, words }: Column, decimal: DecimalMark = ".") =>
-  !numbers.some(Boolean) && words.every((word) => parseAmount(word, decimal)?.unit !== "");
 
 function valuesOf(table: Table, column: Column, format: NumberFormat, remedy: Wording): Float64Array {
   const { numbers, codes, words, mark } = column;
   const { decimal = ".", unit = "", missing = [] } = format;
   const isMissing = missingTest(missing);
-  const read = (text: string) => {
-    const amount = parseAmount(text, decimal);
-    return amount && (!amount.unit || unitKey(amount.unit) === unitKey(unit)) ? amount.value : Infinity;
-  };
-  const values = words.map((word) => (isMissing(word) ? Number.NaN : read(word)));
+  const read = (amount?: Amount) =>
+    amount && (!amount.unit || amount.unit === unit || unitKey(amount.unit) === unitKey(unit))
+      ? amount.value
+      : Infinity;
+  const values = AMOUNTS[decimal](column).map((amount, k) => (isMissing(words[k]) ? Number.NaN : read(amount)));
   const markers = missing.map((marker) => plainNumber(marker)).filter(Number.isFinite);
   const respelt = mark !== undefined && mark !== decimal;
   if (!respelt && markers.length === 0 && values.every(Number.isNaN)) return numbers;
@@ -71,7 +74,7 @@ function valuesOf(table: Table, column: Column, format: NumberFormat, remedy: Wo
   const result = numbers.slice();
   for (let row = 0; row < result.length; row++) {
     if (codes && codes[row] >= 0) result[row] = values[codes[row]];
-    else if (respelt && !Number.isNaN(result[row])) result[row] = read(textAt(column, row));
+    else if (respelt && !Number.isNaN(result[row])) result[row] = read(parseAmount(textAt(column, row), decimal));
     if (markers.includes(result[row])) result[row] = Number.NaN;
     if (result[row] !== Infinity) continue;
     const text = textAt(column, row);

@@ -82,9 +82,9 @@ export function parseAmount(text: string, mark: DecimalMark): Amount | undefined
   // A whole number before a dash is left alone, since it may be a grade or an age band.
   if (!(isNegative || SIGNS.positive.includes(sign)) || (closing === "-" && !/[.,]/.test(digits))) return undefined;
   const unit = before + after;
-  const plain = digits.replace(mark === "." ? /[^\d.]/g : /[^\d,]/g, "").replace(",", ".");
+  const plain = mark === "." ? digits.replace(/[^\d.]/g, "") : digits.replace(/[^\d,]/g, "").replace(",", ".");
   // Moving the exponent gives the double nearest to 0.07 for 7%, which a division need not.
-  const size = Number(`${plain}e${Number(exponent.slice(1)) - (unit === "%" ? 2 : 0)}`);
+  const size = Number(unit === "%" ? `${plain}e${Number(exponent.slice(1)) - 2}` : plain + exponent);
   return Number.isFinite(size) ? { value: isNegative ? -size : size, unit } : undefined;
 }
 

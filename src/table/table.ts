@@ -22,6 +22,8 @@ export interface Column {
   readonly vectors?: readonly (ArrayLike<number> | undefined)[];
   /** The mark with which a text file spells `numbers`. Without one, their values are beyond doubt. */
   readonly mark?: DecimalMark;
+  /** In a typed file, a text such as 0.5 is among `numbers`. */
+  readonly pointInText?: boolean;
   /** Zeros pad `numbers` to this many decimal places: in all rows, or row by row. */
   readonly places?: number | Uint8Array;
   /** In a batch of a longer file, what the batches before it proved, or left open though it mattered. */

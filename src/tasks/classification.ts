@@ -80,7 +80,7 @@ function givesLogits({ options, labelling }: TrainingSet): boolean {
 export const classification: Task = {
   readLabel(table, label, weights, options) {
     const column = label as Column;
-    const labelling = findLabelling(table, column.name, weights, options.positive);
+    const labelling = findLabelling(table, column.name, weights, options.positive, options.categorical);
     for (const notice of labelNotices(column, labelling)) options.onNotice?.(notice);
     return labelling;
   },

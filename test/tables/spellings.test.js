@@ -142,6 +142,7 @@ describe("numbers", () => {
       expect(numbers(table, { decimal: "," })).toEqual([1038, 895]);
       expect(numbers(await parseTable(file, { decimal: "." }), { decimal: "," })).toEqual([1.038, 895]);
     }
+    expect(numbers(await parseTable(workbook([{ rows: [["v"], ["1.038"], ["0.646"]] }])))).toEqual([1.038, 0.646]);
     expect(numbers(await parseTable("v;n\n1.038;0,5"))).toEqual([1038]);
     expect(numbers(await parseTable(fileOf(cells, ",")))).toEqual([1.038, 895]);
   });
