@@ -1,6 +1,7 @@
 // The interior point method's passes over cones u, v ≥ 0, t ≤ g(u, v), with g = u^a·v^(1 − a), or v·ln(u/v) if a = 0.
 // The barrier is −ln ψ − ln u − ln v with ψ = g − t, and the scaling H = WᵀW is that of Dahl and Andersen (2022).
 // A vector of `count` cones holds all u, then all v, then all t. The state holds W by rows, then g_u, g_v, 1/ψ and ρ.
+import { Centring } from "./centring";
 import { exp, log, log1p } from "./elementary";
 import { add, bytes, div, get, madd, mul, put, splat, sub } from "./lanes";
 
@@ -128,7 +129,7 @@ export function coneScale(state: usize, s: usize, z: usize, a: f64, count: i32):
 }
 
 /** out = keep·from − H·x */
-export function conePull(out: usize, keep: f64, from: usize, state: usize, x: usize, count: i32): void {
+export function coneSubtractScaled(out: usize, keep: f64, from: usize, state: usize, x: usize, count: i32): void {
   const n = bytes(count);
   for (let i: usize = 0; i < n; i += 16) {
     const x0 = v128.load(x + i);
@@ -154,19 +155,15 @@ export function conePull(out: usize, keep: f64, from: usize, state: usize, x: us
 }
 
 /** out = target·weights·(minus the barrier's gradient) − correction·(its third-order term along ds and dz) − z */
-export function coneCentre(
-  out: usize,
-  s: usize,
-  z: usize,
-  ds: usize,
-  dz: usize,
-  weights: usize,
-  target: f64,
-  correction: f64,
-  state: usize,
-  a: f64,
-  count: i32,
-): void {
+export function coneCentre(step: Centring, offset: i32, state: usize, a: f64, count: i32): void {
+  const out = step.out + bytes(offset);
+  const s = step.s + bytes(offset);
+  const z = step.z + bytes(offset);
+  const ds = step.ds + bytes(offset);
+  const dz = step.dz + bytes(offset);
+  const weights = step.weights + bytes(offset);
+  const target = step.target;
+  const correction = step.correction;
   const n = bytes(count);
   for (let i: usize = 0; i < n; i += 16) {
     const u = v128.load(s + i);

@@ -1,4 +1,5 @@
 // Sweeps of coordinate descent, in random order, since a fixed one is very slow on columns with a common component.
+import { DualSweep } from "./dual-sweep";
 import { bytes } from "./lanes";
 import { addRow, at, rowDot } from "./rows";
 import { indexAt, sparseAddRow, sparseDot } from "./sparse";
@@ -26,59 +27,60 @@ function placeOf(order: usize, visit: i32): usize {
 }
 
 /**
- * Raises the dual objective along each listed row's λ, keeping w = −Mᵀλ/weight. `offsets` holds what b and c add to
- * the losses of the positive and of the negative class; a change of λ moves its own class's by −`own` times as much,
- * and the other's by −`other`. Rows that their loss holds at a bound by more than `margin` leave the list.
- * `runs` is room for as many integers. Returns the new length of the list; `out` gets the largest violation and the sum of the rows' duality gaps.
+ * Raises the dual objective along the λ of the first `count` listed rows, keeping w = −Mᵀλ/weight. A change of λ moves
+ * its own class's offset by −`own` times as much, and the other's by −`other`. Rows whose gradient holds them at a bound
+ * by more than `margin` leave the list. Returns its new length.
  */
 export function sweepDual(
-  out: usize,
-  matrix: usize,
-  list: usize,
+  problem: DualSweep,
   count: i32,
-  runs: usize,
   seed: i32,
-  y: usize,
-  p: usize,
-  squares: usize,
-  dual: usize,
-  w: usize,
   weight: f64,
-  low: f64,
-  high: f64,
-  shifts: usize,
-  stiffness: f64,
-  centre: f64,
-  offsets: usize,
   own: f64,
   other: f64,
   margin: f64,
 ): i32 {
-  const compliance = 1 / weight;
+  const matrix = problem.matrix;
+  const list = problem.list;
+  const runs = problem.runs;
+  const p = problem.p;
+  const dual = problem.dual;
+  const w = problem.w;
+  const offsets = problem.offsets;
+  const low = problem.low;
+  const high = problem.high;
+  const stiffness = problem.stiffness;
+  const inverseWeight = 1 / weight;
   let largest: f64 = 0;
   let gap: f64 = 0;
   for (let visit = 0, visits = shuffleRuns(runs, count, seed); visit < visits; visit++) {
     const k = placeOf(runs, visit);
     if (k >= <usize>count) continue;
     const i = indexAt(list, k);
-    const side = (<usize>(at(y, i) < 0)) << 3;
+    const side = (<usize>(at(problem.signs, i) < 0)) << 3;
     const mass = at(p, i);
     const old = at(dual, i);
-    const rise = rowDot(matrix, i, w) + load<f64>(offsets + side) + at(shifts, i) - stiffness * (old / mass - centre);
-    const room = (rise > 0 ? high : low) * mass - old;
-    if (room == 0 && abs(rise) > margin) store<i32>(list + (k << 2), -1);
-    if (room == 0 || rise == 0) continue;
-    largest = max(largest, abs(rise));
-    gap += rise * (stiffness > 0 && abs(rise * mass) < abs(room) * stiffness ? (rise * mass) / (2 * stiffness) : room);
-    const free = old + rise / ((at(squares, i) * compliance) / RELAXATION + stiffness / mass + own);
+    const gradient =
+      rowDot(matrix, i, w) +
+      load<f64>(offsets + side) +
+      at(problem.shifts, i) -
+      stiffness * (old / mass - problem.centre);
+    const room = (gradient > 0 ? high : low) * mass - old;
+    if (room == 0 && abs(gradient) > margin) store<i32>(list + (k << 2), -1);
+    if (room == 0 || gradient == 0) continue;
+    largest = max(largest, abs(gradient));
+    gap +=
+      gradient *
+      (stiffness > 0 && abs(gradient * mass) < abs(room) * stiffness ? (gradient * mass) / (2 * stiffness) : room);
+    const free = old + gradient / ((at(problem.squares, i) * inverseWeight) / RELAXATION + stiffness / mass + own);
     const next = max(low * mass, min(free, high * mass));
     store<f64>(dual + (i << 3), next);
-    addRow(w, (old - next) * compliance, matrix, i);
+    addRow(w, (old - next) * inverseWeight, matrix, i);
     store<f64>(offsets + side, load<f64>(offsets + side) - own * (next - old));
     store<f64>(offsets + (side ^ 8), load<f64>(offsets + (side ^ 8)) - other * (next - old));
   }
-  store<f64>(out, largest);
-  store<f64>(out, gap, 8);
+  store<f64>(problem.out, largest);
+  store<f64>(problem.out, gap, 8);
   let kept: usize = 0;
   for (let k: usize = 0; k < <usize>count; k++) {
     const i = load<i32>(list + (k << 2));

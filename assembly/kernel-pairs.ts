@@ -1,8 +1,7 @@
-// Minimises ½uᵀQu + Σ φ_i(u_i) over a box by moving two variables of one group at a time, which keeps each group's
+// SMO's inner loop. Minimises ½uᵀQu + Σ φ_i(u_i) over a box by moving two variables of one group at a time, which keeps each group's
 // sum. Q and the gradient are in single precision: the caller scales both to about 1, and checks the outcome in double.
-// The fields of `state` are listed in src/solver/algorithms/smo/subproblem.ts.
 import { bytes } from "./lanes";
-import { indexAt } from "./sparse";
+import { PairProblem } from "./pair-problem";
 
 /** Added to the gradient of a variable that cannot move. It is finite, since an index is kept in the low bits. */
 const BLOCKED: f32 = 1e30;
@@ -22,7 +21,7 @@ let softness: usize;
 /** The byte offset of the variable that the last search found. */
 let found: usize;
 /** The violation that the last update left. */
-let spread: f32;
+let lastViolation: f32;
 
 function greatest(lanes: v128): f32 {
   const half = f32x4.pmax(lanes, v128.shuffle<f32>(lanes, lanes, 2, 3, 0, 1));
@@ -41,7 +40,7 @@ function better(best: f32, lanes: v128, block: usize): f32 {
   return top;
 }
 
-/** gradient += step·(rising − falling) on a range; finds the variable there that most wants to rise. */
+/** gradient += step·(rising − falling) on a range; finds the variable there whose rise most violates the KKT conditions. */
 function update(from: usize, to: usize, step: f32, rising: usize, falling: usize): void {
   const factor = f32x4.splat(step);
   const mask = i32x4.splat(~PLACE_BITS);
@@ -64,7 +63,7 @@ function update(from: usize, to: usize, step: f32, rising: usize, falling: usize
     }
     best = better(best, tops, block);
   }
-  spread = best + greatest(highest);
+  lastViolation = best + greatest(highest);
 }
 
 /** Finds the variable whose fall gains most beside the rise of variable i, to second order. False if none gains. */
@@ -85,9 +84,9 @@ function findPartner(from: usize, to: usize, i: usize, row: usize): bool {
     for (let k = block, end = min(to, block + BLOCK); k < end; k += 16) {
       const gain = f32x4.pmax(f32x4.add(f32x4.sub(v128.load(slopes + k), mine), v128.load(falls + k)), zero);
       const cross = v128.load(row + k);
-      const bend = f32x4.sub(f32x4.add(myCurvature, v128.load(curvatures + k)), f32x4.add(cross, cross));
+      const pairCurvature = f32x4.sub(f32x4.add(myCurvature, v128.load(curvatures + k)), f32x4.add(cross, cross));
       // As integers, the tagged zeros are not slow subnormal numbers.
-      tops = i32x4.max_s(tops, tagged(f32x4.div(f32x4.mul(gain, gain), f32x4.pmax(bend, flat)), places, mask));
+      tops = i32x4.max_s(tops, tagged(f32x4.div(f32x4.mul(gain, gain), f32x4.pmax(pairCurvature, flat)), places, mask));
       places = i32x4.add(places, four);
     }
     best = better(best, tops, block);
@@ -114,18 +113,18 @@ function entropyCurvature(k: usize, move: f64): f64 {
 }
 
 /** Where the slope along the pair has nearly vanished, by Newton's method inside a bracket. */
-function entropyStep(i: usize, j: usize, gain: f64, bend: f64, room: f64, entropy: f64): f64 {
+function entropyStep(i: usize, j: usize, gain: f64, pairCurvature: f64, room: f64, entropy: f64): f64 {
   let low: f64 = 0;
-  let high = min(room, gain / bend);
+  let high = min(room, gain / pairCurvature);
   let step = high;
   for (let round = 0; round < 40; round++) {
-    const slope = bend * step - gain + entropy * (entropySlope(i, step) - entropySlope(j, -step));
+    const slope = pairCurvature * step - gain + entropy * (entropySlope(i, step) - entropySlope(j, -step));
     if (abs(slope) < 0.02 * gain || (slope < 0 && round == 0)) return step;
     if (slope < 0) low = step;
     else high = step;
     if (round == 0) step = 0;
     const change = round == 0 ? gain : -slope;
-    const next = step + change / (bend + entropy * (entropyCurvature(i, step) + entropyCurvature(j, -step)));
+    const next = step + change / (pairCurvature + entropy * (entropyCurvature(i, step) + entropyCurvature(j, -step)));
     step = next > low && next < high ? next : high - 0.2 * (high - low);
   }
   return low;
@@ -151,16 +150,16 @@ function move(k: usize, step: f64, end: f64, width: usize, entropy: f64): void {
  * Takes up to `limit` steps, and returns the violation that is left, or 0 if no step can reduce it. The groups are
  * the variables before and after `split`; it and `size` are multiples of four.
  */
-export function movePairs(state: usize, size: i32, split: i32, entropy: f64, target: f64, limit: i32): f64 {
-  matrix = indexAt(state, 0);
-  gradient = indexAt(state, 1);
-  curvature = indexAt(state, 2);
-  riseBar = indexAt(state, 3);
-  fallBar = indexAt(state, 4);
-  values = indexAt(state, 5);
-  lows = indexAt(state, 6);
-  highs = indexAt(state, 7);
-  softness = indexAt(state, 8);
+export function movePairs(problem: PairProblem, size: i32, split: i32, entropy: f64, target: f64, limit: i32): f64 {
+  matrix = problem.matrix;
+  gradient = problem.gradient;
+  curvature = problem.curvature;
+  riseBar = problem.riseBar;
+  fallBar = problem.fallBar;
+  values = problem.values;
+  lows = problem.lows;
+  highs = problem.highs;
+  softness = problem.softness;
   const width = bytes(size) >> 1;
   const middle = bytes(split) >> 1;
   for (let k: usize = 0; k < width; k += 4) refresh(k, width, entropy);
@@ -171,11 +170,11 @@ export function movePairs(state: usize, size: i32, split: i32, entropy: f64, tar
   let violation: f64 = 0;
   for (let taken = 0; ; taken++) {
     update(0, middle, <f32>step, rising, falling);
-    const firstSpread = spread;
+    const firstViolation = lastViolation;
     const firstFound = found;
     update(middle, width, <f32>step, rising, falling);
-    const inFirst = firstSpread >= spread;
-    violation = <f64>max(firstSpread, spread);
+    const inFirst = firstViolation >= lastViolation;
+    violation = <f64>max(firstViolation, lastViolation);
     if (!(violation > target) || taken == limit) break;
 
     const i = inFirst ? firstFound : found;
@@ -184,11 +183,14 @@ export function movePairs(state: usize, size: i32, split: i32, entropy: f64, tar
     const j = found;
     falling = matrix + (j >> 2) * width;
     const gain = <f64>load<f32>(gradient + j) - <f64>load<f32>(gradient + i);
-    const bend = max(<f64>load<f32>(rising + i) + <f64>load<f32>(falling + j) - 2 * <f64>load<f32>(rising + j), 1e-7);
+    const pairCurvature = max(
+      <f64>load<f32>(rising + i) + <f64>load<f32>(falling + j) - 2 * <f64>load<f32>(rising + j),
+      1e-7,
+    );
     const top = load<f64>(highs + 2 * i);
     const bottom = load<f64>(lows + 2 * j);
     const room = min(top - load<f64>(values + 2 * i), load<f64>(values + 2 * j) - bottom);
-    step = entropy > 0 ? entropyStep(i, j, gain, bend, room, entropy) : min(gain / bend, room);
+    step = entropy > 0 ? entropyStep(i, j, gain, pairCurvature, room, entropy) : min(gain / pairCurvature, room);
     move(i, step, top, width, entropy);
     move(j, -step, bottom, width, entropy);
   }

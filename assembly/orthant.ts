@@ -1,4 +1,5 @@
 // The interior point method's passes over linear rows: slacks s > 0 with multipliers z > 0.
+import { Centring } from "./centring";
 import { bytes, div, first, get, madd, mul, put, second, splat, sub } from "./lanes";
 
 /** H = z/s */
@@ -7,25 +8,16 @@ export function orthantScale(h: usize, s: usize, z: usize, count: i32): void {
   for (let i: usize = 0; i < end; i += 16) put(h + i, div(v128.load(z + i), v128.load(s + i)), i + 8 == end);
 }
 
-/** out = keep·from − H·v */
-export function orthantPull(out: usize, keep: f64, from: usize, h: usize, v: usize, count: i32): void {
-  const end = bytes(count);
-  for (let i: usize = 0; i < end; i += 16)
-    put(out + i, sub(mul(splat(keep), v128.load(from + i)), mul(v128.load(h + i), v128.load(v + i))), i + 8 == end);
-}
-
 /** out = (target·weights − correction·ds·dz)/s − z */
-export function orthantCentre(
-  out: usize,
-  s: usize,
-  z: usize,
-  ds: usize,
-  dz: usize,
-  weights: usize,
-  target: f64,
-  correction: f64,
-  count: i32,
-): void {
+export function orthantCentre(step: Centring, count: i32): void {
+  const out = step.out;
+  const s = step.s;
+  const z = step.z;
+  const ds = step.ds;
+  const dz = step.dz;
+  const weights = step.weights;
+  const target = step.target;
+  const correction = step.correction;
   const end = bytes(count);
   for (let i: usize = 0; i < end; i += 16) {
     const crossed = mul(v128.load(ds + i), v128.load(dz + i));

@@ -1,20 +1,13 @@
-// The active-set walk's passes over its kinks.
+// The active-set method's passes over its kinks.
 import { bytes, div, first, get, madd, mul, put, second, splat, total } from "./lanes";
 import { combine } from "./vectors";
 
-/** The step at which each residual reaches 0, or ∞ unless bearing·rate > least, which says that it is on its way there. */
-export function stepsToKinks(
-  out: usize,
-  residuals: usize,
-  rates: usize,
-  bearings: usize,
-  least: f64,
-  count: i32,
-): void {
+/** The step at which each residual reaches 0, or ∞ unless sign·rate > least, which says that it is on its way there. */
+export function stepsToKinks(out: usize, residuals: usize, rates: usize, signs: usize, least: f64, count: i32): void {
   const end = bytes(count);
   for (let i: usize = 0; i < end; i += 16) {
     const rate = v128.load(rates + i);
-    const nearing = f64x2.gt(mul(rate, v128.load(bearings + i)), splat(least));
+    const nearing = f64x2.gt(mul(rate, v128.load(signs + i)), splat(least));
     const step = f64x2.pmax(splat(0), f64x2.neg(div(v128.load(residuals + i), rate)));
     put(out + i, v128.bitselect(step, splat(Infinity), nearing), i + 8 == end);
   }

@@ -26,12 +26,12 @@ export function addRow(out: usize, factor: f64, matrix: usize, i: usize): void {
 /** image = weights·(image + A·v), and out += Aᵀ·image, in one pass over the rows whose weight is not 0. */
 export function addNormalProduct(out: usize, matrix: usize, rows: i32, weights: usize, v: usize, image: usize): void {
   for (let i: usize = 0; i < <usize>rows; i++) {
-    let force = at(weights, i);
-    if (force != 0) {
-      force *= at(image, i) + rowDot(matrix, i, v);
-      addRow(out, force, matrix, i);
+    let weighted = at(weights, i);
+    if (weighted != 0) {
+      weighted *= at(image, i) + rowDot(matrix, i, v);
+      addRow(out, weighted, matrix, i);
     }
-    store<f64>(image + (i << 3), force);
+    store<f64>(image + (i << 3), weighted);
   }
 }
 

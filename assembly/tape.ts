@@ -1,4 +1,4 @@
-// Runs a recorded list of vector passes. src/solver/interior/tape.ts writes them and describes the encoding.
+// Runs a recorded list of vector passes. src/conic/tape.ts writes them and describes the encoding.
 import { add, bytes, div, mul, put, splat, total } from "./lanes";
 
 enum Operation {

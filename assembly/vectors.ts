@@ -1,4 +1,4 @@
-import { add, bytes, first, get, madd, mul, put, second, splat, total } from "./lanes";
+import { add, bytes, first, get, madd, mul, put, second, splat, sub, total } from "./lanes";
 
 export function dot(a: usize, b: usize, count: i32): f64 {
   const end = bytes(count);
@@ -65,6 +65,13 @@ export function addProducts(out: usize, a: usize, b: usize, count: i32): void {
   const end = bytes(count);
   for (let i: usize = 0; i < end; i += 16)
     put(out + i, madd(v128.load(out + i), v128.load(a + i), v128.load(b + i)), i + 8 == end);
+}
+
+/** out = α·from − a·b, element by element. */
+export function subtractProducts(out: usize, alpha: f64, from: usize, a: usize, b: usize, count: i32): void {
+  const end = bytes(count);
+  for (let i: usize = 0; i < end; i += 16)
+    put(out + i, sub(mul(splat(alpha), v128.load(from + i)), mul(v128.load(a + i), v128.load(b + i))), i + 8 == end);
 }
 
 export function sumOfMagnitudes(a: usize, count: i32): f64 {

@@ -3,9 +3,10 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 
 const TARGET = "src/linalg/module.generated.ts";
-const FLAGS = "-O3 --noAssert --enable simd --runtime stub --importMemory --bindings raw --disableWarning 112".split(
-  " ",
-);
+const FLAGS =
+  "-O3 --noAssert --enable simd --runtime stub --use abort= --importMemory --bindings raw --disableWarning 112".split(
+    " ",
+  );
 
 /** Inlines every function that takes or returns a v128. TypeScript's syntax has no place for `@inline` on a function. */
 function inlineLaneFunctions({ Node, NodeKind }) {
@@ -20,10 +21,18 @@ function inlineLaneFunctions({ Node, NodeKind }) {
   };
 }
 
+/** The fields of each `@unmanaged` class, in order and with their types. A loop with many arguments takes one such record. */
+function recordsIn(sources) {
+  const classes = [...sources.join("").matchAll(/@unmanaged\s+export class (\w+) \{(.*?)^\}/gms)];
+  const fieldsOf = (body) => [...body.matchAll(/^ {2}(\w+)!: (\w+);/gm)].map(([, name, type]) => [name, type]);
+  return Object.fromEntries(classes.map(([, name, body]) => [name, Object.fromEntries(fieldsOf(body))]));
+}
+
 export async function buildWasm() {
   const hash = createHash("sha256").update(readFileSync(new URL(import.meta.url)));
-  for (const file of readdirSync("assembly", { recursive: true }).sort())
-    if (file.endsWith(".ts")) hash.update(readFileSync(`assembly/${file}`));
+  const files = readdirSync("assembly", { recursive: true }).filter((file) => file.endsWith(".ts"));
+  const sources = files.sort().map((file) => readFileSync(`assembly/${file}`, "utf8"));
+  for (const source of sources) hash.update(source);
   const stamp = `// Built from assembly/ (${hash.digest("hex")}).`;
   if (existsSync(TARGET) && readFileSync(TARGET, "utf8").startsWith(stamp)) return;
 
@@ -36,10 +45,14 @@ export async function buildWasm() {
   });
   if (error) throw error;
 
-  const signatures = [...output.get("simd.d.ts").matchAll(/export function (.*;)/g)].map(([, text]) => `  ${text}`);
+  // A record is passed as its address.
+  const declarations = output.get("simd.d.ts").replace(/__Record\d+<\w+>/g, "number");
+  const signatures = [...declarations.matchAll(/export function (.*;)/g)].map(([, text]) => `  ${text}`);
   const base64 = Buffer.from(output.get("simd.wasm")).toString("base64");
   writeFileSync(
     TARGET,
-    `${stamp}\nexport interface Simd {\n${signatures.join("\n")}\n}\nexport const base64: string = "${base64}";\n`,
+    `${stamp}\nexport interface Simd {\n${signatures.join("\n")}\n}\n` +
+      `export const records = ${JSON.stringify(recordsIn(sources))} as const;\n` +
+      `export const base64: string = "${base64}";\n`,
   );
 }

@@ -2,7 +2,7 @@ import type { Affine } from "../catalogue/form/affine.js";
 import { dualBound, isRay, provesInfeasible } from "../conic/checks.js";
 import type { KnownRows } from "../conic/operator.js";
 import { Operator } from "../conic/operator.js";
-import type { Address } from "../linalg/workspace.js";
+import type { Vector } from "../linalg/vector.js";
 import type { Formulation } from "../problem/formulate.js";
 import { formulate } from "../problem/formulate.js";
 import type { Problem } from "../problem/problem.js";
@@ -47,7 +47,7 @@ export class ConicForm {
   }
 
   /** The dual objective at z, if z is feasible. x is about the optimum, and `objective` about its cost. */
-  offerMultipliers(z: Address, x: Address, objective: number): number | undefined {
+  offerMultipliers(z: Vector, x: Vector, objective: number): number | undefined {
     const operator = this.#operator as Operator;
     const found = dualBound(operator, z, x, Math.max(Math.abs(objective), 1e-2 * this.scale));
     if (!found) return undefined;
@@ -59,13 +59,13 @@ export class ConicForm {
   }
 
   /** Whether the objective falls along x without end. A ray of a relaxation proves nothing. */
-  offerRay(x: Address): boolean {
+  offerRay(x: Vector): boolean {
     const operator = this.#operator as Operator;
-    const { workspace, layout, matrix } = operator;
+    const { workspace, matrix } = operator;
     const found = workspace.scoped(() => {
-      const ray = workspace.store(workspace.read(x, layout.variableCount));
+      const ray = x.copy();
       // Only the intercepts can run off where the weights are confined.
-      if (this.problem.regularizer.confines) workspace.simd.clear(ray, matrix.cols);
+      if (this.problem.regularizer.confines) ray.part(0, matrix.cols).fill(0);
       return this.oracles.length === 0 && isRay(operator, ray, this.scale);
     });
     if (found) this.#findings.ray();
@@ -73,7 +73,7 @@ export class ConicForm {
   }
 
   /** Whether z proves that no point meets the constraints. */
-  offerInfeasibility(z: Address): boolean {
+  offerInfeasibility(z: Vector): boolean {
     const found = this.problem.constraints.length > 0 && provesInfeasible(this.#operator as Operator, z);
     if (found) this.#findings.infeasible();
     return found;

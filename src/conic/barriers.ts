@@ -1,4 +1,4 @@
-import type { Address } from "../linalg/workspace.js";
+import { Vector } from "../linalg/vector.js";
 import type { Operator } from "./operator.js";
 import { broadcast, Tape, times, vector } from "./tape.js";
 
@@ -14,27 +14,27 @@ const LEAST_ROWS = 200;
  */
 export class Barriers {
   /** The weights before any is moved. Call `reset` after writing them. */
-  readonly even: Address;
-  readonly weights: Address;
+  readonly even: Vector;
+  readonly weights: Vector;
   /** The weight of τ, and of all rows with it. */
   tau = 1;
   total = 1;
   private readonly moves: boolean;
-  private readonly shares: Address;
-  private readonly scale: Address;
+  private readonly shares: Vector;
+  private readonly scale: Vector;
   private readonly spreading: Tape;
 
   constructor(private readonly operator: Operator) {
     const { workspace, layout, matrix, blocks } = operator;
-    [this.even, this.weights] = [workspace.vector(layout.rowCount), workspace.vector(layout.rowCount)];
-    [this.shares, this.scale] = [workspace.vector(matrix.rows), workspace.vector(1)];
+    [this.even, this.weights] = [Vector.zeros(workspace, layout.rowCount), Vector.zeros(workspace, layout.rowCount)];
+    [this.shares, this.scale] = [Vector.zeros(workspace, matrix.rows), Vector.zeros(workspace, 1)];
     this.spreading = new Tape(workspace);
     this.moves = matrix.rows >= LEAST_ROWS && operator.usesImage && layout.outputs === 1;
     for (const block of blocks.filter(({ side }) => this.moves && side === "loss")) {
-      const share = times(block.ofSide(this.spreading, this.shares), broadcast(this.scale));
+      const share = times(block.ofSide(this.spreading, this.shares.address), broadcast(this.scale.address));
       for (const { offset } of block.allRows) {
-        const even = vector(this.even + 8 * offset);
-        this.spreading.assign(this.weights + 8 * offset, block.size, [
+        const even = vector(this.even.addressOf(offset));
+        this.spreading.assign(this.weights.addressOf(offset), block.size, [
           times(even, share),
           { ...even, scale: EVEN_SHARE },
         ]);
@@ -44,20 +44,18 @@ export class Barriers {
   }
 
   reset(tau: number): void {
-    const { workspace, layout } = this.operator;
-    workspace.simd.copy(this.weights, this.even, layout.rowCount);
     this.tau = tau;
-    this.total = workspace.simd.sumOfMagnitudes(this.weights, layout.rowCount) + tau;
+    this.total = this.weights.assign(this.even).sumOfMagnitudes() + tau;
   }
 
   /** Weighs each loss's rows by the root of its curvature. */
-  follow(curvature: Address): void {
-    const { workspace, layout, matrix } = this.operator;
+  follow(curvature: Vector): void {
+    const { workspace, matrix } = this.operator;
     if (!this.moves) return;
-    const sum = workspace.simd.roots(this.shares, curvature, matrix.rows);
+    const sum = workspace.simd.roots(this.shares.address, curvature.address, matrix.rows);
     if (!(sum > 0 && sum < Infinity)) return;
-    workspace.f64[this.scale / 8] = ((1 - EVEN_SHARE) * matrix.rows) / sum;
+    this.scale.set(0, ((1 - EVEN_SHARE) * matrix.rows) / sum);
     this.spreading.run();
-    this.total = workspace.simd.sumOfMagnitudes(this.weights, layout.rowCount) + this.tau;
+    this.total = this.weights.sumOfMagnitudes() + this.tau;
   }
 }

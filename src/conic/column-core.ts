@@ -1,7 +1,7 @@
 import { DenseMatrix } from "../linalg/dense.js";
 import type { Steps } from "../linalg/steps.js";
 import { SymmetricMatrix } from "../linalg/symmetric.js";
-import type { Address } from "../linalg/workspace.js";
+import { Vector } from "../linalg/vector.js";
 import type { Core } from "./core.js";
 import type { Elimination } from "./elimination.js";
 
@@ -10,8 +10,8 @@ export class ColumnCore implements Core {
   private readonly normal: SymmetricMatrix;
   /** C, with its tied rows multiplied by the inverse of B's factor. Then CᵀB⁻¹C = borderᵀ·diag(weights)·border. */
   private readonly border: DenseMatrix;
-  private readonly weights: Address;
-  private readonly scratch: Address;
+  private readonly weights: Vector;
+  private readonly scratch: Vector;
 
   constructor(
     private readonly system: Elimination,
@@ -20,52 +20,46 @@ export class ColumnCore implements Core {
     const { workspace, layout } = system.operator;
     this.normal = new SymmetricMatrix(workspace, layout.coreSize);
     this.border = new DenseMatrix(workspace, layout.scalarRows.length, layout.coreSize);
-    this.weights = workspace.vector(layout.scalarRows.length);
-    this.scratch = workspace.vector(layout.scalarRows.length);
+    this.weights = Vector.zeros(workspace, layout.scalarRows.length);
+    this.scratch = Vector.zeros(workspace, layout.scalarRows.length);
   }
 
   *factor(): Steps<boolean> {
     const { system, normal, border } = this;
     const { couplings, lossCouplings, sharedCount, tied, operator } = system;
-    const { workspace, layout, matrix } = operator;
-    const { simd } = workspace;
+    const { layout, matrix } = operator;
     normal.clear();
-    if (operator.usesImage) yield* matrix.addColumnGram(system.lossCurvature, normal);
-    normal.addDiagonal(system.weightCurvature, matrix.cols);
+    if (operator.usesImage) yield* matrix.addColumnGram(system.lossCurvature.address, normal);
+    normal.addDiagonal(system.weightCurvature.address, matrix.cols);
     for (let k = 0; k < lossCouplings.length; k++) {
       const coupling = lossCouplings[k];
-      if (coupling) matrix.addTransposed(coupling, couplings.row(k));
+      if (coupling) couplings.rowVector(k).addTransposedProduct(matrix, coupling);
     }
     for (let k = 0, place = layout.sharedStart; k < sharedCount; k++, place++)
-      simd.copy(normal.at(place, 0), couplings.row(k), place + 1);
+      normal.rowVector(place).assign(couplings.rowVector(k));
 
     if (border.rows > 0) {
       if (!(yield* tied.factor())) return false;
-      simd.copy(border.address, couplings.row(sharedCount), border.rows * border.stride);
+      border.rowVector(0, border.rows).assign(couplings.rowVector(sharedCount, border.rows));
       tied.solveLowerRows(border.address, border.stride);
-      for (let k = 0; k < border.rows; k++)
-        workspace.f64[this.weights / 8 + k] = k < tied.size ? 1 : system.scalarWeight(k);
-      yield* border.addColumnGram(this.weights, normal);
+      for (let k = 0; k < border.rows; k++) this.weights.set(k, k < tied.size ? 1 : system.scalarWeight(k));
+      yield* border.addColumnGram(this.weights.address, normal);
     }
     return yield* normal.factor(0.5, this.ridge);
   }
 
-  solve(dx: Address, multipliers: Address): undefined {
+  solve(dx: Vector, multipliers: Vector): undefined {
     const { border, weights, scratch } = this;
     const { right, scalarRight, tied, operator } = this.system;
-    const { workspace, matrix } = operator;
-    const { simd } = workspace;
-    simd.copy(dx, right.core, border.stride);
-    if (operator.usesImage) matrix.addTransposed(right.loss, dx);
-    tied.solveLower(scalarRight);
-    simd.multiplyElements(scratch, weights, scalarRight, border.rows);
-    border.addTransposed(scratch, dx);
-    this.normal.solve(dx);
+    const { matrix, image } = operator;
+    const core = dx.part(0, border.stride).assign(right.core);
+    if (operator.usesImage) core.addTransposedProduct(matrix, right.loss);
+    tied.solveLower(scalarRight.address);
+    core.addTransposedProduct(border, scratch.multiply(weights, scalarRight));
+    this.normal.solve(core.address);
 
-    border.multiply(dx, scratch);
-    simd.combine(scratch, 1, scalarRight, -1, scratch, border.rows);
-    simd.multiplyElements(multipliers, weights, scratch, border.rows);
-    tied.solveUpper(multipliers);
-    if (operator.usesImage) matrix.multiply(dx, operator.image);
+    scratch.setProduct(border, core).combine(1, scalarRight, -1, scratch);
+    tied.solveUpper(multipliers.multiply(weights, scratch).address);
+    if (operator.usesImage) image.setProduct(matrix, core);
   }
 }

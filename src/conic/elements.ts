@@ -2,7 +2,7 @@ import type { Coefficient, Variable } from "../catalogue/form/affine.js";
 import type { Address, Workspace } from "../linalg/workspace.js";
 import type { Layout, PlacedBlock, PlacedRow } from "./layout.js";
 import { stridedEntries } from "./layout.js";
-import { broadcast, constant, type Operand, type Product, type Tape, times, vector } from "./tape.js";
+import { broadcast, constant, type Operand, type Product, shifted, type Tape, times, vector } from "./tape.js";
 
 /**
  * A combination of the inputs and the shared variables that rows use as a whole, such as L − c. An element sees the rest
@@ -91,7 +91,7 @@ export class Elements {
   portValues(tape: Tape, x: Operand, image: Operand): Product[] {
     const inputs = new Map(this.outputs.map((k) => [k, this.ofSide(tape, this.side === "loss" ? image : x, k)]));
     return this.ports.map((port) => {
-      const terms = port.shared.map(({ place, coefficient }) => times(coefficient, broadcast(x + 8 * place)));
+      const terms = port.shared.map(({ place, coefficient }) => times(coefficient, broadcast(shifted(x, place))));
       const own = [...port.inputs].map(([k, coefficient]) => times(coefficient, inputs.get(k) as Product));
       return tape.sum(this.size, [...own, ...terms]);
     });
@@ -99,17 +99,18 @@ export class Elements {
 
   /** Writes this block's rows of A·x to `out`, and adds its part to the scalar rows there. */
   writeRows(tape: Tape, x: Operand, ports: readonly Product[], out: Operand): void {
-    const values = [...this.locals.map((place) => vector(x + 8 * place)), ...ports];
+    const values = [...this.locals.map((place) => vector(shifted(x, place))), ...ports];
     const termsOf = ({ entries }: ElementRow) => [...entries].map(([column, entry]) => times(entry, values[column]));
-    for (const row of this.allRows) tape.assign(out + 8 * row.offset, this.size, termsOf(row));
-    for (const row of this.sums) for (const term of termsOf(row)) tape.reduce(out + 8 * row.offset, this.size, term);
+    for (const row of this.allRows) tape.assign(shifted(out, row.offset), this.size, termsOf(row));
+    for (const row of this.sums)
+      for (const term of termsOf(row)) tape.reduce(shifted(out, row.offset), this.size, term);
   }
 
   /** For each column, the terms of Aᵀ·z that come from this block's own rows. */
   transposedTerms(z: Operand): Product[][] {
     const columns = Array.from({ length: this.locals.length + this.ports.length }, (): Product[] => []);
     for (const { offset, entries } of this.allRows)
-      for (const [column, entry] of entries) columns[column].push(times(entry, vector(z + 8 * offset)));
+      for (const [column, entry] of entries) columns[column].push(times(entry, vector(shifted(z, offset))));
     return columns;
   }
 
@@ -121,7 +122,7 @@ export class Elements {
       if (!amount) continue;
       for (const [k, coefficient] of inputs) inputTerms.get(k)?.push(times(coefficient, amount));
       for (const { place, coefficient } of shared)
-        if (place <= lastPlace) tape.reduce(into.core + 8 * place, this.size, times(coefficient, amount));
+        if (place <= lastPlace) tape.reduce(shifted(into.core, place), this.size, times(coefficient, amount));
     }
     for (const [k, terms] of inputTerms) this.addToSide(tape, this.side === "loss" ? into.loss : into.core, terms, [k]);
   }

@@ -1,10 +1,11 @@
 import { DenseMatrix } from "../linalg/dense.js";
 import { SymmetricMatrix } from "../linalg/symmetric.js";
-import { type Address, padded } from "../linalg/workspace.js";
+import { Vector } from "../linalg/vector.js";
+import { padded } from "../linalg/workspace.js";
 import type { Collector, Elements } from "./elements.js";
 import type { Operator } from "./operator.js";
 import type { Scaling } from "./scaling.js";
-import { broadcast, constant, inArgument, type Product, Tape, times, vector } from "./tape.js";
+import { broadcast, constant, inArgument, type Product, shifted, Tape, times, vector } from "./tape.js";
 
 /** A row of the weighted matrix whose Gram matrix is an element's part of AᵀHA. */
 interface WeightedRow {
@@ -31,15 +32,15 @@ const [F, H, DX, DZ, ROWS] = ([1, 2, 3, 4, 5] as const).map((argument) => inArgu
  */
 export class Elimination {
   /** D and E. With several outputs, D has a square block for each row. */
-  readonly lossCurvature: Address;
-  readonly weightCurvature: Address;
+  readonly lossCurvature: Vector;
+  readonly weightCurvature: Vector;
   /** One row for each shared variable (up to its own place), and then one for each scalar row. */
   readonly couplings: DenseMatrix;
-  readonly lossCouplings: (Address | undefined)[] = [];
+  readonly lossCouplings: (Vector | undefined)[] = [];
   /** B on the tied rows. On the other scalar rows it is the diagonal 1/H. */
   readonly tied: SymmetricMatrix;
-  readonly right: Collector;
-  readonly scalarRight: Address;
+  readonly right: { readonly loss: Vector; readonly core: Vector };
+  readonly scalarRight: Vector;
   readonly sharedCount: number;
   private readonly factoring: Tape;
   private readonly reducing: Tape;
@@ -51,12 +52,12 @@ export class Elimination {
   ) {
     const { workspace, layout, matrix } = operator;
     this.sharedCount = layout.coreSize - layout.sharedStart;
-    this.lossCurvature = workspace.vector(matrix.rows * layout.outputs);
-    this.weightCurvature = workspace.vector(matrix.cols);
+    this.lossCurvature = Vector.zeros(workspace, matrix.rows * layout.outputs);
+    this.weightCurvature = Vector.zeros(workspace, matrix.cols);
     this.couplings = DenseMatrix.zeros(workspace, this.sharedCount + layout.scalarRows.length, layout.coreSize);
     this.tied = new SymmetricMatrix(workspace, layout.tiedRows);
-    this.right = { loss: operator.image, core: workspace.vector(layout.coreSize) };
-    this.scalarRight = workspace.vector(layout.scalarRows.length);
+    this.right = { loss: operator.image, core: Vector.zeros(workspace, padded(layout.coreSize, 2)) };
+    this.scalarRight = Vector.zeros(workspace, layout.scalarRows.length);
 
     [this.factoring, this.reducing, this.expanding] = [new Tape(workspace), new Tape(workspace), new Tape(workspace)];
     for (const block of operator.blocks) {
@@ -70,50 +71,50 @@ export class Elimination {
 
   /** H of scalar row k. */
   scalarWeight(k: number): number {
-    return this.operator.workspace.f64[this.scaling.diagonal / 8 + this.operator.layout.scalarStart + k];
+    return this.scaling.diagonal.get(this.operator.layout.scalarStart + k);
   }
 
   /** Computes the reduced system for the current scaling. */
   factor(): void {
-    const { workspace, matrix, scalarRows, layout } = this.operator;
-    const { simd, f64 } = workspace;
-    simd.clear(this.lossCurvature, matrix.rows * layout.outputs);
-    simd.clear(this.weightCurvature, matrix.cols);
-    simd.clear(this.couplings.address, this.sharedCount * this.couplings.stride);
-    simd.copy(this.couplings.row(this.sharedCount), scalarRows.address, scalarRows.rows * scalarRows.stride);
-    for (const coupling of this.lossCouplings) if (coupling) simd.clear(coupling, matrix.rows);
-    this.tied.clear();
-    for (let k = 0; k < layout.tiedRows; k++) f64[this.tied.at(k, k) / 8] = 1 / this.scalarWeight(k);
+    const { couplings, sharedCount, tied } = this;
+    const { scalarRows } = this.operator;
+    this.lossCurvature.fill(0);
+    this.weightCurvature.fill(0);
+    couplings.rowVector(0, sharedCount).fill(0);
+    couplings.rowVector(sharedCount, scalarRows.rows).assign(scalarRows.rowVector(0, scalarRows.rows));
+    for (const coupling of this.lossCouplings) coupling?.fill(0);
+    tied.clear();
+    for (let k = 0; k < tied.size; k++) tied.rowVector(k).set(k, 1 / this.scalarWeight(k));
     this.factoring.run();
   }
 
   /** Sets `right` and `scalarRight` for Aᵀ(h − H·A·dx) = f. Leaves partial results in dx. */
-  reduce(f: Address, h: Address, dx: Address): void {
-    const { workspace, matrix, layout } = this.operator;
-    const { simd, f64 } = workspace;
-    simd.scale(this.right.core, -1, f, padded(layout.coreSize, 2));
-    simd.clear(this.right.loss, matrix.rows);
-    for (let k = 0; k < layout.scalarRows.length; k++)
-      f64[this.scalarRight / 8 + k] = f64[h / 8 + layout.scalarStart + k] / this.scalarWeight(k);
+  reduce(f: Vector, h: Vector, dx: Vector): void {
+    const { scalarRight } = this;
+    const { scalarStart } = this.operator.layout;
+    this.right.core.scale(-1, f);
+    this.right.loss.fill(0);
+    for (let k = 0; k < scalarRight.length; k++) scalarRight.set(k, h.get(scalarStart + k) / this.scalarWeight(k));
     this.reducing.run(f, h, dx);
   }
 
   /** Completes dx from its core, its image and the scalar rows of dz, and sets rows = A·dx. */
-  expand(dx: Address, dz: Address, rows: Address): void {
-    this.operator.scalarRows.multiply(dx, rows + 8 * this.operator.layout.scalarStart);
-    this.expanding.run(0, 0, dx, dz, rows);
+  expand(dx: Vector, dz: Vector, rows: Vector): void {
+    this.operator.layout.scalarPart(rows).setProduct(this.operator.scalarRows, dx);
+    this.expanding.run(undefined, undefined, dx, dz, rows);
   }
 
   private collector(index: number, block: Elements): Collector {
     const { workspace, matrix } = this.operator;
-    if (block.side === "loss" && block.outputs.length > 0) this.lossCouplings[index] ??= workspace.vector(matrix.rows);
-    return { loss: this.lossCouplings[index] ?? 0, core: this.couplings.row(index) };
+    if (block.side === "loss" && block.outputs.length > 0)
+      this.lossCouplings[index] ??= Vector.zeros(workspace, matrix.rows);
+    return { loss: this.lossCouplings[index]?.address ?? 0, core: this.couplings.row(index) };
   }
 
   private weightedRows({ rows, cones, size }: Elements): WeightedRow[] {
     const { scaling } = this;
     const weighted = rows.map(({ offset, entries }) => ({
-      weight: vector(scaling.diagonal + 8 * offset),
+      weight: vector(scaling.diagonal.addressOf(offset)),
       entries: new Map(entries),
     }));
     for (const cone of cones)
@@ -185,7 +186,10 @@ export class Elimination {
           const input = ports[p].inputs.get(l);
           return amount && input ? [times(amount, input)] : [];
         });
-        block.addToSide(tape, block.side === "loss" ? this.lossCurvature : this.weightCurvature, terms, [k, l]);
+        block.addToSide(tape, (block.side === "loss" ? this.lossCurvature : this.weightCurvature).address, terms, [
+          k,
+          l,
+        ]);
       }
     }
 
@@ -232,27 +236,30 @@ export class Elimination {
     const { reducing, expanding } = this;
     const { size, locals } = block;
     const columns = block.transposedTerms(H);
-    for (const [j, place] of locals.entries()) columns[j].push(times(vector(F + 8 * place), constant(-1)));
+    for (const [j, place] of locals.entries()) columns[j].push(times(vector(shifted(F, place)), constant(-1)));
     const amounts = substitute(columns, pivots, (terms, column) => {
       if (column >= locals.length) return reducing.sum(size, terms);
-      reducing.assign(DX + 8 * locals[column], size, terms);
-      return vector(DX + 8 * locals[column]);
+      reducing.assign(shifted(DX, locals[column]), size, terms);
+      return vector(shifted(DX, locals[column]));
     });
-    block.collect(reducing, amounts.slice(locals.length), this.right);
+    block.collect(reducing, amounts.slice(locals.length), {
+      loss: this.right.loss.address,
+      core: this.right.core.address,
+    });
 
-    const ports = block.portValues(expanding, DX, this.operator.image);
-    const values = [...locals.map((place) => vector(DX + 8 * place)), ...ports];
+    const ports = block.portValues(expanding, DX, this.operator.image.address);
+    const values = [...locals.map((place) => vector(shifted(DX, place))), ...ports];
     for (let j = locals.length - 1; j >= 0; j--) {
       const { inverse, multipliers } = pivots[j];
       const terms = [times(values[j], inverse)];
       for (const { offset, index, amounts } of sums) {
         const amount = amounts[j];
         if (!amount) continue;
-        reducing.reduce(this.scalarRight + 8 * index, size, times(times(amount, inverse), values[j], -1));
-        terms.push(times(times(amount, inverse), broadcast(DZ + 8 * offset)));
+        reducing.reduce(this.scalarRight.addressOf(index), size, times(times(amount, inverse), values[j], -1));
+        terms.push(times(times(amount, inverse), broadcast(shifted(DZ, offset))));
       }
       for (const [column, multiplier] of multipliers) terms.push(times(multiplier, values[column], -1));
-      expanding.assign(DX + 8 * locals[j], size, terms);
+      expanding.assign(shifted(DX, locals[j]), size, terms);
     }
     block.writeRows(expanding, DX, ports, ROWS);
   }

@@ -5,6 +5,7 @@
 import type { Affine, Block, Coefficient, Variable } from "../catalogue/form/affine.js";
 import type { Program } from "../catalogue/form/program.js";
 import { range } from "../linalg/arrays.js";
+import type { Vector } from "../linalg/vector.js";
 import { padded } from "../linalg/workspace.js";
 
 export interface PlacedRow {
@@ -99,6 +100,15 @@ export class Layout {
       next += variable.block.size;
     }
     this.variableCount = next;
+  }
+
+  /** Of a vector with an entry for each row, those of the scalar rows. */
+  scalarPart(rows: Vector): Vector {
+    return rows.part(this.scalarStart, this.scalarRows.length);
+  }
+
+  quadraticPart(rows: Vector): Vector {
+    return rows.part(this.quadraticStart, this.coneStart - this.quadraticStart);
   }
 
   placeOf(variable: Variable): number {

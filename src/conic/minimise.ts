@@ -23,8 +23,10 @@ export const INNER_ACCURACY = 1e-11;
  * Minimises a program that holds no w and no oracle, with `rows` elements on its loss side. Its inputs are zero. The
  * accuracy is relative to the value's magnitude plus `scale`.
  */
-export function* minimiseProgram(workspace: Workspace, program: Program, rows: number, scale: number): Steps<Minimum> {
-  const { top } = workspace;
+export const minimiseProgram = (workspace: Workspace, program: Program, rows: number, scale: number): Steps<Minimum> =>
+  workspace.scopedSteps(minimise(workspace, program, rows, scale));
+
+function* minimise(workspace: Workspace, program: Program, rows: number, scale: number): Steps<Minimum> {
   const inputs = { workspace, matrix: new DenseMatrix(workspace, rows, 0), columnNorms: new Float64Array(0) };
   const embedding = new Embedding(new Operator(program, inputs), { side: "columns", lossUnit: 1 });
   let value = Infinity;
@@ -40,6 +42,5 @@ export function* minimiseProgram(workspace: Workspace, program: Program, rows: n
     return (upper === undefined || !lower) && embedding.gapEstimate < INNER_ACCURACY * size ? "centre" : "advance";
   }
   const ending = yield* iterate(embedding, inspect, () => embedding.isRay);
-  workspace.top = top;
   return ending === "ray" ? { value: -Infinity } : { value, bound };
 }

@@ -1,7 +1,7 @@
 import type { Matrix } from "../linalg/matrix.js";
 import { LARGEST_FACTORED } from "../linalg/row-system.js";
 import type { Steps } from "../linalg/steps.js";
-import type { Address } from "../linalg/workspace.js";
+import { Vector } from "../linalg/vector.js";
 import { ColumnCore } from "./column-core.js";
 import type { Core } from "./core.js";
 import { Elimination } from "./elimination.js";
@@ -11,9 +11,9 @@ import type { Scaling } from "./scaling.js";
 
 /** dx, dz, and A·dx. */
 export interface Solution {
-  readonly x: Address;
-  readonly z: Address;
-  readonly s: Address;
+  readonly x: Vector;
+  readonly z: Vector;
+  readonly s: Vector;
 }
 
 export type Side = "columns" | "rows";
@@ -40,8 +40,8 @@ export class NewtonSystem {
   private readonly correction: Solution;
   private readonly search: Solution;
   private readonly trial: Solution;
-  private readonly residual: { readonly f: Address; readonly h: Address };
-  private readonly multipliers: Address;
+  private readonly residual: { readonly f: Vector; readonly h: Vector };
+  private readonly multipliers: Vector;
   private readonly patience: number;
 
   constructor(
@@ -54,16 +54,16 @@ export class NewtonSystem {
     this.system = new Elimination(operator, scaling);
     this.core = side === "rows" ? new RowCore(this.system) : new ColumnCore(this.system, ridge);
     [this.correction, this.search, this.trial] = [this.newSolution(), this.newSolution(), this.newSolution()];
-    this.residual = { f: workspace.vector(layout.variableCount), h: workspace.vector(layout.rowCount) };
-    this.multipliers = workspace.vector(layout.scalarRows.length);
+    this.residual = { f: Vector.zeros(workspace, layout.variableCount), h: Vector.zeros(workspace, layout.rowCount) };
+    this.multipliers = Vector.zeros(workspace, layout.scalarRows.length);
   }
 
   newSolution(): Solution {
     const { workspace, layout } = this.operator;
     return {
-      x: workspace.vector(layout.variableCount),
-      z: workspace.vector(layout.rowCount),
-      s: workspace.vector(layout.rowCount),
+      x: Vector.zeros(workspace, layout.variableCount),
+      z: Vector.zeros(workspace, layout.rowCount),
+      s: Vector.zeros(workspace, layout.rowCount),
     };
   }
 
@@ -76,10 +76,8 @@ export class NewtonSystem {
    * With `refined`, it goes on while the residual, weighed by the point's magnitudes, is above `target`. The refinement
    * is by conjugate gradients, since the factors miss the few directions whose curvature is lost beside a far larger one.
    */
-  *solve(f: Address, h: Address, out: Solution, refined: boolean, point: Solution, target: number): Steps {
+  *solve(f: Vector, h: Vector, out: Solution, refined: boolean, point: Solution, target: number): Steps {
     const { correction, search, trial, residual } = this;
-    const { variableCount, rowCount } = this.operator.layout;
-    const { simd } = this.operator.workspace;
     yield* this.solveOnce(f, h, out);
     if (!refined) return;
     const rounds = 5 * this.patience;
@@ -92,12 +90,12 @@ export class NewtonSystem {
       round++
     ) {
       // The first round is plain, which settles the scalar rows.
-      if (round > 0) simd.clear(residual.h, rowCount);
+      if (round > 0) residual.h.fill(0);
       yield* this.solveOnce(residual.f, residual.h, correction);
       const previous = energy;
-      energy = simd.dot(residual.f, correction.x, variableCount);
+      energy = residual.f.dot(correction.x);
       this.combine(search, round > 1 ? energy / previous : 0, round > 1 ? search : correction, 1, correction);
-      const length = round > 0 ? energy / simd.dot(search.s, search.z, rowCount) : 1;
+      const length = round > 0 ? energy / search.s.dot(search.z) : 1;
       if (!(length > 0 && length < Infinity)) return;
       this.combine(trial, 1, trial, length, search);
       const size = this.measure(f, h, trial, point);
@@ -110,37 +108,31 @@ export class NewtonSystem {
 
   /** out = α·a + β·b */
   combine(out: Solution, alpha: number, a: Solution, beta: number, b: Solution): void {
-    const { workspace, layout } = this.operator;
-    workspace.simd.combine(out.x, alpha, a.x, beta, b.x, layout.variableCount);
-    workspace.simd.combine(out.z, alpha, a.z, beta, b.z, layout.rowCount);
-    workspace.simd.combine(out.s, alpha, a.s, beta, b.s, layout.rowCount);
+    out.x.combine(alpha, a.x, beta, b.x);
+    out.z.combine(alpha, a.z, beta, b.z);
+    out.s.combine(alpha, a.s, beta, b.s);
   }
 
   /** Sets `residual` for a solution, and returns its size. */
-  private measure(f: Address, h: Address, { z, s }: Solution, point: Solution): number {
+  private measure(f: Vector, h: Vector, { z, s }: Solution, point: Solution): number {
     const { operator, residual } = this;
-    const { simd } = operator.workspace;
-    const { variableCount, scalarStart, scalarRows } = operator.layout;
-    const [at, count] = [8 * scalarStart, scalarRows.length];
+    const scalar = (rows: Vector) => operator.layout.scalarPart(rows);
     operator.applyTransposed(z, residual.f);
-    simd.combine(residual.f, 1, f, -1, residual.f, variableCount);
+    residual.f.combine(1, f, -1, residual.f);
     // Only on the scalar rows is dz not h − H·A·dx by construction.
-    simd.combine(residual.h + at, 1, h + at, -1, z + at, count);
-    simd.orthantPull(residual.h + at, 1, residual.h + at, this.scaling.diagonal + at, s + at, count);
-    return (
-      simd.absoluteDot(residual.f, point.x, variableCount) + simd.absoluteDot(residual.h + at, point.s + at, count)
-    );
+    const onScalars = scalar(residual.h).combine(1, scalar(h), -1, scalar(z));
+    onScalars.subtractProducts(1, onScalars, scalar(this.scaling.diagonal), scalar(s));
+    return residual.f.absoluteDot(point.x) + onScalars.absoluteDot(scalar(point.s));
   }
 
-  private *solveOnce(f: Address, h: Address, { x, z, s }: Solution): Steps {
-    const { workspace, layout } = this.operator;
-    const [scalars, count] = [z + 8 * layout.scalarStart, layout.scalarRows.length];
+  private *solveOnce(f: Vector, h: Vector, { x, z, s }: Solution): Steps {
+    const scalars = this.operator.layout.scalarPart(z);
     this.system.reduce(f, h, x);
     const steps = this.core.solve(x, this.multipliers);
     if (steps) yield* steps;
-    workspace.simd.copy(scalars, this.multipliers, count);
+    scalars.assign(this.multipliers);
     this.system.expand(x, z, s);
-    this.scaling.pull(z, 1, h, s);
-    workspace.simd.copy(scalars, this.multipliers, count);
+    this.scaling.subtractScaled(z, 1, h, s);
+    scalars.assign(this.multipliers);
   }
 }

@@ -2,10 +2,11 @@ import type { Affine } from "../catalogue/form/affine.js";
 import type { Program } from "../catalogue/form/program.js";
 import { DenseMatrix } from "../linalg/dense.js";
 import type { Matrix } from "../linalg/matrix.js";
-import { type Address, padded, type Workspace } from "../linalg/workspace.js";
+import { Vector } from "../linalg/vector.js";
+import { padded, type Workspace } from "../linalg/workspace.js";
 import { Elements } from "./elements.js";
 import { addCoefficient, Layout, sizeOf } from "./layout.js";
-import { broadcast, inArgument, Tape, times } from "./tape.js";
+import { broadcast, inArgument, shifted, Tape, times } from "./tape.js";
 
 /** What a program's inputs stand on: M, and the root mean square of its columns. */
 export interface Inputs {
@@ -25,14 +26,14 @@ export class Operator {
   readonly layout: Layout;
   readonly blocks: readonly Elements[];
   /** The second derivative of the cost in each quadratic's row. */
-  readonly curvatures: Address;
-  readonly cost: Address;
+  readonly curvatures: Vector;
+  readonly cost: Vector;
   readonly costConstant: number;
-  readonly constants: Address;
+  readonly constants: Vector;
   /** The scalar rows' coefficients on the core of x. */
   readonly scalarRows: DenseMatrix;
   /** A vector on the loss side, for anyone's passing use. */
-  readonly image: Address;
+  readonly image: Vector;
   private readonly forward: Tape;
   private readonly backward: Tape;
 
@@ -43,38 +44,36 @@ export class Operator {
   ) {
     const layout = new Layout(program, matrix.cols, matrix.outputs);
     [this.workspace, this.matrix, this.columnNorms, this.layout] = [workspace, matrix, columnNorms, layout];
-    this.curvatures = workspace.vector(layout.coneStart - layout.quadraticStart);
-    for (const { expression, offset, weight } of layout.quadratics) {
-      const at = this.curvatures / 8 + offset - layout.quadraticStart;
-      addCoefficient(workspace.f64, at, { size: sizeOf(expression) }, weight, 2);
-    }
-    this.image = workspace.vector(matrix.rows);
-    this.cost = workspace.vector(layout.variableCount);
+    this.curvatures = Vector.zeros(workspace, layout.coneStart - layout.quadraticStart);
+    for (const { expression, offset, weight } of layout.quadratics)
+      addCoefficient(this.curvatures.values, offset - layout.quadraticStart, { size: sizeOf(expression) }, weight, 2);
+    this.image = Vector.zeros(workspace, matrix.rows);
+    this.cost = Vector.zeros(workspace, layout.variableCount);
     this.costConstant = layout.program.cost.constant as number;
     this.writeScalar(layout.program.cost, this.cost, true);
     this.scalarRows = DenseMatrix.zeros(workspace, layout.scalarRows.length, layout.coreSize);
     for (const [k, { expression }] of layout.scalarRows.entries())
-      this.writeScalar(expression, this.scalarRows.row(k), false);
+      this.writeScalar(expression, this.scalarRows.rowVector(k), false);
 
-    this.constants = workspace.vector(layout.rowCount);
+    this.constants = Vector.zeros(workspace, layout.rowCount);
     for (const [k, { expression, offset }] of layout.rows.entries()) {
       const size = (layout.rows[k + 1]?.offset ?? layout.rowCount) - offset;
-      if (expression.constant !== 0)
-        addCoefficient(workspace.f64, this.constants / 8 + offset, { size }, expression.constant);
+      if (expression.constant !== 0) addCoefficient(this.constants.values, offset, { size }, expression.constant);
     }
 
     this.blocks = [...layout.blocks.values()].map((placed) => new Elements(workspace, layout, placed));
     [this.forward, this.backward] = [new Tape(workspace), new Tape(workspace)];
     const [source, out] = [inArgument(1, 0), inArgument(2, 0)];
     for (const block of this.blocks) {
-      block.writeRows(this.forward, source, block.portValues(this.forward, source, this.image), out);
+      block.writeRows(this.forward, source, block.portValues(this.forward, source, this.image.address), out);
 
       const columns = block.transposedTerms(source);
       for (const { offset, entries } of block.sums)
-        for (const [column, entry] of entries) columns[column].push(times(entry, broadcast(source + 8 * offset)));
-      for (const [j, place] of block.locals.entries()) this.backward.assign(out + 8 * place, block.size, columns[j]);
+        for (const [column, entry] of entries) columns[column].push(times(entry, broadcast(shifted(source, offset))));
+      for (const [j, place] of block.locals.entries())
+        this.backward.assign(shifted(out, place), block.size, columns[j]);
       const amounts = columns.slice(block.locals.length).map((terms) => this.backward.sum(block.size, terms));
-      block.collect(this.backward, amounts, { loss: this.image, core: out });
+      block.collect(this.backward, amounts, { loss: this.image.address, core: out });
     }
     this.forward.seal();
     this.backward.seal();
@@ -86,27 +85,24 @@ export class Operator {
   }
 
   /** out = A·x */
-  apply(x: Address, out: Address): void {
-    if (this.usesImage) this.matrix.multiply(x, this.image);
-    this.scalarRows.multiply(x, out + 8 * this.layout.scalarStart);
+  apply(x: Vector, out: Vector): void {
+    if (this.usesImage) this.image.setProduct(this.matrix, x);
+    this.layout.scalarPart(out).setProduct(this.scalarRows, x);
     this.forward.run(x, out);
   }
 
   /** out = Aᵀ·z */
-  applyTransposed(z: Address, out: Address): void {
-    const { simd } = this.workspace;
-    simd.clear(out, padded(this.layout.coreSize, 2));
-    simd.clear(this.image, this.matrix.rows);
+  applyTransposed(z: Vector, out: Vector): void {
+    out.part(0, padded(this.layout.coreSize, 2)).fill(0);
+    this.image.fill(0);
     this.backward.run(z, out);
-    if (this.usesImage) this.matrix.addTransposed(this.image, out);
-    this.scalarRows.addTransposed(z + 8 * this.layout.scalarStart, out);
+    if (this.usesImage) out.addTransposedProduct(this.matrix, this.image);
+    out.addTransposedProduct(this.scalarRows, this.layout.scalarPart(z));
   }
 
   /** ½·Σ curvature^power·v² over the quadratics: their cost at v for power 1, and its conjugate for −1. */
-  energy(v: Address, power: 1 | -1): number {
-    const { quadraticStart, coneStart } = this.layout;
-    const values = this.workspace.view(v + 8 * quadraticStart, coneStart - quadraticStart);
-    const curvatures = this.workspace.view(this.curvatures, values.length);
+  quadraticCost(v: Vector, power: 1 | -1): number {
+    const [values, curvatures] = [this.layout.quadraticPart(v).values, this.curvatures.values];
     let sum = 0;
     for (let i = 0; i < values.length; i++) sum += values[i] ** 2 * (power === 1 ? curvatures[i] : 1 / curvatures[i]);
     return sum / 2;
@@ -130,22 +126,21 @@ export class Operator {
   }
 
   /** Writes a scalar expression's coefficients on x, which are zero so far. */
-  private writeScalar(expression: Affine, out: Address, withLocals: boolean): void {
-    const { f64, simd } = this.workspace;
+  private writeScalar(expression: Affine, out: Vector, withLocals: boolean): void {
+    const { values } = out;
     const known = this.knownRows?.get(expression);
-    if (known) f64.set(known, out / 8);
+    if (known) values.set(known);
     for (const [variable, coefficient] of expression.terms) {
-      if (variable.kind === "shared") f64[out / 8 + this.layout.placeOf(variable)] = coefficient as number;
+      if (variable.kind === "shared") values[this.layout.placeOf(variable)] = coefficient as number;
       else if (variable.kind === "local" && withLocals)
-        addCoefficient(f64, out / 8 + this.layout.placeOf(variable), { size: variable.block.size }, coefficient);
+        addCoefficient(values, this.layout.placeOf(variable), { size: variable.block.size }, coefficient);
       else if (variable.kind !== "input" || known) continue;
-      else if (variable.block.side === "weight") addCoefficient(f64, out / 8, variable.block, coefficient);
+      else if (variable.block.side === "weight") addCoefficient(values, 0, variable.block, coefficient);
       else {
-        simd.clear(this.image, this.matrix.rows);
-        addCoefficient(f64, this.image / 8, this.layout.entriesOf(variable), coefficient);
-        this.matrix.addTransposed(this.image, out);
+        addCoefficient(this.image.fill(0).values, 0, this.layout.entriesOf(variable), coefficient);
+        out.addTransposedProduct(this.matrix, this.image);
       }
     }
-    if (!known) this.knownRows?.set(expression, this.workspace.read(out, this.matrix.cols));
+    if (!known) this.knownRows?.set(expression, values.slice(0, this.matrix.cols));
   }
 }

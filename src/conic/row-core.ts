@@ -2,7 +2,7 @@ import { DenseMatrix } from "../linalg/dense.js";
 import { luSolver } from "../linalg/lu.js";
 import { RowSystem } from "../linalg/row-system.js";
 import type { Steps } from "../linalg/steps.js";
-import type { Address } from "../linalg/workspace.js";
+import { Vector } from "../linalg/vector.js";
 import type { Core } from "./core.js";
 import type { Elimination } from "./elimination.js";
 
@@ -23,7 +23,7 @@ export class RowCore implements Core {
   /** Pᵀ and (N⁻¹P)ᵀ. */
   private readonly links: DenseMatrix;
   private readonly solvedLinks: DenseMatrix;
-  private readonly vectors: Record<"t" | "loss" | "image" | "mismatch" | "core" | "small" | "step" | "zeros", Address>;
+  private readonly vectors: Record<"t" | "loss" | "image" | "mismatch" | "core" | "small" | "step" | "zeros", Vector>;
   private solveSmall: (right: Float64Array) => void = () => {};
 
   constructor(private readonly system: Elimination) {
@@ -33,36 +33,34 @@ export class RowCore implements Core {
     [this.lossCouplings, this.links, this.solvedLinks] = [0, 1, 2].map(() =>
       DenseMatrix.zeros(workspace, count, matrix.rows),
     );
-    const [t, loss, image, mismatch] = [0, 1, 2, 3].map(() => workspace.vector(matrix.rows));
-    const [core, step] = [0, 1].map(() => workspace.vector(layout.coreSize));
-    const zeros = workspace.vector(Math.max(layout.coreSize, matrix.rows));
-    this.vectors = { t, loss, image, mismatch, core, step, zeros, small: workspace.vector(count) };
+    const [t, loss, image, mismatch] = Vector.several(workspace, 4, matrix.rows);
+    const [core, step] = Vector.several(workspace, 2, layout.coreSize);
+    const zeros = Vector.zeros(workspace, Math.max(layout.coreSize, matrix.rows));
+    this.vectors = { t, loss, image, mismatch, core, step, zeros, small: Vector.zeros(workspace, count) };
   }
 
   *factor(): Steps<boolean> {
     const { system, rows, lossCouplings, links, solvedLinks } = this;
-    const { couplings, operator } = system;
-    const { workspace, matrix } = operator;
-    const { simd } = workspace;
+    const { couplings } = system;
     const { core, loss, small } = this.vectors;
+    const rowOf = (matrix: DenseMatrix, k: number) => matrix.rowVector(k).part(0, matrix.cols);
     this.invertCurvatures();
     if (!(yield* rows.factor())) return false;
 
-    for (const [k, coupling] of system.lossCouplings.entries())
-      if (coupling) simd.copy(lossCouplings.row(k), coupling, matrix.rows);
+    for (const [k, coupling] of system.lossCouplings.entries()) if (coupling) rowOf(lossCouplings, k).assign(coupling);
     const schur = Array.from({ length: couplings.rows }, () => new Float64Array(couplings.rows));
     for (const [k, row] of schur.entries()) {
       for (let l = 0; l <= k; l++) row[l] = this.smallEntry(k, l);
-      this.project(couplings.row(k), lossCouplings.row(k), links.row(k));
-      simd.scale(links.row(k), -1, links.row(k), matrix.rows);
-      yield* rows.solve(links.row(k), solvedLinks.row(k));
+      const [link, solvedLink] = [rowOf(links, k), rowOf(solvedLinks, k)];
+      this.project(rowOf(couplings, k), rowOf(lossCouplings, k), link);
+      yield* rows.solve(link.scale(-1), solvedLink);
       for (const [factor, part, vector] of [
         [-1, couplings, core],
         [-1, lossCouplings, loss],
-        [1, links, solvedLinks.row(k)],
+        [1, links, solvedLink],
       ] as const) {
-        part.multiply(vector, small, 0, k + 1);
-        for (let l = 0; l <= k; l++) row[l] += factor * workspace.f64[small / 8 + l];
+        small.setProduct(part, vector, 0, k + 1);
+        for (let l = 0; l <= k; l++) row[l] += factor * small.get(l);
       }
       for (let l = 0; l < k; l++) schur[l][k] = row[l];
     }
@@ -70,18 +68,14 @@ export class RowCore implements Core {
     return true;
   }
 
-  *solve(dx: Address, multipliers: Address): Steps {
-    const { right, scalarRight, operator, sharedCount } = this.system;
-    const { workspace, matrix, layout } = operator;
-    const { simd } = workspace;
+  *solve(dx: Vector, multipliers: Vector): Steps {
+    const { right, scalarRight, operator, sharedCount, couplings } = this.system;
+    const { sharedStart, coreSize } = operator.layout;
     const { small, mismatch, image, step, zeros } = this.vectors;
-    const scalarCount = layout.scalarRows.length;
-    simd.clear(dx, this.system.couplings.stride);
-    simd.clear(multipliers, scalarCount);
-    simd.clear(mismatch, matrix.rows);
-    simd.clear(image, matrix.rows);
-    simd.copy(small, right.core + 8 * layout.sharedStart, sharedCount);
-    simd.copy(small + 8 * sharedCount, scalarRight, scalarCount);
+    const scalars = small.part(sharedCount);
+    for (const sum of [dx.part(0, couplings.stride), multipliers, mismatch, image]) sum.fill(0);
+    small.part(0, sharedCount).assign(right.core.part(sharedStart));
+    scalars.assign(scalarRight);
 
     // Dividing by a tiny E magnifies rounding in dw. A second round brings M·dw back to the image.
     for (const [rightCore, rightLoss] of [
@@ -89,95 +83,79 @@ export class RowCore implements Core {
       [zeros, zeros],
     ]) {
       yield* this.solveOnce(rightCore, rightLoss);
-      simd.combine(dx, 1, dx, 1, step, layout.coreSize);
-      simd.combine(multipliers, 1, multipliers, -1, small + 8 * sharedCount, scalarCount);
-      simd.clear(small, sharedCount + scalarCount);
+      dx.part(0, coreSize).add(1, step);
+      multipliers.add(-1, scalars);
+      small.fill(0);
     }
-    simd.copy(operator.image, image, matrix.rows);
+    operator.image.assign(image);
   }
 
   /** Solves for `step` and `small`, with M·step + mismatch as the change of `image`. Leaves the new mismatch. */
-  private *solveOnce(rightCore: Address, rightLoss: Address): Steps {
+  private *solveOnce(rightCore: Vector, rightLoss: Vector): Steps {
     const { rows, lossCouplings, links, solvedLinks } = this;
-    const { couplings, operator, sharedCount } = this.system;
+    const { couplings, operator } = this.system;
     const { workspace, matrix, layout } = operator;
-    const { simd } = workspace;
     const { t, loss, core, small, step, mismatch, image } = this.vectors;
-    const count = couplings.rows;
 
     this.project(rightCore, rightLoss, t);
-    simd.combine(t, 1, t, 1, mismatch, matrix.rows);
-    yield* rows.solve(t, t);
+    yield* rows.solve(t.add(1, mismatch), t);
     workspace.scoped(() => {
-      const product = workspace.vector(count);
-      for (const [part, vector] of [
-        [couplings, core],
-        [lossCouplings, loss],
-        [links, t],
-      ] as const) {
-        part.multiply(vector, product);
-        simd.combine(small, 1, small, -1, product, count);
-      }
+      const product = Vector.zeros(workspace, small.length);
+      small.add(-1, product.setProduct(couplings, core));
+      small.add(-1, product.setProduct(lossCouplings, loss));
+      small.add(-1, product.setProduct(links, t));
     });
-    this.solveSmall(workspace.view(small, count));
-    solvedLinks.addTransposed(small, t);
+    this.solveSmall(small.values);
+    t.addTransposedProduct(solvedLinks, small);
 
-    simd.scale(step, -1, rightCore, matrix.cols);
-    couplings.addTransposed(small, step);
-    matrix.addTransposed(t, step);
-    simd.multiplyElements(step, step, rows.columnWeights, layout.sharedStart);
-    simd.scale(step, -1, step, matrix.cols);
-    simd.copy(step + 8 * layout.sharedStart, small, sharedCount);
+    const dw = step.part(0, matrix.cols).scale(-1, rightCore);
+    step.addTransposedProduct(couplings, small).addTransposedProduct(matrix, t);
+    step.part(0, layout.sharedStart).multiply(rows.columnWeights);
+    dw.scale(-1);
+    step.part(layout.sharedStart).assign(small);
 
-    simd.combine(loss, -1, t, -1, rightLoss, matrix.rows);
-    lossCouplings.addTransposed(small, loss);
-    matrix.multiply(step, t);
-    const { f64 } = workspace;
+    loss.combine(-1, t, -1, rightLoss).addTransposedProduct(lossCouplings, small);
+    t.setProduct(matrix, step);
     for (let i = 0; i < matrix.rows; i++) {
-      // A stiff row's change follows more accurately from its force, and a soft row's from dw.
-      const compliance = f64[rows.diagonal / 8 + i];
-      const direct = f64[t / 8 + i] + f64[mismatch / 8 + i];
-      const change = compliance < f64[rows.gramDiagonal / 8 + i] ? -compliance * f64[loss / 8 + i] : direct;
-      f64[image / 8 + i] += change;
-      f64[mismatch / 8 + i] = direct - change;
+      // Where the curvature D is large, a row's change follows more accurately from its multiplier than from dw.
+      const inverseCurvature = rows.diagonal.get(i);
+      const direct = t.get(i) + mismatch.get(i);
+      const change = inverseCurvature < rows.gramDiagonal.get(i) ? -inverseCurvature * loss.get(i) : direct;
+      image.increase(i, change);
+      mismatch.set(i, direct - change);
     }
   }
 
   /** Sets `core` = E⁻¹·onWeights and `loss` = D⁻¹·onLosses, and then out = M·core − loss. */
-  private project(onWeights: Address, onLosses: Address, out: Address): void {
-    const { workspace, matrix } = this.system.operator;
+  private project(onWeights: Vector, onLosses: Vector, out: Vector): void {
+    const { matrix } = this.system.operator;
     const { core, loss } = this.vectors;
-    workspace.simd.multiplyElements(core, onWeights, this.rows.columnWeights, matrix.cols);
-    workspace.simd.multiplyElements(loss, onLosses, this.rows.diagonal, matrix.rows);
-    matrix.multiply(core, out);
-    workspace.simd.combine(out, 1, out, -1, loss, matrix.rows);
+    core.part(0, matrix.cols).multiply(onWeights, this.rows.columnWeights);
+    out.setProduct(matrix, core).add(-1, loss.multiply(onLosses, this.rows.diagonal));
   }
 
   /** Entry (k, l), l ≤ k, of the reduced system's block on γ. */
   private smallEntry(k: number, l: number): number {
     const { couplings, sharedCount, tied, operator } = this.system;
-    const { f64 } = operator.workspace;
-    if (l < sharedCount) return f64[couplings.row(k) / 8 + operator.layout.sharedStart + l];
-    if (k - sharedCount < tied.size) return -f64[tied.at(k - sharedCount, l - sharedCount) / 8];
+    if (l < sharedCount) return couplings.rowVector(k).get(operator.layout.sharedStart + l);
+    if (k - sharedCount < tied.size) return -tied.rowVector(k - sharedCount).get(l - sharedCount);
     return k === l ? -1 / this.system.scalarWeight(k - sharedCount) : 0;
   }
 
   private invertCurvatures(): void {
     const { lossCurvature, weightCurvature, operator } = this.system;
-    const { workspace, matrix } = operator;
-    const { f64, simd } = workspace;
+    const { matrix } = operator;
     const { columnWeights, gramDiagonal, diagonal } = this.rows;
     let least = 0;
-    if (workspace.view(weightCurvature, matrix.cols).includes(0)) {
-      workspace.view(columnWeights, matrix.cols).fill(1 / matrix.cols);
-      matrix.rowSquares(columnWeights, gramDiagonal);
-      least = LEAST_CURVATURE * simd.dot(gramDiagonal, lossCurvature, matrix.rows) || LEAST_CURVATURE;
+    if (weightCurvature.values.includes(0)) {
+      matrix.rowSquares(columnWeights.fill(1 / matrix.cols).address, gramDiagonal.address);
+      least = LEAST_CURVATURE * gramDiagonal.dot(lossCurvature) || LEAST_CURVATURE;
     }
-    for (let j = 0; j < matrix.cols; j++) f64[columnWeights / 8 + j] = 1 / (f64[weightCurvature / 8 + j] || least);
-    matrix.rowSquares(columnWeights, gramDiagonal);
+    for (let j = 0; j < matrix.cols; j++) columnWeights.set(j, 1 / (weightCurvature.get(j) || least));
+    matrix.rowSquares(columnWeights.address, gramDiagonal.address);
     for (let i = 0; i < matrix.rows; i++) {
-      const curvature = f64[lossCurvature / 8 + i];
-      f64[diagonal / 8 + i] = curvature > 0 ? 1 / curvature : (f64[gramDiagonal / 8 + i] || 1) / LEAST_CURVATURE;
+      const curvature = lossCurvature.get(i);
+      diagonal.set(i, curvature > 0 ? 1 / curvature : (gramDiagonal.get(i) || 1) / LEAST_CURVATURE);
     }
   }
 }

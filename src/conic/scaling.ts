@@ -1,3 +1,4 @@
+import { Vector } from "../linalg/vector.js";
 import type { Address, Workspace } from "../linalg/workspace.js";
 import type { Layout, PlacedCone } from "./layout.js";
 import type { Operator } from "./operator.js";
@@ -5,10 +6,13 @@ import type { Operator } from "./operator.js";
 /** The vectors that assembly/cones.ts keeps for each cone. */
 const CONE_STATE = 13;
 
-/** The metric H that linearises complementarity, dz = rest − H·ds, and all else that depends on a row's kind. */
+/** What a step aims at: s·z = target·weights, less `correction` times the second-order term of (ds, dz). */
+type Centring = Readonly<Record<"s" | "z" | "ds" | "dz" | "weights", Vector> & Record<"target" | "correction", number>>;
+
+/** The primal-dual scaling H that linearises complementarity, dz = rest − H·ds, and all else that depends on a row's kind. */
 export class Scaling {
   /** H on the linear rows, and then on the quadratics, where it is their fixed curvature. */
-  readonly diagonal: Address;
+  readonly diagonal: Vector;
   private readonly cones: readonly (PlacedCone & { state: Address })[];
 
   private readonly workspace: Workspace;
@@ -16,12 +20,8 @@ export class Scaling {
 
   constructor({ workspace, layout, curvatures }: Operator) {
     [this.workspace, this.layout] = [workspace, layout];
-    this.diagonal = workspace.vector(layout.coneStart);
-    workspace.simd.copy(
-      this.diagonal + 8 * layout.quadraticStart,
-      curvatures,
-      layout.coneStart - layout.quadraticStart,
-    );
+    this.diagonal = Vector.zeros(workspace, layout.coneStart);
+    layout.quadraticPart(this.diagonal).assign(curvatures);
     this.cones = layout.cones.map((cone) => ({ ...cone, state: workspace.allocate(8 * CONE_STATE * cone.size) }));
   }
 
@@ -31,75 +31,60 @@ export class Scaling {
     return state + 8 * size * (3 * row + column);
   }
 
-  update(s: Address, z: Address): void {
+  update(s: Vector, z: Vector): void {
     const { simd } = this.workspace;
-    simd.orthantScale(this.diagonal, s, z, this.layout.quadraticStart);
+    simd.orthantScale(this.diagonal.address, s.address, z.address, this.layout.quadraticStart);
     for (const { state, offset, exponent, size } of this.cones)
-      simd.coneScale(state, s + 8 * offset, z + 8 * offset, exponent, size);
+      simd.coneScale(state, s.addressOf(offset), z.addressOf(offset), exponent, size);
   }
 
-  /** out = keep·from − H·v */
-  pull(out: Address, keep: number, from: Address, v: Address): void {
+  /** out = α·from − H·v */
+  subtractScaled(out: Vector, alpha: number, from: Vector, v: Vector): void {
     const { simd } = this.workspace;
-    simd.orthantPull(out, keep, from, this.diagonal, v, this.layout.coneStart);
+    out.part(0, this.layout.coneStart).subtractProducts(alpha, from, this.diagonal, v);
     for (const { state, offset, size } of this.cones)
-      simd.conePull(out + 8 * offset, keep, from + 8 * offset, state, v + 8 * offset, size);
+      simd.coneSubtractScaled(out.addressOf(offset), alpha, from.addressOf(offset), state, v.addressOf(offset), size);
   }
 
-  /** The change of z that aims each row's s·z at target·weight, with Mehrotra's correction for the step (ds, dz). */
-  centre(
-    out: Address,
-    s: Address,
-    z: Address,
-    ds: Address,
-    dz: Address,
-    weights: Address,
-    target: number,
-    correction: number,
-  ) {
-    const { simd } = this.workspace;
-    const { quadraticStart, coneStart } = this.layout;
-    simd.orthantCentre(out, s, z, ds, dz, weights, target, correction, quadraticStart);
-    simd.clear(out + 8 * quadraticStart, coneStart - quadraticStart);
-    for (const { state, offset, exponent, size } of this.cones) {
-      const at = 8 * offset;
-      simd.coneCentre(
-        out + at,
-        s + at,
-        z + at,
-        ds + at,
-        dz + at,
-        weights + at,
-        target,
-        correction,
-        state,
-        exponent,
-        size,
-      );
-    }
+  /** Sets z = −H·s on the quadratics, where the multiplier is tied to the slack. */
+  tieQuadratics(s: Vector, z: Vector): void {
+    const { layout } = this;
+    const tied = layout.quadraticPart(z);
+    tied.subtractProducts(0, tied, layout.quadraticPart(this.diagonal), layout.quadraticPart(s));
+  }
+
+  /** The change of z that meets the aim, with Mehrotra's correction. */
+  centre(out: Vector, { s, z, ds, dz, weights, target, correction }: Centring): void {
+    const { workspace, layout } = this;
+    workspace.scoped(() => {
+      const step = workspace.record("Centring", { out, s, z, ds, dz, weights, target, correction });
+      workspace.simd.orthantCentre(step, layout.quadraticStart);
+      layout.quadraticPart(out).fill(0);
+      for (const { state, offset, exponent, size } of this.cones)
+        workspace.simd.coneCentre(step, offset, state, exponent, size);
+    });
   }
 
   /** A step up to `limit` that keeps v + step·dv in the cones, or in their duals; at least 0.8 of the longest. */
-  longestStep(v: Address, dv: Address, limit: number, dual: boolean): number {
+  longestStep(v: Vector, dv: Vector, limit: number, dual: boolean): number {
     const { simd } = this.workspace;
-    let step = simd.orthantStep(v, dv, limit, this.layout.quadraticStart);
+    let step = simd.orthantStep(v.address, dv.address, limit, this.layout.quadraticStart);
     for (const { offset, exponent, size } of this.cones)
-      step = simd.coneStep(v + 8 * offset, dv + 8 * offset, step, dual, exponent, size);
+      step = simd.coneStep(v.addressOf(offset), dv.addressOf(offset), step, dual, exponent, size);
     return step;
   }
 
   /** Sets dz to 0 wherever z + dz would leave the dual cones. */
-  dropExits(z: Address, dz: Address): void {
+  dropExits(z: Vector, dz: Vector): void {
     const { simd } = this.workspace;
-    simd.orthantDropExits(z, dz, this.layout.quadraticStart);
+    simd.orthantDropExits(z.address, dz.address, this.layout.quadraticStart);
     for (const { offset, exponent, size } of this.cones)
-      simd.coneDropExits(z + 8 * offset, dz + 8 * offset, exponent, size);
+      simd.coneDropExits(z.addressOf(offset), dz.addressOf(offset), exponent, size);
   }
 
   /** a·b over all rows but the quadratics. */
-  conicDot(a: Address, b: Address): number {
-    const { simd } = this.workspace;
-    const { quadraticStart, coneStart, rowCount } = this.layout;
-    return simd.dot(a, b, quadraticStart) + simd.dot(a + 8 * coneStart, b + 8 * coneStart, rowCount - coneStart);
+  conicDot(a: Vector, b: Vector): number {
+    const { quadraticStart, coneStart } = this.layout;
+    return a.part(0, quadraticStart).dot(b) + a.part(coneStart).dot(b.part(coneStart));
   }
 }

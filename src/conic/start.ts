@@ -24,12 +24,11 @@ export function placeStart(
   { lossUnit, weightUnit = 1, emphasis }: InitialPoint,
 ): number {
   const { workspace, layout, matrix, constants } = operator;
-  const { f64, simd } = workspace;
   const weights = barriers.even;
   const light = 1 / matrix.rows;
   const heavy = light * Math.max(1, Math.sqrt(matrix.rows / Math.max(1, matrix.cols)));
-  const weight = workspace.view(weights, layout.rowCount).fill(heavy);
-  const slacks = workspace.view(s, layout.rowCount).fill(weightUnit);
+  const weight = weights.values.fill(heavy);
+  const slacks = s.values.fill(weightUnit);
   for (const { expression, offset } of layout.scalarRows)
     if ([...expression.terms.keys()].some(({ block }) => block?.side === "loss")) slacks[offset] = lossUnit;
   for (const { block, rows, cones } of layout.blocks.values()) {
@@ -42,15 +41,22 @@ export function placeStart(
   }
   weight.fill(0, layout.quadraticStart, layout.coneStart);
 
+  const [given, multipliers] = [constants.values, z.values];
   for (let i = 0; i < layout.rowCount; i++) {
-    slacks[i] = Math.max(slacks[i], Math.abs(f64[constants / 8 + i]));
-    f64[z / 8 + i] = (lossUnit * weight[i]) / slacks[i];
+    slacks[i] = Math.max(slacks[i], Math.abs(given[i]));
+    multipliers[i] = (lossUnit * weight[i]) / slacks[i];
   }
-  const [at, quadratics] = [8 * layout.quadraticStart, layout.coneStart - layout.quadraticStart];
-  simd.copy(s + at, constants + at, quadratics);
-  simd.orthantPull(z + at, 0, z + at, scaling.diagonal + at, s + at, quadratics);
+  layout.quadraticPart(s).assign(layout.quadraticPart(constants));
+  scaling.tieQuadratics(s, z);
   for (const { offset, size, exponent } of layout.cones)
-    simd.coneStart(s + 8 * offset, z + 8 * offset, weights + 8 * offset, lossUnit, exponent, size);
+    workspace.simd.coneStart(
+      s.addressOf(offset),
+      z.addressOf(offset),
+      weights.addressOf(offset),
+      lossUnit,
+      exponent,
+      size,
+    );
   barriers.reset(heavy);
   return lossUnit * heavy;
 }

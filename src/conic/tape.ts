@@ -1,9 +1,12 @@
+import type { Vector } from "../linalg/vector.js";
 import type { Address, Workspace } from "../linalg/workspace.js";
 
 /** A vector or a cell: an address, or an offset from one of the addresses that `run` is given (see `inArgument`). */
 export type Operand = number;
 
 export const inArgument = (argument: 1 | 2 | 3 | 4 | 5, index: number): Operand => 8 * index + argument;
+/** The operand that begins `index` entries later. */
+export const shifted = (operand: Operand, index: number): Operand => operand + 8 * index;
 const ONE: Operand = 7;
 
 /** scale × cell × the product of the vectors, element by element. */
@@ -27,6 +30,8 @@ export const times = (a: Product, b: Product, scale = 1): Product => ({
 /** As in assembly/tape.ts. */
 const [ASSIGN, ADD, REDUCE, INVERT, GATHER, SCATTER] = [0, 1, 2, 3, 4, 5];
 const MOST_FACTORS = 3;
+
+const baseOf = (argument?: Vector) => (argument ? argument.address : 0);
 
 interface Instruction {
   readonly operation: number;
@@ -108,8 +113,17 @@ export class Tape {
     return this;
   }
 
-  run(first: Address = 0, second: Address = 0, third: Address = 0, fourth: Address = 0, fifth: Address = 0): void {
-    this.workspace.simd.runTape(this.address, this.instructions.length, first, second, third, fourth, fifth);
+  run(first?: Vector, second?: Vector, third?: Vector, fourth?: Vector, fifth?: Vector): void {
+    const { workspace, address, instructions } = this;
+    workspace.simd.runTape(
+      address,
+      instructions.length,
+      baseOf(first),
+      baseOf(second),
+      baseOf(third),
+      baseOf(fourth),
+      baseOf(fifth),
+    );
   }
 
   private stored(length: number, terms: readonly Product[]): Operand {

@@ -1,6 +1,7 @@
 import type { Aggregation, Matrix } from "./matrix.js";
 import { type Steps, WORK_PER_STEP } from "./steps.js";
 import type { SymmetricMatrix } from "./symmetric.js";
+import { Vector } from "./vector.js";
 import { type Address, padded, type Workspace } from "./workspace.js";
 
 /** Entries of each vector that are packed at a time; the panels then stay in cache. */
@@ -31,6 +32,11 @@ export class DenseMatrix implements Matrix {
 
   row(index: number): Address {
     return this.address + 8 * index * this.stride;
+  }
+
+  /** The entries of `count` rows, with their padding. */
+  rowVector(index: number, count = 1): Vector {
+    return new Vector(this.workspace, this.row(index), count * this.stride);
   }
 
   multiply(v: Address, out: Address, from = 0, count = this.rows): void {

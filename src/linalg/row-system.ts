@@ -2,6 +2,7 @@ import { conjugateGradients, type PositiveOperator } from "./conjugate-gradients
 import type { Matrix } from "./matrix.js";
 import type { Steps } from "./steps.js";
 import { SymmetricMatrix } from "./symmetric.js";
+import { Vector } from "./vector.js";
 import type { Address, Workspace } from "./workspace.js";
 
 /** The largest dense system that is factored; it takes 0.75 GB. */
@@ -12,12 +13,12 @@ export class RowSystem implements PositiveOperator {
   readonly size: number;
   readonly work: number;
   /** The caller fills these three before `factor`; the last is the diagonal of the second term. */
-  readonly diagonal: Address;
-  readonly columnWeights: Address;
-  readonly gramDiagonal: Address;
+  readonly diagonal: Vector;
+  readonly columnWeights: Vector;
+  readonly gramDiagonal: Vector;
   private readonly dense?: SymmetricMatrix;
-  private readonly columns: Address;
-  private readonly jacobi: Address;
+  private readonly columns: Vector;
+  private readonly jacobi: Vector;
 
   constructor(
     private readonly workspace: Workspace,
@@ -25,43 +26,37 @@ export class RowSystem implements PositiveOperator {
   ) {
     this.size = matrix.rows;
     this.work = 2 * matrix.entries;
-    [this.diagonal, this.gramDiagonal, this.jacobi] = [0, 1, 2].map(() => workspace.vector(matrix.rows));
-    [this.columnWeights, this.columns] = [0, 1].map(() => workspace.vector(matrix.cols));
+    [this.diagonal, this.gramDiagonal, this.jacobi] = Vector.several(workspace, 3, matrix.rows);
+    [this.columnWeights, this.columns] = Vector.several(workspace, 2, matrix.cols);
     if (this.size <= LARGEST_FACTORED && matrix.addRowGram) this.dense = new SymmetricMatrix(workspace, this.size);
   }
 
   *factor(): Steps<boolean> {
     const { dense, size } = this;
     if (!dense) {
-      const { f64 } = this.workspace;
-      for (let i = 0; i < size; i++)
-        f64[this.jacobi / 8 + i] = 1 / (f64[this.diagonal / 8 + i] + f64[this.gramDiagonal / 8 + i]);
+      for (let i = 0; i < size; i++) this.jacobi.set(i, 1 / (this.diagonal.get(i) + this.gramDiagonal.get(i)));
       return true;
     }
     dense.clear();
-    yield* this.matrix.addRowGram?.(this.columnWeights, dense) ?? [];
-    dense.addDiagonal(this.diagonal, size);
+    yield* this.matrix.addRowGram?.(this.columnWeights.address, dense) ?? [];
+    dense.addDiagonal(this.diagonal.address, size);
     return yield* dense.factor();
   }
 
   /** `out` may be `right`. */
-  *solve(right: Address, out: Address): Steps {
-    if (!this.dense) return yield* conjugateGradients(this.workspace, this, right, out, 1e-10, 2000);
-    this.workspace.simd.copy(out, right, this.size);
-    this.dense.solve(out);
+  *solve(right: Vector, out: Vector): Steps {
+    if (this.dense) this.dense.solve(out.assign(right).address);
+    else yield* conjugateGradients(this.workspace, this, right.address, out.address, 1e-10, 2000);
   }
 
   apply(v: Address, out: Address): void {
     const { matrix, columns } = this;
-    const { simd } = this.workspace;
-    simd.clear(columns, matrix.cols);
-    matrix.addTransposed(v, columns);
-    simd.multiplyElements(columns, columns, this.columnWeights, matrix.cols);
-    matrix.multiply(columns, out);
-    simd.addProducts(out, this.diagonal, v, this.size);
+    matrix.addTransposed(v, columns.fill(0).address);
+    matrix.multiply(columns.multiply(this.columnWeights).address, out);
+    this.workspace.simd.addProducts(out, this.diagonal.address, v, this.size);
   }
 
   precondition(v: Address, out: Address): void {
-    this.workspace.simd.multiplyElements(out, this.jacobi, v, this.size);
+    this.workspace.simd.multiplyElements(out, this.jacobi.address, v, this.size);
   }
 }

@@ -1,4 +1,5 @@
 import { drain, type Steps, WORK_PER_STEP } from "./steps.js";
+import { Vector } from "./vector.js";
 import { type Address, padded, Workspace } from "./workspace.js";
 
 /** A positive semidefinite matrix, of which only the lower triangle is read, and its Cholesky factor L. */
@@ -18,6 +19,11 @@ export class SymmetricMatrix {
 
   at(row: number, column: number): Address {
     return this.address + 8 * (row * this.stride + column);
+  }
+
+  /** A row of the lower triangle, up to its diagonal. */
+  rowVector(row: number): Vector {
+    return new Vector(this.workspace, this.at(row, 0), row + 1);
   }
 
   clear(): void {

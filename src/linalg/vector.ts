@@ -28,6 +28,11 @@ export class Vector {
     return this.workspace.view(this.address, this.length);
   }
 
+  /** The same memory as twice as many numbers in single precision. */
+  get singles(): Float32Array {
+    return new Float32Array(this.workspace.f64.buffer, this.address, 2 * this.length);
+  }
+
   /** A copy that outlives the workspace. */
   read(): Float64Array {
     return this.workspace.read(this.address, this.length);
@@ -39,6 +44,15 @@ export class Vector {
 
   set(index: number, value: number): void {
     this.workspace.f64[this.address / 8 + index] = value;
+  }
+
+  increase(index: number, amount: number): void {
+    this.workspace.f64[this.address / 8 + index] += amount;
+  }
+
+  /** For the loops of assembly/. */
+  addressOf(index: number): Address {
+    return this.address + 8 * index;
   }
 
   /** Some of the same entries. */
@@ -92,6 +106,12 @@ export class Vector {
     return this;
   }
 
+  /** this = α·from − a∘b */
+  subtractProducts(alpha: number, from: Vector, a: Vector, b: Vector): this {
+    this.workspace.simd.subtractProducts(this.address, alpha, from.address, a.address, b.address, this.length);
+    return this;
+  }
+
   /** this = matrix·v, on all rows or on `count` of them. */
   setProduct(matrix: Matrix, v: Vector, from?: number, count?: number): this {
     matrix.multiply(v.address, this.address, from, count);
@@ -106,6 +126,11 @@ export class Vector {
 
   dot(other: Vector): number {
     return this.workspace.simd.dot(this.address, other.address, this.length);
+  }
+
+  /** Σ |this|∘|other| */
+  absoluteDot(other: Vector): number {
+    return this.workspace.simd.absoluteDot(this.address, other.address, this.length);
   }
 
   largestMagnitude(): number {

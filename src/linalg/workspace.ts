@@ -1,8 +1,10 @@
 import { InputError, TooLargeError } from "../errors.js";
-import { base64, type Simd } from "./module.generated.js";
+import { base64, records, type Simd } from "./module.generated.js";
 
 /** A byte offset into a workspace's memory. */
 export type Address = number;
+
+type Records = typeof records;
 
 const PAGE = 65_536;
 /** All that 32-bit WebAssembly can address, less one page so that no end address wraps around. */
@@ -84,6 +86,38 @@ export class Workspace {
     const address = this.allocate(4 * values.length);
     this.integers(address, values.length).set(values);
     return address;
+  }
+
+  /** The arguments of a loop that takes many, laid out as its class in assembly/ declares them. */
+  record<Name extends keyof Records>(
+    name: Name,
+    values: Record<keyof Records[Name], number | { address: Address }>,
+  ): Address {
+    const fields: Record<string, string> = records[name];
+    const address = this.allocate(8 * Object.keys(fields).length);
+    const words = new Int32Array(this.f64.buffer, address, (this.top - address) / 4);
+    let word = 0;
+    for (const field in fields) {
+      const value = values[field as keyof Records[Name]];
+      if (fields[field] === "f64") {
+        word = padded(word, 2) + 2;
+        this.f64[address / 8 + word / 2 - 1] = value as number;
+      } else words[word++] = typeof value === "number" ? value : value.address;
+    }
+    return address;
+  }
+
+  /** A function that frees all that has been allocated since this call. It is for loops that hold one thing at a time. */
+  mark(): () => void {
+    const { top } = this;
+    return () => {
+      this.top = top;
+    };
+  }
+
+  /** The bytes that can still be allocated. */
+  get room(): number {
+    return MEMORY_LIMIT - this.top;
   }
 
   view(address: Address, length: number): Float64Array {

@@ -145,9 +145,9 @@ test.each([
 ])("folding the far rows reaches the optimum on all rows: %s", (_, spec, separation) => {
   const data = tallData(6000, separation);
   const onFewRows = { ...interiorPoint, applies: ({ matrix }) => matrix.rows < 6000 };
-  const folded = solveBy({ ...rowWorkingSet, applies: ({ matrix }) => matrix.rows >= 6000 }, onFewRows)(data, spec);
-  expect(folded.status).toBe("optimal");
-  expectSameOptimum(folded, solveBy(interiorPoint)(data, spec));
+  const aggregated = solveBy({ ...rowWorkingSet, applies: ({ matrix }) => matrix.rows >= 6000 }, onFewRows)(data, spec);
+  expect(aggregated.status).toBe("optimal");
+  expectSameOptimum(aggregated, solveBy(interiorPoint)(data, spec));
 });
 
 test("two kinks that meet on thousands of rows do not slow the general method", () => {
@@ -161,12 +161,12 @@ test("two kinks that meet on thousands of rows do not slow the general method", 
 test("the general method makes the zeros of an l1 solution exact", () => {
   const data = tallData(300, 1);
   const { w, dual } = solveBy(interiorPoint)(data, { risk: hinge(1), regularizer: [penalty(l1(), 2)] });
-  // A weight is zero exactly when the dual's pull on it stays below the penalty.
-  const pulls = [...w].map((_, j) =>
+  // A weight is zero exactly when its correlation with the dual stays below the penalty.
+  const correlations = [...w].map((_, j) =>
     Math.abs(dual.reduce((sum, value, i) => sum + value * data.y[i] * data.x[i][j], 0)),
   );
-  expect([...w].map((value) => value === 0)).toEqual(pulls.map((pull) => pull < 1.99));
-  expect(new Set(pulls.map((pull) => pull < 1.99)).size).toBe(2);
+  expect([...w].map((value) => value === 0)).toEqual(correlations.map((correlation) => correlation < 1.99));
+  expect(new Set(correlations.map((correlation) => correlation < 1.99)).size).toBe(2);
 });
 
 test("b is the middle of its interval, or its finite end", () => {

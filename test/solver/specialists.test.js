@@ -158,17 +158,20 @@ describe("the choice of method", () => {
     expect(methodsUsed(data, { risk, regularizer: [term] })).toEqual([method.name]);
   });
 
-  test.each([r.hinge(), r.cvar(0.3)])("gradient steps leave the last digits of $type to a band of rows", (risk) => {
-    const [data, spec] = [dataOf(2400, 120), { risk, regularizer: [r.ball(r.linf(), 0.02)] }];
-    const bands = [];
-    const run = (search) => {
-      bands.push(search.certificate.problem.matrix.rows);
-      return interiorPoint.run(search);
-    };
-    const result = alone(firstOrder, data, spec, { tolerance: 1e-8 }, { ...interiorPoint, run });
-    expect([result.status, bands.length > 0, Math.max(...bands) < 1200]).toEqual(["optimal", true, true]);
-    expectAround(result, general(data, spec).objective);
-  });
+  test.each([r.hinge(), r.cvar(0.3)])(
+    "gradient steps leave the last digits of $type to a working set of rows",
+    (risk) => {
+      const [data, spec] = [dataOf(2400, 120), { risk, regularizer: [r.ball(r.linf(), 0.02)] }];
+      const sizes = [];
+      const run = (search) => {
+        sizes.push(search.certificate.problem.matrix.rows);
+        return interiorPoint.run(search);
+      };
+      const result = alone(firstOrder, data, spec, { tolerance: 1e-8 }, { ...interiorPoint, run });
+      expect([result.status, sizes.length > 0, Math.max(...sizes) < 1200]).toEqual(["optimal", true, true]);
+      expectAround(result, general(data, spec).objective);
+    },
+  );
 
   test.each([r.hinge(20), r.cvar(0.3)])("primal-dual steps finish $type on text, with or without b", (risk) => {
     const data = { ...sparse(dataOf(520, 700, 0.02)), weights: Array.from({ length: 520 }, (_, i) => 1 + (i % 3)) };

@@ -9,7 +9,7 @@ const CHEAP = 64;
 const [DEAR, BATCH] = [400, 64];
 
 /** Once the changes add up to this many times the coefficients, their rounding shows, and the sums are made anew. */
-const MOST_TRAFFIC = 50;
+const MOST_CHANGE = 50;
 
 /** Keeps Σ_j coefficient_j·k(x_j, x_i) for all rows i, in double precision, and the columns likely to be needed again. */
 export class ColumnCache {
@@ -17,7 +17,7 @@ export class ColumnCache {
   /** About how many multiplications the changes have taken. */
   work = 0;
   private readonly address: Address;
-  private traffic = 0;
+  private totalChange = 0;
   private readonly all: Int32Array;
   private readonly columns = new Map<number, Address>();
   private readonly vacant: Address[] = [];
@@ -46,10 +46,10 @@ export class ColumnCache {
   /** Takes new coefficients. A row that `willMove` again has first claim on the cache. */
   *moveTo(next: Float64Array, willMove: (j: number) => boolean): Steps {
     let changes = plusScaled(next, -1, this.coefficients);
-    this.traffic += sumOfMagnitudes(changes);
-    if (!(this.traffic <= MOST_TRAFFIC * sumOfMagnitudes(next))) {
+    this.totalChange += sumOfMagnitudes(changes);
+    if (!(this.totalChange <= MOST_CHANGE * sumOfMagnitudes(next))) {
       this.sums.fill(0);
-      [changes, this.traffic] = [next, 0];
+      [changes, this.totalChange] = [next, 0];
     }
     const changed: number[] = [];
     for (let i = 0; i < changes.length; i++) if (changes[i] !== 0) changed.push(i);

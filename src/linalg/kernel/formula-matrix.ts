@@ -95,7 +95,7 @@ export class FormulaMatrix extends KernelMatrix {
           this.finish(tile, ids + 4 * from, count, laneSizes + 8 * j, packed.subarray(j, j + lanes));
           visit(tile, from, count, first + j, lanes);
         }
-        if (this.isTired(count * packed.length)) yield;
+        if (this.isPauseDue(count * packed.length)) yield;
       }
       for (const [j, id] of packed.entries()) store.unpack(id, laneOf(j));
     }

@@ -60,7 +60,7 @@ export abstract class KernelMatrix {
   }
 
   /** Counts values as made, and tells when it is time to pause. */
-  protected isTired(values: number): boolean {
+  protected isPauseDue(values: number): boolean {
     this.work += values * this.cost;
     if (this.work < WORK_PER_STEP) return false;
     this.work = 0;

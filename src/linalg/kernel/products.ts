@@ -1,4 +1,5 @@
 import { type Steps, WORK_PER_STEP } from "../steps.js";
+import { Vector } from "../vector.js";
 import { type Address, padded, type Workspace } from "../workspace.js";
 import { LANES } from "./kernel-matrix.js";
 
@@ -18,6 +19,11 @@ export class Block {
 
   at(row: number, column = 0): Address {
     return this.address + 8 * (row * this.stride + column * this.step);
+  }
+
+  /** A row of a block whose step is 1. */
+  rowIn(workspace: Workspace, row: number): Vector {
+    return new Vector(workspace, this.at(row), this.cols);
   }
 
   someRows(from: number, count: number): Block {

@@ -32,7 +32,7 @@ export class ValueMatrix extends KernelMatrix {
           for (let i = 0; i < count; i++)
             f64[tile / 8 + LANES * i + lane] = value(columns[column + lane], rows[from + i]);
         visit(tile, from, count, column, lanes);
-        if (this.isTired(count * lanes)) yield;
+        if (this.isPauseDue(count * lanes)) yield;
       }
     }
     workspace.top = tile;

@@ -6,6 +6,7 @@ import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
 import { leadingEigenpairs } from "../../linalg/kernel/leading.js";
 import { Block, productOf } from "../../linalg/kernel/products.js";
 import type { Steps } from "../../linalg/steps.js";
+import { Vector } from "../../linalg/vector.js";
 import type { Workspace } from "../../linalg/workspace.js";
 import type { Approximation } from "./types.js";
 
@@ -33,7 +34,7 @@ const countKept = (values: Float64Array, rank: number) =>
   values.subarray(0, rank).filter((value) => value > NEGLIGIBLE * values[0]).length;
 
 export const readRows = (workspace: Workspace, matrix: Block) =>
-  Array.from({ length: matrix.rows }, (_, i) => workspace.read(matrix.at(i), matrix.cols));
+  Array.from({ length: matrix.rows }, (_, i) => matrix.rowIn(workspace, i).read());
 
 function combination(vectors: readonly Float64Array[], weights: Float64Array, length: number): Float64Array {
   const result = new Float64Array(length);
@@ -45,10 +46,10 @@ function combination(vectors: readonly Float64Array[], weights: Float64Array, le
 export function* coefficientFeatures(kernel: KernelMatrix, y: Float64Array): Steps<Features> {
   const { workspace } = kernel;
   const rows = range(0, y.length);
-  const labels = workspace.store(y);
+  const labels = Vector.of(workspace, y);
   const matrix = Block.zeros(workspace, y.length, y.length);
   yield* kernel.addBlock(rows, rows, matrix.address, matrix.stride);
-  for (const i of rows) workspace.simd.multiplyElements(matrix.at(i), matrix.at(i), labels, y.length);
+  for (const i of rows) matrix.rowIn(workspace, i).multiply(labels);
   return { matrix, expand: (w) => ({ rows, coefficients: w.map((entry, j) => entry * y[j]) }) };
 }
 
@@ -64,10 +65,12 @@ export function* leadingFeatures(
   const { values, vectors, images, converged } = yield* leadingEigenpairs(kernel, size, rank, cacheBytes);
   const matrix = room.someColumns(0, countKept(values, rank));
   const scales = values.slice(0, matrix.cols).map((value) => 1 / Math.sqrt(value));
-  const { f64 } = workspace;
   // K·u/√e rather than √e·u, so that scoring a training row repeats its loss.
-  for (const [j, scale] of scales.entries())
-    for (let i = 0; i < size; i++) f64[matrix.at(i, j) / 8] = scale * f64[images.at(j, i) / 8];
+  const products = Array.from(scales, (_, j) => images.rowIn(workspace, j));
+  for (let i = 0; i < size; i++) {
+    const row = matrix.rowIn(workspace, i);
+    for (let j = 0; j < scales.length; j++) row.set(j, scales[j] * products[j].get(i));
+  }
   const kept = readRows(workspace, vectors.someRows(0, matrix.cols));
   const expand = (w: Float64Array) => {
     const weights = scales.map((scale, j) => scale * w[j]);
@@ -86,7 +89,12 @@ export function* leadingFeatures(
 export function* factorFeatures(kernel: KernelMatrix, limit: number, rank?: number): Steps<Features> {
   const { workspace } = kernel;
   const { rows: factor, pivots, residuals } = yield* factorKernel(kernel, limit);
-  const lower = Array.from(pivots, (i, j) => workspace.read(factor.at(i), j + 1));
+  const lower = Array.from(pivots, (i, j) =>
+    factor
+      .rowIn(workspace, i)
+      .part(0, j + 1)
+      .read(),
+  );
   const axes = rank === undefined ? undefined : yield* rotate(workspace, factor, rank);
   const expand = (w: Float64Array) => {
     const coefficients = axes ? combination(axes, w, pivots.length) : w.slice(0, pivots.length);
@@ -109,11 +117,13 @@ function* rotate(workspace: Workspace, factor: Block, rank: number): Steps<Float
   const gram = yield* productOf(workspace, factor.transposed(), factor, true);
   const { values, vectors } = yield* eigenpairsOf(workspace, gram);
   const axes = vectors.someRows(0, countKept(values, rank));
+  const freeSlice = workspace.mark();
   for (let from = 0; from < factor.rows; from += SLICE) {
     const slice = factor.someRows(from, Math.min(SLICE, factor.rows - from));
     const rotated = yield* productOf(workspace, slice, axes.transposed());
-    for (let i = 0; i < slice.rows; i++) workspace.simd.copy(slice.at(i), rotated.at(i), axes.rows);
-    workspace.top = rotated.address;
+    for (let i = 0; i < slice.rows; i++)
+      slice.rowIn(workspace, i).part(0, axes.rows).assign(rotated.rowIn(workspace, i));
+    freeSlice();
   }
   return readRows(workspace, axes);
 }

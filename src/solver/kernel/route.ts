@@ -6,7 +6,6 @@ import { factorKernel } from "../../linalg/kernel/factor.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
 import { basisSize } from "../../linalg/kernel/leading.js";
 import type { Steps } from "../../linalg/steps.js";
-import type { Address } from "../../linalg/workspace.js";
 import { MEMORY_LIMIT } from "../../linalg/workspace.js";
 import { normsOf } from "../../problem/problem.js";
 import { FEW_FEATURES } from "../plan.js";
@@ -41,7 +40,7 @@ export function routeOf(setup: Setup, y: Float64Array): Route {
   const columns = Math.min(rows, landmarks ?? rows, dimension);
   if (rank !== undefined && landmarks === undefined && 2 * basisSize(rank) <= columns) {
     const bytes = bytesFor(rows, rank) + 24 * rows * basisSize(rank) + 48 * basisSize(rank) ** 2;
-    const room = (kernel: KernelMatrix) => Math.min(setup.cacheBytes, MEMORY_LIMIT - kernel.workspace.top - bytes);
+    const room = (kernel: KernelMatrix) => Math.min(setup.cacheBytes, kernel.workspace.room - bytes);
     return {
       key: "leading",
       columns: rank,
@@ -67,7 +66,7 @@ export function takeover(
   kernel: KernelMatrix,
   setup: Setup,
   y: Float64Array,
-  floor: Address,
+  kernelBytes: number,
 ): (work: number) => Steps<Route | undefined> {
   const { workspace } = kernel;
 
@@ -75,15 +74,13 @@ export function takeover(
   let columns = Math.min(whole.columns, FEW_FEATURES);
   let found: Route | undefined;
   function* exhausts(rows: number): Steps<boolean> {
-    const { top } = workspace;
-    const { residuals } = yield* factorKernel(kernel, columns, rows);
-    workspace.top = top;
+    const { residuals } = yield* workspace.scopedSteps(factorKernel(kernel, columns, rows));
     return largest(residuals) === 0;
   }
   return function* (work) {
     for (; !found && work >= 1e8 + 30 * y.length * columns ** 2; columns = Math.min(whole.columns, 2 * columns)) {
       const route = routeOf({ ...setup, dimension: columns }, y);
-      if ((columns === whole.columns ? floor : workspace.top) + route.bytes > MEMORY_LIMIT) break;
+      if (route.bytes > (columns === whole.columns ? MEMORY_LIMIT - kernelBytes : workspace.room)) break;
       // A few rows are enough to show that the rank is higher.
       if (columns === whole.columns || ((yield* exhausts(2 * columns)) && (yield* exhausts(y.length)))) found = route;
     }

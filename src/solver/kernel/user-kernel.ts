@@ -73,7 +73,10 @@ export function* functionMatrix(
 }
 
 /** Throws unless the kernel is positive semidefinite, up to rounding, on the given rows. */
-export function* checkDefinite(kernel: KernelMatrix, rows: Int32Array): Steps {
+export const checkDefinite = (kernel: KernelMatrix, rows: Int32Array): Steps =>
+  kernel.workspace.scopedSteps(factorBlock(kernel, rows));
+
+function* factorBlock(kernel: KernelMatrix, rows: Int32Array): Steps {
   const { workspace } = kernel;
   const block = new SymmetricMatrix(workspace, rows.length);
   block.clear();
@@ -86,5 +89,4 @@ export function* checkDefinite(kernel: KernelMatrix, rows: Int32Array): Steps {
       "the kernel is indefinite on these rows (its matrix has a negative eigenvalue), so it has no feature space; " +
         'use the strategy "coefficients", which takes any symmetric kernel',
     );
-  workspace.top = block.address;
 }

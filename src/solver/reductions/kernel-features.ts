@@ -2,14 +2,10 @@
 
 import { coefficientsOf } from "../../certificate/kernel.js";
 import { plusScaled, range, scaled } from "../../linalg/arrays.js";
-import { DenseMatrix } from "../../linalg/dense.js";
-import { Block } from "../../linalg/kernel/products.js";
-import type { Loaded } from "../../linalg/load.js";
+import { loadBlock, widened } from "../../linalg/kernel/load.js";
 import { placesOfColumns } from "../../linalg/multi-output.js";
 import type { Steps } from "../../linalg/steps.js";
-import type { Workspace } from "../../linalg/workspace.js";
 import { correlations } from "../../problem/evaluate.js";
-import type { RowLayout } from "../../problem/pose.js";
 import { centringOf, problemOn } from "../../problem/pose.js";
 import type { Problem } from "../../problem/problem.js";
 import { normsOf } from "../../problem/problem.js";
@@ -19,39 +15,6 @@ import type { Route } from "../kernel/route.js";
 import { hasEuclideanNorms } from "../kernel/route.js";
 import type { KernelSearch } from "../kernel/run.js";
 import type { TraceEntry } from "../trace.js";
-
-/** The matrix factors·(features − centre). Unless rows are repeated, it takes the features' own memory. */
-function load(workspace: Workspace, given: Block, layout: RowLayout, width: number | undefined): Loaded {
-  const { simd } = workspace;
-  const { source, factors, intercept, p } = layout;
-  // A user's norm sees all of w, with the coordinates that are 0 on every row.
-  const features = width === undefined ? given : widened(workspace, given, width);
-  const { cols } = features;
-  const masses = source ? scaled(p.subarray(0, features.rows), 2) : p;
-  const centre = workspace.scoped(() => {
-    const means = workspace.vector(features.stride);
-    if (intercept)
-      simd.denseAddTransposed(means, features.address, features.rows, features.stride, workspace.store(masses));
-    return workspace.read(means, cols);
-  });
-  const end = workspace.top;
-  if (!source) workspace.top = features.address;
-  const matrix = new DenseMatrix(workspace, factors.length, cols);
-  const { top } = workspace;
-  workspace.top = Math.max(top, end);
-  const [scales, means, squares] = [workspace.store(factors), workspace.store(centre), workspace.vector(cols)];
-  for (let i = 0; i < factors.length; i++)
-    simd.denseLoad(matrix.row(i), features.at(source ? source[i] : i), 1, cols, scales + 8 * i, means, squares);
-  const columnNorms = workspace.read(squares, cols).map((sum) => Math.sqrt(sum / factors.length));
-  workspace.top = top;
-  return { matrix, centre, columnNorms };
-}
-
-function widened(workspace: Workspace, features: Block, cols: number): Block {
-  const wide = Block.zeros(workspace, features.rows, cols);
-  for (let i = 0; i < wide.rows; i++) workspace.simd.copy(wide.at(i), features.at(i), features.cols);
-  return wide;
-}
 
 export function* solveOnFeatures(
   { context, setup, kernel, certificate, plan }: KernelSearch,
@@ -68,7 +31,11 @@ export function* solveOnFeatures(
     [route.key, lossKey, hasIntercept, mirrored, width],
     function* () {
       const features = yield* route.make(kernel);
-      return { features, loaded: load(workspace, features.matrix, layout, width) };
+      // A user's norm sees all of w, with the coordinates that are 0 on every row.
+      const block = width === undefined ? features.matrix : widened(workspace, features.matrix, width);
+      const { source, factors, intercept, p } = layout;
+      const masses = intercept && (source ? scaled(p.subarray(0, block.rows), 2) : p);
+      return { features, loaded: loadBlock(workspace, block, { source, factors, masses }) };
     },
   );
   const { cols } = loaded.matrix;

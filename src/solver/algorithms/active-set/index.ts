@@ -1,5 +1,6 @@
-// A small piecewise-linear problem is solved exactly by pivoting, in a few steps from a start near its optimum. One step
-// of the interior point method takes twenty times the work of a pivot.
+// A primal active-set method for a sum of kinks (kinks.ts), with steepest-edge pricing. Without curvature it is the
+// simplex method, whose line search passes through many kinks in one pivot, as in Barrodale and Roberts (1973).
+// It ends at the exact optimum, in a few pivots from a start near it.
 
 import type { Norm, Separable, Term } from "../../../catalogue/types.js";
 import { dot, largest, largestMagnitude } from "../../../linalg/arrays.js";
@@ -13,7 +14,7 @@ import { isDescendable } from "../newton.js";
 import { firstGuess } from "./first-guess.js";
 import type { Sums } from "./kinks.js";
 import { type Kinks, kinksOf } from "./kinks.js";
-import { Walk } from "./walk.js";
+import { Pivoting } from "./pivoting.js";
 
 const MOST_COLUMNS = 200;
 
@@ -99,19 +100,19 @@ export const activeSet: Algorithm = {
     const norm = sumsOf(term.norm, matrix.cols);
     const kinks = kinksOf(problem, norm);
     const z = variablesAt(problem, kinks, norm, toScale(problem, start, norm !== undefined), start.dual);
-    const pull = start.dual && kinks.t >= 0 ? correlations(problem, start.dual) : undefined;
-    const walk = new Walk(workspace, kinks, z, geometryOf(problem, kinks));
-    // At t = 0 an unused weight sits on the kinks of both signs. The one that the dual pulls towards is the active one.
-    const opposesPull = (kink: number) => {
+    const correlation = start.dual && kinks.t >= 0 ? correlations(problem, start.dual) : undefined;
+    const pivoting = new Pivoting(workspace, kinks, z, geometryOf(problem, kinks));
+    // At t = 0 an unused weight sits on the kinks of both signs. The one with its correlation's sign is the active one.
+    const hasWrongSign = (kink: number) => {
       const [j, sign] = kinks.watched[kink - matrix.rows] ?? [-1];
-      return j >= 0 && z[j] === 0 && sign * (pull?.[j] ?? 0) < 0;
+      return j >= 0 && z[j] === 0 && sign * (correlation?.[j] ?? 0) < 0;
     };
-    if (!walk.begin(opposesPull)) return;
+    if (!pivoting.begin(hasWrongSign)) return;
 
-    let state = walk.step();
+    let state = pivoting.step();
     for (let steps = 0; state === "moved" && steps < 40 + 10 * z.length; steps++) {
       if (steps % 32 === 31) yield;
-      state = walk.step();
+      state = pivoting.step();
     }
     if (state !== "optimal") return;
     const found = z.slice(0, matrix.cols);
@@ -121,7 +122,7 @@ export const activeSet: Algorithm = {
       b: Float64Array.of(z[kinks.b] ?? 0),
     };
     const length = term.norm.value(point.w);
-    certificate.offerDual(walk.dual());
+    certificate.offerDual(pivoting.dual());
     if (length > 0) certificate.offerPoint(term.radius ? scaledPoint(point, term.radius / length) : point);
   },
 };

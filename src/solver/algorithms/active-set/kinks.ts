@@ -46,20 +46,19 @@ export function kinksOf(problem: Problem, norm: Sums | undefined): Kinks {
   }
   const matrix = DenseMatrix.zeros(workspace, rows + watched.length, width);
   const [low, high] = [new Float64Array(matrix.rows), new Float64Array(matrix.rows)];
-  const { f64 } = workspace;
   for (let i = 0; i < rows; i++) {
-    const [from, to] = [(data as DenseMatrix).row(i) / 8, matrix.row(i) / 8];
-    f64.copyWithin(to, from, from + cols);
-    if (intercept) f64[to + b] = intercept[i];
-    if (c >= 0) f64[to + c] = -1;
+    const row = matrix.rowVector(i);
+    row.part(0, cols).assign((data as DenseMatrix).rowVector(i));
+    if (intercept) row.set(b, intercept[i]);
+    if (c >= 0) row.set(c, -1);
     low[i] = p[i] * loss.slopes[0];
     high[i] = p[i] * loss.slopes[1];
   }
   const price = slope ?? curvature;
   for (const [k, [j, sign]] of watched.entries()) {
-    const at = matrix.row(rows + k) / 8;
-    if (j >= 0) f64[at + j] = sign || 1;
-    if (sign !== 0) f64[at + t] = j < 0 ? 1 : -1;
+    const row = matrix.rowVector(rows + k);
+    if (j >= 0) row.set(j, sign || 1);
+    if (sign !== 0) row.set(t, j < 0 ? 1 : -1);
     // The best t is never negative. Saying so spares many steps of length 0 when fewer than `count` weights are in use.
     low[rows + k] = price * (j < 0 ? -top * cols : sign === 0 ? -each : 0);
     high[rows + k] = price * (j < 0 ? 0 : sign === 0 ? each : top);

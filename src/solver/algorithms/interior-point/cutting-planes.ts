@@ -35,14 +35,14 @@ interface Trial {
 export function* cuttingPlanes({ certificate }: Search, form: ConicForm, settings: Settings): Steps {
   const { problem } = certificate;
   const { workspace, matrix } = problem;
-  const { top } = workspace;
+  const freeMaster = workspace.mark();
   const { oracles } = form;
   for (const planes of oracles) planes.cutAt(new Float64Array(sizeOf(planes.use.argument)));
   let best: Trial | undefined;
-  let [record, idleRounds, farness, rays, stalls] = [Infinity, 0, 1, 0, 0];
+  let [record, idleRounds, distanceFactor, rays, stalls] = [Infinity, 0, 1, 0, 0];
 
   while (!certificate.verdict && idleRounds++ < PATIENCE && stalls < MOST_STALLS) {
-    workspace.top = top;
+    freeMaster();
     const embedding = new Embedding(form.operator(), settings);
     const vanishing = new VanishingWeights(problem);
     const ending = yield* solveMaster(certificate, form, embedding, vanishing);
@@ -59,11 +59,11 @@ export function* cuttingPlanes({ certificate }: Search, form: ConicForm, setting
         Math.max(...[...master.inputs, lossesAt(problem, point)].map(largestMagnitude)) || largestMagnitude(point.w);
 
       for (const [k, planes] of oracles.entries()) {
-        const { slope } = planes.cutAt(scaled(master.inputs[k], farness / length));
+        const { slope } = planes.cutAt(scaled(master.inputs[k], distanceFactor / length));
         const excess = dot(slope, master.inputs[k]) - embedding.valueOf(planes.use.bound);
-        if (excess <= 1e-6 * sumOfMagnitudes(slope) * length) farness = Math.min(1e12, 10 * farness);
+        if (excess <= 1e-6 * sumOfMagnitudes(slope) * length) distanceFactor = Math.min(1e12, 10 * distanceFactor);
       }
-      for (let distance = 1e9; farness >= 1e9 && distance < 1e30 && !certificate.verdict; distance *= 1e3)
+      for (let distance = 1e9; distanceFactor >= 1e9 && distance < 1e30 && !certificate.verdict; distance *= 1e3)
         certificate.offerPoint(scaledPoint(point, distance / length));
       // Each weight may take a cut or two to confine.
       if (++rays <= 4 * matrix.cols) idleRounds = 0;

@@ -49,7 +49,9 @@ export class Decomposition {
     let free = 0;
     for (let i = 0; i < state.u.length; i++) free += +state.isFree(i);
     const rows = chooseRows(state, this.order, Math.max(FRESH_ROWS, FRESH_SHARE * free), this.largestSet);
-    this.ownWork += yield* improve(state, this.cache, this.diagonal, rows, wanted);
+    this.ownWork += yield* this.cache.kernel.workspace.scopedSteps(
+      improve(state, this.cache, this.diagonal, rows, wanted),
+    );
     yield* this.update();
   }
 

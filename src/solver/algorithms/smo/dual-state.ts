@@ -1,5 +1,5 @@
-// The dual of a separable risk with (weight/2)·‖w‖₂²:  minimise λᵀKλ/(2·weight) + Σ p_i·v*(λ_i/p_i) − offset·λ.
-// It is written in u_i = ±λ_i, with signs that turn intercept·λ = 0 and Σλ = 1 into fixed sums of u over one or two groups.
+// SMO's variables are u_i = ±λ_i, with signs that turn intercept·λ = 0 and Σλ = 1 into fixed sums of u over one or two
+// groups.
 
 import type { ScalarLoss, Separable } from "../../../catalogue/types.js";
 import type { RowLayout } from "../../../problem/pose.js";

@@ -1,5 +1,9 @@
-// SMO with second-order working sets (Fan, Chen and Lin, 2005), on the dual of a separable risk with one l2 term. A ball
-// or a penalty is met by searching for the weight of the squared term that has the same solution.
+// SMO: sequential minimal optimisation (Platt, 1998), with second-order choice of pairs (Fan, Chen and Lin, 2005), inside
+// a decomposition into working sets (Joachims, 1999). It solves the dual of a separable risk with one l2 term,
+//
+//     minimise  λᵀKλ/(2·weight) + Σ p_i·v*(λ_i/p_i) − offset·λ        with  intercept·λ = 0,  and Σλ = 1 for an OCE
+//
+// A ball or a penalty is met by searching for the weight of the squared term that has the same solution.
 
 import type { Separable } from "../../../catalogue/types.js";
 import { hasClosedDual } from "../../../certificate/closed-dual.js";

@@ -2,9 +2,10 @@
 import { SOFTNESS } from "../../../catalogue/scalar/exponential.js";
 import { gather } from "../../../linalg/arrays.js";
 import type { ColumnCache } from "../../../linalg/kernel/column-cache.js";
-import type { Visit } from "../../../linalg/kernel/kernel-matrix.js";
+import { SingleBlock } from "../../../linalg/kernel/single-block.js";
 import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
-import { type Address, padded } from "../../../linalg/workspace.js";
+import { Vector } from "../../../linalg/vector.js";
+import { padded } from "../../../linalg/workspace.js";
 import type { DualState } from "./dual-state.js";
 
 /** The multiplications that one step takes as long as, for each variable. */
@@ -24,7 +25,7 @@ export function* improve(
   wanted: number,
 ): Steps<number> {
   const { workspace } = cache.kernel;
-  const { top, simd } = workspace;
+  const { simd } = workspace;
   const { quadratic, entropyRate } = state.loss;
   const { p, source } = state.rows;
   // Each group is padded with variables that cannot move. Where no sum is fixed, a spare one takes up the slack.
@@ -44,25 +45,37 @@ export function* improve(
   const stretch = 2 ** Math.round(Math.log2(curvatureUnit / state.violation));
   const slopeUnit = curvatureUnit / stretch;
 
-  const matrix = workspace.vector((size * size) / 2);
-  yield* fillBlock(cache, matrix, size, kernelRows, places, 1 / (state.weight * curvatureUnit));
-  const [gradient, ...scratch] = [0, 1, 2, 3].map(() => workspace.vector(size / 2));
-  const [values, lows, highs, softness] = [0, 1, 2, 3].map(() => workspace.vector(size));
-  const fields = workspace.storeIntegers([matrix, gradient, ...scratch, values, lows, highs, softness]);
-  const { f64 } = workspace;
-  const f32 = new Float32Array(f64.buffer);
-  f64.fill(1, softness / 8, softness / 8 + size);
+  const matrix = new SingleBlock(workspace, size);
+  yield* matrix.fill(cache, kernelRows, places, 1 / (state.weight * curvatureUnit));
+  const [gradient, curvature, riseBar, fallBar] = Vector.several(workspace, 4, size / 2);
+  const [values, lows, highs, softness] = Vector.several(workspace, 4, size);
+  const problem = workspace.record("PairProblem", {
+    matrix,
+    gradient,
+    curvature,
+    riseBar,
+    fallBar,
+    values,
+    lows,
+    highs,
+    softness,
+  });
+  const [slopes, entries] = [gradient.singles, matrix.values];
+  softness.fill(1);
   for (const [k, i] of rows.entries()) {
     const place = places[k];
-    f32[gradient / 4 + place] = (state.gradient[i] - state.levels[state.groups[i]]) / slopeUnit;
-    f32[matrix / 4 + place * (size + 1)] += Math.min(1e20, stiffness / p[i] / curvatureUnit);
-    f64[values / 8 + place] = stretch * state.u[i];
-    f64[lows / 8 + place] = stretch * state.low[i];
-    f64[highs / 8 + place] = stretch * state.high[i];
-    f64[softness / 8 + place] = stretch * SOFTNESS * p[i];
-    if (state.flips[i] < 0) flip(f32.subarray(matrix / 4, matrix / 4 + size * size), size, place);
+    slopes[place] = (state.gradient[i] - state.levels[state.groups[i]]) / slopeUnit;
+    entries[place * (size + 1)] += Math.min(1e20, stiffness / p[i] / curvatureUnit);
+    values.set(place, stretch * state.u[i]);
+    lows.set(place, stretch * state.low[i]);
+    highs.set(place, stretch * state.high[i]);
+    softness.set(place, stretch * SOFTNESS * p[i]);
+    if (state.flips[i] < 0) matrix.negate(place);
   }
-  if (state.groupCount === 0) [f64[lows / 8 + split - 1], f64[highs / 8 + split - 1]] = [-Infinity, Infinity];
+  if (state.groupCount === 0) {
+    lows.set(split - 1, -Infinity);
+    highs.set(split - 1, Infinity);
+  }
 
   const entropy = entropyRate ? 1 / (entropyRate * slopeUnit) : 0;
   const blockCost = size * size * STEP_COST;
@@ -71,55 +84,11 @@ export function* improve(
   const target = Math.max(FINEST, Math.min(wanted, ENOUGH));
   let work = 0;
   for (let steps = 0; ; steps += batch) {
-    const left = simd.movePairs(fields, size, split, entropy, target, batch);
+    const left = simd.movePairs(problem, size, split, entropy, target, batch);
     work += STEP_COST * size * batch;
     if (left <= target || (work > updateCost / 2 && (left <= ENOUGH || steps > 100 * size))) break;
     if (work % WORK_PER_STEP < STEP_COST * size * batch) yield;
   }
-  for (const [k, i] of rows.entries()) state.u[i] = workspace.f64[values / 8 + places[k]] / stretch;
-  workspace.top = top;
+  for (const [k, i] of rows.entries()) state.u[i] = values.get(places[k]) / stretch;
   return work + blockCost;
-}
-
-/** Changes the sign of one variable. */
-function flip(matrix: Float32Array, size: number, place: number): void {
-  for (let k = 0; k < size; k++) {
-    matrix[place * size + k] *= -1;
-    matrix[k * size + place] *= -1;
-  }
-}
-
-/** Writes scale·K[rows, rows] at the given places, from cached columns where there are any. */
-function* fillBlock(
-  cache: ColumnCache,
-  matrix: Address,
-  size: number,
-  rows: Int32Array,
-  places: Int32Array,
-  scale: number,
-): Steps {
-  const { workspace } = cache.kernel;
-  const { simd } = workspace;
-  const split = places.findIndex((place, k) => place !== k);
-  const runs =
-    split < 0
-      ? [[0, rows.length]]
-      : [
-          [0, split],
-          [split, rows.length],
-        ];
-  const ids = workspace.storeIntegers(rows);
-  for (const [k, i] of rows.entries()) {
-    const column = cache.column(i);
-    if (!column) continue;
-    for (const [from, to] of runs)
-      simd.gatherSingles(matrix + 4 * (places[k] * size + places[from]), column, ids + 4 * from, to - from, scale);
-  }
-  const [known, unknown] = [true, false].map((cached) => places.filter((_, k) => !!cache.column(rows[k]) === cached));
-  const [knownAt, unknownAt] = [known, unknown].map((list) => workspace.storeIntegers(list));
-  simd.mirrorSingles(matrix, size, unknownAt, unknown.length, knownAt, known.length);
-  const missing = rows.filter((i) => !cache.column(i));
-  const place: Visit = (tile, from, count, column, lanes) =>
-    simd.placeSingles(matrix, size, tile, unknownAt + 4 * from, count, unknownAt + 4 * column, lanes, scale);
-  yield* cache.kernel.tiles(missing, missing, place, true);
 }

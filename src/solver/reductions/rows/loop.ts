@@ -1,5 +1,6 @@
 // Row aggregation (Portnoy and Koenker, 1997; Park and Klabjan, 2016).
-// At the optimum only a thin band of rows lies near the kinks of a piecewise-linear risk. The others act through their sums.
+// At the optimum only a few rows, the working set, lie near the kinks of a piecewise-linear risk. The others act through
+// their sums, so each group of them is replaced by its mean. By Jensen's inequality that gives a lower bound.
 
 import type { Certificate } from "../../../certificate/certificate.js";
 import { LinearCertificate } from "../../../certificate/linear.js";
@@ -11,11 +12,11 @@ import { runPlan } from "../../algorithm.js";
 import type { TraceEntry } from "../../trace.js";
 import type { DataPass, Reading, RowSource } from "./source.js";
 
-/** The distance to the optimum, and so the share of the rows that a band must hold, goes with the root of the gap. */
-const BAND_PER_ROOT_GAP = 1.6;
+/** The distance to the optimum, and so the share of the rows that a working set must hold, goes with the root of the gap. */
+const SHARE_PER_ROOT_GAP = 1.6;
 
 /** The rows that a guess from a sample of the given size leaves on an uncertain side of a kink. */
-const bandAfterSample = (rows: number, cols: number, sampled: number) => 2 * rows * Math.sqrt((cols + 2) / sampled);
+const uncertainRows = (rows: number, cols: number, sampled: number) => 2 * rows * Math.sqrt((cols + 2) / sampled);
 
 /** Fewer rows than this do not pin down w. */
 export const leastWorkingSet = (cols: number) => 6 * cols + 60;
@@ -36,14 +37,14 @@ export interface WorkingSetPlan {
   readonly history?: Iterate[];
 }
 
-/** Narrows the gap until there is a verdict, or until the band would hold half of the rows. Returns its best guess then. */
+/** Narrows the gap until there is a verdict, or until the working set would hold half of the rows. Returns its best guess then. */
 export function* solveByWorkingSet<Wait>(
   source: RowSource<Wait>,
   plan: WorkingSetPlan,
 ): Reading<Wait, Start | undefined> {
   const { certificate, rows, sampleSize } = source;
   const cols = plan.freeWeights ?? source.cols;
-  let size = Math.max(leastWorkingSet(cols), bandAfterSample(rows, cols, plan.start ? 4 * rows : sampleSize));
+  let size = Math.max(leastWorkingSet(cols), uncertainRows(rows, cols, plan.start ? 4 * rows : sampleSize));
   let guess = plan.start;
   let history = guess?.history ?? [];
   if (!guess) {
@@ -62,9 +63,9 @@ export function* solveByWorkingSet<Wait>(
   publish();
   while (!certificate.verdict && size < rows / 2) {
     const before = certificate.upper - certificate.lower;
-    // A wide band is solved only until a narrow one will do.
-    const narrow = 2 * leastWorkingSet(cols);
-    const rough = source.cheapPasses && size > 1.5 * narrow ? (narrow / (BAND_PER_ROOT_GAP * rows)) ** 2 : 0;
+    // A large working set is solved only until a small one will do.
+    const small = 2 * leastWorkingSet(cols);
+    const rough = source.cheapPasses && size > 1.5 * small ? (small / (SHARE_PER_ROOT_GAP * rows)) ** 2 : 0;
     const tolerance = Math.max(certificate.tolerance / 2, Math.min(rough, certificate.gap / 30));
     const aggregated = yield* centre.aggregate(size, tolerance);
     if (!aggregated) break;
@@ -86,13 +87,13 @@ export function* solveByWorkingSet<Wait>(
     // Close to the optimum, an estimate gains more in the next bound than rounding lets the objective show.
     const slack = estimate ? FINE * certificate.allowance(centre.objective) : 0;
     const better = next && next.objective < centre.objective + slack;
-    // A good start can beat a rough solve of a band that was wide enough.
+    // A good start can beat a rough solve of a working set that was large enough.
     if (
       next &&
       (better || (tolerance > certificate.tolerance && next.objective - relaxed.upper < relaxed.upper - relaxed.lower))
     ) {
       if (better) centre = next;
-      const enough = Math.max(leastWorkingSet(cols), BAND_PER_ROOT_GAP * rows * Math.sqrt(certificate.gap));
+      const enough = Math.max(leastWorkingSet(cols), SHARE_PER_ROOT_GAP * rows * Math.sqrt(certificate.gap));
       size = certificate.upper - certificate.lower < before / 4 ? Math.min(size, enough) : 2 * size;
       continue;
     }

@@ -1,6 +1,6 @@
 import type { LinearCertificate } from "../../../certificate/linear.js";
 import { scattered, upperQuantile } from "../../../linalg/order.js";
-import type { Address } from "../../../linalg/workspace.js";
+import { Vector } from "../../../linalg/vector.js";
 import { lossesOf } from "../../../problem/evaluate.js";
 import type { Point, Problem } from "../../../problem/problem.js";
 import { sampled, stratumMasses } from "../../../problem/problem.js";
@@ -8,7 +8,7 @@ import type { Aggregated, DataPass, Reading, RowSource } from "./source.js";
 
 /** The least share of a sample that goes to each stratum. */
 const STRATUM_SHARE = 0.2;
-/** The rows that are looked at to choose the band's width. */
+/** The rows that are looked at to choose how far the working set reaches. */
 const PROBES = 2048;
 
 /** A result that needs no waiting. */
@@ -24,9 +24,9 @@ export class MemorySource implements RowSource<never> {
   readonly sampleSize: number;
   readonly cheapPasses = true;
   private readonly problem: Problem;
-  private readonly bottom: Address;
+  private readonly freeLast: () => void;
   /** How little each row's loss moves with w. A long row is uncertain even far from a kink. */
-  private readonly steadiness: Float64Array;
+  private readonly inverseLengths: Float64Array;
   private readonly meanLength: number = 0;
 
   constructor(readonly certificate: LinearCertificate) {
@@ -35,15 +35,19 @@ export class MemorySource implements RowSource<never> {
     const { workspace, matrix, columnNorms } = problem;
     this.rows = matrix.rows;
     this.cols = matrix.cols;
-    // A sample of s rows leaves a band of about m/√s, and both are copies, so s grows like m^(2/3).
+    // A sample of s rows leaves a working set of about m/√s, and both are copies, so s grows like m^(2/3).
     this.sampleSize = Math.max(Math.min(this.rows / 3, 9 * this.rows ** (2 / 3)), 2 * this.cols + 20);
-    this.bottom = workspace.top;
-    const squares = workspace.allocate(8 * this.rows);
-    matrix.rowSquares(workspace.store(columnNorms.map((spread) => (spread > 0 ? spread ** -2 : 0))), squares);
-    this.steadiness = workspace.read(squares, this.rows);
+    this.freeLast = workspace.mark();
+    const squares = Vector.zeros(workspace, this.rows);
+    const weights = Vector.of(
+      workspace,
+      columnNorms.map((norm) => (norm > 0 ? norm ** -2 : 0)),
+    );
+    matrix.rowSquares(weights.address, squares.address);
+    this.inverseLengths = squares.read();
     for (let i = 0; i < this.rows; i++) {
-      const length = Math.sqrt(1 + this.steadiness[i]);
-      this.steadiness[i] = 1 / length;
+      const length = Math.sqrt(1 + this.inverseLengths[i]);
+      this.inverseLengths[i] = 1 / length;
       this.meanLength += problem.p[i] * length;
     }
   }
@@ -59,14 +63,14 @@ export class MemorySource implements RowSource<never> {
     let count = 0;
     for (let i = 0; i < this.rows; i++) {
       const stratum = strata[i];
-      const chance = Math.min(1, (rates[stratum] * p[i]) / (this.steadiness[i] * this.meanLength));
+      const chance = Math.min(1, (rates[stratum] * p[i]) / (this.inverseLengths[i] * this.meanLength));
       if (scattered(i + 1) >= chance && totals[stratum] > 0) continue;
       weights[count] = p[i] / chance;
       kept[count++] = i;
       totals[stratum] += p[i] / chance;
     }
     for (let k = 0; k < count; k++) weights[k] *= masses[strata[kept[k]]] / totals[strata[kept[k]]];
-    problem.workspace.top = this.bottom;
+    this.freeLast();
     return atOnce(sampled(problem, kept.subarray(0, count), weights.subarray(0, count)));
   }
 
@@ -77,10 +81,10 @@ export class MemorySource implements RowSource<never> {
   }
 
   private aggregate(losses: Float64Array, size: number, tolerance: number): Aggregated | undefined {
-    const { rows, steadiness } = this;
-    const { strata, p, risk, workspace } = this.problem;
+    const { rows, inverseLengths } = this;
+    const { strata, p, risk } = this.problem;
     const kinks = Float64Array.from(new Set(risk.kinks?.(losses, p)));
-    const closeness = (i: number) => -distanceToKinks(losses[i], kinks) * steadiness[i];
+    const closeness = (i: number) => -distanceToKinks(losses[i], kinks) * inverseLengths[i];
     const probes = Math.min(rows, Math.max(PROBES, (30 * rows) / size)) | 0;
     const probed = new Float64Array(probes);
     for (let k = 0; k < probes; k++) probed[k] = closeness(probes < rows ? Math.floor(scattered(k) * rows) : k);
@@ -101,7 +105,7 @@ export class MemorySource implements RowSource<never> {
     }
     if (count > rows / 2) return undefined;
     for (let i = 0; i < rows; i++) if (groups[i] < 0) groups[i] = farGroups[~groups[i]] ??= count++;
-    workspace.top = this.bottom;
+    this.freeLast();
     const certificate = this.certificate.aggregate(groups, count, tolerance);
     return certificate && { certificate };
   }

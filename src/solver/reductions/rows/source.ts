@@ -35,7 +35,7 @@ export interface RowSource<Wait> {
   readonly certificate: Certificate<Point>;
   readonly rows: number;
   readonly cols: number;
-  /** A pass over all rows costs less than solving a wide band closely. */
+  /** A pass over all rows costs less than solving a large working set closely. */
   readonly cheapPasses?: boolean;
   /** The number of rows worth sampling for a first guess. */
   readonly sampleSize: number;

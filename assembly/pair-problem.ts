@@ -1,0 +1,17 @@
+/** The dual on a working set, as kernel-pairs.ts takes it. */
+@unmanaged
+export class PairProblem {
+  /** Q and the gradient, in single precision. */
+  matrix!: usize;
+  gradient!: usize;
+  /** Room for three more vectors of singles. */
+  curvature!: usize;
+  riseBar!: usize;
+  fallBar!: usize;
+  /** u and its bounds, in double precision. */
+  values!: usize;
+  lows!: usize;
+  highs!: usize;
+  /** How far each bound is widened inside an entropy's logarithm. */
+  softness!: usize;
+}
