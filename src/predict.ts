@@ -16,7 +16,8 @@ export type { Label } from "./tasks/labels.js";
 /** The linear model in the text of a model file, or in the parsed object. */
 export function loadModel<L extends Label = Label>(json: string | object): Model<L> {
   const data = parseModelData(json);
-  if (hasKernel(data)) throw new InputError('this model has a kernel; load it with the loadModel of "risksvm"');
+  if (hasKernel(data))
+    throw new InputError('this model has a kernel; load it with the loadModel of "risksvm"', { code: "unsupported" });
   return new Model(data);
 }
 export type { Decisions } from "./tasks/predictions.js";

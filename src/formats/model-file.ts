@@ -6,11 +6,13 @@ import { shapeOf } from "../linalg/rows.js";
 import { type Classifier, FORMAT, type ModelData, modelSchema, VERSION } from "../model/model-data.js";
 import { migrated } from "./migrate.js";
 
+const unreadable = (message: string) => new InputError(message, { code: "file" });
+
 function parseJson(text: string, source: string): unknown {
   try {
     return JSON.parse(text.trim());
   } catch {
-    throw new InputError(
+    throw unreadable(
       text.slice(0, 100).includes(FORMAT)
         ? `${source} is cut off or damaged; copy it again, or train again`
         : `${source} is not a risksvm model; give the JSON that train or tune wrote`,
@@ -52,13 +54,13 @@ function inconsistency(data: ModelData): string | undefined {
 export function parseModelData(json: unknown, source = "the model"): ModelData {
   const input = typeof json === "string" ? parseJson(json, source) : json;
   if (!v.is(v.object({ format: v.literal(FORMAT) }), input))
-    throw new InputError(`${source} is not a risksvm model; give the JSON that train or tune wrote`);
+    throw unreadable(`${source} is not a risksvm model; give the JSON that train or tune wrote`);
   if ("version" in input && Number(input.version) > VERSION)
-    throw new InputError(
+    throw unreadable(
       `${source} has format version ${input.version}, and this release reads up to ${VERSION}; update risksvm`,
     );
   const { success, output, issues } = v.safeParse(modelSchema, migrated(input), { abortEarly: true });
   const fault = success ? inconsistency(output) : `${v.getDotPath(issues[0])} is missing or wrong`;
-  if (!success || fault) throw new InputError(`${source} is damaged: ${fault}; copy it again, or train again`);
+  if (!success || fault) throw unreadable(`${source} is damaged: ${fault}; copy it again, or train again`);
   return output;
 }

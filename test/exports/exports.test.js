@@ -83,6 +83,32 @@ describe("messy columns", async () => {
     expect(inDuckdb(model, `read_csv('${asCsv([...rows, { ...rows[0], x0: "oops" }])}')`)).rejects.toThrow(/oops/));
 });
 
+describe("respelt and unseen cells", () => {
+  const random = uniform(3);
+  const trained = Array.from({ length: 90 }, (_, i) => ({
+    member: i % 2 ? "True" : "False",
+    ticked: +(i % 5 < 2),
+    branch: `0${1 + (i % 3)}`,
+    note: `${["good", "bad"][i % 2]} ${["tea", "box", "jam"][i % 3]}`,
+    label: +(random() < 0.2 + 0.3 * (i % 2) + 0.1 * (i % 3) + 0.2 * (i % 5 < 2)),
+  }));
+  const rows = trained.slice(0, 30).map((row, i) => ({
+    ...row,
+    member: i % 2,
+    ticked: row.ticked ? "yes" : "no",
+    branch: i % 7 ? Number(row.branch) : 9,
+  }));
+  test("sql", async () => {
+    const model = await fit(trained, { ignore: ["note"] });
+    expect(model.score(rows)[1]).toBe(model.score(trained)[1]);
+    expectSame(model, rows, await inDuckdb(model, `read_csv('${asCsv(rows)}')`));
+  });
+  test("js, with text", async () => {
+    const model = await fit(trained, { text: ["note"] });
+    expectSame(model, rows, await inNode(model, rows));
+  });
+});
+
 test("sql scores the applicants, and keeps their ids", async () => {
   const model = await fit(await readTable("data/loans.csv"), { label: "status" });
   const result = await inDuckdb(model, "read_csv('data/applicants.csv')", { keep: ["loan_id"] });

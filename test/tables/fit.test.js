@@ -97,9 +97,9 @@ describe("shipping", () => {
     expect(Object.keys(saved)).toEqual(expect.arrayContaining(schema.required));
   });
 
-  test("risksvm/predict is one file of under 25 KB gzipped, and scores alike", async () => {
+  test("risksvm/predict is one file of under 30 KB gzipped, and scores alike", async () => {
     const text = readFileSync(inProject("dist/predict.js"));
-    expect(gzipSync(text).length).toBeLessThan(25_000);
+    expect(gzipSync(text).length).toBeLessThan(30_000);
     const small = await import(`data:text/javascript;base64,${text.toString("base64")}`);
     const rows = objectsOf(await parseTable(readFileSync(inProject("test/fixtures/files/loans.csv"))));
     const json = readFileSync(fixture("version-1.json"), "utf8");

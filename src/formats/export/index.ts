@@ -30,10 +30,12 @@ export async function exportModel(model: Model, format: ExportFormat, options: E
   const { without = [], ...forSql } = options;
   const unknown = without.find((part) => !OPTIONAL_PARTS.includes(part));
   if (unknown !== undefined)
-    throw new InputError(`${describeValue(unknown)} cannot be left out; choose from ${listed(OPTIONAL_PARTS)}`);
+    throw new InputError(`${describeValue(unknown)} cannot be left out; choose from ${listed(OPTIONAL_PARTS)}`, {
+      field: "without",
+    });
   for (const [name, value] of Object.entries(forSql))
     if (value !== undefined && !(format === "sql" && ["dialect", "table", "keep"].includes(name)))
-      throw new InputError(`the ${format} format has no option ${describeValue(name)}; leave it out`);
+      throw new InputError(`the ${format} format has no option ${describeValue(name)}; leave it out`, { field: name });
   const data = without.includes("probabilities") ? { ...model.data, calibration: undefined } : model.data;
   return (await WRITERS[format]())(data, options);
 }

@@ -33,7 +33,7 @@ function indicesOf(model: ModelData, format: string, { without }: ExportOptions)
     refuse(
       format,
       `the values that replace missing ones in ${listed(filled.map(({ column }) => column))}`,
-      "export it as sql, js or onnx, or add --without missing and fill them in yourself",
+      (option) => `export it as sql, js or onnx, or add ${option("without", "missing")} and fill them in yourself`,
     );
   const limited = features.flatMap((one) => ("limits" in one ? [one.column] : []));
   if (limited.length > 0 && !without?.includes("limits"))
@@ -56,7 +56,7 @@ function labelsOf({ label }: ModelData, format: string, { without }: ExportOptio
     refuse(
       format,
       `the labels ${listed(classes)}, which are not integers`,
-      `add --without labels to number them ${binary ? "-1 and 1" : "from 1"}, in that order`,
+      (option) => `add ${option("without", "labels")} to number them ${binary ? "-1 and 1" : "from 1"}, in that order`,
     );
   return (binary ? classes.toReversed() : classes).map(Number);
 }
@@ -67,7 +67,11 @@ export function toLiblinear(model: ModelData, options: ExportOptions): string {
   const labels = labelsOf(model, "liblinear", options);
   // Probabilities that a logistic model has of itself were not asked for, so they are left out in silence.
   if (model.calibration && (model.decision || model.training.preset !== "logistic"))
-    refuse("liblinear", "this model's probabilities", "export it as libsvm, or add --without probabilities");
+    refuse(
+      "liblinear",
+      "this model's probabilities",
+      (option) => `export it as libsvm, or add ${option("without", "probabilities")}`,
+    );
   const count = indices.at(-1) ?? 0;
   if (indices[0] === 0) refuse("liblinear", "index 0", "export it as libsvm");
   if (count > LARGEST_INDEX) refuse("liblinear", `indices as large as ${count}`, "export it as libsvm");
@@ -92,7 +96,11 @@ function expansionOf(model: ModelData, classifier: Classifier): KernelData & { b
     return { kernel: { type: "linear" }, supportRows: { rows: 1, cols: w.length, values: w }, coefficients: [1], b };
   }
   if (preparedColumns(model.preparation).some(({ centre, scale }) => centre !== 0 || scale !== 1))
-    refuse("libsvm", "the scaling of a kernel model's columns", "export it as js or onnx, or train with --scale none");
+    refuse(
+      "libsvm",
+      "the scaling of a kernel model's columns",
+      (option) => `export it as js or onnx, or train with ${option("scale", "none")}`,
+    );
   return classifier;
 }
 
@@ -103,7 +111,11 @@ export function toLibsvm(model: ModelData, options: ExportOptions): string {
   const parts = model.classifiers.map((one) => expansionOf(model, one));
   const { type, ...parameters } = parts[0].kernel;
   if (parts.some(({ kernel }) => JSON.stringify(kernel) !== JSON.stringify(parts[0].kernel)))
-    refuse("libsvm", "a different kernel for each class", "export it as js or onnx, or train with --gamma");
+    refuse(
+      "libsvm",
+      "a different kernel for each class",
+      (option) => `export it as js or onnx, or train with ${option("gamma")}`,
+    );
   // LIBSVM keeps a regression as it does one pair of classes.
   const sides = labels.length > 0 ? labels : [1, -1];
   const rho = sides.flatMap((_, i) =>

@@ -29,7 +29,10 @@ export interface Coefficients {
 export function linearWeights({ classifiers }: ModelData): (readonly number[])[] {
   return classifiers.map((classifier) => {
     if ("w" in classifier && classifier.w) return classifier.w;
-    throw new InputError("a kernel model has no coefficient for each column; train a linear one to explain its scores");
+    throw new InputError(
+      "a kernel model has no coefficient for each column; train a linear one to explain its scores",
+      { code: "unsupported" },
+    );
   });
 }
 
