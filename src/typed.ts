@@ -12,7 +12,7 @@ import type { MeanBound } from "./tasks/decision/options.js";
 import type { Label } from "./tasks/labels.js";
 import type { FitOptions as AnyFitOptions } from "./tasks/options.js";
 import type { TaskName } from "./tasks/predictions.js";
-import type { PRESETS, PresetName } from "./tasks/presets.js";
+import type { OptionOfPreset, PresetName, PresetOption, TaskOfPreset } from "./tasks/presets.js";
 
 /** A table to learn from. An async iterable gives rows, or arrays of rows. */
 export type TrainingRows<Row> =
@@ -71,15 +71,12 @@ type ColumnOptions<Name extends string> = {
 
 type Without<Option extends string> = { readonly [Name in Option]?: undefined };
 
-type PresetWith<Parameter> = {
-  [Name in PresetName]: (typeof PRESETS)[Name]["parameter"] extends Parameter ? Name : never;
-}[PresetName];
-
-/** A spec is the whole model, and a preset takes either c or nu. */
+/** A spec is the whole model, and a preset takes only its own numbers. */
 type OneModel =
-  | Without<"preset" | "c" | "nu" | "norm" | "intercept">
-  | (Without<"spec" | "nu"> & { readonly preset?: PresetWith<"c"> })
-  | (Without<"spec" | "c"> & { readonly preset?: PresetWith<"nu"> });
+  | Without<"preset" | PresetOption | "norm" | "intercept">
+  | {
+      [Name in PresetName]: Without<"spec" | Exclude<PresetOption, OptionOfPreset<Name>>> & { readonly preset?: Name };
+    }[PresetName];
 
 type For<Options, Row> = Omit<Options, keyof ColumnOptions<string>> & ColumnOptions<ColumnName<Row>> & OneModel;
 
@@ -87,8 +84,12 @@ export type FitOptions<Row = object> = For<AnyFitOptions, Row>;
 export type TuneOptions<Row = object> = For<AnyTuneOptions, Row>;
 export type PathOptions<Row = object> = For<AnyPathOptions, Row>;
 
+/** The task that is named, or else that of the preset. */
+type TaskOf<Task, Preset extends PresetName> = TaskName extends Task ? TaskOfPreset<Preset> : Task;
+
 /** Where the label and the task are inferred from. */
-interface Target<Name, Task> {
+interface Target<Name, Task, Preset = PresetName> {
+  readonly preset?: Preset;
   readonly label?: Name;
   readonly task?: Task;
 }
@@ -108,23 +109,27 @@ export const fit = async <
   Row extends object = object,
   Name extends ColumnName<Row> = ColumnName<Row>,
   Task extends TaskName = TaskName,
+  Preset extends PresetName = PresetName,
 >(
   rows: TrainingRows<Row>,
-  options?: FitOptions<NoInfer<Row>> & Target<Name, Task>,
+  options?: FitOptions<NoInfer<Row>> & Target<Name, Task, Preset>,
 ) =>
-  (await fitTable(await arrived(rows, options?.signal), options as AnyFitOptions)) as Model<Predicted<Row, Name, Task>>;
+  (await fitTable(await arrived(rows, options?.signal), options as AnyFitOptions)) as Model<
+    Predicted<Row, Name, TaskOf<Task, Preset>>
+  >;
 
 /** Tries candidates by cross-validation, and fits the best on all rows. */
 export const tune = async <
   Row extends object = object,
   Name extends ColumnName<Row> = ColumnName<Row>,
   Task extends TaskName = TaskName,
+  Preset extends PresetName = PresetName,
 >(
   rows: TrainingRows<Row>,
-  options?: TuneOptions<NoInfer<Row>> & Target<Name, Task>,
+  options?: TuneOptions<NoInfer<Row>> & Target<Name, Task, Preset>,
 ) =>
   (await tuneTable(await arrived(rows, options?.signal), options as AnyTuneOptions)) as Model<
-    Predicted<Row, Name, Task>
+    Predicted<Row, Name, TaskOf<Task, Preset>>
   >;
 
 /** Estimates by cross-validation how a model with these options does on new rows. */

@@ -13,17 +13,21 @@ export interface Found {
 /** A slip of the keyboard is at least this many times rarer than the word that was meant. */
 const SLIP_RARITY = 30;
 
-/** A word that comes more often than this is meant, unless it only swaps two letters of another. */
+/** A word that is only one letter off is meant if it comes more often than this, and is not far rarer still. */
 const MOST_SLIPS = 2;
+const FAR_RARER = 200;
+/** Shorter words and codes differ by a letter, or by its case, on purpose. */
+const SHORTEST_WORD = 5;
 
 const plain = ({ label }: Found) => String(label).normalize("NFKC").replace(/\.$/, "").toLowerCase();
 const letters = (word: string) => [...word].sort().join("");
 
-/** One letter is wrong, or two are swapped. Short words and codes with digits differ that little on purpose. */
-function isSlip(typed: string, meant: string, rows: number): boolean {
-  if (typed === meant) return rows <= MOST_SLIPS;
-  if (meant.length < 5 || /\d|\P{L}\p{L}{1,2}$/u.test(meant) || Math.abs(typed.length - meant.length) > 1) return false;
-  return distance(typed, meant) <= (letters(typed) === letters(meant) ? 2 : +(rows <= MOST_SLIPS));
+/** One letter is wrong, or two are swapped. Codes with digits differ that little on purpose. */
+function isSlip(typed: string, meant: string, isScarce: boolean): boolean {
+  if (typed === meant) return isScarce;
+  if (meant.length < SHORTEST_WORD || /\d|\P{L}\p{L}{1,2}$/u.test(meant)) return false;
+  const allowed = letters(typed) === letters(meant) ? 2 : +isScarce;
+  return Math.abs(typed.length - meant.length) <= 1 && distance(typed, meant) <= allowed;
 }
 
 /** NA is North America, or Namibia, beside codes such as EU and AP, or EMEA, APAC and LATAM. */
@@ -48,10 +52,12 @@ export function checkClasses(column: string, found: readonly Found[], positive?:
     throw refusal(`${describeValue(unknown)}, which stands for a missing value; drop those rows`);
   const words = found.map(plain);
   found.forEach(({ label, weight, rows = weight }, k) => {
-    const isTwin = (other: Found, j: number) =>
-      words[j] === words[k] && labels[j].toLowerCase() !== labels[k].toLowerCase()
-        ? j > k
-        : found.length > 2 && other.weight >= SLIP_RARITY * weight && isSlip(words[k], words[j], rows);
+    const isTwin = (other: Found, j: number) => {
+      const isSymbol = words[k].length < SHORTEST_WORD && labels[j].toLowerCase() === labels[k].toLowerCase();
+      if (words[j] === words[k] && !isSymbol) return j > k;
+      const isScarce = rows <= MOST_SLIPS || other.weight >= FAR_RARER * weight;
+      return found.length > 2 && other.weight >= SLIP_RARITY * weight && isSlip(words[k], words[j], isScarce);
+    };
     const twin = found.find(isTwin);
     if (twin) throw refusal(`${listed([label, twin.label])}, which look like one class; spell them alike`);
   });

@@ -46,12 +46,13 @@ interface PresetInputs extends Required<Omit<PresetParameters, "multiclass">> {
 
 /** The options that only some presets take. */
 export const PRESET_OPTIONS = ["c", "nu", "epsilon", "delta", "quantile", "tail"] as const;
+export type PresetOption = (typeof PRESET_OPTIONS)[number];
 
 interface Preset {
   readonly task: TaskName;
   /** The one that a search varies. */
   readonly parameter: "c" | "nu";
-  readonly alsoTakes?: readonly (typeof PRESET_OPTIONS)[number][];
+  readonly alsoTakes?: readonly PresetOption[];
   spec(inputs: PresetInputs): Spec;
 }
 
@@ -72,12 +73,8 @@ const nuSvm = ({ nu, norm = l2() }: PresetInputs): Spec => ({
   regularizer: [norm.type === "l2" ? squared(norm, 1) : ball(norm, 1)],
 });
 
-const ofAmounts = (alsoTakes: Preset["alsoTakes"], spec: Preset["spec"]): Preset => ({
-  task: "regression",
-  parameter: "c",
-  alsoTakes,
-  spec,
-});
+const ofAmounts = <Option extends PresetOption>(alsoTakes: Option[], spec: Preset["spec"]) =>
+  ({ task: "regression", parameter: "c", alsoTakes, spec }) as const;
 
 const TABLE = {
   "squared-svm": {
@@ -139,8 +136,11 @@ const TABLE = {
 } satisfies Record<string, Preset>;
 
 export type PresetName = keyof typeof TABLE;
+export type TaskOfPreset<Name extends PresetName> = (typeof TABLE)[Name]["task"];
+export type OptionOfPreset<Name extends PresetName> =
+  (typeof TABLE)[Name]["parameter"] | ((typeof TABLE)[Name] extends { alsoTakes: (infer Option)[] } ? Option : never);
 export const PRESETS: Record<PresetName, Preset> = TABLE;
 export const PRESET_NAMES = Object.keys(PRESETS) as PresetName[];
 
-export const takes = (preset: PresetName, option: (typeof PRESET_OPTIONS)[number]) =>
+export const takes = (preset: PresetName, option: PresetOption) =>
   PRESETS[preset].parameter === option || Boolean(PRESETS[preset].alsoTakes?.includes(option));

@@ -87,6 +87,8 @@ describe("identity", () => {
     expect((await fit(labelled("shopping", 4))).classes).toEqual(["None", "shipping", "shopping"]);
     await expect(fit(labelled("shopping", 1))).rejects.toThrow('or give categorical: "y"');
     expect((await fit(labelled("shopping", 1), { categorical: ["y"] })).classes).toHaveLength(3);
+    const brands = many((i) => ({ x: Math.sin(i), y: ["PayPal", "paypal", "card"][i % 3] }));
+    await expect(fit(brands)).rejects.toThrow('"PayPal", "paypal", which look like one class');
     const regions = many((i) => ({ x: Math.sin(i), y: i % 3 ? "Europe" : "NA" }));
     expect((await fit(regions, { positive: "NA" })).classes).toEqual(["Europe", "NA"]);
   });

@@ -44,6 +44,8 @@ predicts<boolean>()(await fit(loans, { label: "late" }), true);
 predicts<string>()(await fit(loans, { label: "home.city" }), true);
 predicts<number>()(await fit(loans, { label: "income", task: "regression" }), true);
 predicts<"anomaly" | "normal">()(await fit(loans, { task: "anomaly" }), true);
+predicts<"anomaly" | "normal">()(await fit(loans, { preset: "one-class", nu: 0.1 }), true);
+predicts<number>()(await fit(loans, { label: "id", preset: "nu-svr", c: 1, nu: 0.5 }), true);
 predicts<string>()(await fit({ x: new Float64Array(2), y: ["a", "b"] }, { label: "y" }), true);
 predicts<boolean>()(await fit(fromMatrix([[1], [2]], [true, false])), true);
 predicts<Label>()(await fit(await parseTable(""), { label: "anything" }), true);
@@ -77,6 +79,8 @@ await fit({ x: [1], y: [0] }, { weights: "w" });
 await fit(loans, { lable: "outcome" });
 // @ts-expect-error: c-svm takes c.
 await fit(loans, { preset: "c-svm", nu: 0.5 });
+// @ts-expect-error: ridge has no tube.
+await fit(loans, { preset: "ridge", epsilon: 1 });
 // @ts-expect-error: nu-svm takes nu.
 await tune<Loan>(loans, { preset: "nu-svm", c: 1 });
 // @ts-expect-error: a spec is the whole model.
