@@ -18,7 +18,7 @@ export type { ModelData } from "./model/model-data.js";
 export type { Prediction } from "./model/prediction.js";
 export type { Candidate, Tuning } from "./model/records.js";
 export { settingsOf } from "./model/settings.js";
-export { pathReport, report } from "./report/index.js";
+export { monitorReport, pathReport, report } from "./report/index.js";
 export type { Grid } from "./selection/tuning/grid.js";
 export type { Path, PathPoint } from "./selection/validation/path.js";
 export type { Validation } from "./selection/validation/validate.js";

@@ -2,14 +2,6 @@
 
 export const byId = <Kind extends HTMLElement = HTMLElement>(id: string) => document.getElementById(id) as Kind;
 
-export const fillChoices = (
-  select: HTMLSelectElement,
-  choices: readonly (readonly [value: string, name: string])[],
-) => {
-  select.length = 0;
-  for (const [value, name] of choices) select.add(new Option(name, value));
-};
-
 /** Shows the element with this text, or hides it if there is none. */
 export function say(element: HTMLElement, text = ""): void {
   if (element.textContent !== text) element.textContent = text;

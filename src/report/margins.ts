@@ -1,7 +1,7 @@
 // The distribution of the margins, and how the risk weighs it.
 import type { RiskSpec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
-import { sumOfMagnitudes } from "../linalg/arrays.js";
+import { gather, sum, sumOfMagnitudes } from "../linalg/arrays.js";
 import { increasingOrder } from "../linalg/order.js";
 import { riskSubgradient, riskTraits } from "../theory/risks.js";
 
@@ -76,11 +76,29 @@ function binsOver(low: number, high: number): MarginBin[] {
   }));
 }
 
+/** The range of all but the far-out values. */
+export function centralRange(values: Float64Array): [low: number, high: number] {
+  const [sorted, outlying] = [values.toSorted(), Math.floor(OUTLYING * values.length)];
+  return [sorted[outlying], sorted[sorted.length - 1 - outlying]];
+}
+
+/** The distribution of any values. Its tail is those that `inTail` picks. */
+export function distributionOf(values: Float64Array, weights?: Float64Array, inTail?: (value: number) => boolean) {
+  const bins = binsOver(...centralRange(values));
+  const [{ from, to }, total] = [bins[0], weights ? sum(weights) : values.length];
+  for (const [row, value] of values.entries()) {
+    const bin = bins[Math.max(0, Math.min(bins.length - 1, Math.floor((value - from) / (to - from))))];
+    const share = (weights?.[row] ?? 1) / total;
+    bin.rows += share;
+    if (inTail?.(value)) bin.tail += share;
+  }
+  return bins;
+}
+
 /** `p` holds the rows' probabilities. `lift` is what a guard against noise adds to every loss. */
 export function marginsOf(margins: Float64Array, p: Float64Array, risk: RiskSpec, lift = 0): Margins {
   const order = increasingOrder(margins).filter((row) => p[row] > 0);
-  const outlying = Math.floor(OUTLYING * order.length);
-  const [low, high] = [margins[order[outlying]], margins[order[order.length - 1 - outlying]]];
+  const [low, high] = centralRange(gather(margins, order));
   const slack = CORNER * (high - low);
   const runOf = (place: number) => Math.floor((place * Math.min(RUNS, order.length)) / order.length);
   const [masses, sums]: number[][] = [[], []];

@@ -36,8 +36,10 @@ function kindByAggregates(model: Model, table: Table, outcomes: Outcomes): Prove
     return table.rowCount === training.rows ? "alike" : "other";
   const weights = training.weights === undefined ? undefined : rowWeights(table, training.weights);
   const counts = training.classRows.map(() => 0);
-  for (const [row, truth] of outcomes.truth.entries()) counts[truth] += +(weights?.[row] !== 0);
-  if (counts.some((rows, k) => rows !== training.classRows[k])) return "other";
+  for (const [row, truth] of outcomes.truth.entries()) if (truth in counts) counts[truth] += +(weights?.[row] !== 0);
+  const isLabelled = training.classRows.some(Boolean);
+  if (isLabelled ? counts.some((rows, k) => rows !== training.classRows[k]) : table.rowCount !== training.rows)
+    return "other";
 
   const x = applyPreparation(preparation, table);
   const [first] = classifiers;

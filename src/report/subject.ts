@@ -1,17 +1,19 @@
 import type { Evaluation } from "../model/evaluate.js";
 import type { Model } from "../model/model.js";
 import type { Table } from "../table/table.js";
-import type { Costs, Metrics, Outcomes } from "../tasks/metrics/measure.js";
+import type { AnyMetrics, MetricsOf } from "../tasks/metrics/by-task.js";
+import type { Costs, Outcomes } from "../tasks/metrics/measure.js";
+import type { TaskName } from "../tasks/predictions.js";
 import type { Axis } from "./charts/draw.js";
 import type { Content } from "./html.js";
 import type { Provenance } from "./provenance.js";
 
 /** What each section of a report draws on. */
-export interface Subject {
+export interface Subject<T extends TaskName = "classification"> {
   readonly model: Model;
   readonly table: Table;
   readonly outcomes: Outcomes;
-  readonly evaluation: Evaluation;
+  readonly evaluation: Evaluation<T>;
   readonly provenance: Provenance;
   readonly costs?: Costs;
   /** The column of `evaluation.groups`. */
@@ -20,29 +22,37 @@ export interface Subject {
   readonly shown: readonly number[];
 }
 
-export type Section = (subject: Subject, presentation: Presentation) => Content | Promise<Content>;
+export type Section<T extends TaskName> = (
+  subject: Subject<T>,
+  presentation: Presentation<T>,
+) => Content | Promise<Content>;
+
+/** To catch less than this share of the cases, or to save less of the errors, is of little use. */
+export const LITTLE = 0.05;
 
 /** A headline figure: its name, its value, and what it means in a few plain words. */
 export type Tile = readonly [name: string, value: string, meaning: string];
 
 /** How the results of a task are told. */
-export interface Presentation {
+export interface Presentation<T extends TaskName = "classification"> {
   /** Completes "This model …". */
-  purpose(subject: Subject): string;
+  purpose(subject: Subject<T>): string;
   /** Completes "On these rows, …", beside the result of using no model. */
-  result(subject: Subject): string;
+  result(subject: Subject<T>): string;
   /** A finding and its remedy, if the model is of no use as it stands. */
-  fault(subject: Subject): readonly [finding: string, remedy: string] | undefined;
-  tiles(subject: Subject): readonly Tile[];
+  fault(subject: Subject<T>): readonly [finding: string, remedy: string] | undefined;
+  tiles(subject: Subject<T>): readonly Tile[];
   /** What a higher score of classifier k stands for. Completes "It speaks for …". */
-  higher(subject: Subject, k: number): string;
-  /** What groups are ranked by, of which less is better, and the other columns of their table. */
-  groups(subject: Subject): {
+  higher(subject: Subject<T>, k: number): string;
+  /** What the score is measured in, where that is more than a score. */
+  unit?(subject: Subject<T>): string;
+  /** What groups are ranked by, the largest first, and the other columns of their table. */
+  groups(subject: Subject<T>): {
     readonly axis: Axis;
-    loss(metrics: Metrics): number;
-    readonly metrics: readonly (keyof Metrics)[];
+    loss(metrics: MetricsOf[T]): number;
+    readonly metrics: readonly (keyof AnyMetrics)[];
   };
-  readonly sections: readonly Section[];
+  readonly sections: readonly Section<T>[];
 }
 
 /** The places of the largest sizes, in their own order. */

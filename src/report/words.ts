@@ -1,4 +1,5 @@
 // Numbers and names, as a page spells them.
+import type { Origin } from "../table/table.js";
 
 export const percent = (share: number, digits = 1) =>
   Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : "-";
@@ -39,3 +40,32 @@ export const isolated = (text: string) =>
 
 /** The folders on the way to a file are no business of the reader's. */
 export const fileName = (source: string) => source.replace(/.*[/\\]/, "");
+
+/** A number of days since 1970, as a date. */
+export const dayName = (days: number) => new Date(864e5 * days).toISOString().slice(0, 10);
+
+const SHARES = [
+  "accuracy",
+  "balancedAccuracy",
+  "recall",
+  "precision",
+  "rate",
+  "meanProbability",
+  "coverage",
+  "alarmRate",
+];
+const AMOUNTS = ["cost", "rmse", "mae", "deviance", "pinball", "width"];
+
+/** A share, an amount in the user's own units, or a plain figure. */
+export function metricText(name: string, value: unknown): string {
+  if (typeof value !== "number" || !Number.isFinite(value)) return "-";
+  if (SHARES.includes(name)) return percent(value);
+  return AMOUNTS.includes(name) ? number(value, 4) : value.toFixed(3).replace("-", "−");
+}
+
+/** A row's number as its file has it, or else counted from 1, and the heading that says which. */
+export const rowNumber = (origin: Origin | undefined, row: number) => origin?.lines?.numbers[row] ?? row + 1;
+export const rowHeading = (origin?: Origin) =>
+  origin?.lines
+    ? `${origin.lines.unit === "line" ? "Line" : "Row"} of ${fileName(origin.source)}`
+    : "Row, the first being 1";

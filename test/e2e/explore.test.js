@@ -44,6 +44,9 @@ test.each([
   "risk=meanSemiDev&t=2&norm=cvar&alpha=0.2",
   "risk=hinge&c=4&kernel=rbf&gamma=1&set=moons",
   "risk=cvar&nu=0.3&norm=l1&kernel=polynomial&set=ring",
+  "task=three&risk=crammerSinger",
+  "task=regression&set=wave&kernel=rbf",
+  "task=anomaly",
 ])("the copied code and command give Node the browser's objective: %s", async (fields) => {
   const page = await explore(fields, { permissions: inChromium ? ["clipboard-read", "clipboard-write"] : undefined });
   const copied = async (name) => {
@@ -94,7 +97,7 @@ test("a slider works by keyboard, and the URL brings the same problem back", asy
 
 test("points are added, dragged and erased by pointer and by keyboard", async () => {
   const page = await explore("set=empty");
-  expect(await page.textContent("#explanation")).toMatch(/add points of both classes/);
+  expect(await page.textContent("#explanation")).toMatch(/add points of every class/);
   await page.mouse.click(...(await pixelOf(page, 1, 1)));
   await page.getByLabel("Add −1").check();
   await page.mouse.click(...(await pixelOf(page, -1, -1)));

@@ -133,7 +133,7 @@ test("the class to catch, the costs and the probabilities are those that the con
   expect((await saved()).calibration).toBeUndefined();
   await set(page, { "Class to catch": "repaid", "Flag a row": "costs" });
   expect(await page.innerText("#training-step")).toContain("trained before these choices");
-  await page.getByLabel("one miss is worth").fill("7");
+  for (const key of ["End", "Backspace", "7"]) await page.getByLabel("one miss is worth").press(key);
   await train(page);
   expect(await saved()).toMatchObject({
     label: { classes: ["default", "repaid"] },
@@ -178,6 +178,32 @@ test("a message brings the control that it asks for, and names no flag", async (
   expect(await page.locator("tr:has(td.fault)").innerText()).toMatch(/^42\s+twelve/);
 });
 
+test("a doubtful task is asked for, and amounts, ranges, curves and anomalies each train, report and score", async () => {
+  const page = await yourData();
+  await choose(page, "loans.csv", loans());
+  await set(page, { "Column of answers": "amount" });
+  await set(page, { Task: "regression" }, page.getByRole("alert"));
+  const runs = [
+    [
+      { Model: "ridge", Shape: "curves" },
+      /predicts "amount".*True against predicted.*Effect on "amount"/s,
+      /prediction,score\n/,
+    ],
+    [
+      { "Answer with": "0.1,0.9", Model: "quantile", Shape: "" },
+      /where 80% should/,
+      /quantile_0.1,quantile_0.5,quantile_0.9\n/,
+    ],
+    [{ Task: "anomaly", "Column of answers": "" }, /set to flag 5.0%.*The most unusual rows/s, /,normal,/],
+  ];
+  for (const [choices, report, predictions] of runs) {
+    await train(page, choices);
+    await drop(page, "[data-slot=scoring]", "new.csv", loans(0, 60));
+    expect(await reportText(page)).toMatch(report);
+    expect(await savedBy(page, "Save the predictions")).toMatch(predictions);
+  }
+});
+
 test("rows that look broken are scored only on request", async () => {
   const page = await yourData();
   await choose(page, "loans.csv", loans());
@@ -203,7 +229,7 @@ test("the page works during a long fit, which a second Enter leaves alone and Ca
   const rows = Array.from({ length: 40_000 }, (_, i) => [1, 2.1, 3.7, 5.3].map((k) => Math.sin(k * i * i).toFixed(4)));
   await choose(page, "noise.csv", ["a,b,c,y", ...rows.map(([a, b, c, d]) => [a, b, c, +a + 2 * d > 0])].join("\n"));
   await train(page, QUICK);
-  await set(page, { Model: "c-svm", Kernel: "rbf" });
+  await set(page, { Model: "c-svm", Shape: "rbf" });
   // The answer to the next request goes astray, so that the fit lasts however quick the machine is.
   await page.evaluate(() => {
     const { postMessage } = Worker.prototype;
@@ -225,7 +251,7 @@ test("the page works during a long fit, which a second Enter leaves alone and Ca
   expect(await page.innerText("#training-step")).toContain("Cancelled.");
   expect(await button(page, "Save the model").count()).toBe(0);
 
-  await train(page, { ...QUICK, Kernel: "" });
+  await train(page, { ...QUICK, Shape: "" });
   expect(await page.innerText("#training-step")).not.toContain("Cancelled.");
   expect(await reportText(page)).toContain("40,000 rows of noise.csv");
 });

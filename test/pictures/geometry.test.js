@@ -3,9 +3,8 @@ import { expect, test } from "vitest";
 import { cvar, divergence, hinge, logistic, worstCase } from "../../src/catalogue/index.js";
 import { fieldsOf, stateOf } from "../../src/playground/explore/address.js";
 import { reducedHull } from "../../src/playground/explore/hull.js";
-import { SETS } from "../../src/playground/explore/points.js";
 import { sceneOf } from "../../src/playground/explore/scene.js";
-import { CHOICES } from "../../src/playground/explore/settings.js";
+import { CHOICES, menuOf } from "../../src/playground/explore/settings.js";
 import { marginsOf } from "../../src/report/margins.js";
 import { riskValue } from "../../src/theory/index.js";
 
@@ -39,13 +38,10 @@ test("the hulls that are drawn lie as far apart as the optimum says", () => {
 });
 
 test("any mix of the controls gives a boundary, or a remedy that does", () => {
-  const choice = (options) => fc.constantFrom(...Object.keys(options));
-  const fields = fc.record({
-    set: choice(SETS).filter((set) => set !== "empty"),
-    risk: choice(CHOICES.risk),
-    norm: choice(CHOICES.norm),
-    kernel: choice(CHOICES.kernel),
-    radius: fc.constantFrom(0, 0.1),
+  const fields = fc.constantFrom("two", ...Object.keys(CHOICES.task)).chain((task) => {
+    const choice = (name) => fc.constantFrom(...menuOf(task, name).filter((key) => key !== "empty"));
+    const choices = ["set", "risk", "norm", "kernel"].map((name) => [name, choice(name)]);
+    return fc.record({ ...Object.fromEntries(choices), task: fc.constant(task), radius: fc.constantFrom(0, 0.1) });
   });
   fc.assert(
     fc.property(fields, (chosen) => {
@@ -53,10 +49,21 @@ test("any mix of the controls gives a boundary, or a remedy that does", () => {
       const { outcome, fit, advice } = sceneOf(settings, points);
       expect(["optimal", "trivial", "unbounded"]).toContain(outcome.status);
       if (advice) expect(sceneOf({ ...settings, ...advice.remedy.change }, points).advice).toBeUndefined();
-      else expect(fit.scores.every(Number.isFinite)).toBe(true);
+      else expect(fit.fields.every((field) => field.every(Number.isFinite))).toBe(true);
     }),
     { ...SEEDED, numRuns: 30 },
   );
+});
+
+test("a quantile's line, ν-SVR's tube and the anomalies' boundary each leave out the share that was asked for", () => {
+  const shareOf = (fields, isOut) => {
+    const { settings, points } = stateAt(fields);
+    const { fit } = sceneOf(settings, points);
+    return fit.margins.filter((margin) => isOut(margin, fit)).length / points.length;
+  };
+  expect(shareOf("task=regression&set=fan&risk=quantile&level=0.8", (error) => error < 0)).toBeCloseTo(0.8, 1);
+  expect(shareOf("task=regression&nu=0.3", (error, { band }) => Math.abs(error) > band)).toBeCloseTo(0.3, 1);
+  expect(shareOf("task=anomaly&nu=0.2", (lead) => lead < 0)).toBeCloseTo(0.2, 1);
 });
 
 test("a stopped solve counts the errors of the model that it has", () => {
@@ -64,14 +71,14 @@ test("a stopped solve counts the errors of the model that it has", () => {
   const { outcome, fit, advice } = sceneOf(settings, points, 1e-9);
   expect([outcome.status, advice.cause]).toEqual(["stopped", expect.stringMatching(/ran out of time/)]);
   expect(fit.errors).toBe(
-    points.filter(({ label }, i) => (label > 0 ? fit.margins[i] < 0 : fit.margins[i] <= 0)).length,
+    points.filter(({ group }, i) => (group === 0 ? fit.margins[i] < 0 : fit.margins[i] <= 0)).length,
   );
 });
 
 test("the URL holds the settings and the edited points", () => {
   fc.assert(
     fc.property(places, fc.nat(25), (list, positives) => {
-      const points = list.map(({ x, y }, k) => ({ x, y: y / 2, label: k < positives ? 1 : -1 }));
+      const points = list.map(({ x, y }, k) => ({ x, y: y / 2, group: k < positives ? 0 : 1 }));
       const state = { ...stateAt("risk=hinge&c=0.032&norm=lp&p=2.5&kernel=rbf&gamma=2&size=pi"), points, edited: true };
       expect(stateAt(fieldsOf(state).toString())).toEqual(state);
     }),

@@ -1,7 +1,17 @@
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { evaluate, fit, loadModel, parseTable, path, pathReport, report } from "../../dist/index.js";
+import {
+  evaluate,
+  fit,
+  loadModel,
+  monitor,
+  monitorReport,
+  parseTable,
+  path,
+  pathReport,
+  report,
+} from "../../dist/index.js";
 import { inProject, risksvm, scratchFolder } from "../tables/support.js";
 
 /** Rows of `classes` overlapping classes. The same `from` gives the same rows. */
@@ -187,4 +197,62 @@ test("importing the package does not load the chart library", () => {
   const hasVega = (file) => readFileSync(file, "utf8").includes("vega.github.io/schema/vega/");
   expect([...seen].filter((file) => file.startsWith("/")).some(hasVega)).toBe(false);
   expect(readdirSync(inProject("dist/chunks")).some((name) => hasVega(inProject(`dist/chunks/${name}`)))).toBe(true);
+});
+
+test("the drift page names the column that moved, with the index that monitor gives", async () => {
+  const next = rowsOf(300, { from: 500 });
+  expect(textOf(await monitorReport(monitor(model, next)))).toContain("0 of 4 columns drifted. No drift.");
+  const found = monitor(
+    model,
+    next.map((row) => ({ ...row, b: row.b + 1.5 })),
+  );
+  const page = await monitorReport(found, { name: "/data/may.csv" });
+  expect(textOf(page)).toMatch(/Drift report: may.csv.*Drift in "b"\./);
+  expect(textOf(page)).toContain(`b ${found.columns.find(({ column }) => column === "b").psi.toFixed(3)} `);
+  expect(titlesOf(page).slice(2, 4)).toEqual(["The model's score", "b"]);
+});
+
+test("a text column shows its words, each on the side that it speaks for", async () => {
+  const notes = rows.map(({ a, y }, i) => ({ a, note: `${y === "k1" ? "awful" : "lovely"} visit number ${i % 7}`, y }));
+  const page = await report(await fit(notes, { text: ["note"] }), notes);
+  expect(textOf(page)).toMatch(/Words of "note" .*speaks for "k1".* awful .* lovely /);
+});
+
+test("an amount's report has the figures of evaluate, and says when the columns tell nothing", async () => {
+  const amounts = rows.map(({ a, b }, i) => ({ a, b, price: 100 * a + 20 * Math.cos(i ** 1.7) }));
+  const range = await fit(amounts, { quantile: [0.1, 0.9] });
+  const { coverage, mae } = evaluate(range, amounts);
+  const text = textOf(await report(range, amounts));
+  expect(text).toContain(`${(100 * coverage).toFixed(1)}% of the amounts lie within its range, where 80% should`);
+  expect(text).toContain(`Mean error ${Number(mae.toPrecision(4))} `);
+  expect(text).not.toMatch(/better than giving|NaN|undefined/);
+  const noise = amounts.map(({ b }, i) => ({ b, price: Math.cos(i ** 1.7) }));
+  expect(textOf(await report(await fit(noise), noise))).toContain("better than giving every row the same answer");
+});
+
+test("an anomaly report lists the odd row first, with its column", async () => {
+  const usual = rows.map(({ a, b }) => ({ a, b }));
+  const text = textOf(await report(await fit(usual, { task: "anomaly" }), usual.with(41, { a: 0.5, b: 9 })));
+  expect(text).toMatch(/Unusual in 42 [\d.]+ b /);
+  expect(text).not.toMatch(/NaN|undefined/);
+});
+
+test("a curve is drawn in its own shape, and a pair with the signs of its corners", async () => {
+  const table = rowsOf(600).map((_, i) => {
+    const [u, v, z] = [1, 2, 3].map((seed) => Math.sin(seed * (i + 1) ** 1.5));
+    return { u, v, z, y: 3 * z * z + 2 * u * v };
+  });
+  const page = await report(await fit(table, { curves: true, pairs: 1 }), table);
+  const figure = (title) => page.split("<figure").find((part) => title.test(part));
+  const [, line] = figure(/<h3>z</).match(/d="M([^"]+)"[^>]*stroke="var\(--series-0\)"/);
+  const depths = line.split("L").map((point) => Number(point.split(",")[1]));
+  expect(depths[depths.length >> 1] - Math.max(depths[0], depths.at(-1))).toBeGreaterThan(100);
+  const cells = figure(/<h3>[uv] × [uv]</)
+    .split("<tr>")
+    .slice(2)
+    .map((row) => row.match(/(?<=class=")(low|high)/g));
+  expect([cells[0], cells.at(-1)].map((row) => [row[0], row.at(-1)])).toEqual([
+    ["high", "low"],
+    ["low", "high"],
+  ]);
 });

@@ -2,11 +2,12 @@ import type { Command } from "commander";
 import { counted } from "../../encoders/wording.js";
 import { readBatches, readModel } from "../../formats/files.js";
 import { type ColumnDrift, type Drift, type Monitoring, monitorBatches } from "../../model/drift/monitor.js";
+import { monitorReport } from "../../report/index.js";
 import { listed } from "../../table/names.js";
 import { percent } from "../../tasks/metrics/wording.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, readOptionsFrom, withExamples } from "../flags.js";
-import { aligned, printJson, printLine } from "../output.js";
+import { aligned, printJson, printLine, save } from "../output.js";
 
 const DRIFT_STATUS = 2;
 const CAUSES = { psi: "PSI", missing: "missing", unseen: "unseen", outOfRange: "out of range" };
@@ -30,13 +31,18 @@ function monitoringText({ rows, drifted, columns, score }: Monitoring): string {
   return `${table}\n\n${counted(rows, "row")}: ${drifted ? `drift in ${where}` : "no drift"}.`;
 }
 
-async function run(modelPath: string, path: string, flags: EngineFlags & { json?: boolean }): Promise<void> {
+async function run(
+  modelPath: string,
+  path: string,
+  flags: EngineFlags & { json?: boolean; out?: string },
+): Promise<void> {
   const model = await readModel(modelPath);
   const monitoring = usesEngine(path, flags)
     ? await inEngine(path, flags, ({ monitorInEngine }, source, signal) => monitorInEngine(model, source, { signal }))
     : await monitorBatches(model, readBatches(path, readOptionsFrom(flags)));
   if (monitoring.drifted) process.exitCode = DRIFT_STATUS;
-  await (flags.json ? printJson(monitoring) : printLine(monitoringText(monitoring)));
+  if (flags.out !== undefined) await save(flags.out, [await monitorReport(monitoring, { name: path })]);
+  if (flags.out !== "-") await (flags.json ? printJson(monitoring) : printLine(monitoringText(monitoring)));
 }
 
 export function define(command: Command): void {
@@ -44,6 +50,7 @@ export function define(command: Command): void {
     .description("Compare new rows with those that a model was trained on. Needs no labels, and exits with 2 on drift.")
     .argument("<model>", "a file that train or tune wrote")
     .argument("<data>", "the new rows; - for standard input")
+    .option("-o, --out <file>", "also draw it, as an HTML file")
     .option("--json", "print one JSON object")
     .addOption(engineOption())
     .action(run);

@@ -1,6 +1,7 @@
 // The settings, and any points that were edited, as the fields of a URL. What is unknown or out of range is dropped.
 import { MOST_POINTS, type Point, pointsOf, snapped } from "./points.js";
-import { CHOICE_NAMES, CHOICES, type Settings, SLIDER_NAMES, SLIDERS, slidersOf } from "./settings.js";
+import { CHOICE_NAMES, type Settings, settingsOf, slidersOf } from "./settings.js";
+import { SCENES } from "./tasks.js";
 
 export interface State {
   settings: Settings;
@@ -11,10 +12,9 @@ export interface State {
   sizedByWorstCase: boolean;
 }
 
-const CLASSES = [
-  ["positive", 1],
-  ["negative", -1],
-] as const;
+const GROUPS = ["positive", "negative", "third"];
+
+const groupsOf = ({ task }: Settings) => GROUPS.slice(0, SCENES[task].tools.length);
 
 export function fieldsOf({ settings, points, edited, sizedByWorstCase }: State): URLSearchParams {
   const fields = new URLSearchParams(
@@ -22,30 +22,23 @@ export function fieldsOf({ settings, points, edited, sizedByWorstCase }: State):
   );
   if (sizedByWorstCase) fields.set("size", "pi");
   if (edited)
-    for (const [name, label] of CLASSES)
-      fields.set(name, points.flatMap((point) => (point.label === label ? [point.x, point.y] : [])).join("_"));
+    for (const [group, name] of groupsOf(settings).entries())
+      fields.set(name, points.flatMap((point) => (point.group === group ? [point.x, point.y] : [])).join("_"));
   return fields;
 }
 
-function pointsIn(text: string, label: Point["label"]): Point[] {
+function pointsIn(text: string, group: number): Point[] {
   const numbers = text.split("_", 2 * MOST_POINTS).map(Number);
   return Array.from({ length: numbers.length >> 1 }, (_, k) => ({ x: numbers[2 * k], y: numbers[2 * k + 1] }))
     .filter(({ x, y }) => Number.isFinite(x + y))
-    .map((place) => ({ ...snapped(place), label }));
+    .map((place) => ({ ...snapped(place), group }));
 }
 
 export function stateOf(fields: URLSearchParams): State {
-  const choices = CHOICE_NAMES.map((name) => {
-    const keys = Object.keys(CHOICES[name]);
-    return [name, keys.find((key) => key === fields.get(name)) ?? keys[0]];
-  });
-  const numbers = SLIDER_NAMES.map((name) => {
-    const [{ from, to, start }, value] = [SLIDERS[name], Number.parseFloat(fields.get(name) ?? "")];
-    return [name, value >= from && value <= to ? value : start];
-  });
-  const settings: Settings = Object.fromEntries([...choices, ...numbers]);
-  const edited = CLASSES.some(([name]) => fields.has(name));
-  const given = CLASSES.flatMap(([name, label]) => pointsIn(fields.get(name) ?? "", label)).slice(0, MOST_POINTS);
+  const settings = settingsOf((name) => fields.get(name));
+  const groups = groupsOf(settings);
+  const edited = groups.some((name) => fields.has(name));
+  const given = groups.flatMap((name, group) => pointsIn(fields.get(name) ?? "", group)).slice(0, MOST_POINTS);
   return {
     settings,
     edited,

@@ -1,6 +1,7 @@
 // Why a setting draws no boundary, in terms of the page's own controls. A remedy is offered only once it has been tried.
 import type { Status } from "../../solver/types.js";
 import { type Settings, SLIDERS, slidersOf } from "./settings.js";
+import { SCENES } from "./tasks.js";
 
 export interface Advice {
   readonly cause: string;
@@ -20,7 +21,7 @@ function* suspects(settings: Settings, status: Status, usefulNu?: UsefulNu): Gen
   const advice = (cause: string, name: string, change: Partial<Settings>) => ({ cause, remedy: { name, change } });
 
   if (radius > 0 && sliders.includes("radius")) {
-    const cause = "The radius is too large: it lets the points be reweighted until no boundary beats a guess.";
+    const cause = "The radius is too large: it lets the points be reweighted until no model beats a guess.";
     yield advice(cause, "Set the radius to 0", { radius: 0 });
   }
   if (usefulNu && usefulNu.from <= usefulNu.to) {
@@ -32,6 +33,11 @@ function* suspects(settings: Settings, status: Status, usefulNu?: UsefulNu): Gen
         : "ν is too small: the worst points of the two classes overlap, so no boundary parts them.";
     if (nu < from || nu > to) for (const value of [middle, to]) yield advice(cause, `Set ν to ${value}`, { nu: value });
   }
+  if (!usefulNu && sliders.includes("nu"))
+    for (const value of [0.5, 1].filter((value) => value > nu))
+      yield advice("ν is too small: no model does better on the very worst points.", `Set ν to ${value}`, {
+        nu: value,
+      });
   if (sliders.includes("t")) {
     const bold = status === "unbounded";
     const cause = bold
@@ -42,13 +48,14 @@ function* suspects(settings: Settings, status: Status, usefulNu?: UsefulNu): Gen
   }
   if (sliders.includes("c"))
     for (const value of [1, 100].filter((value) => value > c))
-      yield advice("C is too small: errors cost less than a boundary does.", `Set C to ${value}`, { c: value });
+      yield advice("C is too small: errors cost less than any weights do.", `Set C to ${value}`, { c: value });
   if (kernel !== "rbf") {
-    const cause = `No ${kernel === "none" ? "straight line" : "cubic"} parts these classes well enough for this risk.`;
+    const cause = `No ${kernel === "none" ? "straight line" : "cubic"} suits these points well enough for this risk.`;
     yield advice(cause, "Use the RBF kernel", { kernel: "rbf", gamma: SLIDERS.gamma.start });
   }
   if (kernel === "rbf" && gamma !== SLIDERS.gamma.start)
     yield advice("γ does not suit these points.", `Set γ to ${SLIDERS.gamma.start}`, { gamma: SLIDERS.gamma.start });
+  if (settings.task !== "two") return;
   const cause = "This risk cannot part these classes.";
   const logistic = { risk: "logistic", c: 1, radius: 0 } as const;
   yield advice(cause, "Use the logistic risk", logistic);
@@ -68,5 +75,5 @@ export function adviceOn(
     };
   for (const advice of suspects(settings, status, usefulNu))
     if (works({ ...settings, ...advice.remedy.change })) return advice;
-  return { cause: "The classes cover each other. Move some points apart." };
+  return { cause: SCENES[settings.task].hopeless };
 }

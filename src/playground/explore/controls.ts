@@ -1,7 +1,17 @@
 // The selects and sliders, kept in step with the settings.
 import { html } from "../../report/html.js";
-import { byId, fillChoices, say } from "../dom.js";
-import { CHOICE_NAMES, CHOICES, type Settings, SLIDER_NAMES, SLIDERS, type Slider, slidersOf } from "./settings.js";
+import { byId, say } from "../dom.js";
+import {
+  CHOICE_NAMES,
+  CHOICES,
+  menuOf,
+  type Settings,
+  SLIDER_NAMES,
+  SLIDERS,
+  type Slider,
+  slidersOf,
+} from "./settings.js";
+import { SCENES } from "./tasks.js";
 
 /** A logarithmic slider has this many steps to a factor of ten. */
 const STEPS = 20;
@@ -11,14 +21,25 @@ const positionOf = ({ step }: Slider, value: number) => (step ? value : Math.rou
 const valueAt = ({ step, from, to }: Slider, position: number) =>
   step ? position : Math.max(from, Math.min(to, Number((10 ** (position / STEPS)).toPrecision(2))));
 
+/** The choices and the tools of a task. What it gives no choice of is hidden. */
+function showMenus(task: Settings["task"]): void {
+  for (const name of CHOICE_NAMES) {
+    const [select, keys] = [byId<HTMLSelectElement>(name), menuOf(task, name)];
+    const choices: Record<string, readonly string[]> = CHOICES[name];
+    select.replaceChildren(...keys.map((key) => new Option(choices[key][0], key)));
+    (select.parentElement as HTMLElement).hidden = keys.length === 1 && name !== "risk";
+  }
+  const tools = SCENES[task].tools.map(
+    (name, group) =>
+      html`<label><input type="radio" name="tool" value="${group}"${group === 0 && html` checked`}><i class="group-${group}"></i>${name}</label>`,
+  );
+  byId("tools").innerHTML = html`${tools}<label><input type="radio" name="tool" value="">Erase</label>`.markup;
+}
+
 /** Returns what shows settings in the controls. */
 export function attachControls(onChange: (change: Partial<Settings>) => void): (settings: Settings) => void {
   for (const name of CHOICE_NAMES) {
     const select = byId<HTMLSelectElement>(name);
-    fillChoices(
-      select,
-      Object.entries(CHOICES[name]).map(([key, [text]]) => [key, text]),
-    );
     select.addEventListener("change", () => onChange({ [name]: select.value }));
   }
   for (const name of SLIDER_NAMES) {
@@ -32,7 +53,10 @@ export function attachControls(onChange: (change: Partial<Settings>) => void): (
     const input = byId<HTMLInputElement>(name);
     input.addEventListener("input", () => onChange({ [name]: valueAt(slider, input.valueAsNumber) }));
   }
+  let task: Settings["task"] | undefined;
   return (settings) => {
+    if (settings.task !== task) showMenus(settings.task);
+    task = settings.task;
     const used = slidersOf(settings);
     for (const name of CHOICE_NAMES) byId<HTMLSelectElement>(name).value = settings[name];
     for (const name of SLIDER_NAMES) {

@@ -3,8 +3,8 @@ import { EXTENT, MOST_POINTS, type Place, type Point, snapped } from "./points.j
 
 export interface Editing {
   points(): readonly Point[];
-  /** The label of a new point, or nothing to erase. */
-  tool(): Point["label"] | undefined;
+  /** The group of a new point, or nothing to erase. */
+  tool(): number | undefined;
   /** `continued`: the edit belongs to the same drag as the last one, and is undone with it. */
   onEdit(points: readonly Point[], continued: boolean): void;
   onCursor(cursor?: Place): void;
@@ -39,11 +39,11 @@ export function attachEditor(plane: HTMLElement, { points, tool, onEdit, onCurso
     return least <= (pixels * 2 * EXTENT.x) / plane.clientWidth ? distances.indexOf(least) : -1;
   }
   function add(): number {
-    const label = tool();
-    if (label === undefined || points().length >= MOST_POINTS) return -1;
+    const group = tool();
+    if (group === undefined || points().length >= MOST_POINTS) return -1;
     // The classes stay apart in the list, as they are in the URL, so that a link solves the very same problem.
-    const index = points().filter((point) => point.label >= label).length;
-    edit(points().toSpliced(index, 0, { ...cursor, label }));
+    const index = points().filter((point) => point.group <= group).length;
+    edit(points().toSpliced(index, 0, { ...cursor, group }));
     return index;
   }
   const remove = (index: number) => index >= 0 && edit(points().toSpliced(index, 1));

@@ -1,5 +1,5 @@
-// The places at which the classifier is scored, for its contours.
-import { EXTENT } from "./points.js";
+// The places at which the model is scored, for its contours.
+import { EXTENT, type Place } from "./points.js";
 
 /** The grid reaches `border` steps past the plane, so that contours close out of sight. */
 export const GRID = (() => {
@@ -9,12 +9,10 @@ export const GRID = (() => {
 })();
 
 /** Row by row, from the top left. */
-export function gridRows() {
+export function gridPlaces(): Place[] {
   const { step, border, width, height } = GRID;
-  const values = new Float64Array(2 * width * height);
-  for (let k = 0; k < width * height; k++) {
-    values[2 * k] = ((k % width) - border) * step - EXTENT.x;
-    values[2 * k + 1] = EXTENT.y - (Math.floor(k / width) - border) * step;
-  }
-  return { rows: width * height, cols: 2, values };
+  return Array.from({ length: width * height }, (_, k) => ({
+    x: ((k % width) - border) * step - EXTENT.x,
+    y: EXTENT.y - (Math.floor(k / width) - border) * step,
+  }));
 }

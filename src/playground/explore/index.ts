@@ -5,12 +5,13 @@ import { fieldsOf, type State, stateOf } from "./address.js";
 import { attachControls } from "./controls.js";
 import { attachEditor } from "./editor.js";
 import { planeChart } from "./plane-chart.js";
-import { type Point, pointsOf } from "./points.js";
+import { pointsOf } from "./points.js";
 import { showReadout } from "./readout.js";
 import type { Scene } from "./scene.js";
-import { normOf, type Settings, specOf } from "./settings.js";
+import { normOf, type Settings, settingsOf, specOf } from "./settings.js";
 import { ballsChart, weightsChart } from "./side-charts.js";
 import { codeOf, commandOf, csvOf } from "./snippets.js";
+import { SCENES } from "./tasks.js";
 
 /** Browsers limit how often a page may rewrite its URL. */
 const URL_DELAY = 250;
@@ -52,13 +53,14 @@ export function startExplore(): void {
     const weights = worstCase ?? fit?.dual.map((weight, i) => (support.has(i) ? weight : 0));
     const newNorm = !drawn || JSON.stringify(normOf(drawn.state.settings)) !== JSON.stringify(normOf(solved.settings));
     drawn = { state: solved, scene, weights };
-    plane.showScene(scene);
+    const task = SCENES[solved.settings.task];
+    plane.showScene(scene, task);
     showPoints();
-    showReadout(scene, worstCase !== undefined);
+    showReadout(scene, task, worstCase !== undefined);
     const spec = specOf(solved.settings, solved.points.length);
-    byId("code").textContent = codeOf(spec, solved.points);
-    byId("command").textContent = commandOf(spec);
-    await Promise.all([plane.draw(), showWeights(fit), newNorm && showBalls(scene.balls)]);
+    byId("code").textContent = codeOf(spec, task, solved.points);
+    byId("command").textContent = commandOf(spec, task);
+    await Promise.all([plane.draw(), showWeights(task.words.margin, fit), newNorm && showBalls(scene.balls)]);
   }
 
   /** The points follow the pointer at once, with the weights of the last solve while those still fit. */
@@ -97,14 +99,17 @@ export function startExplore(): void {
   }
 
   function changeSettings(change: Partial<Settings> = {}): void {
-    const settings = { ...state.settings, ...change };
-    if (change.set) earlier.push(state);
-    update({ settings, ...(change.set && { points: pointsOf(change.set), edited: false }) });
+    const { task } = change;
+    const settings = task ? settingsOf((name) => (name === "task" ? task : null)) : { ...state.settings, ...change };
+    const replacesPoints = task || change.set;
+    if (replacesPoints) earlier.push(state);
+    update({ settings, ...(replacesPoints && { points: pointsOf(settings.set), edited: false }) });
   }
 
   function undo(): void {
     const { points, edited, settings } = earlier.pop() ?? state;
-    update({ points, edited, settings: { ...state.settings, set: settings.set } });
+    const sameTask = settings.task === state.settings.task;
+    update({ points, edited, settings: sameTask ? { ...state.settings, set: settings.set } : settings });
   }
 
   const showSettings = attachControls(changeSettings);
@@ -112,7 +117,7 @@ export function startExplore(): void {
     points: () => state.points,
     tool() {
       const value = view.querySelector<HTMLInputElement>("[name=tool]:checked")?.value;
-      return value ? (Number(value) as Point["label"]) : undefined;
+      return value ? Number(value) : undefined;
     },
     onEdit(points, continued) {
       if (!continued) earlier.push(state);
@@ -128,7 +133,9 @@ export function startExplore(): void {
     "keydown",
     ({ key, ctrlKey, metaKey }) => key === "z" && (ctrlKey || metaKey) && !view.hidden && undo(),
   );
-  byId("download-points").addEventListener("click", () => download("points.csv", csvOf(state.points), "text/csv"));
+  byId("download-points").addEventListener("click", () =>
+    download("points.csv", csvOf(SCENES[state.settings.task], state.points), "text/csv"),
+  );
   for (const id of ["code", "command"]) attachCopying(id);
   addEventListener("hashchange", () => view.hidden || update(stateOf(urlFields())));
   update({});

@@ -5,6 +5,7 @@ import { GRID } from "./grid.js";
 import { AT, constants, liveView } from "./live-view.js";
 import { EXTENT, type Place, type Point } from "./points.js";
 import type { Scene } from "./scene.js";
+import type { SceneTask } from "./tasks.js";
 
 const contours = (name: string, levels: string): Data => ({
   name,
@@ -25,7 +26,7 @@ const contourMark = (data: string, look: Record<string, unknown>, zindex: number
   name: `${data}Path`,
   from: { data },
   zindex,
-  encode: { enter: constants(look) },
+  encode: { enter: { ...constants(look), ...(data === "boundary" && { fill: { field: "over" } }) } },
   transform: [{ type: "geopath", field: "datum.contour" }],
 });
 
@@ -82,10 +83,10 @@ const SPEC: Spec = {
       type: "rect",
       from: { data: "grid" },
       encode: {
-        update: { width: { signal: "width" }, height: { signal: "height" }, fill: { value: "var(--side-1)" } },
+        update: { width: { signal: "width" }, height: { signal: "height" }, fill: { field: "under" } },
       },
     },
-    contourMark("boundary", { fill: "var(--side-0)", stroke: INK, strokeWidth: 2, strokeJoin: "round" }, 0),
+    contourMark("boundary", { stroke: INK, strokeWidth: 2, strokeJoin: "round" }, 0),
     contourMark("margins", { stroke: MUTED, strokeWidth: 1, strokeDash: [5, 4] }, 2),
     hullMark(0),
     hullMark(1),
@@ -136,12 +137,17 @@ const SPEC: Spec = {
 /** The area of a point that carries an even share of the weight, and of one that carries none. */
 const [EVEN_SIZE, IDLE_SIZE] = [50, 34];
 
-function markOf({ x, y, label }: Point, weight: number) {
-  const colour = colourOf(label > 0 ? 0 : 1);
+/** Each group's shape, and the factor that makes it look as large as a circle. */
+const SHAPES = [
+  ["circle", 1],
+  ["square", 0.8],
+  ["triangle-up", 1.3],
+] as const;
+
+function markOf({ x, y, group }: Point, weight: number) {
+  const [colour, [shape, factor]] = [colourOf(group), SHAPES[group]];
   const size = weight ? Math.round(Math.max(24, Math.min(1500, EVEN_SIZE * weight))) : IDLE_SIZE;
-  // A square of the same size is as wide as the circle, and so looks larger.
-  const form = label > 0 ? { shape: "circle", size } : { shape: "square", size: 0.8 * size };
-  return { x, y, ...form, fill: weight ? colour : "none", stroke: weight ? PAGE : colour };
+  return { x, y, shape, size: factor * size, fill: weight ? colour : "none", stroke: weight ? PAGE : colour };
 }
 
 export function planeChart(container: HTMLElement) {
@@ -166,12 +172,16 @@ export function planeChart(container: HTMLElement) {
   return {
     showPoints,
     showCursor: (cursor?: Place) => view.data("cursor", copies(cursor && [cursor])),
-    showScene({ fit, hulls }: Scene) {
-      const { scores, margins = [], support = [], nearest } = fit ?? {};
-      const reach = Math.max(0, ...support.map((i) => margins[i]));
+    showScene({ fit, hulls }: Scene, { fills }: SceneTask) {
+      const { fields = [], band = 0, nearest } = fit ?? {};
+      const side = (k: number) => (k in fills ? `var(--side-${fills[k]})` : "none");
+      const { width, height } = GRID;
       view
-        .signal("marginLevels", reach > 0 && support.length < margins.length ? [-reach, reach] : [])
-        .data("grid", scores ? [{ width: GRID.width, height: GRID.height, values: scores }] : [])
+        .signal("marginLevels", band > 0 ? [-band, band] : [])
+        .data(
+          "grid",
+          fields.map((values, k) => ({ width, height, values, under: side(0), over: side(k + 1) })),
+        )
         .data("hull0", copies(hulls?.[0]))
         .data("hull1", copies(hulls?.[1]))
         .data("nearest", copies(nearest));

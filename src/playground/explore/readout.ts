@@ -7,6 +7,7 @@ import { byId, say } from "../dom.js";
 import type { UsefulNu } from "./advice.js";
 import type { Scene } from "./scene.js";
 import { FIRST, SECOND } from "./side-charts.js";
+import type { SceneTask } from "./tasks.js";
 
 const capitalised = (word: string) => word[0].toUpperCase() + word.slice(1);
 
@@ -17,10 +18,11 @@ function showAdvice({ advice, outcome }: Scene): void {
   say(byId("remedy"), advice?.remedy?.name);
 }
 
-function showFigures({ outcome, fit }: Scene): void {
+function showFigures({ outcome, fit }: Scene, { words, fills }: SceneTask): void {
   const figures = {
     status: outcome && capitalised(outcome.status),
-    errors: fit && `${fit.errors} of ${fit.margins.length}`,
+    "errors-name": words.errors,
+    errors: fit && (fills.length > 0 ? `${fit.errors} of ${fit.margins.length}` : number(fit.errors)),
     support: fit && `${fit.support.length}`,
     objective: outcome && number(outcome.objective, 6),
     gap: outcome && fit && number(outcome.gap, 1),
@@ -35,15 +37,14 @@ const dot = (radius: number, fill: string) =>
 
 const shownLegends = new Map<string, string>();
 
-function showLegends({ fit, hulls }: Scene, sizedByWorstCase: boolean): void {
+function showLegends({ fit, hulls }: Scene, { words }: SceneTask, sizedByWorstCase: boolean): void {
   const when = <Entry>(shown: unknown, entry: Entry) => (shown ? [entry] : []);
-  const hasMargin = fit && fit.support.length < fit.margins.length;
   const legends = {
     plane: [
       [dot(5, MUTED), sizedByWorstCase ? "Size: π" : "Size: λ"] as const,
       [dot(3, "none"), "No weight"] as const,
-      [lineKey({ stroke: INK }), "Boundary"] as const,
-      ...when(hasMargin, [lineKey({ stroke: MUTED, strokeDash: [5, 4] }, 1), "Margin"] as const),
+      [lineKey({ stroke: INK }), words.line] as const,
+      ...when(fit?.band, [lineKey({ stroke: MUTED, strokeDash: [5, 4] }, 1), words.band] as const),
       ...when(hulls, [html`<g stroke="${colourOf(0)}">${areaKey(colourOf(0), 0.4)}</g>`, "Reduced hull"] as const),
       ...when(fit?.nearest, [html`<path d="M12 0l6 6-6 6-6-6z" fill="${INK}"/>`, "Nearest points"] as const),
     ],
@@ -68,12 +69,12 @@ function showLegends({ fit, hulls }: Scene, sizedByWorstCase: boolean): void {
 const rangeOf = ({ from, to }: UsefulNu) =>
   from <= to ? `Useful from ${from} to ${to}` : "No ν gives these points a straight boundary";
 
-export function showReadout(scene: Scene, sizedByWorstCase: boolean): void {
+export function showReadout(scene: Scene, task: SceneTask, sizedByWorstCase: boolean): void {
   const { usefulNu, fit } = scene;
   say(byId("nu-range"), usefulNu && rangeOf(usefulNu));
   byId("no-weights").hidden = fit !== undefined;
   byId("size-field").hidden = !fit?.worstCase;
   showAdvice(scene);
-  showFigures(scene);
-  showLegends(scene, sizedByWorstCase);
+  showFigures(scene, task);
+  showLegends(scene, task, sizedByWorstCase);
 }

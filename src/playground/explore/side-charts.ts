@@ -56,22 +56,36 @@ export function weightsChart(container: HTMLElement) {
   const domain = (field: string) => ({ fields: ["dual", "worstCase", "even"].map((data) => ({ data, field })) });
   const view = liveView(container, {
     padding: { left: 30, right: 14, top: 8, bottom: 40 },
+    signals: [{ name: "title", value: "" }],
     data: [{ name: "dual" }, { name: "worstCase" }, { name: "even" }],
     scales: [
       { name: "x", domain: domain("x"), range: "width" },
       { name: "y", domain: domain("y"), range: "height", nice: true },
     ],
     axes: [
-      { scale: "x", orient: "bottom", title: "Margin", titleY: 24, tickCount: 4, format: PLAIN_NUMBER, grid: true },
+      {
+        scale: "x",
+        orient: "bottom",
+        title: { signal: "title" },
+        titleY: 24,
+        tickCount: 4,
+        format: PLAIN_NUMBER,
+        grid: true,
+      },
       { scale: "y", orient: "left", tickCount: 3, format: PLAIN_NUMBER, grid: true },
     ],
     marks: [line("even", { ...REFERENCE, strokeWidth: 1 }), line("dual", FIRST), line("worstCase", SECOND)],
   });
-  return (fit?: Fit) => {
+  return (title: string, fit?: Fit) => {
     const { margins = Float64Array.of(-1, 1), dual, worstCase } = fit ?? {};
     const order = Array.from(increasingOrder(margins));
     const along = (weights?: Float64Array) => (weights ? order.map((i) => ({ x: margins[i], y: weights[i] })) : []);
     const even = [order[0], order[order.length - 1]].map((i) => ({ x: margins[i], y: 1 }));
-    return view.data("dual", along(dual)).data("worstCase", along(worstCase)).data("even", even).runAsync();
+    return view
+      .signal("title", title)
+      .data("dual", along(dual))
+      .data("worstCase", along(worstCase))
+      .data("even", even)
+      .runAsync();
   };
 }

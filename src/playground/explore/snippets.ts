@@ -1,6 +1,7 @@
 // The code and the command that solve the problem on screen.
 import type { Spec } from "../../catalogue/spec.js";
-import { dataOf, type Point } from "./points.js";
+import type { Point } from "./points.js";
+import { dataOf, type SceneTask } from "./tasks.js";
 
 /** Spells a part of a spec by its builder, whose arguments are its fields in order. `builders` gathers their names. */
 function spelt(part: unknown, builders: Set<string>): string {
@@ -11,10 +12,10 @@ function spelt(part: unknown, builders: Set<string>): string {
   return `${type}(${spelt(Object.values(fields), builders).slice(1, -1)})`;
 }
 
-export function codeOf(spec: Spec, points: readonly Point[]): string {
+export function codeOf(spec: Spec, task: SceneTask, points: readonly Point[]): string {
   const builders = new Set(["solve"]);
   const fields = Object.entries(spec).map(([name, part]) => `  ${name}: ${spelt(part, builders)},`);
-  const { x, y } = dataOf(points);
+  const { x, y } = dataOf(task, points);
   return [
     `import { ${[...builders].sort().join(", ")} } from "risksvm";`,
     "",
@@ -27,8 +28,10 @@ export function codeOf(spec: Spec, points: readonly Point[]): string {
   ].join("\n");
 }
 
-export const commandOf = (spec: Spec) =>
-  `risksvm train points.csv --numeric x1,x2 --scale none --spec '${JSON.stringify(spec)}'`;
+export const commandOf = (spec: Spec, { flags }: SceneTask) =>
+  `risksvm train points.csv ${flags} --spec '${JSON.stringify(spec)}'`;
 
-export const csvOf = (points: readonly Point[]) =>
-  ["x1,x2,label", ...points.map(({ x, y, label }) => `${x},${y},${label}`), ""].join("\n");
+export function csvOf({ header, row, target }: SceneTask, points: readonly Point[]): string {
+  const width = header.split(",").length;
+  return [header, ...points.map((point) => [...row(point), target(point)].slice(0, width).join()), ""].join("\n");
+}

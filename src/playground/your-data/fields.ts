@@ -24,6 +24,8 @@ export interface Field {
   /** The bounds of a number. */
   readonly range?: readonly [min: number, max?: number];
   readonly start?: string;
+  /** Further options that it sets. */
+  readonly sets?: readonly string[];
   /** The field whose choice brings this one into sight. */
   readonly parent?: string;
   readonly applies?: (values: Values, facts: Facts) => boolean;
@@ -86,7 +88,8 @@ export const SCORING: Fields = {
   },
 };
 
-const hasTwoClasses = (_: Values, { classes }: Facts) => classes.length === 2;
+const hasTwoClasses = ({ task }: Values, { classes }: Facts) => task === "classification" && classes.length === 2;
+const isSupervised = ({ task }: Values) => task !== "anomaly";
 const under = (rule: string): Partial<Field> => ({
   parent: "rule",
   applies: (values, facts) => hasTwoClasses(values, facts) && values.rule === rule,
@@ -95,11 +98,24 @@ const none = () => ({});
 
 /** What is predicted. */
 export const TARGET: Fields = {
-  label: { name: "Column to predict", choices: ({ columns }) => plain(columns), clears: ["positive"] },
+  task: {
+    name: "Task",
+    choices: among({
+      classification: "Predict a class",
+      regression: "Predict an amount",
+      anomaly: "Find unusual rows",
+    }),
+    clears: ["positive", "preset"],
+  },
+  label: {
+    name: "Column of answers",
+    choices: ({ columns }, values) => [...(isSupervised(values) ? [] : [["", "None"] as const]), ...plain(columns)],
+    clears: ["positive", "preset"],
+  },
   positive: { name: "Class to catch", choices: ({ classes }) => plain(classes), applies: hasTwoClasses },
 };
 
-/** Which rows get the positive class. */
+/** What the model answers: which rows it flags, or how it gives an amount. */
 export const DECISION: Fields = {
   rule: {
     name: "Flag a row",
@@ -134,42 +150,95 @@ export const DECISION: Fields = {
     ...under("budget"),
     options: (value) => ({ budget: Number(value) / 100 }),
   },
+  nu: {
+    name: "Rows to flag, in %",
+    range: [0.1, 99],
+    start: "5",
+    applies: (values) => !isSupervised(values),
+    options: (value) => ({ nu: Number(value) / 100 }),
+  },
+  quantile: {
+    name: "Answer with",
+    choices: among({ "": "One amount", "0.1,0.9": "A range for 80%", "0.05,0.95": "A range for 90%" }),
+    applies: ({ task }) => task === "regression",
+    clears: ["preset"],
+    options: (value) => ({ quantile: value.split(",").map(Number) }),
+  },
 };
 
 export const SEARCH = "search";
 
+const MODELS: Record<string, Record<string, string>> = {
+  classification: {
+    logistic: "Logistic regression",
+    "squared-svm": "Squared-hinge SVM",
+    "c-svm": "C-SVM",
+    "nu-svm": "ν-SVM",
+    "ls-svm": "Least-squares SVM",
+  },
+  regression: { ridge: "Ridge regression", huber: "Huber, for outliers", svr: "SVR", poisson: "Poisson, for counts" },
+  range: { quantile: "Quantile regression" },
+};
+
+const SHAPES: Record<string, FitOptions> = {
+  straight: { curves: false },
+  curves: { curves: true, pairs: 0 },
+  pairs: { curves: true, pairs: 10 },
+  rbf: { kernel: "rbf" },
+  polynomial: { kernel: "polynomial" },
+};
+
 export const METHOD: Fields = {
   preset: {
     name: "Model",
-    choices: among({
-      [SEARCH]: "Search for the best",
-      logistic: "Logistic regression",
-      "squared-svm": "Squared-hinge SVM",
-      "c-svm": "C-SVM",
-      "nu-svm": "ν-SVM",
-      "ls-svm": "Least-squares SVM",
-    }),
+    choices: (_, { task = "", quantile }) =>
+      Object.entries({ [SEARCH]: "Search for the best", ...MODELS[quantile ? "range" : task] }),
     start: SEARCH,
+    applies: isSupervised,
     options: (preset) => (preset === SEARCH ? {} : { preset }),
   },
-  kernel: { name: "Kernel", choices: among({ "": "None", rbf: "RBF", polynomial: "Polynomial" }) },
+  shape: {
+    name: "Shape",
+    choices: (_, { preset }) =>
+      Object.entries({
+        "": preset === SEARCH ? "Whichever is best" : "The model's usual",
+        straight: "Straight",
+        curves: "Curves",
+        pairs: "Curves and pairs",
+        rbf: "RBF kernel",
+        polynomial: "Polynomial kernel",
+      }),
+    sets: ["curves", "pairs", "kernel"],
+    applies: isSupervised,
+    options: (shape) => SHAPES[shape],
+  },
   calibrate: {
     name: "Probabilities",
     choices: among({ "": "Scores only", true: "Learn them" }),
-    // A search always learns them, and so does any other rule.
-    applies: ({ preset, rule }) => preset !== SEARCH && rule === "likely",
+    // A search always has them, and so do logistic regression and any other rule.
+    applies: ({ task, preset, rule }, { classes }) =>
+      task === "classification" &&
+      preset !== SEARCH &&
+      preset !== "logistic" &&
+      (rule === "likely" || classes.length > 2),
     options: () => ({ calibrate: true }),
   },
 };
 
 export const TRAINING: Fields = { ...TARGET, ...DECISION, ...METHOD };
 
+/** The key of the field that sets an option. */
+export const fieldFor = (fields: Fields, option: string) =>
+  Object.keys(fields).find((key) => key === option || fields[key].sets?.includes(option));
+
 /** The parts that a column can be given, by option. Several columns may have those that are lists. */
 export const ROLES: Readonly<Record<string, { readonly name: string; readonly list?: boolean }>> = {
   numeric: { name: "Number", list: true },
   categorical: { name: "Category", list: true },
+  text: { name: "Text", list: true },
   ignore: { name: "Left out", list: true },
   weights: { name: "Row weights" },
+  exposure: { name: "Exposure" },
   group: { name: "Keeps rows together" },
   time: { name: "Time order" },
 };

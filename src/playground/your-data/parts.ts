@@ -2,7 +2,7 @@
 import { html, nothing } from "lit-html";
 import { live } from "lit-html/directives/live.js";
 import { isolated } from "../../report/words.js";
-import { type Choices, type Facts, type Fields, NO_FACTS, ROLES, type Values, valuesOf } from "./fields.js";
+import { type Choices, type Facts, type Fields, fieldFor, NO_FACTS, ROLES, type Values, valuesOf } from "./fields.js";
 import type { Excerpt } from "./preview.js";
 import type { Problem } from "./problem.js";
 
@@ -64,7 +64,9 @@ export function problemBox(
       : [],
   );
   const fields = forms.flatMap((form) => {
-    const named = options.flatMap((name) => (name in form.fields ? [form.fields[name].parent ?? name, name] : []));
+    const named = options
+      .flatMap((name) => fieldFor(form.fields, name) ?? [])
+      .flatMap((key) => [form.fields[key].parent ?? key, key]);
     return controls(form, [...new Set(named)]);
   });
   const remedies = [...roleButtons, ...fields];

@@ -1,5 +1,6 @@
 // The first rows of a table, and what training would make of each column. This runs in the worker.
 import { counted } from "../../encoders/wording.js";
+import { rowNumber } from "../../report/words.js";
 import { kindOf } from "../../table/kinds.js";
 import { type Table, textAt } from "../../table/table.js";
 import { type TrainingSet, trainingSetOf } from "../../tasks/training-set.js";
@@ -38,7 +39,7 @@ export function excerptOf(table: Table, fault: Pick<Problem, "row" | "column"> =
     columns: columns.map(({ name }) => name),
     rows: [...new Set([...first, fault.row ?? []].flat())].map((row) => ({
       row,
-      number: table.lines?.numbers[row] ?? row + 1,
+      number: rowNumber(table, row),
       cells: columns.map((column) => textAt(column, row)),
     })),
   };
@@ -61,12 +62,20 @@ export function previewOf(table: Table, { values, roles }: Setup, onNotice?: (no
   const plans = new Map(set?.plans.map(({ column, kind }) => [column, kind]));
   const reasons = new Map(set?.ignored.map(({ column, reason }) => [column, reason]));
   const excerpt = excerptOf(table, problem);
-  const rate = set && classes.length === 2 ? set.truth.filter(Boolean).length / table.rowCount : undefined;
+  const rate =
+    set?.options.task === "classification" && classes.length === 2
+      ? set.truth.filter(Boolean).length / table.rowCount
+      : undefined;
   return {
     summary: sizeOf(table),
     columns: table.columns.map(({ name }) => name),
     classes,
-    inferred: { label: set?.labelling.column, positive: classes[1], rule: Number(rate) < RARE ? "recall" : undefined },
+    inferred: {
+      task: set?.options.task,
+      label: set?.labelling.column ?? (problem?.options.includes("task") ? problem.column : undefined),
+      positive: classes[1],
+      rule: Number(rate) < RARE ? "recall" : undefined,
+    },
     excerpt,
     kinds: excerpt.columns.map((name) => ({ kind: plans.get(name) ?? kindOf(table, name), reason: reasons.get(name) })),
     rate,

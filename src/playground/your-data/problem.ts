@@ -1,6 +1,6 @@
 // A failure, worded for the page: an option goes by the name of its control.
 import { InputError, type OptionSpeller } from "../../errors.js";
-import { NO_FACTS, ROLES, SCORING, TRAINING } from "./fields.js";
+import { fieldFor, NO_FACTS, ROLES, SCORING, TRAINING } from "./fields.js";
 
 export interface Problem {
   readonly message: string;
@@ -10,12 +10,16 @@ export interface Problem {
   readonly row?: number;
 }
 
+const FIELDS = { ...SCORING, ...TRAINING };
+
 const spell: OptionSpeller = (name, value) => {
   if (name in ROLES) return `“${ROLES[name].name}”`;
-  const field = SCORING[name] ?? TRAINING[name];
+  const field = FIELDS[fieldFor(FIELDS, name) ?? ""];
   if (!field) return `the command's --${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
   const choice = field.choices?.(NO_FACTS, {}).find(([key]) => key === String(value));
-  return value === undefined || field.range ? `“${field.name}”` : `“${field.name}: ${choice?.[1] ?? value}”`;
+  return value === undefined || field.range || field.sets
+    ? `“${field.name}”`
+    : `“${field.name}: ${choice?.[1] ?? value}”`;
 };
 
 /** A notice is plain text, in which an option of a reader goes by its flag. */

@@ -55,7 +55,7 @@ function columnsTable(state: State, actions: Actions, preview: Preview) {
   const roles = Object.entries(ROLES).map(([key, { name }]) => [key, name] as const);
   const role = (j: number) => {
     const [column, { kind, reason }] = [excerpt.columns[j], kinds[j]];
-    if (column === label) return html`<span class="target">To predict</span>`;
+    if (column === label) return html`<span class="target">Answers</span>`;
     const chosen = state.setup.roles.get(column) ?? "";
     const detected = chosen ? "Detect" : reason ? "Left out" : capitalised(kind);
     const onChange = (next: string) => roleSetter(state, actions)(column, next);
@@ -103,15 +103,15 @@ function trainingStep(state: State, actions: Actions) {
   const model = answerTo(state, "model");
   const outdated = model?.value && order && "setup" in order && (order.setup !== setup || order.training !== training);
   // The button stays enabled and keeps the focus, so that a second Enter does nothing.
-  const underWay = order !== undefined && !model;
+  const idle = (order !== undefined && !model) || preview.problem !== undefined;
   return html`<section class="step" id="training-step">
     <h2>What to learn</h2>
     <div class="fields">${controls(form, Object.keys({ ...TARGET, ...DECISION }))}</div>
     ${rare ? html`<p class="note">Only ${percent(Number(preview.rate))} of the rows are “<bdi>${positive}</bdi>”, so flagging only the likely ones would catch few of them.</p>` : nothing}
     <div class="fields">
       ${controls(form, Object.keys(METHOD))}
-      <button id="train" class="primary" type="button" aria-disabled=${underWay}
-        @click=${() => underWay || actions.update({ order: { training, setup } })}>Train</button>
+      <button id="train" class="primary" type="button" aria-disabled=${idle}
+        @click=${() => idle || actions.update({ order: { training, setup } })}>Train</button>
     </div>
     ${progress(state, actions, "model")}
     ${outdated && !running ? html`<p class="note">The model below was trained before these choices. Train again to use them.</p>` : nothing}

@@ -18,16 +18,20 @@ export interface Axis {
   readonly format?: string;
   readonly log?: boolean;
   readonly zero?: boolean;
+  /** The values are days since 1970. */
+  readonly dates?: boolean;
 }
 
-export const position = (field: string, { title, domain, format = PLAIN_NUMBER, log, zero = false }: Axis) => ({
+const DATE_LABELS = { labelExpr: "utcFormat(864e5 * datum.value, '%Y-%m-%d')", tickCount: 3 };
+
+export const position = (field: string, { title, domain, format = PLAIN_NUMBER, log, zero = false, dates }: Axis) => ({
   field,
   type: "quantitative" as const,
   scale: {
     ...(log ? { type: "log" as const, nice: false } : { zero }),
     ...(domain && { domain: [...domain], nice: false }),
   },
-  axis: { title, format },
+  axis: { title, format, ...(dates && DATE_LABELS) },
 });
 
 export interface Frame {

@@ -6,11 +6,17 @@ import { colourOf, INK, QUIET, REFERENCE } from "./look.js";
 
 const TAIL = colourOf(1);
 
-/** The margins' distribution. With `attended`, the risk's tail is at the foot of the bars and its weights are a line. */
-export async function marginChart(bins: readonly MarginBin[], attended: boolean): Promise<Html> {
+interface Names {
+  readonly title: string;
+  /** Of the rows at the foot of the bars, and of the line of the risk's weights. Without a name, each is left out. */
+  readonly tail?: string;
+  readonly attention?: string;
+}
+
+export async function histogram(bins: readonly MarginBin[], { title, tail, attention }: Names): Promise<Html> {
   const last = bins[bins.length - 1];
-  const x = position("from", { title: "Margin", domain: [bins[0].from, last.to] });
-  const y = (field: string) => position(field, { title: "Share", format: "~%", zero: true });
+  const x = position("from", { title, domain: [bins[0].from, last.to] });
+  const y = (field: string) => position(field, { title: "Share of the rows", format: "~%", zero: true });
   const bars = (field: string, color: string): Layer => ({
     data: { values: bins.filter(({ rows }) => rows > 0) },
     mark: { type: "rect", color, xOffset: 0.5, x2Offset: -0.5 },
@@ -21,15 +27,15 @@ export async function marginChart(bins: readonly MarginBin[], attended: boolean)
     mark: { type: "line", interpolate: "step-after", stroke: INK, strokeWidth: 1.5 },
     encoding: { x, y: y("attention") },
   };
-  const chart = await draw("The distribution of the margins", [
+  const chart = await draw(`The distribution of: ${title}`, [
     bars("rows", QUIET),
-    ...(attended ? [bars("tail", TAIL), weights] : []),
+    ...(tail ? [bars("tail", TAIL)] : []),
+    ...(attention ? [weights] : []),
     { data: { values: [{ from: 0 }] }, mark: { type: "rule", ...REFERENCE }, encoding: { x } },
   ]);
   const keys = [
-    [areaKey(TAIL), "Rows in the tail"],
-    [areaKey(QUIET), "Other rows"],
-    [lineKey({ stroke: INK }, 1.5), "The risk's weight"],
-  ] as const;
-  return html`${chart}${attended && legend(keys)}`;
+    ...(tail ? [[areaKey(TAIL), tail] as const, [areaKey(QUIET), "Other rows"] as const] : []),
+    ...(attention ? [[lineKey({ stroke: INK }, 1.5), attention] as const] : []),
+  ];
+  return html`${chart}${keys.length > 0 && legend(keys)}`;
 }

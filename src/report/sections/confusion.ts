@@ -2,6 +2,7 @@
 import { counted } from "../../encoders/wording.js";
 import { sum } from "../../linalg/arrays.js";
 import { labelText } from "../../model/model-data.js";
+import { FEW_COLUMNS, heatMap } from "../charts/heat.js";
 import { html } from "../html.js";
 import { panel, section, table } from "../page.js";
 import { commonest, type Subject } from "../subject.js";
@@ -9,8 +10,6 @@ import { count, percent, shortened } from "../words.js";
 
 /** A larger matrix does not fit a page. */
 const MOST_CLASSES = 26;
-/** Up to this many, the matrix fits half a page with level headings. */
-const FEW_CLASSES = 3;
 
 /** At most four characters, so that a cell stays narrow. */
 const brief = (mass: number) => mass.toLocaleString("en", { notation: "compact" });
@@ -19,19 +18,16 @@ export function confusion({ model, evaluation, outcomes }: Subject) {
   const matrix = evaluation.confusion;
   const masses = matrix.map(sum);
   const kept = commonest(masses, MOST_CLASSES);
-  const wide = kept.length > FEW_CLASSES;
+  const wide = kept.length > FEW_COLUMNS;
   const name = (k: number, most: number) => shortened(labelText(model.data, model.classes[k]), most);
-  const cell = (truth: number, called: number) => {
-    const mass = matrix[truth][called];
-    // The root keeps a rare confusion visible.
-    const shade = Math.round(100 * Math.sqrt(mass / masses[truth] || 0));
+  const names = kept.map((k) => name(k, 26));
+  const map = heatMap(names, names, (i, j) => {
+    const mass = matrix[kept[i]][kept[j]];
     const text = wide ? mass > 0 && brief(mass) : count(mass);
-    return html`<td class="${truth === called ? "right" : "wrong"}" style="--shade: ${shade}%">${text}</td>`;
-  };
-  const heatMap = html`<div class="scroll"><table class="heat${wide && " many"}" style="--columns: ${kept.length}">
-<thead><tr><td></td>${kept.map((k) => html`<th scope="col"><span>${name(k, 26)}</span></th>`)}</tr></thead>
-<tbody>${kept.map((truth) => html`<tr><th scope="row">${name(truth, 26)}</th>${kept.map((called) => cell(truth, called))}</tr>`)}</tbody>
-</table></div>`;
+    // The root keeps a rare confusion visible.
+    const shade = Math.sqrt(mass / masses[kept[i]] || 0);
+    return i === j ? { shade, content: html`<strong>${text}</strong>` } : { shade: -shade, content: text };
+  });
   const rest =
     kept.length < masses.length ? ` These are the ${kept.length} most common of ${masses.length} classes.` : "";
   const rates = kept.map((k) => [
@@ -44,7 +40,7 @@ export function confusion({ model, evaluation, outcomes }: Subject) {
     panel(
       "Confusion matrix",
       `Of ${counted(evaluation.rows, "row")}, ${count(evaluation.errors)} got the wrong class. The true class runs down, and the predicted one across. The shade is the share of the true class.${outcomes.weights ? " Rows count by their weights." : ""}${rest}`,
-      heatMap,
+      map,
       { wide },
     ),
     panel(

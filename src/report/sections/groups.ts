@@ -1,13 +1,15 @@
 import { listed } from "../../table/names.js";
-import { figure, headingOf } from "../../tasks/metrics/wording.js";
+import type { AnyMetrics } from "../../tasks/metrics/by-task.js";
+import { headingOf } from "../../tasks/metrics/wording.js";
+import type { TaskName } from "../../tasks/predictions.js";
 import { barChart } from "../charts/bars.js";
 import { panel, section, table } from "../page.js";
 import type { Presentation, Subject } from "../subject.js";
-import { count, number, percent, shortened } from "../words.js";
+import { count, metricText, number, percent, shortened } from "../words.js";
 
 const MOST_GROUPS = 25;
 
-export async function groups(subject: Subject, presentation: Presentation) {
+export async function groups<T extends TaskName>(subject: Subject<T>, presentation: Presentation<T>) {
   const { evaluation, by } = subject;
   const all = evaluation.groups;
   if (!all) return undefined;
@@ -36,7 +38,7 @@ export async function groups(subject: Subject, presentation: Presentation) {
         shown.map((one) => [
           shortened(one.name, 60),
           count(one.rows),
-          ...metrics.map((name) => figure(Number(one[name]), 3)),
+          ...metrics.map((name) => metricText(name, (one as AnyMetrics)[name])),
         ]),
       ),
     ),

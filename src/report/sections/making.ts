@@ -1,9 +1,10 @@
 // What was trained, and its proof: for the reader who wants to check the fit, or to repeat it.
 import { accountOf, certificateOf } from "../../model/account.js";
-import { figure, headingOf, namesIn } from "../../tasks/metrics/wording.js";
+import { headingOf, namesIn } from "../../tasks/metrics/wording.js";
+import type { TaskName } from "../../tasks/predictions.js";
 import { definitions, panel, section, table } from "../page.js";
 import type { Subject } from "../subject.js";
-import { number, shortened } from "../words.js";
+import { metricText, number, shortened } from "../words.js";
 
 const MOST_PARTS = 8;
 
@@ -20,13 +21,15 @@ function spelt(part: unknown): string {
   return inner.length > 0 ? `${type}(${inner.join(", ")})` : String(type);
 }
 
-function problemLine({ model }: Subject): string {
+function problemLine({ model }: Subject<TaskName>): string {
   const [{ spec }, ...others] = model.data.classifiers;
   const terms = [spec.risk, spec.regularizer ?? []].flat().map(spelt).join(" + ");
-  return `minimise ${shortened(terms, 400)}${others.length > 0 ? " for the first class" : ""}`;
+  const loss = spec.loss ? `, with the loss ${spelt(spec.loss)}` : "";
+  const separate = others.length > 0 && !model.data.training.multiclass;
+  return `minimise ${shortened(terms, 400)}${loss}${separate ? `; this is the first of ${others.length + 1} fits` : ""}`;
 }
 
-function proofLine({ model }: Subject): string {
+function proofLine({ model }: Subject<TaskName>): string {
   const { status, objective, lowerBound, gap } = certificateOf(model.data);
   const bound = Number.isFinite(gap)
     ? `the optimum is at least ${number(lowerBound, 9)}, a relative gap of ${number(gap, 2)}`
@@ -38,24 +41,27 @@ function proofLine({ model }: Subject): string {
   );
 }
 
-const metrics = ({ evaluation }: Subject) =>
+const metrics = ({ evaluation }: Subject<TaskName>) =>
   panel(
     "All metrics",
     "On the rows of this report.",
     table(
       ["Metric", "Value"],
-      namesIn(evaluation).map((name) => [headingOf(name), figure(evaluation[name])]),
+      namesIn(evaluation).map((name) => [headingOf(name), metricText(name, evaluation[name])]),
     ),
   );
 
-export function making(subject: Subject) {
+export function making(subject: Subject<TaskName>) {
   const lines = accountOf(subject.model.data).flatMap(([heading, text]): [string, string][] =>
     heading === "Result"
       ? [
           ["Problem", problemLine(subject)],
           ["Proof", proofLine(subject)],
         ]
-      : [[heading, text]],
+      : // The summary gives the warnings, in the reader's words.
+        heading === "Warning"
+        ? []
+        : [[heading, text]],
   );
   const caption =
     "The proof says that training found the best answer to its problem, and nothing of how well it predicts.";

@@ -5,12 +5,27 @@ import { oneAgainstRest } from "../../tasks/metrics/measure.js";
 import { rank } from "../../tasks/metrics/ranking.js";
 import { figure } from "../../tasks/metrics/wording.js";
 import { lineChart, type Point } from "../charts/lines.js";
-import { callout, panel, section } from "../page.js";
+import { callout, panel, section, table } from "../page.js";
 import type { Subject } from "../subject.js";
+import { percent } from "../words.js";
 
 export const shareAxis = (title: string, top = 1) => ({ title, domain: [0, top] as const, format: "~%" });
 
 export const diagonal = (top = 1) => [0, top].map((x) => ({ x, y: x }));
+
+function gains({ lift, gini, giniInterval, ks, ksInterval }: Subject["evaluation"]) {
+  if (!lift) return [];
+  const withInterval = (value?: number, ends: readonly number[] = []) =>
+    `${figure(value, 3)} (${ends.map((end) => figure(end, 2)).join(" to ")})`;
+  const rows = lift.map((band, k) => [
+    `${percent(lift[k - 1]?.share ?? 0, 0)} to ${percent(band.share, 0)}`,
+    percent(band.rate),
+    figure(band.lift, 2),
+    percent(band.recall),
+  ]);
+  const caption = `The rows in tenths, from the highest scores. Gini is ${withInterval(gini, giniInterval)} and KS ${withInterval(ks, ksInterval)}, with intervals of 95%.`;
+  return [panel("Lift", caption, table(["Rows", "Cases among them", "Lift", "Caught so far"], rows), { wide: true })];
+}
 
 export async function ranking({ model, outcomes, evaluation, shown }: Subject) {
   const scored = oneAgainstRest(outcomes, model.data.calibration);
@@ -52,5 +67,6 @@ export async function ranking({ model, outcomes, evaluation, shown }: Subject) {
       `How many alarms are right as more cases are caught. The average precision is ${figure(averagePrecision, 3)}${scope}.`,
       precisions,
     ),
+    ...gains(evaluation),
   ]);
 }

@@ -1,18 +1,20 @@
 // What a reviewer needs first: what the model does, how well, and any reason to doubt it.
 import { counted } from "../../encoders/wording.js";
 import { sum } from "../../linalg/arrays.js";
-import { figure, headingOf } from "../../tasks/metrics/wording.js";
+import { listed } from "../../table/names.js";
+import { headingOf } from "../../tasks/metrics/wording.js";
+import type { TaskName } from "../../tasks/predictions.js";
 import { type Content, html } from "../html.js";
 import { callout, tiles } from "../page.js";
 import type { Presentation, Subject } from "../subject.js";
-import { count, fileName } from "../words.js";
+import { count, fileName, metricText } from "../words.js";
 
-function provenanceNote({ model, table, provenance: { kind, shared = 0 } }: Subject): Content {
+function provenanceNote({ model, table, provenance: { kind, shared = 0 } }: Subject<TaskName>): Content {
   const { score = null, standardError, metric = "" } = model.data.tuning ?? {};
   const remedy =
     score === null
       ? "Judge it on rows that were held out."
-      : `On new rows, the search expects ${headingOf(metric)} ${figure(score, 3)}${standardError ? ` ± ${figure(standardError, 3)}` : ""}.`;
+      : `On new rows, the search expects ${headingOf(metric)} ${metricText(metric, score)}${standardError ? ` ± ${metricText(metric, standardError)}` : ""}.`;
   const notes = {
     training: ["This is the training data.", `The model has seen these rows, so the figures flatter it. ${remedy}`],
     overlapping: [
@@ -34,13 +36,20 @@ function provenanceNote({ model, table, provenance: { kind, shared = 0 } }: Subj
   return callout(notes[kind][0], notes[kind][1], { warning: kind !== "other" && kind !== "apart" });
 }
 
-export function summary(subject: Subject, presentation: Presentation): Content {
+export function summary<T extends TaskName>(subject: Subject<T>, presentation: Presentation<T>): Content {
   const { model, table, evaluation, outcomes } = subject;
   const rows = counted(evaluation.rows, outcomes.weights ? "weighted row" : "row");
+  const { training, tuning } = model.data;
   const fault = presentation.fault(subject);
   return [
-    html`<p class="lead">This model ${presentation.purpose(subject)}, and was trained on ${counted(sum(model.data.training.classRows), "row")}. On the ${rows} of ${fileName(table.source)}, ${presentation.result(subject)}.</p>`,
+    html`<p class="lead">This model ${presentation.purpose(subject)}, and was trained on ${counted(sum(training.classRows) || training.rows, "row")}. On the ${rows} of ${fileName(table.source)}, ${presentation.result(subject)}.</p>`,
     fault && callout(...fault, { warning: true }),
+    tuning?.leaks &&
+      callout(
+        `${listed(tuning.leaks)} may give the answer away.`,
+        "If that is known only after the outcome, leave it out and train again, or new rows will do far worse.",
+        { warning: true },
+      ),
     tiles(presentation.tiles(subject)),
     provenanceNote(subject),
     model.status !== "optimal" &&

@@ -1,6 +1,7 @@
 import type { Candidate, Tuning } from "../../model/records.js";
 import { type Criterion, directionOf } from "../../tasks/metrics/criteria.js";
 import { figure, headingOf } from "../../tasks/metrics/wording.js";
+import type { TaskName } from "../../tasks/predictions.js";
 import { MOST_SERIES } from "../charts/look.js";
 import { parameterAxis, validationChart } from "../charts/validation.js";
 import { html } from "../html.js";
@@ -42,7 +43,7 @@ async function curve(tuning: Tuning, families: ReturnType<typeof familiesOf>, pa
   );
 }
 
-export async function tuning({ model: { data } }: Subject) {
+export async function tuning({ model: { data } }: Subject<TaskName>) {
   if (!data.tuning) return undefined;
   const record = data.tuning;
   const families = familiesOf(record);

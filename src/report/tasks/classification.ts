@@ -10,13 +10,11 @@ import { groups } from "../sections/groups.js";
 import { ranking } from "../sections/ranking.js";
 import { risk } from "../sections/risk.js";
 import { tuning } from "../sections/tuning.js";
-import type { Presentation, Subject, Tile } from "../subject.js";
+import { LITTLE, type Presentation, type Subject, type Tile } from "../subject.js";
 import { count, number, percent, shortened } from "../words.js";
 
 /** The upper 5% point of the normal distribution. */
 const ONE_SIDED = 1.645;
-/** To catch less than this share of the cases, or to save less of the errors, is of little use. */
-const LITTLE = 0.05;
 
 const quoted = (label: unknown) => listed([typeof label === "string" ? shortened(label, 40) : label]);
 
