@@ -49,8 +49,9 @@ export function addInterpolation(out: usize, term: usize, nodes: usize, from: i3
 }
 
 /**
- * nodes = Hᵀ·u, on the rows `from` to `to` − 1. `corners` is room for four numbers a node, where the sums are first
- * kept by bin, since overlapping stores straight into `nodes` would stall the processor.
+ * nodes = Hᵀ·u, on the rows `from` to `to` − 1. `corners` is room for eight numbers a node, where the sums are first
+ * kept by bin, since overlapping stores straight into `nodes` would stall the processor. Neighbouring rows take turns
+ * among copies of a bin, or each would wait for the last where most rows share one.
  */
 export function histogram(nodes: usize, size: i32, corners: usize, term: usize, u: usize, from: i32, to: i32): void {
   const bins = field(term, 0);
@@ -59,10 +60,10 @@ export function histogram(nodes: usize, size: i32, corners: usize, term: usize, 
   const firstBins = field(term, 3);
   const firstFractions = field(term, 4);
   const end = bytes(to);
-  memory.fill(corners, 0, 4 * bytes(size));
+  memory.fill(corners, 0, 8 * bytes(size));
   if (firstBins)
     for (let i = bytes(from); i < end; i += 8) {
-      const bin = corners + ((binAt(firstBins, i) * width + binAt(bins, i)) << 5);
+      const bin = corners + ((binAt(firstBins, i) * width + binAt(bins, i)) << 6) + ((i & 8) << 2);
       const both = mul(v128.load64_splat(u + i), ends(fractions + i));
       const far = mul(both, v128.load64_splat(firstFractions + i));
       accumulate(bin, sub(both, far));
@@ -70,15 +71,19 @@ export function histogram(nodes: usize, size: i32, corners: usize, term: usize, 
     }
   else
     for (let i = bytes(from); i < end; i += 8)
-      accumulate(corners + (binAt(bins, i) << 5), mul(v128.load64_splat(u + i), ends(fractions + i)));
+      accumulate(corners + (binAt(bins, i) << 6) + ((i & 24) << 1), mul(v128.load64_splat(u + i), ends(fractions + i)));
+  let before = splat(0);
   for (let k: usize = 0; k < <usize>size; k++) {
-    const bin = corners + (k << 5);
-    let total = load<f64>(bin);
-    if (k > 0) total += load<f64>(bin - 32, 8);
-    if (k >= width) total += load<f64>(bin - (width << 5), 16);
-    if (k > width) total += load<f64>(bin - (width << 5) - 32, 24);
-    store<f64>(nodes + (k << 3), total);
+    let sums = bothCopies(corners + (k << 6));
+    if (!firstBins) sums = add(sums, bothCopies(corners + (k << 6) + 16));
+    else if (k >= width) sums = add(sums, bothCopies(corners + ((k - width) << 6) + 16));
+    store<f64>(nodes + (k << 3), first(sums) + second(before));
+    before = sums;
   }
+}
+
+function bothCopies(address: usize): v128 {
+  return add(v128.load(address), v128.load(address, 32));
 }
 
 /** Adds row list[r] of H·basis to line r of `out`. */

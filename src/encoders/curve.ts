@@ -42,27 +42,27 @@ export const lineCount = (feature: Curved) => (feature.kind === "curve" && featu
 const HIGHEST_ORDER = 20;
 /** Lines count for less in a surface, whose worth is mostly in what they cannot show. */
 const PAIR_LINES = 0.5;
-const CONSTANT: BasisFunction = { values: Float64Array.of(1), order: 1, onKnots: true };
 
 const pairBasisOf = once((axis: Curved["axes"][0]) => basisOf(axis, { lines: PAIR_LINES }));
 
-/** Each column, as a function on the first axis times one on the last. */
-const factorsOf = once((feature: Curved): (readonly [BasisFunction, BasisFunction])[] => {
-  if (feature.kind === "curve") return basisOf(feature.axes[0], feature).map((own) => [CONSTANT, own]);
+/** Each column, as a function on each axis. */
+const factorsOf = once((feature: Curved): BasisFunction[][] => {
+  if (feature.kind === "curve") return basisOf(feature.axes[0], feature).map((own) => [own]);
   const [first, last] = feature.axes.map(pairBasisOf);
-  return first.flatMap((a) => last.filter((b) => a.order * b.order <= HIGHEST_ORDER).map((b) => [a, b] as const));
+  return first.flatMap((a) => last.filter((b) => a.order * b.order <= HIGHEST_ORDER).map((b) => [a, b]));
 });
 
 const tableOf = once((feature: Curved): Omit<Interpolated, "axes"> => {
   const factors = factorsOf(feature);
   const [width, lines] = [factors.length, lineCount(feature)];
-  const basis = new Float64Array(feature.axes.reduce((nodes, axis) => nodes * nodeCount(axis), width));
-  for (const [j, [{ values: first }, { values: last }]] of factors.entries()) {
-    const size = j < lines ? (feature as CurveFeature).lineScale : feature.scale;
-    for (let a = 0, at = j; a < first.length; a++)
-      for (let b = 0; b < last.length; b++, at += width) basis[at] = size * first[a] * last[b];
-  }
-  return { width, basis };
+  const bases = feature.axes.map((axis) => new Float64Array(nodeCount(axis) * width));
+  for (let side = 0; side < bases.length; side++)
+    for (let j = 0; j < width; j++) {
+      const { values } = factors[j][side];
+      const size = side > 0 ? 1 : j < lines ? (feature as CurveFeature).lineScale : feature.scale;
+      for (let node = 0; node < values.length; node++) bases[side][node * width + j] = size * values[node];
+    }
+  return { width, bases };
 });
 
 /** The term's value at each node, where `w` weighs its columns. A pair's nodes run along its second axis first. */
@@ -72,7 +72,7 @@ export const curveEncoder: Encoder<Curved> = {
   inputs: ({ axes }) => axes.map(({ input }) => input),
   width: (feature) => factorsOf(feature).length,
   columns: (feature) =>
-    factorsOf(feature).map(([, { onKnots }], j) => ({
+    factorsOf(feature).map(([{ onKnots }], j) => ({
       name: `${feature.column} #${j + 1}`,
       column: feature.column,
       kind: feature.kind === "curve" && feature.monotone && onKnots ? "ramp" : "basis",

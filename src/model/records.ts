@@ -57,6 +57,8 @@ export const tuningSchema = v.strictObject({
       /** The mean over the folds; null unless every fold that it ran gave a model. */
       score: figure,
       standardError: figure,
+      /** Where that decided: the mean log loss, or squared error. */
+      loss: v.optional(figure),
       /** Coefficients other than 0, as a mean over the folds. */
       nonzeros: figure,
     }),

@@ -77,7 +77,7 @@ export function* prepareInSteps(set: TrainingSet, given?: Int32Array, deadline?:
   const rows = given ?? range(0, set.truth.length);
   const end = deadline && Date.now() + SEARCH_SHARE * (deadline - Date.now());
   return yield* withSearch(set, rows, new Int32Array(), function* (search, sample) {
-    if (yield* until(end, search.smooth())) yield* until(end, search.extend(pairs));
+    if (yield* until(end, search.smooth())) yield* until(end, search.addPairs(pairs));
     const whole = fittingOn(set, rows);
     const cost = whole.unit * whole.c;
     if (!isSearchModel(set)) return { preparation: search.result(cost).preparation };

@@ -18,19 +18,20 @@ const axes = [
   { knots: [-1.5, 1], codes: [], values: list(ROWS, 2) },
   { knots: [], codes: [0, 1, 2], values: list(ROWS, 3).map(Math.round) },
 ];
-const termOn = (width, ...own) => {
-  const nodes = own.reduce((count, axis) => count * nodeCount(axis), 1);
-  return { width, axes: own, basis: list(nodes * width, 4 + width) };
-};
+const termOn = (width, ...axes) => ({
+  width,
+  axes,
+  bases: axes.map((axis, k) => list(nodeCount(axis) * width, 4 + width + k)),
+});
 const terms = [termOn(3, axes[0]), termOn(5, axes[1], axes[0]), termOn(2, axes[2]), termOn(1, axes[0], axes[2])];
 
-function entriesOf({ width, axes, basis }, row) {
+function entriesOf({ width, axes, bases }, row) {
   const hats = axes.map((axis) => {
     const position = positionOn(axis, axis.values[row]);
     return Array.from({ length: nodeCount(axis) }, (_, node) => Math.max(0, 1 - Math.abs(position - node)));
   });
-  const shares = hats.reduce((first, last) => first.flatMap((a) => last.map((b) => a * b)));
-  return Array.from({ length: width }, (_, j) => total(shares, (share, node) => share * basis[node * width + j]));
+  const along = (side, j) => total(hats[side], (share, node) => share * bases[side][node * width + j]);
+  return Array.from({ length: width }, (_, j) => along(0, j) * (axes.length > 1 ? along(1, j) : 1));
 }
 
 const total = (items, value) => Array.from(items, value).reduce((a, b) => a + b, 0);
@@ -85,7 +86,7 @@ test.each([dense, sparse])("every operation agrees with the columns multiplied o
   );
   const groups = kept.map((_, i) => (i < 4 ? i - 1 : 3));
   expectClose(
-    times(matrix.fold({ count: 4, groups, shares: u }), v),
+    times(matrix.aggregate({ count: 4, groups, shares: u }), v),
     [0, 1, 2, 3].map((group) => total(A, (row, i) => (groups[i] === group ? u[i] * product(row) : 0))),
   );
 

@@ -1,11 +1,12 @@
+import { setFlagsFromString } from "node:v8";
 import { type Command, Option } from "commander";
 import { readTable } from "../../formats/files.js";
-import type { Tuning } from "../../model/records.js";
+import type { Candidate, Tuning } from "../../model/records.js";
 import { showGap, showSteps } from "../../selection/progress.js";
 import type { Grid } from "../../selection/tuning/grid.js";
 import { tune } from "../../selection/tuning/tune.js";
 import { CRITERIA, type Criterion, directionOf } from "../../tasks/metrics/criteria.js";
-import { figure, headingOf } from "../../tasks/metrics/wording.js";
+import { figure, headingOf, significant } from "../../tasks/metrics/wording.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addFitFlags, type FitFlags, fitOptionsFrom, jsonFlag, normFlag } from "../fit-flags.js";
 import { readOptionsFrom, withExamples } from "../flags.js";
@@ -33,9 +34,11 @@ function gridFlag(text: string): unknown {
 
 /** Best first. Unless `all` are asked for, each family shows its best, and the winner and the failures show too. */
 function leaderboard({ candidates, chosen, metric }: Tuning, all = false): string {
-  const merit = (score: number | null) =>
-    score === null ? -Number.MAX_VALUE : directionOf(metric as Criterion) * score;
-  const ranked = candidates.toSorted((a, b) => merit(b.score) - merit(a.score));
+  const byLoss = candidates[chosen].loss !== undefined;
+  const merit = ({ score, loss }: Candidate) =>
+    score === null ? -Number.MAX_VALUE : byLoss ? -Number(loss) : directionOf(metric as Criterion) * score;
+  const isOut = ({ status }: Candidate) => +(status === "dropped");
+  const ranked = candidates.toSorted((a, b) => isOut(a) - isOut(b) || merit(b) - merit(a));
   const leaders = new Map(ranked.toReversed().map((candidate) => [candidate.family, candidate]));
   const shown = ranked.filter(
     (one) =>
@@ -46,22 +49,34 @@ function leaderboard({ candidates, chosen, metric }: Tuning, all = false): strin
       (one.score === null && one.status !== "dropped"),
   );
   const table = aligned([
-    ["", "Candidate", "Setting", headingOf(metric), "±", "Coefficients", ""],
+    ["", "Candidate", "Setting", headingOf(metric), "±", ...(byLoss ? ["Loss"] : []), "Coefficients", ""],
     ...shown.map((one) => [
       one === candidates[chosen] ? "*" : "",
       one.family,
       one.parameter ? `${one.parameter} ${one.value}` : "",
       one.score === null ? one.status : figure(one.score),
       figure(one.standardError),
+      ...(byLoss ? [typeof one.loss === "number" ? significant(one.loss, 4) : ""] : []),
       figure(one.nonzeros, 0),
-      one.status === "dropped" ? "dropped" : "",
+      isOut(one) && one.score !== null ? "dropped" : "",
     ]),
   ]);
   const rest = shown.length < ranked.length ? ` --all lists the other ${ranked.length - shown.length}.` : "";
-  return `${table}\n* The simplest of those that tie with the best.${rest}\n`;
+  return `${table}\n* The simplest of those that tie with the best${byLoss ? " in loss" : ""}.${rest}\n`;
+}
+
+/**
+ * A search passes through hundreds of functions, each for a moment, and the V8 of Node 20 spends as long on optimising
+ * them as they run. This has it wait for the hot ones, and compile less of each. Later versions have a cheap compiler
+ * in between, and other flags.
+ */
+function optimiseLess(): void {
+  const isNode20 = !process.versions.bun && process.versions.v8.startsWith("11.");
+  if (isNode20) setFlagsFromString("--interrupt-budget=1000000 --no-turbo-inlining");
 }
 
 async function run(path: string, flags: Flags): Promise<void> {
+  optimiseLess();
   const start = performance.now();
   const { grid, metric } = flags;
   const model = await withProgress(async (bar) => {

@@ -22,8 +22,11 @@ export interface AxisValues extends Axis {
 export interface Interpolated {
   readonly width: number;
   readonly axes: readonly AxisValues[];
-  /** T, with `width` numbers for each node. A surface's nodes run along its last axis first. */
-  readonly basis: Float64Array;
+  /**
+   * For each axis, `width` numbers for each of its nodes. A surface's line of T is the product of those of its two axes,
+   * and its nodes run along its last axis first.
+   */
+  readonly bases: readonly Float64Array[];
 }
 
 /** The columns of `plain`, followed by those of the terms. Only linear models take such rows. */
@@ -56,12 +59,20 @@ export function positionOn({ knots, codes }: Axis, value: number): number {
   return value > knots[k] && k + 1 < knots.length ? k + (value - knots[k]) / (knots[k + 1] - knots[k]) : k;
 }
 
+/** T, with `width` numbers for each node. */
+export function nodeBasis({ width, bases }: Omit<Interpolated, "axes">): Float64Array {
+  if (bases.length === 1) return bases[0];
+  const [first, last] = bases;
+  const basis = new Float64Array((first.length * last.length) / width);
+  for (let at = 0, a = 0; a < first.length; a += width)
+    for (let b = 0; b < last.length; b += width)
+      for (let j = 0; j < width; j++) basis[at++] = first[a + j] * last[b + j];
+  return basis;
+}
+
 /** T·w: the term's value at each node. Its first weight is `start` of w. */
-export function nodeValues(
-  { width, basis }: Omit<Interpolated, "axes">,
-  w: ArrayLike<number>,
-  start = 0,
-): Float64Array {
+export function nodeValues(term: Omit<Interpolated, "axes">, w: ArrayLike<number>, start = 0): Float64Array {
+  const [basis, { width }] = [nodeBasis(term), term];
   const values = new Float64Array(basis.length / width);
   for (let node = 0; node < values.length; node++)
     for (let j = 0; j < width; j++) values[node] += basis[node * width + j] * w[start + j];

@@ -26,15 +26,24 @@ export function termLoader(workspace: Workspace, places: Int32Array) {
     return { bins, fractions };
   }
 
-  return ({ width, axes, basis }: Interpolated): BinnedTerm => {
+  return ({ width, axes, bases }: Interpolated): BinnedTerm => {
     const [last, first] = axes.map(binsOf).reverse();
     const line = nodeCount(axes[axes.length - 1]);
     const address = workspace.storeIntegers([last.bins, last.fractions, line, first?.bins ?? 0, first?.fractions ?? 0]);
-    const nodes = basis.length / width;
+    const nodes = first ? line * nodeCount(axes[0]) : line;
     const padded = DenseMatrix.zeros(workspace, nodes + (first ? line + 1 : 1), width);
-    const { f64 } = workspace;
+    const { simd, top } = workspace;
+    const [along, across = workspace.store(new Float64Array(width).fill(1))] = bases
+      .map((basis) => workspace.store(basis))
+      .reverse();
     for (let node = 0; node < nodes; node++)
-      for (let j = 0, at = padded.row(node) / 8; j < width; j++) f64[at + j] = basis[node * width + j];
+      simd.multiplyElements(
+        padded.row(node),
+        along + 8 * width * (node % line),
+        across + 8 * width * Math.floor(node / line),
+        width,
+      );
+    workspace.top = top;
     return new BinnedTerm(workspace, address, 2 * axes.length, nodes, padded);
   };
 }
@@ -98,7 +107,7 @@ export class BinnedTerm {
   private histogram(u: Address, from: number, to: number): Address {
     const { workspace, nodes } = this;
     const table = workspace.allocate(8 * nodes);
-    workspace.simd.histogram(table, nodes, workspace.allocate(32 * nodes), this.address, u, from, to);
+    workspace.simd.histogram(table, nodes, workspace.allocate(64 * nodes), this.address, u, from, to);
     return table;
   }
 }

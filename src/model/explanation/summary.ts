@@ -1,6 +1,6 @@
 // What a model keeps of its training rows, so that it can be explained later: moments and row numbers, never contents.
 import { positiveIndices, sum, sumOfMagnitudes } from "../../linalg/arrays.js";
-import { type BinnedRows, nodeMasses, termsOf } from "../../linalg/binned/rows.js";
+import { type BinnedRows, nodeBasis, nodeMasses, termsOf } from "../../linalg/binned/rows.js";
 import { upperQuantile } from "../../linalg/order.js";
 import { type DenseRows, isBinned, isSparse, type SparseRows } from "../../linalg/rows.js";
 import { decisionFunction } from "../../solver/score.js";
@@ -21,9 +21,9 @@ function binnedMoments(x: BinnedRows, weights?: Float64Array): Moments {
   const plain = columnMoments(x.plain, weights);
   means.set(plain.means);
   deviations.set(plain.deviations);
-  for (const { axes, basis, width, start } of termsOf(x)) {
+  for (const { axes, start, ...term } of termsOf(x)) {
     const masses = nodeMasses(axes, weights, x.places);
-    const own = columnMoments({ rows: masses.length, cols: width, values: basis }, masses);
+    const own = columnMoments({ rows: masses.length, cols: term.width, values: nodeBasis(term) }, masses);
     means.set(own.means, start);
     deviations.set(own.deviations, start);
   }

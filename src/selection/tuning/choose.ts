@@ -4,6 +4,8 @@ import { meanOfDefined } from "../../tasks/metrics/measure.js";
 export interface Contender {
   /** Its value on each fold, signed so that more is better. Absent if a fit failed. */
   readonly values?: readonly number[];
+  /** Whether the values are minus a loss, which suffers from too much regularisation as a ranking does not. */
+  readonly isLoss?: boolean;
   readonly nonzeros: number;
   /** Within a family, earlier contenders are more regularised. */
   readonly family: number;
@@ -16,12 +18,12 @@ export function standardError(values: readonly number[]): number {
 }
 
 /** A noisy contender ties with anything, so a tie may cost at most this share of the best value. */
-const WIDEST_TIE = 0.002;
+const WIDEST_TIE = { metric: 0.002, loss: 0.015 };
 
 /**
  * The simplest contender that ties with the best, or −1 if none has a value. Two tie if they differ by no more than the
  * standard error of their differences, fold by fold. The fewest coefficients decide the family, and its most
- * regularised member that ties wins.
+ * regularised member that ties wins, or by a loss its best.
  */
 export function choose(contenders: readonly Contender[]): number {
   // A fold that lacks a class has no value for anyone. Any other NaN disqualifies.
@@ -37,10 +39,10 @@ export function choose(contenders: readonly Contender[]): number {
   const [best] = ranked;
   const tied = ranked.filter(({ mean, values }) => {
     const noise = standardError(values.map((value, fold) => best.values[fold] - value)) || 0;
-    return best.mean - mean <= Math.min(noise, WIDEST_TIE * Math.abs(best.mean));
+    return best.mean - mean <= Math.min(noise, WIDEST_TIE[best.isLoss ? "loss" : "metric"] * Math.abs(best.mean));
   });
   const sparsest = tied.reduce((a, b) => (Math.round(b.nonzeros) < Math.round(a.nonzeros) ? b : a));
   // Within a family, counts can mislead: under l2, a looser model has fewer support rows, and so uses fewer words.
   const peers = tied.filter(({ family }) => family === sparsest.family);
-  return Math.min(...peers.map(({ place }) => place));
+  return best.isLoss ? peers[0].place : Math.min(...peers.map(({ place }) => place));
 }

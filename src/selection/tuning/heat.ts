@@ -4,7 +4,7 @@ import type { Job } from "../../pool/job.js";
 import { isSearchModel } from "../../tasks/curves/targets.js";
 import { type FitOptions, hasCurves } from "../../tasks/options.js";
 import { until, withSearch } from "../../tasks/prepare.js";
-import { type TrainingSet, withOptions } from "../../tasks/training-set.js";
+import { outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { OUT_OF_TIME, type Trial, trialRunner } from "../validation/chain.js";
 import { type Folds, split } from "../validation/folds.js";
 import { isClearlyWorse, rowLosses } from "./losses.js";
@@ -37,7 +37,9 @@ export const heatJob: Job<Setting, Heat, Trial[][]> = {
       const tests = held.map((fold) => split(folds, [fold]).test);
       const isEnough = (trials: readonly Trial[]) => {
         if (!stop || trials.length < 2 || !trials.slice(-2).every(({ scores }) => scores)) return false;
-        const [before, last] = trials.slice(-2).map(({ scores }) => rowLosses(own, scores?.[0] ?? [], tests[0]));
+        const [before, last] = trials
+          .slice(-2)
+          .map(({ scores }) => rowLosses(own, outcomesOn(own, scores?.[0] ?? [], tests[0])));
         return stop === "rise" ? sum(last) > sum(before) : isClearlyWorse(last, before);
       };
       const results: Trial[][] = families.map(() => []);
@@ -50,7 +52,7 @@ export const heatJob: Job<Setting, Heat, Trial[][]> = {
       return yield* withSearch(own, split(folds, held).train, rows, function* (search, fitting) {
         let inTime = yield* until(deadline, search.smooth());
         for (const [f, points] of families.entries()) {
-          inTime &&= yield* until(deadline, search.extend(points[0].pairs ?? 0));
+          inTime &&= yield* until(deadline, search.addPairs(points[0].pairs ?? 0));
           for (const { c = fitting.c } of points) {
             inTime &&= yield* until(deadline, search.approach(c / fitting.c));
             const scores = search.heldScores();

@@ -1,6 +1,6 @@
-// The default search, as a race (Maron and Moore's Hoeffding races, with a paired test): all candidates run the first
+// The default search, as a race with a paired test: all candidates run the first
 // fold, and only those that are not clearly behind run the others. A large table needs no others.
-import { positiveIndices, range, sum } from "../../linalg/arrays.js";
+import { positiveIndices, sum } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
 import { runJob } from "../../pool/run-job.js";
 import { guardsOf } from "../../tasks/guards.js";
@@ -10,23 +10,27 @@ import { taskOf } from "../../tasks/task-of.js";
 import { outcomesOn, withOptions } from "../../tasks/training-set.js";
 import { OUT_OF_TIME, type Trial } from "../validation/chain.js";
 import { type Folds, split } from "../validation/folds.js";
+import { eachFold } from "../validation/out-of-fold.js";
 import { portable } from "../validation/portable.js";
 import { type Heat, heatJob, isApproximate } from "./heat.js";
-import { isClearlyWorse, rowLosses } from "./losses.js";
-import type { Entrant, Results, Search } from "./search.js";
+import { isClearlyWorse, meanLoss, rowLosses } from "./losses.js";
+import type { Entrant, Judged, Results, Search } from "./search.js";
 
 /** Folds are added until they hold this many rows, and this many outside the commonest class: an AUC to about ±0.01. */
-const HELD = { rows: 1500, rare: 150 };
+const HELD = { rows: 1000, rare: 100 };
 /** The held rows are judged in at least this many parts, so that each can judge what the others pick. */
 const LEAST_PARTS = 4;
 
 type Runner = Omit<Entrant, "trials">;
 
+const rowsIn = ({ foldOf }: Folds, isWanted: (fold: number) => boolean) =>
+  positiveIndices(foldOf.map((fold) => +(fold >= 0 && isWanted(fold))));
+
 /** How many of the folds are run. */
 function foldsToRun({ set, folds }: Search): number {
   const { folds: asked, group, time } = set.options;
   if ((asked ?? group ?? time) !== undefined) return folds.count;
-  const rows = positiveIndices(folds.foldOf.map((fold) => fold + 1));
+  const rows = rowsIn(folds, () => true);
   const share = Math.max(HELD.rows / rows.length, HELD.rare / rareCount(set, rows));
   return Math.min(folds.count, Math.ceil(share * folds.count));
 }
@@ -67,115 +71,155 @@ function partsOf({ set, folds }: Search, count: number): Folds {
   return count < folds.count ? { count: count * cuts, foldOf, ordered: folds.ordered } : folds;
 }
 
-/** Candidates are dropped by their losses, so none is if the user has a metric or a guard in mind. */
-export async function race(search: Search, mayDrop: boolean): Promise<Results> {
-  const { set, folds, families, criterion } = search;
-  const { signs, ...tilts } = guardsOf(set.options) ?? {};
-  const isPlain =
-    !set.options.classWeights &&
-    Object.keys(tilts).length === 0 &&
-    taskOf(set).problems(withOptions(set, families[0].points[0])).length === 1;
-  const drops = mayDrop && isPlain;
-  const all = families.flatMap(({ points }, family) => points.map((point): Runner => ({ point, family })));
-  const trials = new Map<Runner, (Trial | undefined)[]>(all.map((runner) => [runner, []]));
-  const tests = Array.from(range(0, folds.count), (fold) => split(folds, [fold]).test);
-  const finished = (runner: Runner, count: number) =>
-    tests.slice(0, count).every((_, fold) => trials.get(runner)?.[fold]?.scores);
-  const scoresOn = (runner: Runner, fold: number) => trials.get(runner)?.[fold]?.scores?.[0] ?? [];
-  const lossesOf = (runner: Runner, count: number) =>
-    Float64Array.from(
-      tests
-        .slice(0, count)
-        .flatMap((rows, fold) => Array.from(rowLosses(withOptions(set, runner.point), scoresOn(runner, fold), rows))),
+const DROPPED: Trial = { status: "stopped", nonzeros: 0 };
+
+/** What the runners have done on the first folds. */
+class Board {
+  readonly runners: Runner[];
+  readonly tests: Int32Array[];
+  private readonly trials = new Map<Runner, (Trial | undefined)[]>();
+
+  constructor(private readonly search: Search) {
+    this.runners = search.families.flatMap(({ points }, family) => points.map((point) => ({ point, family })));
+    this.tests = eachFold(search.folds).map((fold) => split(search.folds, [fold]).test);
+  }
+
+  /** The folds must be the runners' next. */
+  async run(runners: readonly Runner[], folds: readonly number[], stop?: Heat["stop"]): Promise<void> {
+    const found = await run(
+      this.search,
+      runners,
+      folds.map((fold) => [fold]),
+      stop,
     );
-  const leading = (runners: readonly Runner[], count: number) => {
-    const done = runners.filter((runner) => finished(runner, count));
-    const losses = drops ? done.map((runner) => lossesOf(runner, count)) : [];
-    const totals = losses.map((own) => sum(own) || Infinity);
-    const best = totals.indexOf(Math.min(...totals));
-    return { best: done[best], all: done.filter((_, k) => !drops || !isClearlyWorse(losses[k], losses[best])) };
-  };
-  const runOn = async (runners: readonly Runner[], splits: number[][], stop?: Heat["stop"]) => {
-    for (const [runner, own] of await run(search, runners, splits, stop)) trials.get(runner)?.push(...own);
-  };
+    for (const [runner, own] of found) this.trials.set(runner, [...(this.trials.get(runner) ?? []), ...own]);
+  }
 
-  let count = foldsToRun(search);
-  const stop = drops ? (count > 1 ? "clearRise" : "rise") : undefined;
-  // Pairs cost the most, so where two links compete, only the one with the better curves gets them.
-  const paired = all.filter(({ point }) => point.pairs);
-  const waiting = drops && new Set(paired.map(({ point }) => point.preset)).size > 1 ? paired : [];
-  await runOn(
-    all.filter((runner) => !waiting.includes(runner)),
-    [[0]],
-    stop,
-  );
-  const link = leading(
-    all.filter(({ point }) => waiting.length > 0 && point.curves),
-    1,
-  ).best?.point.preset;
-  await runOn(
-    waiting.filter(({ point }) => point.preset === link),
-    [[0]],
-    stop,
-  );
+  trial(runner: Runner, fold: number): Trial {
+    return this.trials.get(runner)?.[fold] ?? DROPPED;
+  }
 
-  let left = leading(all, 1).all;
-  await runOn(
-    left,
-    tests.slice(1, count).map((_, k) => [k + 1]),
-  );
-  // Against the clock, a fold counts only if all ran it.
-  while (count > 1 && left.some((runner) => trials.get(runner)?.[count - 1]?.reason === OUT_OF_TIME.reason)) count--;
-  left = leading(left, count).all;
+  finishers(runners: readonly Runner[], count: number): Runner[] {
+    return runners.filter((runner) => this.tests.slice(0, count).every((_, fold) => this.trial(runner, fold).scores));
+  }
 
-  const parts = partsOf(search, count);
-  const outcomesOf = (runner: Runner) => {
-    const scores = scoresOn(runner, 0).map(() => new Float64Array(set.truth.length));
-    for (const [fold, rows] of tests.slice(0, count).entries())
-      for (const [k, own] of scoresOn(runner, fold).entries())
+  /** The runner's scores of all rows, which are 0 in the folds that it did not run. */
+  outcomes(runner: Runner): Outcomes {
+    const { set } = this.search;
+    const scores: Float64Array[] = [];
+    for (const [fold, rows] of this.tests.entries())
+      for (const [k, own] of (this.trial(runner, fold).scores?.[0] ?? []).entries()) {
+        scores[k] ??= new Float64Array(set.truth.length);
         for (let i = 0; i < rows.length; i++) scores[k][rows[i]] = own[i];
+      }
     return outcomesOn(set, scores);
-  };
-  const partRows = Array.from(range(0, parts.count), (part) =>
-    positiveIndices(parts.foldOf.map((own) => +(own === part))),
-  );
-  const judge = (runner: Runner, outcomes: Outcomes) => {
-    const own = withOptions(set, runner.point);
-    return taskOf(own).judge(own, criterion, outcomes);
-  };
-  const entrants = all.map((runner): Entrant => {
-    const outcomes = outcomesOf(runner);
-    const own = partRows.map((rows): Trial => {
-      const { scores, ...trial } = trials.get(runner)?.[folds.foldOf[rows[0]]] ?? DROPPED;
-      return scores ? { ...trial, values: [judge(runner, outcomesOfRows(outcomes, rows))] } : trial;
-    });
-    const failed = own.some((trial) => trial !== DROPPED && trial.reason);
-    const isRough = isApproximate(withOptions(set, runner.point));
-    return {
-      ...runner,
-      trials: own,
-      standing: failed ? undefined : left.includes(runner) ? (isRough ? "approximate" : undefined) : "dropped",
-    };
-  });
+  }
 
-  /** The nested search runs the candidates that are left again. */
-  const rerun = async (splits: readonly number[][]) => {
-    const again = await run(search, left, splits);
-    return all.map((runner, k): Entrant => {
-      const own = splits.map((held, place): Trial => {
-        const { scores, ...trial } = again.get(runner)?.[place] ?? DROPPED;
-        return { ...trial, values: scores?.map((one, j) => judge(runner, outcomesOn(set, one, tests[held[j]]))) };
-      });
-      return { ...entrants[k], trials: own };
-    });
-  };
-  const held = positiveIndices(parts.foldOf.map((part) => part + 1));
-  return {
-    search: { ...search, folds: parts, rerun: parts === folds ? rerun : undefined },
-    entrants,
-    foldsRun: count,
-    ...(isPlain && { heldOutcomes: (place) => outcomesOfRows(outcomesOf(all[place]), held) }),
-  };
+  /** Those that are not clearly behind on the first `count` folds, the best first. */
+  leaders(runners: readonly Runner[], count: number): Runner[] {
+    const { set, folds } = this.search;
+    const rows = rowsIn(folds, (fold) => fold < count);
+    const ranked = this.finishers(runners, count)
+      .map((runner) => {
+        const losses = rowLosses(withOptions(set, runner.point), outcomesOfRows(this.outcomes(runner), rows));
+        return { runner, losses, total: sum(losses) };
+      })
+      .filter(({ total }) => total < Infinity)
+      .sort((a, b) => a.total - b.total);
+    return ranked.filter(({ losses }) => !isClearlyWorse(losses, ranked[0].losses)).map(({ runner }) => runner);
+  }
 }
 
-const DROPPED: Trial = { status: "stopped", nonzeros: 0 };
+/** Runs the folds that are needed. Gives their number, and the runners that are still in the race. */
+async function runFolds(search: Search, board: Board, byLoss: boolean) {
+  const { runners } = board;
+  let count = foldsToRun(search);
+  const stop = byLoss ? (count > 1 ? "clearRise" : "rise") : undefined;
+  // Where two links compete, their curves alone decide which of them gets pairs, and whether the second gets a line.
+  const hasLinks = byLoss && new Set(runners.flatMap(({ point }) => (point.curves ? point.preset : []))).size > 1;
+  const waiting = runners.filter(
+    ({ point }) => hasLinks && (point.pairs || (!point.curves && point.preset !== runners[0].point.preset)),
+  );
+  await board.run(
+    runners.filter((runner) => !waiting.includes(runner)),
+    [0],
+    stop,
+  );
+  const [link] = board.leaders(
+    runners.filter(({ point }) => hasLinks && point.curves),
+    1,
+  );
+  await board.run(
+    waiting.filter(({ point }) => point.preset === link?.point.preset),
+    [0],
+    stop,
+  );
+
+  const inRace = byLoss ? board.leaders(runners, 1) : board.finishers(runners, 1);
+  const left = runners.filter((runner) => inRace.includes(runner));
+  await board.run(left, eachFold(search.folds).slice(1, count));
+  // Against the clock, a fold counts only if all ran it.
+  while (count > 1 && left.some((runner) => board.trial(runner, count - 1).reason === OUT_OF_TIME.reason)) count--;
+  return { count, left };
+}
+
+/** Whether every candidate's scores are those of a likelihood, and nothing but the likelihood is asked of them. */
+function isPlain({ set, families }: Search): boolean {
+  const { signs, ...tilts } = guardsOf(set.options) ?? {};
+  const isJoint = taskOf(set).problems(withOptions(set, families[0].points[0])).length === 1;
+  return isJoint && !set.options.classWeights && Object.keys(tilts).length === 0;
+}
+
+/** Unless the user names a metric, the race goes by the loss, which tells two models apart on far fewer rows. */
+export async function race(search: Search, hasMetric: boolean): Promise<Results> {
+  const { set, folds, criterion } = search;
+  const byLoss = !hasMetric && isPlain(search);
+  const board = new Board(search);
+  const { count, left } = await runFolds(search, board, byLoss);
+
+  /** The trial with its scores replaced by what they come to on each of `all`. */
+  const judged = (runner: Runner, { scores, ...trial }: Trial, all: () => Outcomes[]): Judged => {
+    if (!scores) return trial;
+    const [own, outcomes] = [withOptions(set, runner.point), all()];
+    return {
+      ...trial,
+      values: outcomes.map((one) => taskOf(own).judge(own, criterion, one)),
+      ...(byLoss && { losses: outcomes.map((one) => meanLoss(own, one)) }),
+    };
+  };
+  const parts = partsOf(search, count);
+  const partRows = eachFold(parts).map((part) => rowsIn(parts, (own) => own === part));
+  const entrants = board.runners.map((runner): Entrant => {
+    const outcomes = board.outcomes(runner);
+    const trials = partRows.map((rows) =>
+      judged(runner, board.trial(runner, folds.foldOf[rows[0]]), () => [outcomesOfRows(outcomes, rows)]),
+    );
+    if (trials.some(({ reason }) => reason)) return { ...runner, trials };
+    if (!left.includes(runner)) return { ...runner, trials, standing: "dropped" };
+    return { ...runner, trials, ...(isApproximate(withOptions(set, runner.point)) && { standing: "approximate" }) };
+  });
+
+  const rerun = async (splits: readonly number[][]) => {
+    const again = await run(search, left, splits);
+    return board.runners.map((runner, k): Entrant => {
+      const trials = splits.map((held, place) => {
+        const trial = again.get(runner)?.[place] ?? DROPPED;
+        return judged(runner, trial, () =>
+          held.map((fold, j) => outcomesOn(set, trial.scores?.[j] ?? [], board.tests[fold])),
+        );
+      });
+      return { ...entrants[k], trials };
+    });
+  };
+  const heldOutcomes = (place: number) =>
+    outcomesOfRows(
+      board.outcomes(board.runners[place]),
+      rowsIn(parts, () => true),
+    );
+  return {
+    search: { ...search, folds: parts, ...(parts === folds && { rerun }) },
+    entrants,
+    foldsRun: count,
+    ...(isPlain(search) && { heldOutcomes }),
+  };
+}

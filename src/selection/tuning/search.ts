@@ -23,11 +23,14 @@ export interface Search {
   readonly rerun?: (splits: readonly number[][]) => Promise<Entrant[]>;
 }
 
+/** With `losses`, one for each of its values, those decide. */
+export type Judged = Trial & { readonly losses?: readonly number[] };
+
 /** One candidate's trial on each split. */
 export interface Entrant {
   readonly point: FitOptions;
   readonly family: number;
-  readonly trials: readonly Trial[];
+  readonly trials: readonly Judged[];
   /** In a race: it was scored without a proof, or it fell clearly behind and cannot win. */
   readonly standing?: "approximate" | "dropped";
 }
@@ -78,9 +81,13 @@ function contenderOf(
   pick: readonly [number, number][],
 ): Contender {
   const used = pick.map(([split]) => trials[split]);
-  const values = pick.map(([split, place]) => directionOf(criterion) * Number(trials[split].values?.[place]));
+  const values = pick.map(([split, place]) => {
+    const { values, losses } = trials[split];
+    return losses ? -losses[place] : directionOf(criterion) * Number(values?.[place]);
+  });
   return {
     family,
+    isLoss: used.some(({ losses }) => losses),
     nonzeros: meanOfDefined(used.map(({ nonzeros }) => nonzeros)),
     values: standing !== "dropped" && used.every((trial) => trial.values) ? values : undefined,
   };

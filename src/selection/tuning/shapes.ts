@@ -1,13 +1,15 @@
 // The candidates of the default search. On real tables the shape of a model matters far more than its risk or its norm.
 import { l1, l2 } from "../../catalogue/index.js";
+import { dot, scaled, smallest, sum } from "../../linalg/arrays.js";
 import type { Steps } from "../../linalg/steps.js";
 import { columnOf } from "../../table/table.js";
 import { fittingOn } from "../../tasks/curves/targets.js";
 import { guardsOf } from "../../tasks/guards.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
 import { type FitOptions, hasCurves } from "../../tasks/options.js";
+import type { PresetName } from "../../tasks/presets.js";
 import { type TrainingSet, withOptions } from "../../tasks/training-set.js";
-import { type Family, familiesIn } from "./grid.js";
+import { type Block, type Family, familiesIn } from "./grid.js";
 import { Ranges, rounded } from "./ranges.js";
 
 /** More gained under 0.5% on the tables of the benchmark, and a reviewer has to read them. */
@@ -19,16 +21,25 @@ const COUNTS = { c: 5, nu: 0 };
 /** With more columns than this, or than rows, there is little to learn a curve from and nobody to read them. */
 const MOST_CURVES = 1000;
 
+/** An amount with a tail this long is usually a product of effects. That of an exponential variable is 2. */
+const LEAST_SKEWNESS = 1;
+
 /** Whether the options leave the kind of model to the search. */
 export function isOpen({ options }: TrainingSet): boolean {
-  const { preset, spec, nu, task, quantile, epsilon, delta } = options as FitOptions & Record<string, unknown>;
-  return (
-    [preset, spec, nu, quantile, epsilon, delta, kernelOf(options)].every((one) => one === undefined) &&
-    task !== "anomaly"
-  );
+  const named = ["preset", "spec", "nu", "quantile", "epsilon", "delta", "tail"] as const;
+  return named.every((name) => options[name] === undefined) && !kernelOf(options) && options.task !== "anomaly";
 }
 
-const presetsOf = (_set: TrainingSet) => ["logistic"] as const;
+/** `poisson` stands for the logarithm: it predicts the mean with no correction, and takes amounts of 0. */
+function presetsOf({ options, truth, exposure }: TrainingSet): PresetName[] {
+  if (options.task !== "regression") return ["logistic"];
+  if (exposure) return ["poisson"];
+  const amounts = Float64Array.from(truth);
+  const centred = scaled(amounts, 1, -sum(amounts) / amounts.length);
+  const squares = centred.map((value) => value * value);
+  const skewness = (dot(squares, centred) * Math.sqrt(amounts.length)) / sum(squares) ** 1.5;
+  return skewness > LEAST_SKEWNESS && smallest(amounts) >= 0 && !options.logLabel ? ["ridge", "poisson"] : ["ridge"];
+}
 
 function triesCurves({ options, plans, table, truth }: TrainingSet): boolean {
   if (options.curves === false || hasCurves(options)) return options.curves !== false;
@@ -38,30 +49,41 @@ function triesCurves({ options, plans, table, truth }: TrainingSet): boolean {
   return isQuick && !table.indexed && plans.length <= Math.min(MOST_CURVES, truth.length);
 }
 
+/** What all candidates have, unless the options say otherwise: one problem for all classes, and the parts of dates. */
+function sharedBy({ options, labelling, plans }: TrainingSet): FitOptions {
+  const hasParts = (options.dateParts ?? options.curves) !== false && plans.some(({ kind }) => kind === "date");
+  return {
+    ...(labelling.classes.length > 2 && !options.multiclass && { multiclass: "joint" }),
+    ...(hasParts && { dateParts: true }),
+  };
+}
+
+/** A straight model has no use for an order or for codes, and cannot give a category a sign. */
+function needsCurves({ options: { curves, order, codes, signs = {} }, plans, table }: TrainingSet): boolean {
+  const signed = Object.keys(signs).map((name) => columnOf(table, name).name);
+  return (
+    curves ??
+    Boolean(order || codes || plans.some(({ column, kind }) => kind === "category" && signed.includes(column)))
+  );
+}
+
 export function* shapesOf(set: TrainingSet): Steps<Family[]> {
-  const { curves, pairs = PAIRS, order, codes, ...fixed } = set.options;
-  const isCategory = (name: string) =>
-    set.plans.some(({ column, kind }) => kind === "category" && column === columnOf(set.table, name).name);
-  const needsCurves = curves || order || codes || (curves !== false && Object.keys(fixed.signs ?? {}).some(isCategory));
-  const hasParts = (fixed.dateParts ?? curves) !== false && set.plans.some(({ kind }) => kind === "date");
-  const straight = { ...set, options: { ...fixed, dateParts: hasParts } };
+  const shared = sharedBy(set);
+  const { curves, pairs = PAIRS, order, codes, ...fixed } = { ...set.options, ...shared };
+  const straight = { ...set, options: fixed };
   const ranges = yield* Ranges.of(straight);
-  const presets = presetsOf(set);
-  const families: Family[] = [];
-  if (!needsCurves) {
-    const plain = set.options.pairs ? { curves: false, pairs: 0 } : {};
-    families.push(...(yield* familiesIn({ preset: presets, norm: [l2(), l1()], ...plain }, fixed, ranges, COUNTS)));
-  }
-  for (const preset of needsCurves || triesCurves(set) ? presets : []) {
+  const blocks: Block[] = [];
+  for (const [k, preset] of presetsOf(set).entries()) {
+    const norm = k > 0 ? l2() : [l2(), l1()];
+    if (!needsCurves(set)) blocks.push({ preset, norm, ...(set.options.pairs && { curves: false, pairs: 0 }) });
+    if (!needsCurves(set) && !triesCurves(set)) continue;
     const { c } = fittingOn(withOptions(straight, { preset }));
-    for (const count of set.plans.length > 1 ? new Set([0, pairs]) : [0]) {
+    for (const count of new Set([0, set.plans.length > 1 ? pairs : 0])) {
       const values = LOOSENESS[count ? "pairs" : "curves"].map((factor) => rounded(factor * c, 2));
-      families.push(...(yield* familiesIn({ preset, curves: true, pairs: count, c: values }, fixed, ranges)));
+      blocks.push({ preset, curves: true, pairs: count, c: values });
     }
   }
-  const withParts = ({ points, ...family }: Family) => ({
-    ...family,
-    points: points.map((point) => ({ ...point, dateParts: true })),
-  });
-  return hasParts ? families.map(withParts) : families;
+  const families: Family[] = [];
+  for (const block of blocks) families.push(...(yield* familiesIn(block, fixed, ranges, COUNTS)));
+  return families.map((family) => ({ ...family, points: family.points.map((point) => ({ ...point, ...shared })) }));
 }

@@ -48,6 +48,8 @@ function candidateOf({ families }: Search, { point, family, trials: all, standin
     status: failed?.status ?? standing ?? "optimal",
     score: figure(meanOfDefined(values)),
     standardError: figure(standardError(values)),
+    ...(!failed &&
+      trials[0]?.losses && { loss: figure(meanOfDefined(trials.map(({ losses }) => Number(losses?.[0])))) }),
     nonzeros: failed ? null : figure(meanOfDefined(trials.map(({ nonzeros }) => nonzeros))),
   };
 }
@@ -116,7 +118,7 @@ export async function tuneSet(
   const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
   const plan = { set: rough, folds, families, criterion, deadline };
   const { search, entrants, foldsRun, heldOutcomes } = await (isRace
-    ? race(plan, metric === undefined)
+    ? race(plan, metric !== undefined)
     : exhaust(plan));
 
   let fitted!: Fitted;

@@ -1,6 +1,7 @@
 // Where a column's knots and codes go. Nothing here looks at the label.
 import { type FittedAxis, readAxis } from "../../encoders/axis.js";
 import { codesBeyond, type Limits } from "../../encoders/wild.js";
+import { gather } from "../../linalg/arrays.js";
 import { nodeCount, positionOn } from "../../linalg/binned/rows.js";
 import type { Table } from "../../table/table.js";
 
@@ -11,8 +12,29 @@ const PAIR_KNOTS = 10;
 const PAIR_LEVELS = 12;
 /** A value may have an effect of its own once it occurs this often, and this many values may. */
 const FREQUENT = { rows: 10, values: 64 };
+const SMALL = 256;
 /** A special code repeats. */
 const LEAST_CODE_ROWS = 3;
+
+/** Every value that occurs, in increasing order with NaN last, and how often. Small whole numbers need no sort. */
+function tally(cells: Float64Array): { values: number[]; counts: number[] } {
+  const [values, counts]: number[][] = [[], []];
+  const small = new Int32Array(SMALL);
+  let others = 0;
+  for (let i = 0; i < cells.length; i++) {
+    if ((cells[i] & (SMALL - 1)) === cells[i]) small[cells[i] | 0]++;
+    else cells[others++] = cells[i];
+  }
+  const sorted = cells.subarray(0, others).sort();
+  for (let i = 0, next = 0; i <= others; i++) {
+    for (; next < SMALL && !(next > sorted[i]); next++)
+      if (small[next] > 0) counts[values.push(next) - 1] = small[next];
+    if (i === others) break;
+    if (Object.is(sorted[i], values[values.length - 1])) counts[counts.length - 1]++;
+    else counts[values.push(sorted[i]) - 1] = 1;
+  }
+  return { values, counts };
+}
 
 /** The values of one column on the rows of a fit. */
 export class ColumnValues {
@@ -21,8 +43,7 @@ export class ColumnValues {
   readonly codes: readonly number[];
   readonly hasMissing: boolean;
   private readonly counts: number[] = [];
-  /** Every value that occurs, with NaN last, and how often. */
-  private readonly all: { values: number[]; counts: number[] };
+  private readonly all: ReturnType<typeof tally>;
 
   /** `codes` are special whatever they look like. Other values beyond the limits are wild, and get no knots. */
   constructor(
@@ -32,30 +53,15 @@ export class ColumnValues {
     codes: readonly number[] = [],
     [low, high]: Limits = [-Infinity, Infinity],
   ) {
-    const cells = readAxis(table, input);
-    const sorted = new Float64Array(rows.length);
-    for (let i = 0; i < rows.length; i++) sorted[i] = cells[rows[i]] + 0;
-    sorted.sort();
-    const [values, counts]: number[][] = [[], []];
-    for (let i = 0; i < sorted.length; i++) {
-      if (i > 0 && Object.is(sorted[i], sorted[i - 1])) counts[counts.length - 1]++;
-      else {
-        values.push(sorted[i]);
-        counts.push(1);
-      }
-    }
-    this.all = { values, counts };
+    this.all = tally(gather(readAxis(table, input), rows));
+    const { values, counts } = this.all;
     this.hasMissing = Number.isNaN(values.at(-1));
     const present = this.hasMissing ? values.slice(0, -1) : values;
-    this.codes = [
-      ...new Set([
-        ...codes,
-        ...(input.kind === "number"
-          ? [...specialCodes(present, counts), ...(high < Infinity ? codesBeyond(sorted, [low, high]) : [])]
-          : []),
-      ]),
-    ].sort((a, b) => a - b);
-    for (const [k, value] of present.entries()) {
+    const repeated = high < Infinity ? codesBeyond(gather(readAxis(table, input), rows), [low, high]) : [];
+    const found = input.kind === "number" ? [...specialCodes(present, counts), ...repeated] : [];
+    this.codes = [...new Set([...codes, ...found])].sort((a, b) => a - b);
+    for (let k = 0; k < present.length; k++) {
+      const value = present[k];
       if (value < low || value > high || this.codes.includes(value)) continue;
       this.distinct.push(value);
       this.counts.push(counts[k]);

@@ -13,7 +13,7 @@ import { type RidgeFit, ROUGH } from "./ridge-fit.js";
 /** Neighbouring columns with one ridge. */
 export interface Group {
   readonly family: string;
-  readonly start: number;
+  start: number;
   readonly width: number;
   ridge: number;
   /** After a round: Σ curvatureⱼ·wⱼ²/φ, which is about how much of the deviance it explains. */
@@ -56,11 +56,14 @@ export function* maximiseEvidence(fit: RidgeFit, groups: readonly Group[], round
   const { workspace } = fit;
   const { top } = workspace;
   let dispersion = 1;
+  const corrections = new Map<string, number>();
   for (let round = 0; round < rounds; round++) {
     setRidges(fit, groups);
     const preconditioner = yield* Preconditioner.of(fit, ROUGH.effort);
     yield* fit.step(preconditioner);
-    const [counts, errors] = [preconditioner.degreesOfFreedom(), yield* miscounts(fit, preconditioner, round + 1)];
+    const counts = preconditioner.degreesOfFreedom();
+    // A probe costs as much as the step, and its answer changes slowly.
+    const errors = round % 2 === 0 ? yield* miscounts(fit, preconditioner, round + 1) : undefined;
     workspace.top = top;
 
     const [squares, effects] = [new Float64Array(fit.width), new Float64Array(fit.width)];
@@ -72,11 +75,11 @@ export function* maximiseEvidence(fit: RidgeFit, groups: readonly Group[], round
     const within = (values: Float64Array, { start, width }: Group) => sum(values.subarray(start, start + width));
     const families = [...new Set(groups.map(({ family }) => family))].map((name) => {
       const members = groups.filter(({ family }) => family === name);
-      const [e, error, q] = [counts, errors, squares].map((values) =>
-        sum(members.map((group) => within(values, group))),
-      );
+      const total = (values: Float64Array) => sum(members.map((group) => within(values, group)));
+      const [e, q] = [total(counts), total(squares)];
       // The limits guard against a wild probe in a small family.
-      const correction = Math.max(0.1, Math.min(1.5, 1 + error / e || 1));
+      if (errors) corrections.set(name, Math.max(0.1, Math.min(1.5, 1 + total(errors) / e || 1)));
+      const correction = Number(corrections.get(name));
       return { members, correction, e: e * correction, q };
     });
     dispersion = fit.dispersion(sum(families.map(({ e }) => e)));

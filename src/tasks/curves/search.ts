@@ -4,7 +4,7 @@ import { rowsOf } from "../../encoders/blocks.js";
 import { type Curved, isCurved, lineCount } from "../../encoders/curve.js";
 import type { Preparation } from "../../encoders/preparation.js";
 import { encoderOf, type Feature } from "../../encoders/registry.js";
-import { dot, range, sum } from "../../linalg/arrays.js";
+import { dot, gather, range, sum } from "../../linalg/arrays.js";
 import { BinnedMatrix } from "../../linalg/binned/matrix.js";
 import type { BinnedRows, Interpolated } from "../../linalg/binned/rows.js";
 import { type BinnedTerm, termLoader } from "../../linalg/binned/term.js";
@@ -18,15 +18,16 @@ import { RidgeFit } from "./ridge-fit.js";
 import { screener } from "./screening.js";
 import { frequentValuesOf, type MainTerm, pairsAmong } from "./terms.js";
 
-/** Rounds of the evidence, for the curves and then with the further terms. More moved held-out losses by under 0.1%. */
-const ROUNDS = { curves: 4, further: 3 };
+/** Rounds of the evidence, before and after the frequent values, and with the pairs. More moved held-out losses by under 0.2%. */
+const ROUNDS = { curves: 2, pairs: 3 };
 /** The first ridges, for a score of unit variance and a dispersion of 1. */
 const FIRST_RIDGE = { curves: 2, further: 0.5 };
 /** Pairs are sought among this many of the strongest columns. */
 const PAIRED_COLUMNS = 14;
 /** Frequent values need this gain, which noise reaches about once in a thousand. Pairs are left to held-out rows. */
 const LEAST_GAIN = 10;
-
+/** A pair that explains less deviance than this is not worth reading. */
+const LEAST_EFFECT = 0.5;
 /** Held-out scores need no more Newton steps than this. */
 const MOST_STEPS = 3;
 
@@ -37,7 +38,7 @@ interface Member {
 }
 
 export class CurveSearch {
-  private readonly members: Member[] = [];
+  private members: Member[] = [];
   private dispersion = 1;
   private fit!: RidgeFit;
   private load!: (term: Interpolated) => BinnedTerm;
@@ -63,10 +64,12 @@ export class CurveSearch {
     yield* this.moveTo(rows, targets, intercepts);
   }
 
-  /** Sets the strengths of the main terms. */
+  /** Sets the strengths of the main terms, and halfway adds the frequent values that matter. */
   *smooth(): Steps {
     // The evidence means little until the curvature is about right.
     if (this.fit.targets.likelihood !== "normal") yield* this.approach(1, 1);
+    this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.curves);
+    this.add(this.ranked(frequentValuesOf(this.main)).filter(({ gain }) => gain > LEAST_GAIN));
     this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.curves);
   }
 
@@ -87,36 +90,20 @@ export class CurveSearch {
     this.fit = new RidgeFit(matrix, targets, start);
   }
 
-  /** Adds the frequent values that matter, and the `pairs` most promising pairs. */
-  *extend(pairs: number): Steps {
-    const { workspace, fit } = this;
-    const effectOf = ({ feature }: MainTerm) =>
-      sum(this.members.find((member) => member.feature === feature)?.groups.map(({ effect }) => effect) ?? []);
+  /** Adds up to `count` of the most promising pairs. */
+  *addPairs(count: number): Steps {
+    if (count === 0) return;
+    const effects = new Map(
+      this.members.map(({ feature, groups }) => [feature, sum(groups.map(({ effect }) => effect))]),
+    );
     const strongest = this.main
-      .filter(({ values }) => values && pairs > 0)
-      .map((term) => ({ ...term, effect: effectOf(term) }))
-      .sort((a, b) => b.effect - a.effect)
-      .slice(0, Math.max(PAIRED_COLUMNS, Math.ceil(Math.sqrt(4 * pairs))));
-    const gainOf = screener(fit, this.dispersion);
-    const ranked = (features: Curved[]) =>
-      features
-        .map((feature) => {
-          const term = this.load(encoderOf(feature).encode(feature, this.table)[0] as Interpolated);
-          return { feature, term, gain: gainOf(term) };
-        })
-        .sort((a, b) => b.gain - a.gain);
-    const added = [
-      ...ranked(frequentValuesOf(this.main)).filter(({ gain }) => gain > LEAST_GAIN),
-      ...ranked(pairsAmong(strongest.flatMap(({ values }) => values ?? []))).slice(0, pairs),
-    ];
+      .toSorted((a, b) => Number(effects.get(b.feature)) - Number(effects.get(a.feature)))
+      .flatMap(({ values }) => values ?? [])
+      .slice(0, Math.max(PAIRED_COLUMNS, Math.ceil(Math.sqrt(4 * count))));
+    this.add(this.ranked(pairsAmong(strongest)).slice(0, count));
     yield;
-    if (added.length === 0) return;
-    const scale = fit.targets.likelihood === "normal" ? nullModelOf(fit.targets).variance : 1;
-    for (const { feature } of added) this.join(feature, (FIRST_RIDGE.further * this.dispersion) / scale);
-    const { plain, terms } = fit.matrix;
-    const matrix = new BinnedMatrix(workspace, plain, [...terms, ...added.map(({ term }) => term)]);
-    this.fit = new RidgeFit(matrix, fit.targets, fit.weights());
-    this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.further);
+    this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.pairs);
+    this.keep(({ feature, groups }) => feature.kind !== "pair" || groups[0].effect > LEAST_EFFECT);
   }
 
   /** Fits until a step hardly gains, with all ridges divided by `looseness`. */
@@ -153,6 +140,41 @@ export class CurveSearch {
     const w = new Float64Array(weights.length * this.width);
     for (const [k, own] of weights.entries()) w.set(own.subarray(1), k * this.width);
     return { preparation: { features }, w, b: Float64Array.from(weights, (own) => -own[0]) };
+  }
+
+  private ranked(features: readonly Curved[]) {
+    const gainOf = screener(this.fit, this.dispersion);
+    const terms = features.map((feature) =>
+      this.load(encoderOf(feature).encode(feature, this.table)[0] as Interpolated),
+    );
+    return terms.map((term, k) => ({ feature: features[k], term, gain: gainOf(term) })).sort((a, b) => b.gain - a.gain);
+  }
+
+  private add(added: readonly { feature: Curved; term: BinnedTerm }[]): void {
+    if (added.length === 0) return;
+    const { matrix, targets } = this.fit;
+    const scale = targets.likelihood === "normal" ? nullModelOf(targets).variance : 1;
+    for (const { feature } of added) this.join(feature, (FIRST_RIDGE.further * this.dispersion) / scale);
+    const terms = [...matrix.terms, ...added.map(({ term }) => term)];
+    this.fit = new RidgeFit(new BinnedMatrix(this.workspace, matrix.plain, terms), targets, this.fit.weights());
+  }
+
+  /** Drops the other terms, which must be curved. */
+  private keep(isKept: (member: Member) => boolean): void {
+    if (this.members.every(isKept)) return;
+    const { matrix, targets } = this.fit;
+    const terms = this.members
+      .slice(-matrix.terms.length)
+      .flatMap((member, t) => (isKept(member) ? [matrix.terms[t]] : []));
+    this.members = this.members.filter(isKept);
+    const columns = [0];
+    for (const group of this.groups()) {
+      const first = columns.length;
+      for (let j = 0; j < group.width; j++) columns.push(group.start + j);
+      group.start = first;
+    }
+    const start = this.fit.weights().map((w) => gather(w, Int32Array.from(columns)));
+    this.fit = new RidgeFit(new BinnedMatrix(this.workspace, matrix.plain, terms), targets, start);
   }
 
   private groups(): Group[] {

@@ -15,8 +15,9 @@ const OWN_PRESETS = { binomial: "logistic", multinomial: "logistic", normal: "ri
 
 /** Whether the model is the search's own: its likelihood under a plain ridge. */
 export function isSearchModel(set: TrainingSet): boolean {
-  const { spec, norm, intercept } = set.options;
-  const isPlain = !spec && (norm?.type ?? "l2") === "l2" && intercept !== false && !guardsOf(set.options);
+  const { spec, norm, intercept, logLabel, tail } = set.options;
+  const isPlain =
+    !spec && (norm?.type ?? "l2") === "l2" && intercept !== false && !logLabel && !tail && !guardsOf(set.options);
   return isPlain && presetOf(set.options) === OWN_PRESETS[likelihoodOf(set)] && taskOf(set).problems(set).length === 1;
 }
 
