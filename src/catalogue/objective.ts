@@ -52,6 +52,7 @@ export const specSchema = v.strictObject({
     }),
   ),
   kernel: v.optional(nested),
+  kernels: v.optional(v.array(nested, "a list of kernels")),
 });
 
 /** With a size for each column, a row moves by sizes∘u with ‖u‖ ≤ 1, so each loss rises by ‖sizes∘w‖°. */
@@ -73,11 +74,11 @@ function noiseOf({ norm: spec, size }: { norm: unknown; size: number | number[] 
   return { norm: weighted, size: +size.some(Boolean) };
 }
 
-/** `columns` is the length of one output's weights. */
+/** `columns` is the length of one output's weights or, with several kernels, their number. */
 export function compileSpec(spec: unknown, sample: Sample, columns: number): CompiledSpec {
   const fields = parseFields(specSchema, spec, "spec");
   const loss = new Compiler(sample, 0).loss(fields.loss, "loss");
-  const compiler = new Compiler(sample, 0).forWeights(columns, loss.outputs);
+  const compiler = new Compiler(sample, 0).forWeights(columns, fields.kernels ? 1 : loss.outputs);
   const risk = compiler.risk(fields.risk, "risk");
   checkMonotone(risk, loss, compiler);
   const terms = fields.regularizer.map((term, k) => compiler.term(term, `regularizer[${k}]`));

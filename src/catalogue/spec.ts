@@ -25,6 +25,9 @@ export type ConstraintSpec = ReturnType<(typeof constraints)[keyof typeof constr
 export type LossSpec = ReturnType<(typeof losses)[keyof typeof losses]>;
 export type ModelConstraintSpec = ReturnType<(typeof modelConstraints)[keyof typeof modelConstraints]>;
 
+/** A kernel of a list. It sees the given columns, counted from 0, or else all. */
+export type KernelOnColumns = KernelSpec & { columns?: ArrayLike<number> };
+
 /** Minimise risk(L) + Σ regularizer(w) over w and b, where L_i is the loss of the score w·x_i − b. Plain JSON. */
 export interface Spec {
   /** `margin`, which is −y·score, by default. Any other needs a monotone risk. */
@@ -44,4 +47,9 @@ export interface Spec {
   noise?: { norm: NormSpec; size: number | ArrayLike<number> };
   /** Replaces the rows by their images under a kernel. The result then has support rows in place of w. */
   kernel?: KernelSpec;
+  /** The score is a sum with a function for each kernel, and every norm measures the vector of their lengths. */
+  kernels?: readonly KernelOnColumns[];
 }
+
+/** Whether the model is made of kernel functions, and so has no w. */
+export const isKernelSpec = (spec?: Partial<Spec>) => spec?.kernel !== undefined || spec?.kernels !== undefined;

@@ -1,6 +1,8 @@
 import type { Separable } from "../catalogue/types.js";
-import { dot, range, scaled } from "../linalg/arrays.js";
+import { dot, gather, plusScaled, range, scaled } from "../linalg/arrays.js";
 import type { ColumnCache } from "../linalg/kernel/column-cache.js";
+import type { KernelMatrix } from "../linalg/kernel/kernel-matrix.js";
+import type { Steps } from "../linalg/steps.js";
 import { addFreeParts, riskOf } from "../problem/evaluate.js";
 import { interceptSlack } from "../problem/intercept.js";
 import type { RowLayout } from "../problem/pose.js";
@@ -17,6 +19,14 @@ export interface KernelPoint {
   readonly rows: Int32Array;
   readonly coefficients: Float64Array;
   readonly b: Float64Array;
+  /** With several kernels, each output has a list of coefficients for each, and these are their functions' lengths. */
+  readonly lengths?: Float64Array;
+}
+
+/** Σ_i coefficients[i]·k(x_i, ·), with its values on the rows. */
+export interface KernelFunction {
+  readonly coefficients: Float64Array;
+  readonly values: Float64Array;
 }
 
 /** The rows of a kernel problem, with the objective on them. */
@@ -107,5 +117,57 @@ export class KernelCertificate extends Certificate<() => KernelPoint> {
     }
 
     return { length, riskAt, offerPoint, offerDual };
+  }
+
+  /** The checks for a closed dual whose regularizer measures the lengths of several kernels' functions. */
+  onKernels(kernels: readonly KernelMatrix[]) {
+    const { problem } = this;
+    const { source, factors, regularizer, workspace, intercept, shift } = problem;
+    const [bounds, separable] = [this.#bounds, separableOf(problem) as Separable];
+    const roots = kernels.map((kernel) => kernel.diagonal().map((entry) => Math.sqrt(Math.abs(entry))));
+    const rows = range(0, roots[0].length);
+
+    /** Each kernel's function with the given coefficients. The lengths are rounded up, for the digits that their squares lost. */
+    function* evaluate(lists: readonly Float64Array[]) {
+      const functions: KernelFunction[] = [];
+      for (const [j, coefficients] of lists.entries()) {
+        const used = rows.filter((i) => coefficients[i] !== 0);
+        const out = workspace.vector(rows.length);
+        if (used.length > 0) yield* kernels[j].addProduct(rows, used, gather(coefficients, used), out);
+        functions.push({ coefficients, values: workspace.read(out, rows.length) });
+        workspace.top = out;
+      }
+      const lengths = Float64Array.from(functions, ({ coefficients, values }, j) =>
+        Math.sqrt(Math.max(0, dot(coefficients, values)) + 1e-16 * dot(roots[j], coefficients.map(Math.abs)) ** 2),
+      );
+      return { functions, lengths };
+    }
+
+    /** Offers the sum of the functions less b, shrunk into its balls. */
+    function* offerPoint(lists: readonly Float64Array[], given: number): Steps {
+      const { functions, lengths: whole } = yield* evaluate(lists);
+      const { w: lengths, factor } = regularizer.feasible(whole);
+      const scores = functions.map(({ values }) => values).reduce((total, values) => plusScaled(total, 1, values));
+      const z = factors.map((own, i) => own * factor * scores[source ? source[i] : i]);
+      const b = Float64Array.of(intercept ? given : 0);
+      const objective = riskOf(problem, addFreeParts(problem, z, scaled(b, 1, shift))) + regularizer.value(lengths);
+      const coefficients = new Float64Array(lists.length * rows.length);
+      for (const [j, list] of lists.entries()) coefficients.set(scaled(list, factor), j * rows.length);
+      bounds.acceptPoint(() => ({ rows, coefficients, b, lengths }), objective);
+    }
+
+    /** Offers λ, once it is made feasible. Returns Gλ for each kernel. */
+    function* offerDual(guess: Float64Array): Steps<KernelFunction[] | undefined> {
+      const feasible = feasibleDual(separable, problem, guess);
+      if (!feasible) return undefined;
+      const coefficients = coefficientsOf(problem, feasible, rows.length);
+      const { functions, lengths } = yield* evaluate(kernels.map(() => coefficients));
+      const { value, share } = regularizer.conjugate(lengths);
+      const dual = scaled(feasible, share);
+      bounds.acceptBound(-value - conjugateOfRows(separable, problem, dual), { dual });
+      return functions;
+    }
+
+    return { offerPoint, offerDual };
   }
 }

@@ -1,8 +1,10 @@
 // Reads a model file back, and refuses one that is cut off, foreign, newer or inconsistent.
+
 import * as v from "valibot";
 import { widthOf } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
 import { shapeOf } from "../linalg/rows.js";
+import { kernelParts } from "../model/kernel-parts.js";
 import { type Classifier, FORMAT, type ModelData, modelSchema, VERSION } from "../model/model-data.js";
 import { migrated } from "./migrate.js";
 
@@ -29,7 +31,9 @@ function fits(classifier: Classifier, width: number): boolean {
   if ("w" in classifier) return classifier.w.length === width;
   try {
     const { rows, cols } = shapeOf(classifier.supportRows);
-    return cols === width && rows === classifier.coefficients.length;
+    const parts = kernelParts(classifier);
+    const seesColumns = parts.every(({ kernel }) => kernel.columns?.every((j) => j < width) ?? true);
+    return cols === width && seesColumns && rows * parts.length === classifier.coefficients.length;
   } catch {
     return false;
   }

@@ -90,3 +90,12 @@ export function checkRow(x: Rows, i: number): void {
   if (isSparse(x)) for (let k = x.indptr[i]; k < x.indptr[i + 1]; k++) check(x.values[k], x.indices[k]);
   else for (let j = 0, cols = isNested(x) ? x[i].length : x.cols; j < cols; j++) check(entryOf(x, i, j), j);
 }
+
+/** A copy of the given columns, or x itself if none are named. */
+export function someColumns<Given extends Rows>(x: Given, columns?: ArrayLike<number>): Given | DenseRows {
+  if (!columns) return x;
+  const [{ rows }, cols] = [shapeOf(x), columns.length];
+  const values = new Float64Array(rows * cols);
+  for (let i = 0; i < rows; i++) for (let k = 0; k < cols; k++) values[i * cols + k] = entryOf(x, i, columns[k]);
+  return { rows, cols, values };
+}

@@ -1,5 +1,5 @@
 // From solved problems to a Model.
-import type { Spec } from "../catalogue/spec.js";
+import type { KernelOnColumns, Spec } from "../catalogue/spec.js";
 import { filledCounts } from "../encoders/fit.js";
 import type { Preparation } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
@@ -48,8 +48,13 @@ const finiteOrNull = (value: number) => (Number.isFinite(value) ? value + 0 : nu
 
 const plainNumbers = (values: ArrayLike<number>) => Array.from(values, (value) => value + 0);
 
-function kernelDataOf({ kernel, supportRows, coefficients, approximation }: KernelResult): KernelData {
-  const { strategy, rank, landmarks, cache, ...formula } = kernel;
+const formulaOf = ({ strategy, rank, landmarks, cache, columns, ...formula }: KernelOnColumns) => ({
+  ...formula,
+  ...(columns && { columns: plainNumbers(columns) }),
+});
+
+function kernelDataOf({ kernel, supportRows, coefficients, lengths, approximation }: KernelResult): KernelData {
+  const formula = kernel.type === "sum" ? { ...kernel, kernels: kernel.kernels.map(formulaOf) } : formulaOf(kernel);
   const { rows, cols, values } = supportRows;
   return {
     kernel: formula as KernelData["kernel"],
@@ -63,6 +68,7 @@ function kernelDataOf({ kernel, supportRows, coefficients, approximation }: Kern
       }),
     },
     coefficients: plainNumbers(coefficients),
+    ...(lengths && { lengths: plainNumbers(lengths) }),
     ...(approximation && { approximation }),
   };
 }

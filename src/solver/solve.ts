@@ -1,4 +1,5 @@
-import type { KernelSpec, LossSpec, Spec } from "../catalogue/spec.js";
+import type { KernelOnColumns, KernelSpec, LossSpec, Spec } from "../catalogue/spec.js";
+import { isKernelSpec } from "../catalogue/spec.js";
 import { describeValue, InputError } from "../errors.js";
 import { drain } from "../linalg/steps.js";
 import type { Data } from "../problem/sample.js";
@@ -8,12 +9,13 @@ import { drive } from "./driver.js";
 import { kernelRun } from "./kernel/run.js";
 import type { KernelResult } from "./kernel/types.js";
 import { linearRun } from "./linear-run.js";
+import { multipleKernelsRun } from "./multiple-kernels/run.js";
 import { PLAN } from "./plan.js";
 import { Supervisor } from "./supervisor.js";
 import type { AnyResult, Intercept, Progress, Result, SolveOptions } from "./types.js";
 
 type ManyClasses = { loss: Extract<LossSpec, { type: `multiclass${string}` }> };
-type WithKernel = { kernel: KernelSpec };
+type WithKernel = { kernel: KernelSpec } | { kernels: readonly KernelOnColumns[] };
 
 /** Minimises the spec's risk and regularizer on the data, exactly as given. */
 export function solve(
@@ -53,7 +55,7 @@ export function solvePath(data: Data, specs: readonly Spec[], options: SolveOpti
     return specs.map((spec, k) => {
       // A start must have the next spec's shape.
       const isAlike =
-        k === 0 || (!specs[k - 1].kernel === !spec?.kernel && specs[k - 1].loss?.type === spec?.loss?.type);
+        k === 0 || (isKernelSpec(specs[k - 1]) === isKernelSpec(spec) && specs[k - 1].loss?.type === spec?.loss?.type);
       const result = drain(
         solveIn<Intercept>(context, spec, { ...options, warmStart: isAlike ? warmStart : undefined }),
       );
@@ -90,7 +92,7 @@ export function* solveIn<B extends Intercept = number>(
   supervisor = new Supervisor(options),
 ): Generator<Progress, AnyResult<B>, void> {
   // Opening a run is never cut short, so that a stopped solve has a model.
-  const open = spec?.kernel === undefined ? linearRun : kernelRun;
+  const open = spec?.kernels !== undefined ? multipleKernelsRun : spec?.kernel === undefined ? linearRun : kernelRun;
   const run = drain<Run<unknown, object>>(open(context, spec, supervisor.tolerance, options.warmStart, plan));
   return (yield* drive(run, supervisor)) as AnyResult<B>;
 }

@@ -2,7 +2,7 @@ import { defineEntry, nested, positive } from "../entry.js";
 import type { NormSpec } from "../spec.js";
 import type { Norm, Term } from "../types.js";
 
-const square = (norm: Norm, curvature: number): Term => ({
+export const square = (norm: Norm, curvature: number): Term => ({
   norm,
   curvature,
   value: (length) => (curvature / 2) * length ** 2,

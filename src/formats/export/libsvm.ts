@@ -110,6 +110,7 @@ export function toLibsvm(model: ModelData, options: ExportOptions): string {
   const labels = labelsOf(model, "libsvm", options);
   const parts = model.classifiers.map((one) => expansionOf(model, one));
   const { type, ...parameters } = parts[0].kernel;
+  if (type === "sum") refuse("libsvm", "several kernels", "export it as js or onnx");
   if (parts.some(({ kernel }) => JSON.stringify(kernel) !== JSON.stringify(parts[0].kernel)))
     refuse(
       "libsvm",

@@ -3,7 +3,10 @@
 import { readName } from "../../encoders/expression.js";
 import { columnExpressions, scoreExpression } from "../../encoders/formula.js";
 import { featuresOf } from "../../encoders/preparation.js";
+import { someColumns } from "../../linalg/rows.js";
 import type { KernelData } from "../../model/kernel-data.js";
+import type { KernelPart } from "../../model/kernel-parts.js";
+import { kernelParts } from "../../model/kernel-parts.js";
 import type { ModelData } from "../../model/model-data.js";
 import { outputsOf } from "../../model/scoring.js";
 import { OnnxPrinter } from "./onnx-expression.js";
@@ -12,7 +15,15 @@ import { numericReads } from "./parts.js";
 import { denseRows } from "./standalone.js";
 
 /** k(x, z) for each row x and each support row z. */
-function kernelMatrix(graph: Graph, x: string, { kernel, supportRows }: KernelData): string {
+function kernelMatrix(
+  graph: Graph,
+  whole: string,
+  kernel: KernelPart["kernel"],
+  all: KernelData["supportRows"],
+): string {
+  const { columns } = kernel;
+  const x = columns ? graph.node("Gather", [whole, graph.integers(columns)], { axis: 1 }) : whole;
+  const supportRows = someColumns(all, columns);
   const { rows, cols } = supportRows;
   // Distances are taken about the first support row, so that the squares do not cancel far from the origin.
   const origin = new Float64Array(cols);
@@ -51,11 +62,14 @@ export function toOnnx(model: ModelData): Uint8Array {
   let prepared: string | undefined;
   for (const classifier of model.classifiers) {
     if ("kernel" in classifier) {
-      const { coefficients, b } = classifier;
       prepared ??= printer.matrix(featuresOf(preparation).flatMap(columnExpressions));
-      const weights = graph.doubles(coefficients, [coefficients.length, 1]);
-      const product = graph.node("MatMul", [kernelMatrix(graph, prepared, classifier), weights]);
-      printer.scores.push(graph.node("Sub", [product, graph.doubles([b])]));
+      let score = graph.doubles([-classifier.b]);
+      for (const { kernel, coefficients } of kernelParts(classifier)) {
+        const weights = graph.doubles(coefficients, [coefficients.length, 1]);
+        const values = kernelMatrix(graph, prepared, kernel, classifier.supportRows);
+        score = graph.node("Add", [graph.node("MatMul", [values, weights]), score]);
+      }
+      printer.scores.push(score);
     } else {
       const score = printer.column(scoreExpression(preparation, classifier.w, classifier.b));
       // A classifier whose weights are all 0 is one number, which each row needs a copy of.

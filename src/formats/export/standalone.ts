@@ -1,7 +1,11 @@
 // The code inside a `js` export. The build bundles it into one text, so it reads rows exactly as the library does.
+
 import { InputError } from "../../errors.js";
 import type { DenseRows, Rows, SparseRows } from "../../linalg/rows.js";
+import { someColumns } from "../../linalg/rows.js";
 import type { KernelData } from "../../model/kernel-data.js";
+import type { KernelPart } from "../../model/kernel-parts.js";
+import { kernelParts } from "../../model/kernel-parts.js";
 import { Model } from "../../model/model.js";
 import type { ModelData } from "../../model/model-data.js";
 import type { Table } from "../../table/table.js";
@@ -19,7 +23,7 @@ export function* denseRows(x: DenseRows & Partial<SparseRows>): Generator<Float6
   }
 }
 
-function kernelAt(kernel: KernelData["kernel"], x: Float64Array, z: Float64Array): number {
+function kernelAt(kernel: KernelPart["kernel"], x: Float64Array, z: Float64Array): number {
   let sum = 0;
   if (kernel.type === "rbf") {
     for (let j = 0; j < x.length; j++) sum += (x[j] - z[j]) ** 2;
@@ -29,13 +33,18 @@ function kernelAt(kernel: KernelData["kernel"], x: Float64Array, z: Float64Array
   return kernel.type === "linear" ? sum : (kernel.gamma * sum + kernel.coef0) ** kernel.degree;
 }
 
-function scores({ kernel, supportRows, coefficients, b }: KernelData & { b: number }, x: Rows): Float64Array {
-  const values = Array.from(denseRows(x as DenseRows), (row) => {
-    let [sum, i] = [-b, 0];
-    for (const support of denseRows(supportRows)) sum += coefficients[i++] * kernelAt(kernel, support, row);
-    return sum;
-  });
-  return Float64Array.from(values);
+function scores(classifier: KernelData & { b: number }, x: Rows): Float64Array {
+  const sums = new Float64Array((x as DenseRows).rows).fill(-classifier.b);
+  for (const { kernel, coefficients } of kernelParts(classifier)) {
+    const supportRows = someColumns(classifier.supportRows, kernel.columns);
+    let at = 0;
+    for (const row of denseRows(someColumns(x as DenseRows, kernel.columns))) {
+      let i = 0;
+      for (const support of denseRows(supportRows)) sums[at] += coefficients[i++] * kernelAt(kernel, support, row);
+      at++;
+    }
+  }
+  return sums;
 }
 
 export const open = (data: ModelData) => new Model(data, scores);

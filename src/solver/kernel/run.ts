@@ -31,7 +31,7 @@ import type { Route } from "./route.js";
 import { checkMemory, routeOf, takeover } from "./route.js";
 import type { Setup } from "./setup.js";
 import { matrixOf, readSetup } from "./setup.js";
-import type { Approximation } from "./types.js";
+import type { Approximation, KernelClassifier } from "./types.js";
 import { CHECKED_ROWS, checkDefinite } from "./user-kernel.js";
 
 /** The work on one problem with a kernel. */
@@ -68,7 +68,7 @@ export function* kernelRun(
   if (!suitsSmo(setup)) checkMemory(route, setup, signs.length, 0);
   const key = [JSON.stringify(spelt), "value" in spelt && spelt.value];
   const kernel = yield* context.keep(0, key, () => matrixOf(workspace, setup.shape, data.x, sample));
-  const columnNorms = Float64Array.of(typicalColumnNorm(kernel.diagonal(), setup));
+  const columnNorms = Float64Array.of(typicalColumnNorm(kernel.diagonal(), setup.strategy));
   const problem = { ...compiled.objective, ...layout, workspace, columnNorms };
   yield* refuseEmptySets(workspace, compiled.doubtfulSets, sample.p);
   const certificate = new KernelCertificate(problem, yield* nullModelOf(problem), tolerance);
@@ -77,13 +77,8 @@ export function* kernelRun(
   function* search(trace: TraceEntry[]): Steps {
     const state = { context, setup, kernel, certificate, plan };
     const rows = signs.length;
-    if (setup.dimension === undefined && setup.strategy !== "coefficients") {
-      yield* checkDefinite(kernel, spacedSample(range(0, rows), CHECKED_ROWS));
-      if (rows > CHECKED_ROWS)
-        findings.notices.push(
-          `the lower bound holds if the kernel is positive semidefinite, which was checked on ${CHECKED_ROWS} of the ${rows} rows`,
-        );
-    }
+    if (setup.dimension === undefined && setup.strategy !== "coefficients")
+      findings.notices.push(...(yield* checkUserKernel(kernel, rows)));
     const floor = context.topOf(0);
     const hasFewFeatures = route.columns < rows && route.columns <= FEW_FEATURES && floor + route.bytes <= MEMORY_LIMIT;
     let chosen: Route | undefined = route;
@@ -108,7 +103,9 @@ export function* kernelRun(
     const entry = { name: "kernel features", why, rows, columns: chosen.columns };
     const onMade = (features: Features, onFeatures: Problem) => {
       const approximation = setup.landmarks ? features.approximation : undefined;
-      findings.notices.push(...[features.notice ?? [], approximation ? describe(approximation) : []].flat());
+      findings.notices.push(
+        ...[features.notice ?? [], approximation ? describeApproximation(approximation) : []].flat(),
+      );
       Object.assign(findings, { approximation, onFeatures });
     };
     yield* traced(trace, entry, (inner) => solveOnFeatures(state, chosen, inner, onMade));
@@ -125,10 +122,17 @@ export function* kernelRun(
     modelOf: (point, { status, notices }) => ({
       ...(status === "trivial" && isBelowUsefulNu(problem) && partsAnyRows(setup) && { reason: OVERLAP }),
       notices: [...notices, ...findings.notices],
-      ...classifierOf(point?.() ?? certificate.nullPoint, setup, data.x, sample, signs),
+      ...classifierOf(point?.() ?? certificate.nullPoint, spelt, data.x, sample, signs),
       ...(findings.approximation && { approximation: findings.approximation }),
     }),
   } satisfies Run<() => KernelPoint, object>;
+}
+
+/** Throws unless the kernel is positive semidefinite on a sample of the rows. Returns a notice if that was not all. */
+export function* checkUserKernel(kernel: KernelMatrix, rows: number): Steps<string[]> {
+  yield* checkDefinite(kernel, spacedSample(range(0, rows), CHECKED_ROWS));
+  const notice = `the lower bound holds if the kernel is positive semidefinite, which was checked on ${CHECKED_ROWS} of the ${rows} rows`;
+  return rows > CHECKED_ROWS ? [notice] : [];
 }
 
 /** With endless features, the least useful ν is 0 in theory, and is set by rounding in practice. */
@@ -138,23 +142,30 @@ const OVERLAP =
   "w = 0 is optimal to rounding, as ν is too small for classes that overlap this much at the kernel's width; " +
   "raise ν (lower alpha), or raise gamma";
 
-const describe = ({ landmarks, traceError, largestError }: Approximation) =>
+export const describeApproximation = ({ landmarks, traceError, largestError }: Approximation) =>
   `the certificate is for the approximate kernel that ${landmarks} landmarks give; it misses ` +
   `${(100 * traceError).toPrecision(3)}% of the kernel matrix's trace, and no value is off by more than ${largestError.toPrecision(3)}`;
 
 /** Stands in for the size of a typical feature, when some 30 of them share a row's length. */
-function typicalColumnNorm(diagonal: Float64Array, { strategy }: Setup): number {
+export function typicalColumnNorm(diagonal: Float64Array, strategy?: Setup["strategy"]): number {
   const median = upperQuantile(diagonal.map(Math.abs), undefined, diagonal.length / 2);
   return strategy === "coefficients" ? median / 30 : Math.sqrt(median / 30);
 }
 
 /** Keeps the rows that have a coefficient other than 0, in their input order. */
-function classifierOf(point: KernelPoint, { spelt, shape }: Setup, x: Rows, sample: Sample, signs: Float64Array) {
+export function classifierOf(
+  point: KernelPoint,
+  kernel: KernelClassifier["kernel"],
+  x: Rows,
+  sample: Sample,
+  signs: Float64Array,
+) {
   const { rows, b } = point;
-  const used = range(0, rows.length).filter((j) => b.some((_, k) => point.coefficients[k * rows.length + j] !== 0));
+  const lists = range(0, point.coefficients.length / rows.length || 0);
+  const used = range(0, rows.length).filter((j) => lists.some((_, k) => point.coefficients[k * rows.length + j] !== 0));
   const order = increasingOrder(gather(rows, used)).map((k) => used[k]);
   const support = order.map((k) => sample.kept[rows[k]]);
-  const coefficients = gather(point.coefficients, placesOfColumns(order, rows.length, b.length));
+  const coefficients = gather(point.coefficients, placesOfColumns(order, rows.length, lists.length));
   const selectors = {
     rows: support.length,
     cols: sample.inputRows,
@@ -163,9 +174,9 @@ function classifierOf(point: KernelPoint, { spelt, shape }: Setup, x: Rows, samp
     values: new Float64Array(support.length).fill(1),
   };
   return {
-    kernel: spelt,
+    kernel,
     support,
-    supportRows: shape.family === "given" ? selectors : copyRows(x, support),
+    supportRows: kernel.type === "precomputed" ? selectors : copyRows(x, support),
     v: coefficients.map((value, at) => value * signs[rows[order[at % order.length]]]),
     coefficients,
     b: interceptOf(interceptsOnInput(b)),

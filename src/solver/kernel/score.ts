@@ -1,10 +1,14 @@
+import type { KernelSpec } from "../../catalogue/spec.js";
 import { InputError } from "../../errors.js";
+import { gather, plusScaled, range } from "../../linalg/arrays.js";
 import { RowReader, spread } from "../../linalg/kernel/reader.js";
 import { kernelSums } from "../../linalg/kernel/score.js";
 import { formulaOf } from "../../linalg/kernel/shape.js";
-import { type Rows, shapeOf } from "../../linalg/rows.js";
+import { placesOfColumns } from "../../linalg/multi-output.js";
+import type { DenseRows } from "../../linalg/rows.js";
+import { checkRow, type Rows, shapeOf, someColumns } from "../../linalg/rows.js";
 import { drain } from "../../linalg/steps.js";
-import type { KernelClassifier } from "./types.js";
+import type { KernelClassifier, KernelSum } from "./types.js";
 import { checkedKernel } from "./user-kernel.js";
 
 export function kernelScores({ kernel, supportRows, coefficients, b }: KernelClassifier, x: Rows): Float64Array {
@@ -20,15 +24,45 @@ export function kernelScores({ kernel, supportRows, coefficients, b }: KernelCla
   const intercepts = typeof b === "number" ? [b] : b;
   const outputs = intercepts.length;
   const sums =
-    kernel.type === "custom"
-      ? customSums(checkedKernel(kernel.value), supportRows, coefficients, x, outputs)
-      : drain(kernelSums(formulaOf(kernel), supportRows, coefficients, x, outputs));
+    kernel.type === "sum"
+      ? sumOfKernels(kernel, supportRows, coefficients, x, outputs)
+      : oneKernel(kernel, supportRows, coefficients, x, outputs);
   const overflowed = sums.findIndex((sum) => !Number.isFinite(sum));
   if (overflowed >= 0)
     throw new InputError(
       `the kernel overflows on row ${Math.floor(overflowed / outputs)} (counted from 0); scale it as the training rows were`,
     );
   return sums.map((sum, at) => sum - intercepts[at % outputs]);
+}
+
+const oneKernel = (
+  kernel: KernelSpec,
+  supportRows: DenseRows,
+  coefficients: ArrayLike<number>,
+  x: Rows,
+  outputs: number,
+) =>
+  kernel.type === "custom"
+    ? customSums(checkedKernel(kernel.value), supportRows, coefficients, x, outputs)
+    : drain(kernelSums(formulaOf(kernel), supportRows, coefficients, x, outputs));
+
+function sumOfKernels(
+  { kernels }: KernelSum,
+  supportRows: DenseRows,
+  coefficients: ArrayLike<number>,
+  x: Rows,
+  outputs: number,
+) {
+  const { rows } = supportRows;
+  let total: Float64Array = new Float64Array(shapeOf(x).rows * outputs);
+  for (let i = 0; i < total.length / outputs; i++) checkRow(x, i);
+  for (const [j, { columns, ...kernel }] of kernels.entries()) {
+    const own = gather(coefficients, placesOfColumns(range(j * rows, (j + 1) * rows), kernels.length * rows, outputs));
+    if (!own.some(Boolean)) continue;
+    const sums = oneKernel(kernel, someColumns(supportRows, columns), own, someColumns(x, columns), outputs);
+    total = plusScaled(total, 1, sums);
+  }
+  return total;
 }
 
 function customSums(

@@ -5,7 +5,7 @@ import * as kernels from "../../catalogue/kernels/index.js";
 import type { Kernel } from "../../catalogue/kernels/kernel.js";
 import type { CompiledSpec } from "../../catalogue/objective.js";
 import { compileSpec, specSchema } from "../../catalogue/objective.js";
-import type { KernelSpec } from "../../catalogue/spec.js";
+import type { KernelOnColumns, KernelSpec } from "../../catalogue/spec.js";
 import type { Sample } from "../../catalogue/types.js";
 import { InputError } from "../../errors.js";
 import { FormulaMatrix } from "../../linalg/kernel/formula-matrix.js";
@@ -20,20 +20,23 @@ import { functionMatrix, givenMatrix } from "./user-kernel.js";
 const KERNELS = registryOf(kernels);
 const DEFAULT_CACHE = 1024;
 
-export interface Setup extends Omit<Kernel, "shape"> {
+export interface KernelSetup extends Omit<Kernel, "shape"> {
   readonly shape: KernelShape;
   /** The kernel as the user spelt it, with its defaults filled in. */
-  readonly spelt: KernelSpec;
-  readonly compiled: CompiledSpec;
+  readonly spelt: KernelOnColumns;
   /** The length of one output's weights. */
   readonly length: number;
   readonly cacheBytes: number;
 }
 
+export interface Setup extends KernelSetup {
+  readonly compiled: CompiledSpec;
+}
+
 export function readSetup(spec: unknown, x: Rows, sample: Sample): Setup {
   const fields = parseFields(specSchema, spec, "spec");
   const compiler = new Compiler(sample, 0);
-  const kernel = compiler.make(KERNELS, fields.kernel, "kernel");
+  const kernel = readKernel(fields.kernel, "kernel", x, sample);
   if (kernel.strategy === "coefficients") {
     const field = (["rank", "landmarks"] as const).find((name) => kernel[name] !== undefined);
     if (field) compiler.refuse(`kernel.${field}`, 'cannot go with the strategy "coefficients"; use "representer"');
@@ -42,29 +45,34 @@ export function readSetup(spec: unknown, x: Rows, sample: Sample): Setup {
       fields.signs ? "signs" : "nonnegative",
       'has no meaning for eigenvectors, whose signs are arbitrary; with a kernel it needs the strategy "coefficients"',
     );
-  if (fields.noise) compiler.refuse("noise", "moves the columns, which a kernel does not use linearly; leave one out");
+  refuseColumnGuards(fields, compiler);
+  return { ...kernel, compiled: compileSpec(spec, sample, kernel.length) };
+}
 
+export function refuseColumnGuards(fields: { noise?: unknown; constraints: unknown[] }, compiler: Compiler): void {
+  if (fields.noise) compiler.refuse("noise", "moves the columns, which a kernel does not use linearly; leave one out");
   const linear = fields.constraints.findIndex((constraint) => (constraint as { type?: string })?.type === "linear");
   if (linear >= 0)
     compiler.refuse(
       `constraints[${linear}]`,
       "bounds the weights of columns, and a kernel model has none; leave one out",
     );
+}
 
-  const length = Math.min(sample.y.length, kernel.rank ?? Infinity, kernel.landmarks ?? Infinity);
+export function readKernel(spec: unknown, field: string, x: Rows, sample: Sample): KernelSetup {
+  const kernel = new Compiler(sample, 0).make(KERNELS, spec, field);
   const shape = kernel.shape(() => {
     const { variance } = scatterOf(x, sample);
     return variance > 1e-290 ? 1 / variance : 1;
   });
   if (shape.family === "product") checkOffset(x, sample);
-  const given = fields.kernel as KernelSpec;
+  const given = spec as KernelSpec;
   const { family, ...parameters } = shape;
   return {
     ...kernel,
     shape,
     spelt: given.type === "linear" ? { ...given } : { ...given, ...parameters },
-    compiled: compileSpec(spec, sample, length),
-    length,
+    length: Math.min(sample.y.length, kernel.rank ?? Infinity, kernel.landmarks ?? Infinity),
     cacheBytes: 2 ** 20 * (kernel.cache ?? DEFAULT_CACHE),
   };
 }

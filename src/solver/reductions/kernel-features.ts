@@ -1,20 +1,31 @@
 // Solves a kernel problem as the linear problem on its features.
 
+import type { KernelCertificate } from "../../certificate/kernel.js";
 import { coefficientsOf } from "../../certificate/kernel.js";
+import type { LinearCertificate } from "../../certificate/linear.js";
 import { plusScaled, range, scaled } from "../../linalg/arrays.js";
 import { loadBlock, widened } from "../../linalg/kernel/load.js";
+import type { Block } from "../../linalg/kernel/products.js";
 import { placesOfColumns } from "../../linalg/multi-output.js";
 import type { Steps } from "../../linalg/steps.js";
+import type { Workspace } from "../../linalg/workspace.js";
 import { correlations } from "../../problem/evaluate.js";
+import type { RowLayout } from "../../problem/pose.js";
 import { centringOf, problemOn } from "../../problem/pose.js";
 import type { Problem } from "../../problem/problem.js";
 import { normsOf } from "../../problem/problem.js";
+import type { Plan } from "../algorithm.js";
 import { optimise } from "../algorithm.js";
 import type { Expansion, Features } from "../kernel/features.js";
 import type { Route } from "../kernel/route.js";
 import { hasEuclideanNorms } from "../kernel/route.js";
 import type { KernelSearch } from "../kernel/run.js";
 import type { TraceEntry } from "../trace.js";
+
+export function loadFeatures(workspace: Workspace, block: Block, { source, factors, intercept, p }: RowLayout) {
+  const masses = intercept && (source ? scaled(p.subarray(0, block.rows), 2) : p);
+  return loadBlock(workspace, block, { source, factors, masses });
+}
 
 export function* solveOnFeatures(
   { context, setup, kernel, certificate, plan }: KernelSearch,
@@ -33,9 +44,7 @@ export function* solveOnFeatures(
       const features = yield* route.make(kernel);
       // A user's norm sees all of w, with the coordinates that are 0 on every row.
       const block = width === undefined ? features.matrix : widened(workspace, features.matrix, width);
-      const { source, factors, intercept, p } = layout;
-      const masses = intercept && (source ? scaled(p.subarray(0, block.rows), 2) : p);
-      return { features, loaded: loadBlock(workspace, block, { source, factors, masses }) };
+      return { features, loaded: loadFeatures(workspace, block, layout) };
     },
   );
   const { cols } = loaded.matrix;
@@ -71,6 +80,16 @@ export function* solveOnFeatures(
     ...weightsOf(w, proof?.dual),
     b: plusScaled(b, 1, centringOf(layout, loaded.centre, w)),
   }));
+  yield* optimiseOnFeatures(certificate, linear, plan, trace);
+}
+
+/** Solves the problem on the features, and passes what that proves on to the kernel's certificate. */
+export function* optimiseOnFeatures(
+  certificate: KernelCertificate,
+  linear: LinearCertificate,
+  plan: Plan,
+  trace: TraceEntry[],
+): Steps {
   certificate.offerLatest = () => {
     linear.offerLatest?.();
     linear.lift();

@@ -22,7 +22,7 @@ function leastErrorCut({ cuts, truePositives, falsePositives, positives, negativ
  */
 export function refitIntercept(result: AnyResult, spec: Spec, data: Data): AnyResult {
   const isEuclidean = spec.regularizer?.every(({ norm }) => norm.type === "l2") ?? true;
-  if (!("kernel" in result) || result.kernel.strategy !== "dual" || isEuclidean || spec.intercept === false)
+  if (!("kernel" in result) || spec.kernel?.strategy !== "dual" || isEuclidean || spec.intercept === false)
     return result;
   if (result.support.length === 0) return result;
   const cut = leastErrorCut(rank({ ...data, scores: kernelScores(result, data.x) }));

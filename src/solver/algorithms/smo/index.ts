@@ -34,7 +34,7 @@ export const suitsSmo = (setup: Setup) =>
 
 /** Runs until there is a verdict, progress ends, or the multiplications spent make it `giveWay`. `guess` is an earlier λ. */
 export function* solveBySmo(
-  search: KernelSearch,
+  search: Omit<KernelSearch, "setup" | "plan"> & { readonly setup: Pick<Setup, "cacheBytes"> },
   giveWay: (work: number) => Steps<unknown>,
   guess?: Float64Array,
 ): Steps {
