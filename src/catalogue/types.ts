@@ -5,7 +5,7 @@ import type { Grouping } from "./norms/grouping.js";
 
 export type Interval = readonly [low: number, high: number];
 
-/** A formula in SQL. The value and the curvature may use the slope by the name `slope`. */
+/** A formula in SQL. The value and the curvature may use the slope by its name. */
 export interface LossSql {
   readonly value: string;
   readonly slope: string;
@@ -38,8 +38,10 @@ export interface ScalarLoss {
   bestShift?(losses: Float64Array, p: Float64Array, slope?: number): number;
   /** The minimum over c of c + E v(L − c), where it follows from E v(L) and E v′(L) alone. */
   oceFrom?(mean: number, meanSlope: number): number;
-  /** v at the expression z, if it is smooth. `literal` writes a number. */
-  sql(z: string, literal: (value: number) => string): LossSql;
+  /** v at the expression z. `literal` writes a number, and the column `slope` will hold v′(z). */
+  sql(z: string, literal: (value: number) => string, slope: string): LossSql;
+  /** v* at the expression s, for a loss that takes targets. */
+  conjugateSql?(s: string, literal: (value: number) => string): string;
   /** A bound on v(z), element by element. */
   epigraph(form: Form, z: Affine): Affine;
 }
@@ -55,6 +57,13 @@ export interface Separable extends RowLoss {
   readonly oce: boolean;
 }
 
+/** A link in SQL. Each step names further columns, which the later steps and the other formulas may use. */
+export interface LinkSql extends Omit<LossSql, "slope"> {
+  readonly steps: readonly Readonly<Record<string, string>>[];
+  /** A subgradient, with an entry for each argument. */
+  readonly slopes: readonly string[];
+}
+
 /** The convex function from a row's arguments z, one for each output, to its loss L. */
 export interface Link {
   readonly nonnegative: boolean;
@@ -66,6 +75,8 @@ export interface Link {
   values(z: Float64Array): Float64Array;
   /** A bound on the losses of the arguments' block. */
   epigraph(form: Form, z: readonly Affine[]): Affine;
+  /** `label` is the row's class or target. The curvature is the trace of the Hessian, or 1 for a polyhedral link. */
+  sql(z: readonly string[], label: string, literal: (value: number) => string): LinkSql;
   /** The same link on some of the rows, if it depends on them. */
   onRows?(rows: Int32Array): Link;
 }

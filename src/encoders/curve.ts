@@ -52,7 +52,7 @@ const factorsOf = once((feature: Curved): BasisFunction[][] => {
   return first.flatMap((a) => last.filter((b) => a.order * b.order <= HIGHEST_ORDER).map((b) => [a, b]));
 });
 
-const tableOf = once((feature: Curved): Omit<Interpolated, "axes"> => {
+export const tableOf = once((feature: Curved): Omit<Interpolated, "axes"> => {
   const factors = factorsOf(feature);
   const [width, lines] = [factors.length, lineCount(feature)];
   const bases = feature.axes.map((axis) => new Float64Array(nodeCount(axis) * width));

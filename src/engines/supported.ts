@@ -1,56 +1,56 @@
-import { compileSpec } from "../catalogue/objective.js";
+// What cannot run in an engine, going by what the catalogue's entries can do.
+import { l2, mean } from "../catalogue/index.js";
 import type { Spec } from "../catalogue/spec.js";
-import type { Sample } from "../catalogue/types.js";
-import { describeValue, InputError } from "../errors.js";
-import { checkOptions, type FitOptions, hasCurves, taskNamedBy } from "../tasks/options.js";
+import { describeValue, InputError, type Wording, worded } from "../errors.js";
+import { checkOptions, type FitOptions, taskNamedBy } from "../tasks/options.js";
 import { specOf } from "../tasks/spec-of.js";
+import { compileForEngine } from "./solve/compile.js";
 
-/** Labels and probabilities, without the rows behind them. The risks that run in an engine ask for no more. */
-const ANY_ROWS: Sample = {
-  y: Float64Array.of(1, -1),
-  p: Float64Array.of(0.5, 0.5),
-  kept: new Int32Array(0),
-  inputRows: 0,
-  inputColumns: 0,
-  column: () => new Float64Array(0),
-};
+function refuse(obstacle: Wording, remedy: Wording): never {
+  throw new InputError((option) => `${worded(obstacle, option)} cannot run in an engine; ${worded(remedy, option)}`, {
+    code: "unsupported",
+  });
+}
 
-export const compileForEngine = (spec: Spec, cols: number) => compileSpec(spec, ANY_ROWS, cols);
+const IN_MEMORY = "fit a sample in memory instead";
 
-/** Whether scans can add a risk up: it is separable, and either has one kink or is smooth with a known best shift. */
-function isScannable({ risk }: Spec): boolean {
+/** Under the Euclidean norm, a linear kernel is the linear model. */
+export function withoutLinearKernel(spec: Spec): Spec {
+  const { kernel, ...linear } = spec;
+  return kernel?.type === "linear" && spec.regularizer?.every(({ norm }) => norm.type === "l2") ? linear : spec;
+}
+
+/** Whether scans can add a risk up: it is separable, and has one kink or is smooth with a known best shift. */
+function isScannable({ risk }: Spec, hasLink: boolean): boolean {
   // A risk that names rows or columns cannot be made without them.
   if (["set", "over", "terms", "risks"].some((field) => field in Object(risk))) return false;
   const { separable } = compileForEngine({ risk }, 1).objective.risk;
   if (!separable) return false;
   const { loss, oce } = separable;
-  return loss.kinks ? loss.slopes[0] < loss.slopes[1] : !oce || loss.oceFrom !== undefined;
+  return loss.kinks ? hasLink || loss.slopes[0] < loss.slopes[1] : !oce || loss.oceFrom !== undefined;
 }
 
-/** Refuses, without a scan, what cannot run in an engine. */
+export function checkSpec(spec: Spec): void {
+  if (spec.kernel || "kernels" in spec)
+    refuse("a kernel", (option) => `give ${option("kernel", "linear")} or none, or ${IN_MEMORY}`);
+  if (spec.constraints?.length) refuse("a constraint", IN_MEMORY);
+  const { loss } = compileForEngine({ loss: spec.loss, risk: mean() }, 1);
+  if (!isScannable(spec, loss.link !== undefined))
+    refuse(
+      `the risk ${describeValue(spec.risk?.type)}`,
+      "use a mean of one function of the losses, such as hinge, squaredHinge, leastSquares, logistic or sumExp, " +
+        "or else cvar, logSumExp or meanVariance",
+    );
+  if (spec.noise && loss.link) refuse("noise under this loss", IN_MEMORY);
+}
+
+/** Refuses, without a scan, what cannot run in an engine. An inferred task is checked again once it is known. */
 export function checkSupported(options: FitOptions): void {
   checkOptions(options);
-  const spec = specOf(options, 1, options.multiclass === "joint" ? { multiclass: "joint" } : {});
-
-  const obstacle =
-    spec.kernel || taskNamedBy(options) === "anomaly"
-      ? "a kernel"
-      : hasCurves(options)
-        ? "a curve"
-        : options.shift !== undefined
-          ? "a shift"
-          : spec.constraints?.length
-            ? "a constraint"
-            : spec.loss && spec.loss.type !== "margin"
-              ? `the loss ${describeValue(spec.loss.type)}`
-              : !isScannable(spec) && `the risk ${describeValue(spec.risk?.type)}`;
-  if (obstacle)
-    throw new InputError(
-      (option) =>
-        `${obstacle} cannot run in an engine. Linear models can, with any norm, weights and ${option("worstGroup")}, under a mean of one ` +
-        "function of the losses, such as hinge, squaredHinge, leastSquares, logistic or sumExp, or under cvar, logSumExp or meanVariance",
-      { code: "unsupported" },
-    );
-  // Lists with an entry for each column can be checked only once the columns are known.
-  compileForEngine({ risk: spec.risk, regularizer: spec.regularizer }, 1);
+  const task = taskNamedBy(options);
+  const name = (["shift", "text", "worstGroupShare"] as const).find((one) => options[one] !== undefined);
+  if (name) refuse((option) => option(name), `leave it out, or ${IN_MEMORY}`);
+  const kernel = task === "anomaly" && !options.spec ? (options.kernel ?? "rbf") : options.kernel;
+  const spec = specOf({ ...options, task, kernel }, 1, options.multiclass === "joint" ? { multiclass: "joint" } : {});
+  checkSpec({ ...withoutLinearKernel(spec), ...(options.noise !== undefined && { noise: { norm: l2(), size: 1 } }) });
 }

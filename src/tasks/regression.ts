@@ -73,6 +73,10 @@ function* residualDeviation(data: TaskData, deviation: number, options: FitOptio
   return Math.max(robustDeviation(residuals, data.weights), 0.01 * deviation);
 }
 
+/** Whether a mean of logarithms is fitted, whose exponential falls short of the mean. */
+export const restoresMean = (options: FitOptions) =>
+  Boolean(options.logLabel) && ["squaredError", "huberError"].includes(String(lossOf(options)));
+
 export const regression: Task = {
   readLabel(table, column, weights, options) {
     const { name } = column as Column;
@@ -144,7 +148,7 @@ export const regression: Task = {
 
   /** The exponential of a mean logarithm falls short of the mean, so b is set to make the training totals agree. */
   afterSolve(result, _spec, data, { options }) {
-    if (!options.logLabel || !["squaredError", "huberError"].includes(String(lossOf(options)))) return result;
+    if (!restoresMean(options)) return result;
     const { x, y, weights } = data as TaskData;
     const [truth, fitted] = [y, decisionFunction(result, x)].map((logs) => meanOf(logs.map(Math.exp), weights));
     return { ...result, b: result.b - Math.log(truth / fitted) };

@@ -14,6 +14,7 @@ import { fitInEngine, predictInEngine, readTable } from "../../src/node.js";
 import { exportSuite } from "../engines/export-suite.js";
 import { engineSuite } from "../engines/suite.js";
 import { query, write } from "../engines/tables.js";
+import { taskSuite } from "../engines/task-suite.js";
 
 const PASSWORD = "correct horse: 'battery'";
 const TYPES = { FLOAT: "REAL", "BIGINT[]": "ARRAY(BIGINT)" };
@@ -49,13 +50,19 @@ afterAll(() => {
   rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 });
 
-const { tableOf } = engineSuite(store);
+const shared = engineSuite(store);
+const { tableOf } = shared;
+describe("tasks and curves", () => taskSuite(shared));
 
 const inMemory = {
   run: (setup, text) =>
     withTable({ table: "system.runtime.nodes", engine: `${cluster.address}/memory/default` }, {}, async (table) => {
       for (const statement of setup.split("; ")) await table.scan(statement);
-      return table.scan(text, ([i, prediction, score, probability]) => ({ i, prediction, score, probability }));
+      const names = Array.from(
+        text.slice(text.lastIndexOf("\nSELECT")).matchAll(/ AS "?([\w.]+)"?,?$/gm),
+        ([, name]) => name,
+      );
+      return table.scan(text, (row) => Object.fromEntries(names.map((name, j) => [name, row[j]])));
     }),
 };
 // Each query takes seconds, so these are a few seeds that between them have most spellings.

@@ -16,17 +16,38 @@ async function store(select) {
   const file = await write(select, join(folder, `${files++}.parquet`));
   return { file, source: { table: file } };
 }
-const { tableOf } = engineSuite(store);
+const { tableOf, expectSameOptimum } = engineSuite(store);
 const command = (...args) =>
   execFileSync(process.execPath, ["bin/risksvm.cjs", ...args], { encoding: "utf8", stdio: "pipe" });
 
-test.each([[{ spec: { risk: meanAbsDev(0.3) } }], [{ kernel: "rbf" }], [{ shift: 0.1 }]])(
-  "refuses %j before it looks for the table",
-  (options) =>
-    expect(fitInEngine({ table: "absent.parquet" }, options)).rejects.toThrow(
-      /cannot run in an engine.*hinge, squaredHinge/,
-    ),
+test.each([
+  [{ spec: { risk: meanAbsDev(0.3) } }, /the risk "meanAbsDev" cannot run in an engine.*hinge, squaredHinge/],
+  [{ kernel: "rbf" }, /a kernel cannot run in an engine/],
+  [{ task: "anomaly" }, /a kernel cannot run in an engine; give kernel: "linear"/],
+  [{ shift: 0.1 }, /shift cannot run in an engine/],
+  [{ text: ["notes"] }, /text cannot run in an engine/],
+  [{ preset: "ridge", noise: { a: 0.1 } }, /noise under this loss cannot run in an engine/],
+])("refuses %j before it looks for the table", (options, message) =>
+  expect(fitInEngine({ table: "absent.parquet" }, options)).rejects.toThrow(message),
 );
+
+test.each([
+  ["price", { preset: "quantile", quantile: 0.9, c: 10 }],
+  ["claims", { preset: "poisson", exposure: "years", c: 1 }],
+])("the amount %s has the optimum that it has in memory", (label, options) =>
+  expectSameOptimum("amounts", { label, features: ["a", "b", "kind"], ...options }),
+);
+
+test.each([
+  ["-1", { preset: "poisson" }, /-1 is negative/],
+  ["0", { logLabel: true }, /0 has no logarithm/],
+  ["NULL", { preset: "ridge" }, /the label is (NULL or )?empty/],
+])("refuses the amount %s, wherever it lies", async (odd, options, message) => {
+  const { source } = await store(
+    `SELECT sin(i) AS a, if(i = 77777, ${odd}, 2 + cos(i)) AS y FROM range(99999) AS t(i)`,
+  );
+  await expect(fitInEngine(source, options)).rejects.toThrow(message);
+});
 
 test("Parquet columns whose names differ only in letter case stay apart", async () => {
   const { file, source } = await store("SELECT sin(i) AS size, cos(i) AS XIZE, i % 7 > 2 AS y FROM range(99) AS t(i)");

@@ -112,6 +112,34 @@ export function exportSuite(dialect, database, seeds) {
     },
   );
 
+  test.each([
+    ["quantiles", { label: "size", preset: "quantile", quantile: [0.1, 0.9] }],
+    ["counts for an exposure", { label: "count", preset: "poisson", exposure: "years" }],
+    ["joint classes", { label: "grade", preset: "logistic", multiclass: "joint" }],
+    ["curves, pairs and the parts of dates", { label: "size", task: "regression", pairs: 2 }],
+  ])("%s", async (_, options) => {
+    const x = (i) => 3 * Math.sin(i * i);
+    const size = (i) => Math.exp(Math.sin(2 * x(i)) + (x(i) * Math.cos(i)) / 3 + (i % 7 < 2) + Math.sin(7 * i) / 9);
+    const columns = {
+      x: column(400, (i) => (i % 11 ? x(i).toFixed(4) : "")),
+      z: column(400, (i) => (i % 5 ? Math.cos(i).toFixed(3) : "0")),
+      day: column(400, (i) => new Date(Date.UTC(2023, 0, i, i % 24)).toISOString()),
+      kind: column(400, (i) => "uvw"[i % 3]),
+      years: column(400, (i) => String(1 + (i % 4) / 2)),
+      size: column(400, (i) => size(i).toFixed(3)),
+      count: column(400, (i) => String(Math.floor(size(i)))),
+      grade: column(400, (i) => "abc"[Math.min(2, Math.floor(size(i)))]),
+    };
+    const model = await fit(await tableOf(columns), { ...options, features: ["x", "z", "day", "kind"] });
+    if (options.pairs)
+      expect(model.data.preparation.features.map(({ kind }) => kind)).toEqual(
+        expect.arrayContaining(["curve", "pair", "calendar"]),
+      );
+    await expectSame(model, columns);
+    if (options.exposure)
+      await expect(run(model, { ...columns, years: columns.years.with(5, "-1") })).rejects.toThrow(/is no exposure/);
+  });
+
   test("130 classes and 260 levels", async () => {
     const columns = { zone: column(520, (i) => `z${i % 260}`), y: column(520, (i) => `c${(i % 260) % 130}`) };
     const model = await calibratedFit(await tableOf(columns), { categorical: ["zone"] });

@@ -22,7 +22,7 @@ function specOf(risk, norm) {
   return { risk, regularizer: [term] };
 }
 
-function expectClose(found, wanted, digits) {
+export function expectClose(found, wanted, digits) {
   if (typeof wanted === "number")
     expect(Math.abs(found - wanted)).toBeLessThanOrEqual(10 ** -digits * Math.max(1, Math.abs(wanted)));
   else if (typeof wanted !== "object") expect(found).toBe(wanted);
@@ -33,7 +33,7 @@ function expectClose(found, wanted, digits) {
 }
 
 /** `store(select)` puts a query's rows into a Parquet file and into the engine, and gives `{ file, source }`. */
-export function engineSuite(store) {
+export function onTablesOf(store) {
   const stored = new Map();
   function tableOf(name) {
     if (!stored.has(name))
@@ -57,6 +57,12 @@ export function engineSuite(store) {
     }
     return { there, here, table, source };
   }
+
+  return { tableOf, expectSameOptimum };
+}
+
+export function engineSuite(store) {
+  const { tableOf, expectSameOptimum } = onTablesOf(store);
 
   describe("the optimum is the one in memory", () => {
     test.each(RISKS.flatMap((risk) => [r.l1(), r.l2()].map((norm) => [risk.type, norm.type, specOf(risk, norm)])))(
@@ -160,5 +166,5 @@ export function engineSuite(store) {
     await expect(fitInEngine(source, options)).rejects.toThrow(message);
   });
 
-  return { tableOf };
+  return { tableOf, expectSameOptimum };
 }

@@ -31,6 +31,15 @@ export const TABLES = {
   rare: `SELECT a, CASE WHEN i % 10000 < 2 THEN b END AS b, CASE WHEN i = 777 THEN 'x' END AS c, NULL::DOUBLE AS d,
       (a + e > 0)::INT AS label
     FROM ${rows(60_000, `${noise(1)} AS a, ${noise(2)} AS b`)}`,
+  /** Amounts far from 0 with a heavy tail, and counts for an exposure that is sometimes 0. */
+  amounts: `SELECT a, b, kind, years, 1e6 + 300 * a - 100 * coalesce(b, 2) + 500 * (kind = 'x')::INT + 200 * e * (1 + abs(a)) AS price,
+      exp(0.3 * a + 0.4 * e) AS size, CASE WHEN years > 0 THEN floor(years * exp(0.4 * a + 0.5 * e)) ELSE 0 END AS claims,
+      CASE WHEN sin(2 * a) + a * coalesce(b, 0) / 2 + (kind = 'x')::INT + e / 2 > 0 THEN 'yes' ELSE 'no' END AS bent
+    FROM ${rows(
+      16_000,
+      `${noise(1)} AS a, CASE WHEN ${uniform(5)} > 0.1 THEN ${noise(2)} END AS b, ${pick(3, "'x', 'y', 'z'")} AS kind,
+      ${pick(4, "0, 0.5, 1, 1, 2.5")}::DOUBLE AS years`,
+    )}`,
   three: `SELECT a, b, CASE WHEN a + e > 2 THEN 7 WHEN b - 100 + e > 0 THEN 8 ELSE 9 END AS label
     FROM ${rows(12_000, `${noise(1)} AS a, 100 + ${noise(2)} AS b`)}`,
 };

@@ -55,6 +55,16 @@ export function scalarLink(scalar: RowLoss): Link {
       return values.map((value, i) => value + conjugates[i] - targets[i] * z[i]);
     },
     epigraph: (form, [z]) => rowLossEpigraph(scalar, form, z),
+    sql([z], label, literal) {
+      const { slope, value, curvature, limit } = loss.sql(z, literal, "link_slope");
+      return {
+        steps: [{ link_slope: slope }],
+        value: targets ? `${value} + ${loss.conjugateSql?.(label, literal)} - ${label} * ${z}` : value,
+        slopes: [targets ? `link_slope - ${label}` : "link_slope"],
+        curvature: loss.kinks ? "1e0" : curvature,
+        limit,
+      };
+    },
     onRows: targets && ((rows) => scalarLink({ loss, targets: gather(targets, rows) })),
   };
 }
@@ -86,6 +96,12 @@ export function classLoss(sample: Sample, linkFor: (classes: Int32Array, count: 
     rows: () => ({ factors: new Float64Array(classes.length).fill(1), strata: classes }),
   };
 }
+
+/** The argument of the class that `which` gives, in SQL. */
+export const argumentOfClassSql = (z: readonly string[], which: string) =>
+  `CASE ${which} ${z.map((own, k) => `WHEN ${k} THEN ${own}`).join(" ")} END`;
+
+export const isClassSql = (which: string, k: number) => `CASE WHEN ${which} = ${k} THEN 1e0 ELSE 0e0 END`;
 
 /** For each class, 1 on the elements of a block that have it, and else 0. */
 export const classIndicators = (classes: Int32Array, z: readonly Affine[]) =>

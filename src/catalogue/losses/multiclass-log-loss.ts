@@ -2,7 +2,7 @@ import { largest } from "../../linalg/arrays.js";
 import { defineLoss } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import type { Link } from "../types.js";
-import { classIndicators, classLoss } from "./labels.js";
+import { argumentOfClassSql, classIndicators, classLoss, isClassSql } from "./labels.js";
 
 const softmaxLink = (classes: Int32Array, count: number): Link => ({
   nonnegative: true,
@@ -26,6 +26,20 @@ const softmaxLink = (classes: Int32Array, count: number): Link => ({
     });
     form.require(1, Affine.combination(shares, new Float64Array(count).fill(1)));
     return bound.minus(Affine.combination(z, classIndicators(classes, z)));
+  },
+  sql(z, label) {
+    const odds = z.map((_, k) => `odds${k}`);
+    return {
+      steps: [
+        { highest: `greatest(${z.join(", ")})` },
+        Object.fromEntries(odds.map((name, k) => [name, `exp(${z[k]} - highest)`])),
+        { all_odds: odds.join(" + ") },
+      ],
+      value: `highest - ${argumentOfClassSql(z, label)} + ln(all_odds)`,
+      slopes: odds.map((own, k) => `${own} / all_odds - ${isClassSql(label, k)}`),
+      curvature: `1 - (${odds.map((own) => `${own} * ${own}`).join(" + ")}) / (all_odds * all_odds)`,
+      limit: Infinity,
+    };
   },
   onRows: (rows) =>
     softmaxLink(

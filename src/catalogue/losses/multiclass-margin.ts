@@ -1,8 +1,8 @@
 import { scaled } from "../../linalg/arrays.js";
 import { defineLoss } from "../entry.js";
 import { Affine } from "../form/affine.js";
-import type { Link } from "../types.js";
-import { classIndicators, classLoss } from "./labels.js";
+import type { Link, LinkSql } from "../types.js";
+import { argumentOfClassSql, classIndicators, classLoss, isClassSql } from "./labels.js";
 
 const marginLink = (classes: Int32Array, count: number): Link => ({
   nonnegative: false,
@@ -27,6 +27,16 @@ const marginLink = (classes: Int32Array, count: number): Link => ({
       );
     return rival.minus(Affine.combination(z, indicators));
   },
+  sql: (z, label): LinkSql => ({
+    steps: [
+      { highest: `greatest(${z.map((own, k) => `CASE WHEN ${label} = ${k} THEN -1e300 ELSE ${own} END`).join(", ")})` },
+      { rival: `CASE ${z.map((own, k) => `WHEN ${label} <> ${k} AND ${own} = highest THEN ${k}`).join(" ")} END` },
+    ],
+    value: `highest - ${argumentOfClassSql(z, label)}`,
+    slopes: z.map((_, k) => `${isClassSql("rival", k)} - ${isClassSql(label, k)}`),
+    curvature: "1e0",
+    limit: Infinity,
+  }),
   onRows: (rows) =>
     marginLink(
       rows.map((i) => classes[i]),

@@ -37,12 +37,14 @@ export function exponentialLoss(rate: number, offset: 0 | 1): ScalarLoss {
       return top + Math.log(sum / slope) / rate;
     },
     oceFrom: (_, meanSlope) => (Math.log(meanSlope) + 1 - offset) / rate,
-    sql: (z, literal) => ({
+    sql: (z, literal, slope) => ({
       slope: cappedExpSql(`${literal(rate)} * ${z}`),
-      value: `(slope - ${literal(offset)}) / ${literal(rate)}`,
-      curvature: `${literal(rate)} * slope`,
+      value: `(${slope} - ${literal(offset)}) / ${literal(rate)}`,
+      curvature: `${literal(rate)} * ${slope}`,
       limit: LARGEST_EXPONENT / rate,
     }),
+    conjugateSql: (s, literal) =>
+      `(CASE WHEN ${s} > 0 THEN ${s} * ln(${s}) ELSE 0e0 END - ${s} + ${literal(offset)}) / ${literal(rate)}`,
     epigraph(form, z) {
       const power = form.variable(z.block);
       form.cone(0, power, 1, z.times(rate));

@@ -43,15 +43,19 @@ export function quadraticLoss(slopes: Interval, { shift = 0, stiffness = 0, cent
         ? (losses, p, mean = 1) => dot(losses, p) + shift + (centre - mean) * stiffness
         : undefined,
     oceFrom: isParabola ? (mean, meanSlope) => mean - (stiffness * (meanSlope - 1) ** 2) / 2 : undefined,
-    sql(z, literal) {
-      const [argument, excess] = [`(${z} + ${literal(shift)})`, `(slope - ${literal(centre)})`];
+    sql(z, literal, own) {
+      const [argument, excess] = [`(${z} + ${literal(shift)})`, `(${own} - ${literal(centre)})`];
+      if (linear) {
+        const side = `CASE WHEN ${argument} > 0 THEN ${literal(high)} ELSE ${literal(low)} END`;
+        return { slope: side, value: `${own} * ${argument}`, curvature: "0e0", limit: Infinity };
+      }
       const free = `${literal(centre)} + ${argument} / ${literal(stiffness)}`;
       const above = low > -Infinity ? `greatest(${literal(low)}, ${free})` : free;
-      const inside = [low > -Infinity && `slope > ${literal(low)}`, high < Infinity && `slope < ${literal(high)}`];
+      const inside = [low > -Infinity && `${own} > ${literal(low)}`, high < Infinity && `${own} < ${literal(high)}`];
       const curvature = literal(1 / stiffness);
       return {
         slope: high < Infinity ? `least(${literal(high)}, ${above})` : above,
-        value: `slope * ${argument} - ${literal(stiffness / 2)} * ${excess} * ${excess}`,
+        value: `${own} * ${argument} - ${literal(stiffness / 2)} * ${excess} * ${excess}`,
         curvature: isParabola
           ? curvature
           : `CASE WHEN ${inside.filter(Boolean).join(" AND ")} THEN ${curvature} ELSE 0e0 END`,

@@ -18,10 +18,10 @@ export const softplusLoss = (rate: number): ScalarLoss => ({
   slope: (z) => rate / (1 + Math.exp(-rate * z)),
   conjugate: (s) => entropyTerm(s / rate) + entropyTerm(1 - s / rate),
   conjugateSlope: (s) => Math.log((s + SOFTNESS) / (Math.max(rate - s, 0) + SOFTNESS)) / rate,
-  sql: (z, literal) => ({
+  sql: (z, literal, slope) => ({
     slope: `${literal(rate)} / (1 + ${cappedExpSql(`${literal(-rate)} * ${z}`)})`,
     value: `greatest(${literal(rate)} * ${z}, 0e0) + ln(1 + exp(-abs(${literal(rate)} * ${z})))`,
-    curvature: `slope * (${literal(rate)} - slope)`,
+    curvature: `${slope} * (${literal(rate)} - ${slope})`,
     limit: Infinity,
   }),
   epigraph(form, z) {

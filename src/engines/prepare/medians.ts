@@ -39,7 +39,7 @@ export async function mediansOf(
     const x = featureName(feature);
     return `CASE WHEN ${x} < ${sqlDouble(low)} THEN ${sqlDouble(-FAR)} WHEN ${x} > ${sqlDouble(high)} THEN ${sqlDouble(FAR)} ELSE ${x} END`;
   });
-  const masses = `SELECT j, v, sum(weight) AS mass FROM (${table.engine.dialect.unpivot(clamped, rows)})
+  const masses = `SELECT j, v, sum(weight) AS mass FROM (${table.engine.dialect.unpivot({ v: clamped }, ["weight"], rows)})
     WHERE v IS NOT NULL AND weight > 0 GROUP BY j, v`;
   const running = `SELECT j, v, sum(mass) OVER (PARTITION BY j ORDER BY v) / sum(mass) OVER (PARTITION BY j) AS share FROM (${masses})`;
   // Where half of the weight falls between two values, up to rounding, the median is their mean.

@@ -1,5 +1,6 @@
 // From a table in an engine to its preparation, by the rules for a table in memory.
 
+import type { Amount } from "../../encoders/expression.js";
 import { preparationFrom, summarise } from "../../encoders/fit.js";
 import { type Preparation, widthOf } from "../../encoders/preparation.js";
 import { type AmountPlan, valuesOf } from "../../encoders/values.js";
@@ -7,12 +8,15 @@ import { describeValue, InputError } from "../../errors.js";
 import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf } from "../../table/cells.js";
 import { numberFormatFor, numbersOf } from "../../table/number-column.js";
-import { type Column, columnOf } from "../../table/table.js";
+import { columnOf } from "../../table/table.js";
 import { checkGroupCount } from "../../tasks/guards.js";
-import { classCodes, findLabelling, MAX_CLASSES } from "../../tasks/labels.js";
+import { findLabelling, type Labelling, MAX_CLASSES } from "../../tasks/labels.js";
 import type { FitOptions } from "../../tasks/options.js";
-import { chooseColumns, noFeatures, scalingOf, type TrainingSet } from "../../tasks/training-set.js";
+import { taskOf } from "../../tasks/task-of.js";
+import { chooseColumns, noFeatures, scalingOf, type TrainingSet, withTask } from "../../tasks/training-set.js";
+import { exposureOf } from "../../tasks/weights.js";
 import type { RemoteTable } from "../remote-table.js";
+import { checkSupported } from "../supported.js";
 import { bracketOf, mediansOf } from "./medians.js";
 import { plansOf } from "./plans.js";
 import { previewOf } from "./preview.js";
@@ -47,20 +51,24 @@ function checkWidth(preparation: Preparation): void {
 }
 
 /** `leastSample` is the size of sample that the caller needs for itself. */
-export async function prepare(table: RemoteTable, options: FitOptions, leastSample?: number): Promise<Prepared> {
-  const { features, ...chosen } = chooseColumns(table.header, options);
-  // Only anomalies have no label, and they cannot run in an engine.
-  const label = chosen.label as Column;
-  const { worstGroup, weights: weightColumn } = options;
-  const needed = [worstGroup, weightColumn, options.group, options.time].flatMap((name) =>
-    name === undefined ? [] : [columnOf(table.header, name)],
-  );
-  const unread = options.ignore?.filter((name) => !needed.includes(columnOf(table.header, name)));
-  const preview = await previewOf(table, unread, leastSample);
+export async function prepare(table: RemoteTable, given: FitOptions, leastSample?: number): Promise<Prepared> {
+  const { label, features } = chooseColumns(table.header, given);
+  const { worstGroup, weights: weightColumn } = given;
+  const used = [label?.name, worstGroup, weightColumn, given.exposure, given.group, given.time];
+  const names = [...features.map(({ column }) => column.name), ...used.flatMap((name) => name ?? [])];
+  const preview = await previewOf(table, new Set(names.map((name) => columnOf(table.header, name))), leastSample);
   const { sample, rows } = preview;
+  const shown = label && columnOf(sample, label.name);
+  const options = withTask(given, sample, shown);
+  checkSupported(options);
+  const isClass = options.task === "classification";
   // Refuses a label of amounts before a scan would return a row for each.
-  if (categoriesOf(sample, label.name).levels.length > Math.min(MAX_CLASSES, Math.max(20, sample.rowCount / 2)))
-    findLabelling(sample, label.name);
+  if (
+    shown &&
+    isClass &&
+    categoriesOf(sample, shown.name).levels.length > Math.min(MAX_CLASSES, Math.max(20, sample.rowCount / 2))
+  )
+    findLabelling(sample, shown.name);
   if (worstGroup !== undefined) checkGroupCount(worstGroup, categoriesOf(sample, worstGroup).levels.length);
 
   const weights = weightColumn === undefined ? undefined : numbersOf(sample, weightColumn);
@@ -71,12 +79,15 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
   if (plans.length === 0) throw noFeatures(table.name, ignored);
 
   const kept = positiveIndices(weights ?? new Float64Array(sample.rowCount).fill(1));
+  // A sample may lack a rare class, so classes wait for the profile.
+  const fromSample = isClass ? undefined : taskOf({ options }).readLabel(sample, shown, weights, options);
+  const numbersIn = (column?: string): Amount | undefined =>
+    column === undefined ? undefined : { op: "number", column, format: numberFormatFor(sample, column) };
   const rolesNow = (): Roles => ({
-    label: label.name,
-    weights:
-      weightColumn === undefined
-        ? undefined
-        : { op: "number", column: weightColumn, format: numberFormatFor(sample, weightColumn) },
+    label: isClass ? label?.name : undefined,
+    amount: options.task === "regression" ? numbersIn(label?.name) : undefined,
+    exposure: numbersIn(options.exposure),
+    weights: numbersIn(weightColumn),
     group: worstGroup,
     rough: plans.map((plan) => summarise(plan, { table: sample, rows: kept, weights })),
   });
@@ -110,12 +121,13 @@ export async function prepare(table: RemoteTable, options: FitOptions, leastSamp
   const preparation = preparationFrom(summaries, scalingOf(options));
   checkWidth(preparation);
 
-  const { labelling } = profile;
+  const labelling = (profile.labelling ?? fromSample) as Labelling;
   const set = {
     table: sample,
     options,
     labelling,
-    truth: classCodes(sample, labelling, weights),
+    truth: taskOf({ options }).truthOf(sample, labelling, weights),
+    exposure: exposureOf(labelling, sample),
     weights,
     plans,
     ignored,

@@ -1,7 +1,7 @@
 // A uniform sample of a table as it is stored. It decides what each column is, and serves for tuning.
 
 import { describeValue, InputError } from "../../errors.js";
-import { columnOf, type Table } from "../../table/table.js";
+import type { Column, Table } from "../../table/table.js";
 import type { RemoteTable } from "../remote-table.js";
 import { countRows, SAMPLE_ROWS, sampleOf } from "../sample.js";
 
@@ -13,9 +13,8 @@ export interface Preview {
 
 const MOST_CELLS = 5e6;
 
-export async function previewOf(table: RemoteTable, ignore: readonly string[] = [], least = 0): Promise<Preview> {
-  const ignored = new Set(ignore.map((name) => columnOf(table.header, name)));
-  const names = table.header.columns.filter((column) => !ignored.has(column)).map(({ name }) => name);
+export async function previewOf(table: RemoteTable, used: ReadonlySet<Column>, least = 0): Promise<Preview> {
+  const names = table.header.columns.filter((column) => used.has(column)).map(({ name }) => name);
   if (names.length === 0) throw new InputError(`every column of ${table.name} is ignored`, { field: "ignore" });
   names.forEach(table.column);
   const rows = await countRows(table);

@@ -29,7 +29,11 @@ export type FeatureProfile =
 
 /** Of the rows of positive weight. A stratum is one class within one group: class + classes·group. */
 export interface Profile {
-  readonly labelling: Labelling;
+  /** Only of classes. Other rows are all of one class. */
+  readonly labelling?: Labelling;
+  readonly classes: number;
+  /** Of the amounts, if the label has them. */
+  readonly leastAmount: number;
   readonly groups: number;
   /** A row's stratum, in SQL. */
   readonly stratum: string;
@@ -108,7 +112,25 @@ function categoryProfile(
   return { ...rough, levels, counts, weights: counts, code: coded(name, column, codeOf, 1) };
 }
 
-const [CHECKSUM, FEATURES] = [5, 6];
+const [CHECKSUM, LEAST, UNLABELLED, UNEXPOSED, FEATURES] = [5, 6, 7, 8, 9];
+
+function classesOf(table: RemoteTable, label: string | undefined, rows: readonly Row[], positive?: Label) {
+  if (label === undefined) return { classOf: new Map([["", 0]]), code: "0" };
+  const { miniature, weights, rowOf } = miniatureOf(table, label, talliesOf(rows, LABEL));
+  const labelling = findLabelling(miniature, label, weights, positive);
+  const classOf = codesByValue(rowOf, classCodes(miniature, labelling));
+  return { labelling, classOf, code: coded("label", table.column(label), classOf) };
+}
+
+function checkAmounts(table: RemoteTable, { amount, exposure }: Roles, unlabelled: number, unexposed: number): void {
+  if (amount && unlabelled > 0) throw emptyLabels(table, amount.column, unlabelled);
+  if (exposure && unexposed > 0)
+    throw new InputError(
+      `${table.name}, column ${describeValue(exposure.column)}: ${unexposed} exposures are missing, negative, ` +
+        "or 0 beside an amount above 0; correct them",
+      { code: "data", column: exposure.column },
+    );
+}
 
 export async function profileOf(table: RemoteTable, roles: Roles, positive?: Label): Promise<Profile> {
   const sums = roles.rough.map((summary, f) => {
@@ -126,11 +148,20 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
       `max(${x})`,
     ];
   });
-  const sign = "CASE WHEN weight > 0 THEN 1 WHEN weight = 0 THEN 0 ELSE -1 END";
-  const list = [asText("label"), asText("grp"), sign, "count(*)", "sum(weight)", "sum(checksum)", ...sums.flat()];
-  const all = await table.scan(`${select(list, readRows(table, roles))} GROUP BY label, grp, 3`);
+  // A row without exposure counts for the preparation, but tells the solver nothing.
+  const unexposed = roles.exposure ? "WHEN weight > 0 AND exposure = 0 THEN 2 " : "";
+  const sign = `CASE ${unexposed}WHEN weight > 0 THEN 1 WHEN weight = 0 THEN 0 ELSE -1 END`;
+  const ofAmounts = [
+    roles.amount ? "min(amount)" : "0",
+    roles.amount ? "count(*) - count(amount)" : "0",
+    roles.exposure
+      ? "count(*) - count(CASE WHEN exposure > 0 OR exposure = 0 AND (amount = 0 OR weight = 0) THEN 1 END)"
+      : "0",
+  ];
+  const own = [asText("label"), asText("grp"), sign, "count(*)", "sum(weight)", "sum(checksum)", ...ofAmounts];
+  const all = await table.scan(`${select([...own, ...sums.flat()], readRows(table, roles))} GROUP BY label, grp, 3`);
 
-  refuseEmptyLabels(table, roles.label, all);
+  if (roles.label !== undefined) refuseEmptyLabels(table, roles.label, all);
   checkWeights(
     table,
     roles.weights?.column,
@@ -139,13 +170,13 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
       ROWS,
     ),
   );
+  const weighed = all.filter((row) => Number(row[KEY]) > 0);
   const rows = all.filter((row) => row[KEY] === 1);
   if (!Number.isFinite(total(rows, WEIGHT)))
     throw new InputError(`${table.name} has an infinite weight; correct it`, { code: "data" });
-  const labels = miniatureOf(table, roles.label, talliesOf(rows, LABEL));
-  const labelling = findLabelling(labels.miniature, roles.label, labels.weights, positive);
-  const classOf = codesByValue(labels.rowOf, classCodes(labels.miniature, labelling));
-  const classes = labelling.classes.length;
+  checkAmounts(table, roles, total(weighed, UNLABELLED), total(all, UNEXPOSED));
+  const { labelling, classOf, code } = classesOf(table, roles.label, rows, positive);
+  const classes = labelling?.classes.length ?? 1;
   const groups = groupsOf(table, roles.group, rows);
   const weights = new Float64Array(classes * groups.levels.length);
   const counts = weights.slice();
@@ -158,15 +189,17 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
   const startOf = (f: number) => FEATURES + sums.slice(0, f).flat().length;
   const features = roles.rough.map((rough, f) =>
     rough.kind === "category"
-      ? categoryProfile(rough, rows, startOf(f), table, featureName(f))
-      : numericProfile(rough, rows, startOf(f), table),
+      ? categoryProfile(rough, weighed, startOf(f), table, featureName(f))
+      : numericProfile(rough, weighed, startOf(f), table),
   );
   const missing = roles.rough.map(({ kind }, f) => (kind === "category" ? 0 : total(all, startOf(f))));
   const stratum =
-    coded("label", table.column(roles.label), classOf) +
+    code +
     (roles.group === undefined ? "" : ` + ${classes} * ${coded("grp", table.column(roles.group), groups.codeOf)}`);
   return {
     labelling,
+    classes,
+    leastAmount: Math.min(...rows.map((row) => Number(row[LEAST]))),
     groups: groups.levels.length,
     stratum,
     weights,

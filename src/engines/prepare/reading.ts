@@ -11,7 +11,10 @@ import type { RemoteTable } from "../remote-table.js";
 
 /** The part that each column plays. */
 export interface Roles {
-  readonly label: string;
+  /** A label of classes, or else one of amounts. Anomalies learn from neither. */
+  readonly label?: string;
+  readonly amount?: Amount;
+  readonly exposure?: Amount;
   readonly weights?: Amount;
   readonly group?: string;
   /** The features, as the sample shows them. */
@@ -66,19 +69,24 @@ function featureOf(table: RemoteTable, plan: Scalar<ColumnSummary>, complete: bo
 }
 
 /**
- * The features, `label`, `grp`, `weight`, and two hashes. `id` is the same for rows that differ only in weight. The sum of
+ * The features, `label`, `grp`, `weight`, any `amount`, `exposure` and `extra` columns, and two hashes.
+ * `id` is the same for rows that differ only in weight. The sum of
  * `checksum` does not depend on the rows' order, and tells whether they have changed.
  * `complete` says which features are known to have no missing value.
  */
 export function readRows(
   table: RemoteTable,
-  { label, weights, group, rough }: Roles,
+  { label, amount, exposure, weights, group, rough }: Roles,
   complete: readonly boolean[] = [],
+  extra: readonly string[] = [],
 ): string {
   const { hash } = table.engine.dialect;
   const list = [
     ...rough.map((plan, f) => `${featureOf(table, plan, complete[f])} AS ${featureName(f)}`),
-    `${storedValue(table, label)} AS label`,
+    `${label === undefined ? "''" : storedValue(table, label)} AS label`,
+    ...(amount ? [`${amountOf(table, amount)} AS amount`] : []),
+    ...(exposure ? [`${amountOf(table, exposure)} AS exposure`] : []),
+    ...extra,
     `${group === undefined ? "''" : storedValue(table, group)} AS grp`,
     `${weightOf(table, weights)} AS weight`,
   ];
@@ -95,9 +103,24 @@ export function readRows(
       mix(`coalesce(${featureName(f)} - ${sqlDouble(summary.median)}, ${sqlDouble(Math.PI * spread)})`, spread);
     }
   }
-  mixLevel("label", label);
+  if (label !== undefined) mixLevel("label", label);
   if (group !== undefined) mixLevel("grp", group);
-  const identified = select(["*", `${hash(balanced(numbers), texts)} AS id`], `(${select(list, table.from)})`);
+  // An amount's size is not known here, so it is hashed by itself.
+  const id = [...(amount ? ["amount"] : []), ...(exposure ? ["exposure"] : [])].reduce(
+    (inner, name) =>
+      hash(`CAST(${inner} % ${2 ** 50} + ${hash(`coalesce(${name}, 0e0)`, [])} % ${2 ** 50} AS DOUBLE)`, []),
+    hash(balanced(numbers), texts),
+  );
+  const identified = select(["*", `${id} AS id`], `(${select(list, table.from)})`);
   const checksum = weights === undefined ? "id" : `(id + ${hash("coalesce(weight, 0e0)", [])})`;
   return `(${select(["*", `${checksum} % ${CHECK_MODULUS} AS checksum`], `(${identified})`)})`;
 }
+
+/** The columns of `readRows` that every pass of the solver needs, besides the features and `id`. */
+export const carriedBy = ({ amount, exposure }: Roles, { stratum }: { readonly stratum: string }) => [
+  `${stratum} AS stratum`,
+  "weight",
+  "checksum",
+  ...(amount ? ["amount"] : []),
+  ...(exposure ? ["exposure"] : []),
+];

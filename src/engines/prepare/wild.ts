@@ -64,7 +64,7 @@ export async function wildPlans(table: RemoteTable, rows: string, suspects: read
   const offset = `(v - ${lookUp(medians, "j")})`;
   const bin = `sign${offset}, floor(${BINS_PER_OCTAVE} * log2(greatest(abs${offset}, 1e-300))), floor(v) % ${REMAINDERS}`;
   const found = await table.scan(
-    `SELECT j, count(*), min(v), max(v) FROM (${table.engine.dialect.unpivot(values, rows)})
+    `SELECT j, count(*), min(v), max(v) FROM (${table.engine.dialect.unpivot({ v: values }, ["weight"], rows)})
     WHERE v IS NOT NULL AND weight > 0 GROUP BY j, ${bin} ORDER BY 3`,
     (row) => row.map(Number),
   );

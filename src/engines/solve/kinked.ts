@@ -5,14 +5,15 @@ import { dot, scaled, sum } from "../../linalg/arrays.js";
 import { valueOfRisk } from "../../problem/evaluate.js";
 import { interceptSlack } from "../../problem/intercept.js";
 import type { Point } from "../../problem/problem.js";
+import { bandFor } from "./band.js";
 import type { Found, Part } from "./passes.js";
 import type { Posing, Scanner, ScanResult } from "./posing.js";
 import { standIn } from "./stand-in.js";
 
 /** Each shell is twice as far from the kink as the last, so moving its rows to their mean takes none across. */
 const SHELLS = 48;
-/** Shares of the typical distance from the kink: what is no distance at all, and what counts as a tie. */
-const [NEAREST, TIED] = [1e-6, 1e-3];
+/** The share of the typical distance from the kink that counts as a tie. */
+const TIED = 1e-3;
 /** Tied rows are cut into this many slices along each of the last few directions that a relaxation exploited. */
 const [SLICES, DIRECTIONS] = [12, 2];
 
@@ -42,23 +43,21 @@ export class KinkedScanner implements Scanner {
     const distances = posing
       .lossesOf(sample, point)
       .map((loss, i) => Math.abs(loss - kinks[posing.groupOf(sample[i])]));
-    const typical = Math.max(sum(distances) / distances.length, 1e-3 * Math.abs(kinks[0])) || 1;
-    const edge = edgeFor(
-      sample,
-      distances.map((distance) => Math.max(distance, NEAREST * typical)),
-      size,
-    );
+    const band = bandFor(sample, distances, kinks[0], size);
+    const { typical, edge } = band;
     const tied = sample.filter((_, i) => distances[i] < TIED * typical);
     const crowded = tied.length > 3 * posing.passes.cols + 0.01 * sample.length && edge < TIED * typical;
 
-    const nearest = sqlDouble(NEAREST * typical);
+    const nearest = sqlDouble(band.nearest);
     const family = "2 * shell + CASE WHEN z > 0 THEN 1 ELSE 0 END";
+    const { images, offset } = posing.argumentSql(point);
+    const noise = posing.noiseAt(point);
     const found = await posing.passes.run({
-      steps: {
-        z: posing.lossSql(point, kinks),
-        distance: `greatest(abs(z), ${nearest})`,
-        shell: `least(${SHELLS - 1}e0, ceil(log2(distance / ${nearest})))`,
-      },
+      steps: [
+        { z: `${images[0]} + ${offset} + ${posing.byStratum((part) => noise - kinks[posing.groupOf(part)])}` },
+        { distance: `greatest(abs(z), ${nearest})` },
+        { shell: `least(${SHELLS - 1}e0, ceil(log2(distance / ${nearest})))` },
+      ],
       chance: `${sqlDouble(edge)} * importance / distance`,
       cell: crowded
         ? `${family} + CASE WHEN abs(z) < ${sqlDouble(TIED * typical)} THEN ${2 * SHELLS} * (${this.slice(tied)}) ELSE 0 END`
@@ -91,33 +90,16 @@ export class KinkedScanner implements Scanner {
    * cut along the directions that relaxations exploited, and along one feature that each row picks for itself.
    */
   private slice(tied: readonly Found[]): string {
-    const { passes } = this.posing;
-    const pick = `id % ${passes.halves.length}`;
+    const { halves = [], score } = this.posing.passes.design;
+    const pick = `id % ${halves.length}`;
     const along = this.directions.map(({ w }, k) => {
       const scores = Float64Array.from(tied, ({ x }) => dot(w, x));
       const mean = sum(scores) / scores.length;
       const width = Math.sqrt(sum(scores.map((score) => (score - mean) ** 2)) / scores.length) * (5 / SLICES) || 1;
-      const place = passes.score({ w: scaled(w, 1 / width), b: Float64Array.of(mean / width - SLICES / 2) });
+      const place = score(scaled(w, 1 / width), mean / width - SLICES / 2);
       return `${SLICES ** k} * greatest(0e0, least(${SLICES - 1}e0, floor(${place})))`;
     });
-    const half = `CASE ${pick} ${passes.halves.map((sql, f) => `WHEN ${f} THEN ${sql}`).join(" ")} END`;
-    return [...along, `${SLICES ** DIRECTIONS}e0 * (${pick} + ${passes.halves.length} * ${half})`].join(" + ");
+    const half = `CASE ${pick} ${halves.map((sql, f) => `WHEN ${f} THEN ${sql}`).join(" ")} END`;
+    return [...along, `${SLICES ** DIRECTIONS}e0 * (${pick} + ${halves.length} * ${half})`].join(" + ");
   }
-}
-
-/** The distance within which a row of importance 1 is sure to be kept, if about `size` distinct rows are. */
-function edgeFor(sample: readonly Found[], distances: Float64Array, size: number): number {
-  const fetched = (edge: number) =>
-    sample.reduce((total, { rows, chance, importance }, i) => {
-      const copies = (rows / chance) * Math.min(1, (edge * importance) / distances[i]);
-      // A row that the sample met twice has many copies, which come back as one.
-      return total + (rows > 1 ? Math.min(1, copies) : copies);
-    }, 0);
-  let [low, high] = [-100, 40];
-  while (high - low > 0.1) {
-    const middle = (low + high) / 2;
-    if (fetched(2 ** middle) > size) high = middle;
-    else low = middle;
-  }
-  return 2 ** low;
 }

@@ -1,25 +1,17 @@
 // The scan that all of the solver's questions share: some rows come back as they are, and the others as sums.
-
-import type { PreparedColumn } from "../../encoders/encoder.js";
-import { columnExpressions, scoreExpression } from "../../encoders/formula.js";
-import { preparedColumns, widthOf } from "../../encoders/preparation.js";
-import type { Feature } from "../../encoders/registry.js";
-import { sqlOf } from "../../formats/sql/expression.js";
-import { featureName, scopeOf } from "../../formats/sql/scoring.js";
-import { balanced, lookUp, select, sqlDouble } from "../../formats/sql/syntax.js";
+import { lookUp, select, sqlDouble } from "../../formats/sql/syntax.js";
 import { sum } from "../../linalg/arrays.js";
-import type { Point } from "../../problem/problem.js";
 import type { Prepared } from "../prepare/prepare.js";
 import { changedRows } from "../prepare/preview.js";
-import { readRows } from "../prepare/reading.js";
-import { shapeOf } from "./shapes.js";
+import type { Design, Encoded } from "./design.js";
 
 /** One row, with its copies if it has any, or else many rows added up. */
-export interface Part {
+export interface Part extends Encoded {
   readonly stratum: number;
   readonly weight: number;
-  /** The weighted mean of the prepared rows, unless the pass had a `multiplier`. */
-  readonly x: Float64Array;
+  /** The weighted means of the label, if that is an amount, and of what is added to the score. */
+  readonly amount?: number;
+  readonly offset?: number;
 }
 
 export interface Found extends Part {
@@ -33,122 +25,99 @@ export interface Found extends Part {
   readonly totals: readonly number[];
 }
 
-/** Expressions over the features, `stratum`, `weight`, `importance` (1 on average) and the pass's own steps. */
+/** Further columns, by name. */
+export type Step = Readonly<Record<string, string>>;
+
+/**
+ * Expressions over the design's columns, `stratum`, `weight`, `importance` (1 on average), any `target` (the amount that
+ * is fitted) and `row_offset`, and the pass's own steps.
+ */
 export interface Pass {
   /** Each may use those before it. */
-  readonly steps?: Readonly<Record<string, string>>;
+  readonly steps?: readonly Step[];
   readonly chance: string;
   /** A whole number. Rows that are not kept are added up by stratum and cell. */
   readonly cell?: string;
-  /** Multiplies the features of the rows that are not kept. */
-  readonly multiplier?: string;
+  /** Each multiplies the prepared columns of the rows that are not kept. */
+  readonly multipliers?: readonly string[];
   /** Further aggregates. */
   readonly totals?: readonly string[];
 }
 
-/** The table's prepared rows. With an intercept they are centred, whatever the preparation does, since only b moves. */
+export const withSteps = (from: string, steps: readonly Step[]) =>
+  steps.reduce<string>(
+    (inner, step) => `(${select(["*", ...Object.entries(step).map(([name, sql]) => `${sql} AS ${name}`)], inner)})`,
+    from,
+  );
+
+const KEYS = 3;
+const BASICS = [
+  "count(*)",
+  "sum(checksum)",
+  "sum(weight)",
+  "sum(weight / greatest(chance, 1e-300))",
+  "max(importance)",
+];
+
 export class Passes {
   readonly rows: number;
   readonly cols: number;
-  readonly columns: readonly PreparedColumn[];
-  /** The spread of each prepared column. */
-  readonly columnNorms: Float64Array;
-  /** For each feature, a small whole number that tells its low values from its high ones. */
-  readonly halves: readonly string[];
-  private readonly features: Feature[];
-  private readonly terms: readonly string[];
+  readonly hasOffset: boolean;
+  /** The columns behind a part's `amount` and `offset`, as far as the rows have them. */
+  private readonly means: readonly string[];
   private readonly from: string;
 
+  /** With `logLabel`, the logarithm of each amount is fitted. */
   constructor(
     readonly prepared: Prepared,
-    centred: boolean,
+    readonly design: Design,
+    logLabel = false,
   ) {
-    const { table, roles, profile, preparation } = prepared;
-    this.rows = sum(profile.counts);
-    this.cols = widthOf(preparation);
-    const shapes = preparation.features.map((feature, f) =>
-      shapeOf(feature, profile.features[f], featureName(f), this.rows, centred),
-    );
-    const features = shapes.map(({ feature }) => feature);
-    this.features = features;
-    this.columnNorms = Float64Array.from(shapes.flatMap(({ columnNorms }) => columnNorms));
-    this.halves = shapes.map(({ half }) => half);
-    this.columns = preparedColumns({ features });
-    const scope = scopeOf(features, table.engine.dialect);
-    this.terms = features.flatMap((feature, f) =>
-      "levels" in feature
-        ? feature.levels.map((_, k) => `CASE WHEN ${featureName(f)} = ${k + 1} THEN 1e0 ELSE 0e0 END`)
-        : columnExpressions(feature).map((column) => sqlOf(column, scope)),
-    );
-
+    const { roles, profile } = prepared;
+    [this.rows, this.cols, this.hasOffset] = [sum(profile.counts), design.cols, roles.exposure !== undefined];
+    const means = {
+      ...(roles.amount && { target: logLabel ? "ln(amount)" : "amount" }),
+      ...(roles.exposure && { row_offset: "ln(exposure)" }),
+    };
+    this.means = Object.keys(means);
     // A row matters more if it is heavy, far from the mean, of a rare level, or in a small stratum.
     const filled = profile.weights.filter(Boolean).length;
     const boosts = Array.from(
       profile.weights,
       (own) => own && (this.rows / 4) * (1 / sum(profile.weights) + 1 / (filled * own)),
     );
-    const importance = `weight * ${lookUp(boosts.map(sqlDouble), "stratum")} * (1 + ${balanced(shapes.map(({ leverage }) => leverage))} / ${sqlDouble(this.cols)})`;
-    const complete = profile.features.map((one) => "missingRows" in one && one.missingRows === 0);
-    const values = profile.features.map((one, f) =>
-      "code" in one ? `${one.code} AS ${featureName(f)}` : featureName(f),
-    );
-    const coded = select(
-      [...values, `${profile.stratum} AS stratum`, "weight", "id", "checksum"],
-      readRows(table, roles, complete),
-    );
-    this.from = `(SELECT *, ${importance} AS importance FROM (${coded} WHERE weight > 0))`;
+    const importance = `weight * ${lookUp(boosts.map(sqlDouble), "stratum")} * (1 + ${design.leverage})`;
+    const used = `${design.from} WHERE weight > 0${roles.exposure ? " AND exposure > 0" : ""}`;
+    this.from = withSteps(used, [{ importance, ...means }]);
   }
 
-  score({ w, b }: Point): string {
-    const { features } = this;
-    return sqlOf(scoreExpression({ features }, w, b[0]), scopeOf(features, this.prepared.table.engine.dialect));
-  }
-
-  /** The same classifier, on the columns as the model prepares them. */
-  toModel({ w, b: [b] }: Point): { w: Float64Array; b: number } {
-    const [own, model] = [this.columns, preparedColumns(this.prepared.preparation)];
-    return {
-      w,
-      b: w.reduce((total, value, j) => total + (value * (own[j].centre - model[j].centre)) / own[j].scale, b),
-    };
-  }
-
-  async run({ steps, chance, cell = "0", multiplier, totals = [] }: Pass): Promise<Found[]> {
-    const { table, profile } = this.prepared;
-    const factor = multiplier ? `CASE WHEN kept THEN weight ELSE weight * ${multiplier} END` : "weight";
-    const added = { ...steps, chance: `least(1e0, ${chance})`, kept: "random() < chance", factor };
-    const from = Object.entries(added).reduce(
-      (inner, [name, sql]) => `(SELECT *, ${sql} AS ${name} FROM ${inner})`,
-      this.from,
-    );
+  async run({ steps = [], chance, cell = "0", multipliers = ["1e0"], totals = [] }: Pass): Promise<Found[]> {
+    const { design, prepared } = this;
+    const { table, profile } = prepared;
+    const stepped = withSteps(this.from, steps);
+    const factors = multipliers.map((sql, k) => [
+      `factor${k}`,
+      `CASE WHEN kept THEN ${k === 0 ? "weight" : "0e0"} ELSE weight * ${sql} END`,
+    ]);
+    const from = withSteps(stepped, [
+      { chance: `least(1e0, ${chance})` },
+      { kept: "random() < chance" },
+      Object.fromEntries(factors),
+    ]);
     const keys = ["stratum", "CASE WHEN kept THEN id ELSE -1 END", `CAST(${cell} AS BIGINT)`];
-    const basics = [
-      "count(*)",
-      "sum(checksum)",
-      "sum(weight)",
-      "sum(weight / greatest(chance, 1e-300))",
-      "max(importance)",
-    ];
-    const list = [...keys, ...basics, ...totals, ...this.terms.map((term) => `sum(factor * ${term})`)];
-    const found = await table.scan(`${select(list, from)} GROUP BY 1, 2, 3`, (row): Found => {
-      const [stratum, id, cell, rows, checksum, weight, standsFor, importance, ...rest] = row.map(Number);
-      const x = new Float64Array(this.cols);
-      for (let j = 0; j < x.length; j++) x[j] = rest[totals.length + j] / weight;
-      return {
-        stratum,
-        kept: id >= 0,
-        cell,
-        rows,
-        checksum,
-        weight,
-        chance: weight / standsFor,
-        importance,
-        totals: rest.slice(0, totals.length),
-        x,
-      };
+    const own = [...keys, ...BASICS, ...totals, ...this.means.map((name) => `sum(weight * ${name})`)];
+    const list = [...own, ...design.aggregates(multipliers)];
+    const fetched = await table.scan(`${select(list, from)} GROUP BY 1, 2, 3`, (row) => {
+      const numbers = row.slice(0, own.length).map(Number);
+      const [stratum, id, cell, rows, checksum, weight, standsFor, importance] = numbers;
+      const rest = numbers.slice(KEYS + BASICS.length);
+      const [amount, offset] = rest.splice(totals.length).map((total) => total / weight);
+      const found = { stratum, kept: id >= 0, cell, rows, checksum, weight, importance, amount, offset };
+      return { ...found, chance: weight / standsFor, totals: rest, values: row.slice(own.length) };
     });
-    const seen = (field: "rows" | "checksum") => found.reduce((total, part) => total + part[field], 0);
+    const seen = (field: "rows" | "checksum") => fetched.reduce((total, part) => total + part[field], 0);
     if (seen("rows") !== this.rows || seen("checksum") !== profile.checksum) throw changedRows(table);
-    return found;
+    const encoded = await design.decode(fetched, multipliers, stepped);
+    return fetched.map(({ values, ...part }, i) => ({ ...part, ...encoded[i] }));
   }
 }

@@ -16,12 +16,12 @@ import { solveByWorkingSet } from "../../solver/reductions/rows/loop.js";
 import type { Reading } from "../../solver/reductions/rows/source.js";
 import type { TraceEntry } from "../../solver/trace.js";
 import { traced } from "../../solver/trace.js";
-import type { Result } from "../../solver/types.js";
-import { compileForEngine } from "../supported.js";
+import { compileForEngine } from "./compile.js";
 import type { Found } from "./passes.js";
 import type { Posing } from "./posing.js";
 import type { Scan } from "./sql-source.js";
 import { awaited, mostRows, SqlSource } from "./sql-source.js";
+import { standInOf } from "./stand-in.js";
 
 /** The sample's optimum. If it has none, because it falls without end, the best point within a ball that it does reach. */
 function* firstGuess(source: SqlSource, trace: TraceEntry[]): Reading<Scan, Point> {
@@ -73,25 +73,26 @@ export function engineRun(
   posing: Posing,
   drawn: readonly Found[],
   tolerance: number,
-): Run<Point, Pick<Result, "w" | "b">, Scan> {
+): Run<Point, { w: Float64Array; b: number | Float64Array }, Scan> {
   const { passes } = posing;
-  // The strata alone settle the best model with w = 0.
-  const strata = Array.from(passes.prepared.profile.weights, (weight, stratum) => ({ stratum, weight }));
-  const problem = posing.labelled(strata.filter(({ weight }) => weight > 0));
-  const nullModel = drain(nullModelOf(problem));
-  const source = new SqlSource(posing, drawn, nullModel, tolerance);
+  const { weights } = passes.prepared.profile;
+  const strata = Array.from(weights, (weight, stratum) => ({ stratum, weight })).filter(({ weight }) => weight > 0);
+  const hasAmounts = passes.prepared.roles.amount !== undefined;
+  const problem = posing.labelled(hasAmounts ? standInOf(drawn) : strata);
+  const found = drain(nullModelOf(problem));
+  // The strata alone settle the best model with w = 0, but a sample of amounts only estimates it.
+  const isExact = !hasAmounts || drawn.every(({ kept }) => kept) || found.value === -Infinity;
+  const source = new SqlSource(posing, drawn, problem, isExact ? found : { ...found, value: Infinity }, tolerance);
+  const zero = new Float64Array(source.cols);
   return {
     problem,
     certificate: source.certificate,
-    search: (trace) => search(source, posing, drawn, trace),
+    *search(trace) {
+      yield* search(source, posing, drawn, trace);
+      if (!isExact) yield* source.tryConstant();
+    },
     onInputRows: () => new Float64Array(0),
     modelOf: (point, { status }) =>
-      passes.toModel(
-        !point
-          ? { w: new Float64Array(passes.cols), b: nullModel.b }
-          : status === "optimal"
-            ? source.centred(point)
-            : point,
-      ),
+      posing.toModel(!point ? { w: zero, b: found.b } : status === "optimal" ? source.centred(point) : point),
   };
 }

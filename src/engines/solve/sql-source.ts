@@ -7,29 +7,32 @@ import { LinearCertificate } from "../../certificate/linear.js";
 import { sqlDouble } from "../../formats/sql/syntax.js";
 import { plusScaled, scaled } from "../../linalg/arrays.js";
 import type { Address } from "../../linalg/workspace.js";
-import { madeFeasible } from "../../problem/evaluate.js";
-import type { Point, Problem } from "../../problem/problem.js";
+import { madeFeasible, objectiveAt } from "../../problem/evaluate.js";
+import type { NullProblem, Point, Problem } from "../../problem/problem.js";
 import { isHomogeneous } from "../../problem/problem.js";
 import type { Aggregated, DataPass, Reading, RowSource } from "../../solver/reductions/rows/source.js";
 import { KinkedScanner } from "./kinked.js";
 import type { Found, Part, Passes } from "./passes.js";
 import type { Posing, Scanner, ScanResult } from "./posing.js";
-import { SmoothScanner } from "./smooth.js";
-import { standIn } from "./stand-in.js";
+import { standInOf } from "./stand-in.js";
+import { TangentScanner } from "./tangents.js";
 
 export type Scan = Promise<unknown>;
 
 /** The numbers that one scan may fetch. */
 const MOST_CELLS = 4e7;
 
-export const mostRows = ({ cols }: Passes) => MOST_CELLS / (cols + 20);
+/** A share of the objective that a sample cannot tell from nothing. */
+const LITTLE_GAIN = 1e-3;
+
+export const mostRows = ({ design }: Passes) => MOST_CELLS / (design.width + 20);
 
 /** The rows for a sample, and the fewest for a later scan. Each scan then gains more than a digit of w. */
-export function usualRows(passes: Passes): number {
-  const { rows, cols, prepared } = passes;
+export function usualRows(passes: Passes, outputs = 1): number {
+  const { rows, cols, design, prepared } = passes;
   const { groups } = prepared.profile;
   // Each of the groups that are worst off needs its own picture of the curvature.
-  const least = 250 * ((cols + 2) * Math.min(groups, 2) + groups);
+  const least = design.rowsPerWeight * (cols + 2) * Math.min(groups, 2) * Math.sqrt(outputs) + 250 * groups;
   return Math.min(mostRows(passes), Math.max(1.5 * Math.sqrt(rows * cols), least));
 }
 
@@ -37,7 +40,8 @@ export function usualRows(passes: Passes): number {
 export function drawSample(passes: Passes): Promise<Found[]> {
   const size = usualRows(passes);
   const whole = passes.rows <= Math.min(3 * size, mostRows(passes));
-  return passes.run({ chance: whole ? "1e0" : `${sqlDouble(size / passes.rows)} * importance` });
+  const chance = whole ? "1e0" : `${sqlDouble(size / passes.rows)} * importance`;
+  return passes.run({ chance, ...(!passes.design.halves && { multipliers: [] }) });
 }
 
 /** Hands a promise to the driver, which resumes once it is fulfilled. */
@@ -65,20 +69,23 @@ export class SqlSource implements RowSource<Scan> {
   constructor(
     private readonly posing: Posing,
     drawn: readonly Found[],
+    private readonly nullProblem: NullProblem,
     nullModel: NullModel,
     tolerance: number,
   ) {
     this.#bounds = new Bounds<Point>(nullModel, tolerance);
-    this.#bounds.acceptPoint({ w: new Float64Array(posing.passes.cols), b: nullModel.b }, nullModel.value);
+    this.rows = posing.passes.rows;
+    this.cols = posing.outputs * posing.passes.cols;
+    this.#bounds.acceptPoint({ w: new Float64Array(this.cols), b: nullModel.b }, nullModel.value);
     this.certificate = new Certificate(this.#bounds);
-    ({ rows: this.rows, cols: this.cols } = posing.passes);
-    this.sampleSize = usualRows(posing.passes);
+    this.sampleSize = usualRows(posing.passes, posing.outputs);
     this.bottom = posing.workspace.top;
-    this.standIn = standIn(drawn, ({ stratum }) => stratum);
+    this.standIn = standInOf(drawn);
     const kept = drawn.filter((part) => part.kept);
-    this.scanner = posing.loss.kinks
-      ? new KinkedScanner(posing, kept, this.standIn)
-      : new SmoothScanner(posing, this.standIn);
+    this.scanner =
+      posing.separable.loss.kinks && !posing.objective.link && posing.passes.design.halves
+        ? new KinkedScanner(posing, kept, this.standIn)
+        : new TangentScanner(posing, kept, this.standIn);
   }
 
   // biome-ignore lint/correctness/useYield: the sample is already here
@@ -88,7 +95,7 @@ export class SqlSource implements RowSource<Scan> {
   }
 
   *pass(guess: Point, size: number): Reading<Scan, DataPass<Scan>> {
-    const { objective: own } = this.posing;
+    const { nullProblem: own } = this;
     const point = madeFeasible(own, guess);
     let unused: ScanResult | undefined = yield* this.scan(point, size);
     if (unused.slack) this.slacks.set(point, unused.slack);
@@ -107,6 +114,16 @@ export class SqlSource implements RowSource<Scan> {
         return this.aggregate(point, larger, tolerance, scanned);
       },
     };
+  }
+
+  /** If the optimum seems to gain little on w = 0, a scan shows whether w = 0 is optimal too. It then takes its place. */
+  *tryConstant(): Reading<Scan, void> {
+    const { point, verdict } = this.certificate;
+    if (!point || verdict !== "optimal") return;
+    const constant = { w: point.w.map(() => 0), b: point.b };
+    const sample = yield* this.sample();
+    if (objectiveAt(sample, constant) - objectiveAt(sample, point) < LITTLE_GAIN * this.#bounds.nullModel.scale)
+      yield* this.pass(constant, 0);
   }
 
   /** An optimal point with b in the middle of its interval. */

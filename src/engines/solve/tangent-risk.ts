@@ -1,6 +1,6 @@
 import { Affine } from "../../catalogue/form/affine.js";
-import type { Risk, Separable } from "../../catalogue/types.js";
-import { dot, range, scaled, sum } from "../../linalg/arrays.js";
+import type { Link, Risk, Separable } from "../../catalogue/types.js";
+import { dot, gather, range, scaled, sum } from "../../linalg/arrays.js";
 
 export interface TangentRisk extends Risk {
   /** The best c, or 0 if there is none. */
@@ -63,3 +63,20 @@ export function tangentRisk(
     },
   };
 }
+
+/** The link, but for the rows that `outputs` gives a place: their loss is that argument. No block holds both kinds. */
+export const withLinearRows = (link: Link, outputs: Int32Array, count: number): Link => ({
+  nonnegative: false,
+  homogeneous: false,
+  polyhedral: false,
+  values: (z) => link.values(z).map((value, i) => (outputs[i] < 0 ? value : z[i * count + outputs[i]])),
+  epigraph(form, z) {
+    const own = gather(outputs, z[0].block?.indices ?? range(0, outputs.length));
+    if (own[0] < 0) return link.epigraph(form, z);
+    return Affine.combination(
+      z,
+      z.map((_, k) => Float64Array.from(own, (output) => +(output === k))),
+    );
+  },
+  sql: link.sql,
+});

@@ -62,7 +62,7 @@ export function sqlOf(node: Expression, scope: Scope): string {
     case "bin":
       return search(print(node.of), node.edges, String);
     case "curve":
-      return `(${curve(print(node.of), node.knots, node.values)})`;
+      return dialect.isolated(curve(print(node.of), node.knots, node.values));
     case "sum":
       return balanced(node.of.map(print), scope.plus);
     case "product":

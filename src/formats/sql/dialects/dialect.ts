@@ -41,6 +41,8 @@ export interface Dialect {
   /** Seconds since 1970 of a cell of any type, at least if it reads as YYYY-MM-DD. Else NULL, or a failure. */
   isoSeconds(cell: string): string;
 
+  /** A long expression, kept from making the sum that it is part of too large to compile. */
+  isolated(double: string): string;
   isFinite(double: string): string;
   /** A column, or the fallback where it is NULL. */
   orElse(column: string, fallback: string): string;
@@ -61,6 +63,6 @@ export interface EngineDialect extends Dialect {
   hash(number: string, texts: readonly string[]): string;
   /** An aggregate: JSON that gives each value its count. */
   counts(value: string): string;
-  /** A query with a row (j, v, weight) for each of the values, j counting from 0, of each row. */
-  unpivot(values: readonly string[], from: string): string;
+  /** A query with a row for each place j, from 0, in each row's lists: j, an entry of each list, and the carried columns. */
+  unpivot(lists: Readonly<Record<string, readonly string[]>>, carried: readonly string[], from: string): string;
 }

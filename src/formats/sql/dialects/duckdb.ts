@@ -1,4 +1,4 @@
-import { asText, placesOf, sqlArray, sqlText } from "../syntax.js";
+import { asText, placesOf, select, sqlArray, sqlText } from "../syntax.js";
 import type { EngineDialect, Regexes } from "./dialect.js";
 import { ISO_DATE, SPACE_CLASS, standard } from "./standard.js";
 
@@ -42,6 +42,8 @@ export const duckdb: EngineDialect = {
   seconds: (timestamp) => `epoch(CAST(${timestamp} AS TIMESTAMP))`,
   hash: (number, texts) => `CAST(hash(${[number, ...texts].join(", ")}) >> 11 AS BIGINT)`,
   counts: (value) => `CAST(to_json(histogram(${value})) AS VARCHAR)`,
-  unpivot: (values, from) =>
-    `SELECT unnest(${placesOf(values)}) AS j, unnest(${sqlArray(values)}) AS v, weight FROM ${from}`,
+  unpivot(lists, carried, from) {
+    const entries = Object.entries(lists).map(([name, values]) => `unnest(${sqlArray(values)}) AS ${name}`);
+    return select([`unnest(${placesOf(Object.values(lists)[0])}) AS j`, ...entries, ...carried], from);
+  },
 };

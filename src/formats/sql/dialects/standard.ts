@@ -26,6 +26,7 @@ export function nestedCall(name: string, values: readonly string[]): string {
 }
 
 export const standard = {
+  isolated: (double: string) => `(${double})`,
   isFinite: (double: string) => `abs(${double}) <= ${Number.MAX_VALUE}`,
   orElse: (column: string, fallback: string) => `coalesce(${column}, ${fallback})`,
   extreme: (which: "max" | "min", values: readonly string[]) =>

@@ -1,4 +1,4 @@
-import { asText, balanced, placesOf, sqlArray, sqlText } from "../syntax.js";
+import { asText, balanced, placesOf, select, sqlArray, sqlText } from "../syntax.js";
 import type { EngineDialect, Regexes } from "./dialect.js";
 import { ISO_DATE, PLAIN_NUMBER, SPACE_CLASS, standard } from "./standard.js";
 
@@ -37,6 +37,7 @@ export const trino: EngineDialect = {
   isoSeconds: (cell) =>
     `CASE WHEN typeof(${cell}) LIKE 'timestamp%zone' THEN to_unixtime(CAST(${asText(cell)} AS TIMESTAMP(6) WITH TIME ZONE)) ` +
     `WHEN ${regexes.matches(asText(cell), ISO_DATE)} THEN try(${seconds(asText(cell))}) END`,
+  isolated: (double) => bind("_", "0", double),
   isFinite: (double) => `is_finite(${double})`,
   // Trino copies the definition of a column that is named only once, and a long sum of those is too large to compile.
   orElse: (column, fallback) => `CASE WHEN ${column} IS NULL THEN ${fallback} ELSE ${column} END`,
@@ -46,6 +47,9 @@ export const trino: EngineDialect = {
     return `bitwise_right_shift(from_big_endian_64(xxhash64(${bytes})), 11)`;
   },
   counts: (value) => `json_format(CAST(histogram(${value}) AS JSON))`,
-  unpivot: (values, from) =>
-    `SELECT j, v, weight FROM ${from} CROSS JOIN UNNEST(${placesOf(values)}, ${sqlArray(values)}) AS u(j, v)`,
+  unpivot(lists, carried, from) {
+    const [names, values] = [["j", ...Object.keys(lists)], Object.values(lists)];
+    const arrays = [placesOf(values[0]), ...values.map(sqlArray)];
+    return select([...names, ...carried], `${from} CROSS JOIN UNNEST(${arrays.join(", ")}) AS u(${names.join(", ")})`);
+  },
 };
