@@ -27,11 +27,10 @@ export function denseTile(
   strip: usize,
   depth: i32,
 ): void {
-  memory.fill(tile, 0, (<usize>(count + (count & 1))) << 6);
-  for (let k = 0; k < depth; k += STRIP_ROWS) {
+  for (let k = 0; k == 0 || k < depth; k += STRIP_ROWS) {
     const part = strip + ((<usize>k) << 6);
     const end = strip + ((<usize>min(depth, k + STRIP_ROWS)) << 6);
-    addDenseTile(tile, matrix + <usize>k * step, stride, step, ids, count, part, end);
+    addDenseTile(tile, matrix + <usize>k * step, stride, step, ids, count, part, end, k > 0);
   }
 }
 
@@ -44,19 +43,30 @@ function addDenseTile(
   count: i32,
   strip: usize,
   end: usize,
+  adding: bool,
 ): void {
   for (let i = 0; i < count; i += 2, tile += 128) {
     const next = min(i + 1, count - 1);
     let upper = matrix + (ids ? indexAt(ids, i) : <usize>i) * stride;
     let lower = matrix + (ids ? indexAt(ids, next) : <usize>next) * stride;
-    let a0 = v128.load(tile, 0);
-    let a1 = v128.load(tile, 16);
-    let a2 = v128.load(tile, 32);
-    let a3 = v128.load(tile, 48);
-    let b0 = v128.load(tile, 64);
-    let b1 = v128.load(tile, 80);
-    let b2 = v128.load(tile, 96);
-    let b3 = v128.load(tile, 112);
+    let a0 = splat(0);
+    let a1 = a0;
+    let a2 = a0;
+    let a3 = a0;
+    let b0 = a0;
+    let b1 = a0;
+    let b2 = a0;
+    let b3 = a0;
+    if (adding) {
+      a0 = v128.load(tile, 0);
+      a1 = v128.load(tile, 16);
+      a2 = v128.load(tile, 32);
+      a3 = v128.load(tile, 48);
+      b0 = v128.load(tile, 64);
+      b1 = v128.load(tile, 80);
+      b2 = v128.load(tile, 96);
+      b3 = v128.load(tile, 112);
+    }
     for (let row = strip; row < end; row += 64, upper += step, lower += step) {
       const a = v128.load64_splat(upper);
       const b = v128.load64_splat(lower);
@@ -75,6 +85,66 @@ function addDenseTile(
     }
     storeEight(tile, a0, a1, a2, a3);
     storeEight(tile + 64, b0, b1, b2, b3);
+  }
+}
+
+/** Two lanes' sums, each of which lies in two halves, as doubles. */
+function halvesAdded(sums: v128, scale: v128): v128 {
+  const whole = i32x4.add(v128.shuffle<i32>(sums, sums, 0, 2, 0, 2), v128.shuffle<i32>(sums, sums, 1, 3, 1, 3));
+  return mul(scale, f64x2.convert_low_i32x4_s(whole));
+}
+
+function addDots(sums: v128, a: v128, b: v128): v128 {
+  return i32x4.add(sums, i32x4.dot_i16x8_s(a, b));
+}
+
+/** `denseTile` times `factor`, where four 16-bit integers stand in the place of each double of the matrix and the strip. */
+export function integerTile(
+  tile: usize,
+  matrix: usize,
+  ids: usize,
+  count: i32,
+  strip: usize,
+  depth: i32,
+  factor: f64,
+): void {
+  const end = strip + ((<usize>depth) << 6);
+  const scale = splat(factor);
+  for (let i = 0; i < count; i += 2, tile += 128) {
+    let upper = matrix + indexAt(ids, i) * bytes(depth);
+    let lower = matrix + indexAt(ids, min(i + 1, count - 1)) * bytes(depth);
+    let a0 = i32x4.splat(0);
+    let a1 = a0;
+    let a2 = a0;
+    let a3 = a0;
+    let b0 = a0;
+    let b1 = a0;
+    let b2 = a0;
+    let b3 = a0;
+    for (let row = strip; row < end; row += 64, upper += 8, lower += 8) {
+      const a = v128.load64_splat(upper);
+      const b = v128.load64_splat(lower);
+      let pair = v128.load(row);
+      a0 = addDots(a0, a, pair);
+      b0 = addDots(b0, b, pair);
+      pair = v128.load(row, 16);
+      a1 = addDots(a1, a, pair);
+      b1 = addDots(b1, b, pair);
+      pair = v128.load(row, 32);
+      a2 = addDots(a2, a, pair);
+      b2 = addDots(b2, b, pair);
+      pair = v128.load(row, 48);
+      a3 = addDots(a3, a, pair);
+      b3 = addDots(b3, b, pair);
+    }
+    storeEight(tile, halvesAdded(a0, scale), halvesAdded(a1, scale), halvesAdded(a2, scale), halvesAdded(a3, scale));
+    storeEight(
+      tile + 64,
+      halvesAdded(b0, scale),
+      halvesAdded(b1, scale),
+      halvesAdded(b2, scale),
+      halvesAdded(b3, scale),
+    );
   }
 }
 
@@ -100,7 +170,7 @@ export function sparseTile(tile: usize, extents: usize, ids: usize, count: i32, 
 
 /** Copies a vector, whose entries lie `step` bytes apart, into one lane of a strip. */
 export function packLane(lane: usize, vector: usize, step: usize, depth: i32): void {
-  for (let k = 0; k < depth; k++, lane += 64, vector += step) store<f64>(lane, load<f64>(vector));
+  for (let k = 0; k < depth; k++, lane += 64, vector += step) store<u64>(lane, load<u64>(vector));
 }
 
 /** Writes a sparse vector, times 1 or 0, into one lane of a strip. */
@@ -114,6 +184,33 @@ export function unpackLane(vector: usize, lane: usize, count: i32): void {
   for (let i = 1; i < count; i += 2, lane += 128, vector += 16)
     v128.store(vector, v128.load64_lane(lane + 64, v128.load64_zero(lane), 1));
   if (count & 1) store<f64>(vector, load<f64>(lane));
+}
+
+/** Writes each lane of a tile into its vector, at the given places. */
+export function scatterTile(vectors: usize, lanes: i32, places: usize, tile: usize, count: i32): void {
+  for (let lane = 0; lane < lanes; lane++) {
+    const vector = indexAt(vectors, lane);
+    for (let i = 0; i < count; i++)
+      store<f64>(vector + (indexAt(places, i) << 3), load<f64>(tile + bytes(8 * i + lane)));
+  }
+}
+
+/** Copies entry rows[k] of each source into entry places[i] of target k, where i is the source's number. */
+export function mirrorColumns(
+  targets: usize,
+  rows: usize,
+  count: i32,
+  sources: usize,
+  places: usize,
+  known: i32,
+): void {
+  for (let first = 0; first < known; first += 8)
+    for (let k = 0; k < count; k++) {
+      const target = indexAt(targets, k);
+      const row = indexAt(rows, k) << 3;
+      for (let i = first; i < min(known, first + 8); i++)
+        store<f64>(target + (indexAt(places, i) << 3), load<f64>(indexAt(sources, i) + row));
+    }
 }
 
 /** Adds `factor` times the first `width` lanes of a tile to rows that lie `stride` bytes apart. */

@@ -44,6 +44,27 @@ test.each([1, 0.2])("a batch of many blocks scores as its rows do, at density %d
   expectNear(scores.slice(-20), byDefinition(classifier, rows, x.slice(-20)), 1e-12);
 });
 
+test.each([
+  ["grey levels", (value) => Math.round(40 * value) / 255],
+  ["levels that later rows refine", (value, i) => (i < 5 ? 6 : i < 9 ? 3 : 1) * Math.round(2 * value)],
+  ["whole numbers too large for 16 bits", (value) => Math.round(4e4 * value)],
+])("rows of %s score by the definition, beside rows that are not", (_, round) => {
+  const rounded = (seed) => curved(23, 37, { seed }).x.map((row, i) => row.map((value) => round(value, i)));
+  const rows = rounded(1);
+  const x = [
+    ...rounded(2),
+    ...curved(3, 37).x,
+    rows[0].map((value) => 1e3 * value),
+    rows[1].map((value) => value + 1e-9),
+  ];
+  for (const kernel of [rbf(1 / dot(rows[0], rows[0])), polynomial(0.1 / dot(rows[0], rows[0]), 1)]) {
+    const classifier = classifierOn(kernel, rows);
+    const scores = decisionFunction(classifier, x);
+    expectNear(scores, byDefinition(classifier, rows, x), 1e-12);
+    expect(Float64Array.from(x, (row) => decisionFunction(classifier, [row])[0])).toEqual(scores);
+  }
+});
+
 test("rbf values are exact to rounding from 1 down to underflow", () => {
   const x = Array.from({ length: 400 }, (_, k) => [k / 16]);
   const scores = decisionFunction({ ...classifierOn(rbf(1), [[0]]), b: 0 }, [...x, [40], [1e90]]);

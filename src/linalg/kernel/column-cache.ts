@@ -1,12 +1,12 @@
 import { plusScaled, range, sumOfMagnitudes } from "../arrays.js";
 import type { Steps } from "../steps.js";
 import { type Address, padded } from "../workspace.js";
-import { type KernelMatrix, LANES } from "./kernel-matrix.js";
+import type { KernelMatrix } from "./kernel-matrix.js";
 
 /** A value that takes fewer multiplications than this is made again as quickly as fresh memory is touched. */
 const CHEAP = 64;
 /** A value that takes more than this is worth fetching from its mirror image, for so many columns at a time. */
-const [DEAR, BATCH] = [400, 64];
+const [DEAR, BATCH] = [150, 128];
 
 /** Once the changes add up to this many times the coefficients, their rounding shows, and the sums are made anew. */
 const MOST_CHANGE = 50;
@@ -98,23 +98,25 @@ export class ColumnCache {
   /** Makes whole columns, but copies each value that a held column already has. */
   private *fillBySymmetry(missing: Int32Array, slots: readonly Address[]): Steps {
     const { kernel, columns } = this;
+    const { workspace } = kernel;
+    const free = workspace.mark();
     for (let first = 0; first < missing.length; first += BATCH) {
       const batch = missing.subarray(first, first + BATCH);
-      const unknown = this.all.filter((i) => !columns.has(i));
-      const targets = Int32Array.from(batch, (_, k) => slots[first + k] / 8);
-      yield* kernel.tiles(unknown, batch, (tile, from, count, column, lanes) => {
-        const { f64 } = kernel.workspace;
-        for (let lane = 0; lane < lanes; lane++)
-          for (let i = 0; i < count; i++)
-            f64[targets[column + lane] + unknown[from + i]] = f64[(tile >>> 3) + LANES * i + lane];
-      });
-      const { f64 } = kernel.workspace;
       // In the rows' order, so that the writes to a column share its cache lines.
-      for (const i of this.all) {
-        const column = columns.get(i);
-        if (column) for (let k = 0; k < batch.length; k++) f64[targets[k] + i] = f64[(column >>> 3) + batch[k]];
-      }
+      const [known, unknown] = [true, false].map((held) => this.all.filter((i) => columns.has(i) === held));
+      const [targets, rows, sources, knownAt, unknownAt] = [
+        slots.slice(first, first + BATCH),
+        batch,
+        Array.from(known, (i) => columns.get(i) as Address),
+        known,
+        unknown,
+      ].map((list) => workspace.storeIntegers(list));
+      yield* kernel.tiles(unknown, batch, (tile, from, count, column, lanes) =>
+        workspace.simd.scatterTile(targets + 4 * column, lanes, unknownAt + 4 * from, tile, count),
+      );
+      workspace.simd.mirrorColumns(targets, rows, batch.length, sources, knownAt, known.length);
       for (const [k, j] of batch.entries()) columns.set(j, slots[first + k]);
+      free();
     }
   }
 

@@ -1,9 +1,10 @@
 import type { Rows } from "../rows.js";
 import { type Steps, WORK_PER_STEP } from "../steps.js";
 import { type Address, padded, type Workspace } from "../workspace.js";
+import { type Grid, gridOf, isOnGrid } from "./grid.js";
 import { KernelMatrix, LANES, TILE_ROWS, type Visit } from "./kernel-matrix.js";
 import { centreOf, type Entries, ORIGIN, RowReader, spacedSample, squaredDistance, squaredLength } from "./reader.js";
-import { DenseStore, type RowStore, SparseStore } from "./row-store.js";
+import { DenseStore, IntegerStore, type RowStore, SparseStore } from "./row-store.js";
 import { FAR, type Formula, isBlurred, POWER_CONSTANTS, rateOf } from "./shape.js";
 
 /** Rows with a smaller share of entries are multiplied faster as sparse ones. */
@@ -16,6 +17,8 @@ const FINISHING_COST = 16;
 /** A linear, polynomial or rbf kernel, made by matrix products. */
 export class FormulaMatrix extends KernelMatrix {
   readonly cost: number;
+  /** If there is one, the matrix takes only rows that lie on it. */
+  private readonly grid?: Grid;
   private readonly store: RowStore;
   private readonly centre: Entries;
   private readonly rate: number;
@@ -24,13 +27,13 @@ export class FormulaMatrix extends KernelMatrix {
   /** The rows far from the centre, as given. */
   private readonly farRows = new Map<number, Entries>();
 
-  /** Makes room for the kept rows of x and `spare` more, which a `loader` must then fill. */
+  /** Makes room for the kept rows of x and `spare` more, which a `loader` must then fill. With `anyRows`, it takes all. */
   constructor(
     workspace: Workspace,
     private readonly formula: Formula,
     x: Rows,
     private readonly kept: Int32Array,
-    spare = 0,
+    { spare = 0, anyRows = false } = {},
   ) {
     super(workspace);
     this.centre = formula.family === "distance" ? centreOf(x, kept) : ORIGIN;
@@ -38,11 +41,22 @@ export class FormulaMatrix extends KernelMatrix {
     const reader = new RowReader(x, this.centre);
     const sample = spacedSample(kept, 64);
     const entries = sample.reduce((sum, i) => sum + reader.read(i).values.length, 0) / Math.max(1, sample.length);
-    const Store = entries < SPARSE_SHARE * reader.cols ? SparseStore : DenseStore;
-    this.cost = FINISHING_COST + Math.min(entries / SPARSE_SHARE, reader.cols);
+    const work = Math.min(entries / SPARSE_SHARE, reader.cols);
+    this.grid = !anyRows && reader.cols / 4 < work ? gridOf(reader, kept) : undefined;
+    this.cost = FINISHING_COST + (this.grid ? reader.cols / 4 : work);
+    const capacity = kept.length + spare;
     this.constants = workspace.store(POWER_CONSTANTS);
-    this.sizes = workspace.vector(kept.length + spare);
-    this.store = new Store(workspace, kept.length + spare, reader.cols);
+    this.sizes = workspace.vector(capacity);
+    this.store = this.grid
+      ? new IntegerStore(workspace, capacity, reader.cols, this.grid)
+      : new (work < reader.cols ? SparseStore : DenseStore)(workspace, capacity, reader.cols);
+  }
+
+  /** A function that tells whether the matrix can take a row of x. */
+  taker(x: Rows): (row: number) => boolean {
+    const { grid, centre } = this;
+    const reader = new RowReader(x, centre);
+    return (row) => !grid || isOnGrid(reader.read(row), grid);
   }
 
   /** A function that makes the listed rows of x the rows `first`, `first` + 1, … of the matrix. */

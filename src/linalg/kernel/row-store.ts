@@ -1,4 +1,5 @@
 import { type Address, padded, type Workspace } from "../workspace.js";
+import type { Grid } from "./grid.js";
 import { LANES } from "./kernel-matrix.js";
 import type { Entries } from "./reader.js";
 
@@ -17,10 +18,10 @@ export interface RowStore {
 }
 
 export class DenseStore implements RowStore {
-  private readonly address: Address;
+  protected readonly address: Address;
 
   constructor(
-    private readonly workspace: Workspace,
+    protected readonly workspace: Workspace,
     capacity: number,
     readonly depth: number,
   ) {
@@ -42,6 +43,28 @@ export class DenseStore implements RowStore {
 
   multiply(tile: Address, ids: Address, count: number, strip: Address): void {
     this.workspace.simd.denseTile(tile, this.address, 8 * this.depth, 8, ids, count, strip, this.depth);
+  }
+}
+
+/** Rows on a grid, as 16-bit integers. Four of them take the place of a double. */
+export class IntegerStore extends DenseStore {
+  constructor(
+    workspace: Workspace,
+    capacity: number,
+    cols: number,
+    private readonly grid: Grid,
+  ) {
+    super(workspace, capacity, Math.ceil(cols / 4));
+  }
+
+  override put(id: number, { indices, values }: Entries): void {
+    const row = new Int16Array(this.workspace.f64.buffer, this.address + 8 * id * this.depth, 4 * this.depth).fill(0);
+    const inverse = 1 / this.grid.unit;
+    for (let k = 0; k < values.length; k++) row[indices[k]] = Math.floor(values[k] * inverse + 0.5);
+  }
+
+  override multiply(tile: Address, ids: Address, count: number, strip: Address): void {
+    this.workspace.simd.integerTile(tile, this.address, ids, count, strip, this.depth, this.grid.unit ** 2);
   }
 }
 

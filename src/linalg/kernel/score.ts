@@ -1,4 +1,4 @@
-import { range } from "../arrays.js";
+import { range, scatter } from "../arrays.js";
 import { type Rows, shapeOf } from "../rows.js";
 import type { Steps } from "../steps.js";
 import { Workspace } from "../workspace.js";
@@ -24,19 +24,26 @@ export function* kernelSums(
   const columns = range(0, coefficients.length / outputs);
   const workspace = Workspace.acquire();
   try {
-    const kernel = new FormulaMatrix(workspace, formula, support, columns, Math.min(BATCH, rows));
-    yield* kernel.loader(support)(columns, 0);
-    const load = kernel.loader(x);
-    const { top } = workspace;
-    for (let from = 0; from < rows; from += BATCH) {
-      const count = Math.min(BATCH, rows - from);
-      yield* load(range(from, from + count), columns.length);
-      const out = workspace.vector(count * outputs);
-      yield* kernel.addProduct(range(columns.length, columns.length + count), columns, weights, out);
-      const products = workspace.view(out, count * outputs);
-      for (let k = 0; k < outputs; k++)
-        for (let i = 0; i < count; i++) sums[(from + i) * outputs + k] = products[k * count + i];
-      workspace.top = top;
+    let left = range(0, rows);
+    // Support rows on a grid take only new rows on it. Any others are left to a second matrix.
+    for (let anyRows = false; left.length > 0; anyRows = true) {
+      const kernel = new FormulaMatrix(workspace, formula, support, columns, { spare: Math.min(BATCH, rows), anyRows });
+      const taken = left.filter(kernel.taker(x));
+      const isTaken = scatter(new Float64Array(taken.length).fill(1), taken, rows);
+      left = left.filter((i) => !isTaken[i]);
+      if (taken.length > 0) yield* kernel.loader(support)(columns, 0);
+      const [load, freeBatch] = [kernel.loader(x), workspace.mark()];
+      for (let from = 0; from < taken.length; from += BATCH) {
+        const batch = taken.subarray(from, from + BATCH);
+        const count = batch.length;
+        yield* load(batch, columns.length);
+        const out = workspace.vector(count * outputs);
+        yield* kernel.addProduct(range(columns.length, columns.length + count), columns, weights, out);
+        const products = workspace.view(out, count * outputs);
+        for (let k = 0; k < outputs; k++)
+          for (let i = 0; i < count; i++) sums[batch[i] * outputs + k] = products[k * count + i];
+        freeBatch();
+      }
     }
     return sums;
   } finally {
