@@ -10,8 +10,9 @@ async function reportOnLoans() {
   const [header, ...rows] = readFileSync("data/loans.csv", "utf8").trim().split(/\r?\n/);
   const part = (name, held) =>
     parseTable([header, ...rows.filter((_, i) => (i % HELD_OUT_EVERY === 0) === held)].join("\n"), { name });
-  const model = await tune(await part("train.csv", false), { label: "status", costs: { missed: 4, falseAlarm: 1 } });
-  return report(model, await part("held-out.csv", true));
+  const training = await part("train.csv", false);
+  const model = await tune(training, { label: "status", costs: { missed: 4, falseAlarm: 1 } });
+  return report(model, await part("held-out.csv", true), { training });
 }
 
 /** The page from its top to a little below an element. */
@@ -35,11 +36,11 @@ try {
     await settled(playground);
   }
   await playground.locator("#nu").blur();
-  await capture(playground, "playground", ".side");
+  await capture(playground, "playground", ".stage");
 
   const page = await open(940);
   await page.setContent(markup);
-  await capture(page, "report", "section");
+  await capture(page, "report", "section:nth-of-type(2) figure");
 } finally {
   server.stop();
   await browser.close();

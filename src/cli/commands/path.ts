@@ -36,6 +36,8 @@ async function run(file: string, flags: Flags): Promise<void> {
   const result = await withProgress((bar) => path(table, { ...options, onStep: showSteps(bar) }));
   const failed = result.points.find(({ reason }) => reason);
   if (failed) notice(`at ${result.vary} = ${failed.value} the fit ended ${failed.status}: ${failed.reason}`);
+  const unscored = result.points.find((point) => point.unscored);
+  if (unscored) notice(`at ${result.vary} = ${unscored.value} there is no score: ${unscored.unscored}`);
   if (flags.out !== undefined) await save(flags.out, [await pathReport(result)]);
   if (flags.out === "-") return;
   if (!flags.json) return printLine(pathText(result));

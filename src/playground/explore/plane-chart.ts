@@ -102,7 +102,7 @@ const SPEC: Spec = {
           shape: { field: "shape" },
           fill: { field: "fill" },
           stroke: { field: "stroke" },
-          size: { signal: "zoom * datum.size" },
+          size: { signal: "max(22, zoom * datum.size)" },
         },
       },
     },

@@ -122,7 +122,7 @@ export const DECISION: Fields = {
     choices: among({
       likely: "When it is likely",
       costs: "By the costs of errors",
-      recall: "To catch a share of cases",
+      recall: "To catch a share",
       budget: "Within a budget",
     }),
     start: "likely",

@@ -74,19 +74,18 @@ function columnsTable(state: State, actions: Actions, preview: Preview) {
 
 function tableStep(state: State, actions: Actions) {
   const { training, order, answers } = state;
-  const buttons = html`${fileButton("Choose a file", (file) => actions.open("training", file))}
-    <button type="button" @click=${actions.openExample}>Try the example</button>`;
+  const choose = fileButton("Choose a file", (file) => actions.open("training", file));
   if (!training)
     return html`<div class="drop ${order ? "" : "first"}">
       <h2>Drop a table here, or a saved model</h2>
       <p class="note">CSV, Excel, Parquet, JSON Lines or LIBSVM. It is read and trained on in this browser, and sent nowhere.</p>
-      <div class="toolbar">${buttons}</div>
+      <div class="toolbar">${choose}<button type="button" @click=${actions.openExample}>Try the example</button></div>
     </div>`;
   // The last preview stays while the next is made, so that a control keeps its place and the focus.
   const { value: preview, problem = preview?.problem, notices } = answers.preview ?? {};
   const reading = readingForm("training", training, actions);
   return html`<section class="step" id="table-step">
-    <div class="toolbar"><h2><bdi>${training.file.name}</bdi> <span>${preview?.summary}</span></h2>${buttons}</div>
+    <div class="toolbar"><h2><bdi>${training.file.name}</bdi> <span>${preview?.summary}</span></h2>${choose}</div>
     ${answers.preview ? nothing : progress(state, actions, "preview")}
     ${problemBox(problem, [reading, trainingForm(state, actions)], roleSetter(state, actions))}
     ${preview && columnsTable(state, actions, preview)}${noticeList(notices)}${readingControls(reading)}

@@ -19,6 +19,8 @@ import { curvePanels, pairPanel, type Scores } from "./shapes.js";
 /** With one score, and for each of several. */
 const [MOST_TERMS, MOST_TERMS_OF_CLASS] = [20, 8];
 const [MOST_CURVES, MOST_PAIRS, MOST_TEXTS] = [12, 6, 3];
+/** Beside curves and words, a coefficient is not listed if its effect is below this share of the largest. */
+const NEGLIGIBLE = 0.01;
 
 const isPlain = ({ kind }: PreparedColumn) => kind === "amount" || kind === "flag";
 
@@ -84,12 +86,11 @@ function coefficients(
   parts: readonly Part[],
   scores: Scores,
   k: number,
-  intercept?: number,
+  { intercept, least = 0 }: { intercept?: number; least?: number },
 ) {
-  const rows = largest(termsOf(subject, parts, k, isPlain), scores).map(({ name, perUnit }) => [
-    shortened(name, 80),
-    number(perUnit, 4),
-  ]);
+  const rows = largest(termsOf(subject, parts, k, isPlain), scores)
+    .filter(({ value }) => Math.abs(value) >= least)
+    .map(({ name, perUnit }) => [shortened(name, 80), number(perUnit, 4)]);
   if (intercept !== undefined) rows.push(["(intercept)", number(intercept, 4)]);
   const caption = `The rise in ${scores.unit} for one more of a column's own unit, or for having the level.`;
   return rows.length > 0 && panel(titled("Coefficients", scores, k), caption, table(["Column", "Per unit"], rows));
@@ -106,7 +107,7 @@ async function straightPanels(subject: Subject<TaskName>, parts: readonly Part[]
     const chart = top.length > 0 && (await barChart(top, { title: "Effect of one standard deviation" }));
     return [
       chart && panel(titled("Importance", scores, k), caption, chart),
-      coefficients(subject, parts, scores, k, all[place].intercept),
+      coefficients(subject, parts, scores, k, all[place]),
     ];
   });
   return (await Promise.all(panels)).flat();
@@ -170,7 +171,9 @@ export async function effects<T extends TaskName>(subject: Subject<T>, presentat
       title,
       await Promise.all([
         importance(ranked, scores),
-        ...shown.map((_, k) => coefficients(subject, parts, scores, k)),
+        ...shown.map((_, k) =>
+          coefficients(subject, parts, scores, k, { least: NEGLIGIBLE * (ranked[0]?.value ?? 0) }),
+        ),
         ...texts.flatMap((text) => shown.map((_, k) => words(subject, text, scores, k))),
         ...curvePanels(shapesIn(ranked, 1).slice(0, MOST_CURVES), subject.table, scores),
       ]),

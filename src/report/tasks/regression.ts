@@ -53,7 +53,7 @@ function result(subject: Amounts): string {
   const { evaluation, model } = subject;
   const share = intended(subject);
   if (share === undefined)
-    return `its predictions are off by ${number(evaluation.mae)} on average, against ${number(fixedAnswer(subject).mae)} for always giving the mean`;
+    return `its predictions are off by ${number(evaluation.mae)} on average, against ${number(fixedAnswer(subject).mae)} for always giving the mean${subject.outcomes.exposure ? " rate" : ""}`;
   const where = Number(model.data.label.quantiles?.length) > 1 ? "within its range" : "at or below its prediction";
   return `${percent(Number(evaluation.coverage))} of the amounts lie ${where}, where ${percent(share, 0)} should`;
 }
