@@ -10,6 +10,8 @@ export const preparationSchema = v.strictObject({
     v.array(featureSchema),
     v.check((all) => all.every((one, f) => f === 0 || isCurved(one) || !isCurved(all[f - 1])), "curves and pairs last"),
   ),
+  /** With curves, which come last among the features: the columns in the order that the table had them. */
+  columns: v.optional(v.array(v.string())),
   /** For a LIBSVM file, in place of `features`. */
   indexed: v.optional(indexedSchema),
 });
@@ -19,12 +21,19 @@ export type Preparation = v.InferOutput<typeof preparationSchema>;
 export const featuresOf = ({ features, indexed }: Preparation): readonly AnyFeature[] =>
   indexed ? [{ kind: "indexed", ...indexed }] : features;
 
+/** Things that follow the features, in the order of the table's columns. */
+export function inTableOrder<T>({ columns }: Preparation, items: T[], columnOf: (item: T) => string | undefined): T[] {
+  const places = new Map<string | undefined, number>(columns?.map((column, place) => [column, place]));
+  return columns ? items.toSorted((a, b) => Number(places.get(columnOf(a))) - Number(places.get(columnOf(b)))) : items;
+}
+
 /** The table's columns that are read, each once. */
-export function inputsOf({ features }: Preparation): Input[] {
+export function inputsOf(preparation: Preparation): Input[] {
+  const { features } = preparation;
   const inputs = new Map<string, Input>();
   for (const input of features.flatMap((one) => encoderOf(one).inputs(one)))
     if (!inputs.has(input.column)) inputs.set(input.column, input);
-  return [...inputs.values()];
+  return inTableOrder(preparation, [...inputs.values()], ({ column }) => column);
 }
 
 /** Each feature, with the place of its first prepared column and their number. */

@@ -1,8 +1,9 @@
 // The parts of a model that not every format can carry.
+import { isCurved } from "../../encoders/curve.js";
 
 import { type Expression, type Read, readsOf } from "../../encoders/expression.js";
 import { allTerms, hasFormula } from "../../encoders/formula.js";
-import { featuresOf, preparedColumns } from "../../encoders/preparation.js";
+import { featuresOf, inTableOrder, preparedColumns } from "../../encoders/preparation.js";
 import { byKind, encoderOf, printerOf } from "../../encoders/registry.js";
 import { InputError, type Wording, worded } from "../../errors.js";
 import type { ModelData } from "../../model/model-data.js";
@@ -49,6 +50,8 @@ export function checkTerms(
       ...new Set(unfit.flatMap((feature) => encoderOf(feature).inputs(feature)).map(({ column }) => column)),
     ];
     const part = printerOf(own[0]).noun + (names.length > 0 ? ` of ${listed(names)}` : "");
+    if (isCurved(own[0]) && remedy)
+      refuse(format, part, (option) => `${remedy}, or tune a straight model with ${option("curves", false)}`);
     refuse(format, part, hasFormula(own[0]) ? remedy : undefined);
   }
 }
@@ -59,7 +62,8 @@ export const WITH_PREPARATION = "export it as sql or js, which include the prepa
 export function numericReads(model: ModelData, format: string): Read[] {
   const areNumbers = (terms: Expression[]) => readsOf(terms).every(({ op }) => op === "number" || op === "index");
   checkTerms(model, format, areNumbers, WITH_PREPARATION);
-  return readsOf(featuresOf(model.preparation).flatMap(allTerms));
+  const reads = readsOf(featuresOf(model.preparation).flatMap(allTerms));
+  return inTableOrder(model.preparation, reads, (read) => ("column" in read ? read.column : read.vector));
 }
 
 /** w and b for columns in their original units. */

@@ -137,9 +137,10 @@ export class CurveSearch {
       if (feature.kind === "curve") return { ...feature, lineScale: scales[0], scale };
       return feature.kind === "pair" ? { ...feature, scale } : { ...feature, factor: (feature.factor ?? 1) * scale };
     });
+    const columns = [...new Set(this.main.map(({ feature }) => feature.column))];
     const w = new Float64Array(weights.length * this.width);
     for (const [k, own] of weights.entries()) w.set(own.subarray(1), k * this.width);
-    return { preparation: { features }, w, b: Float64Array.from(weights, (own) => -own[0]) };
+    return { preparation: { features, columns }, w, b: Float64Array.from(weights, (own) => -own[0]) };
   }
 
   private ranked(features: readonly Curved[]) {
