@@ -1,4 +1,4 @@
-// Seeded inputs. Each is { name, load() }, and its best classifier gets about 12% of new rows wrong.
+// Seeded inputs. Each is { name, load() }. With two classes, its best classifier gets about 12% of new rows wrong.
 import { uniformFloat64 } from "pure-rand/distribution/uniformFloat64";
 import { mersenne } from "pure-rand/generator/mersenne";
 
@@ -133,4 +133,51 @@ export const curved = generated("curved", (rows, cols, random) => {
   const at = (i, j) => x.values[i * cols + (j % cols)];
   const score = (_, i) => at(i, 0) * at(i, 5) + Math.sin(1.5 * at(i, 9)) + 0.5 * at(i, 12) ** 2 + 0.7 * at(i, 3);
   return { x, y: labels(Float64Array.from({ length: rows }, score), random) };
+});
+
+/** Correlated columns, with a label drawn from each row and from a linear score of variance about 1. */
+const withLabel = (name, draw) =>
+  generated(name, (rows, cols, random) => {
+    const x = chain(rows, cols, 0.5, random.normal);
+    const truth = Float64Array.from({ length: cols }, () => random.normal() / Math.sqrt(cols));
+    const y = Float64Array.from({ length: rows }, (_, i) => {
+      const row = x.values.subarray(i * cols, (i + 1) * cols);
+      return draw(
+        row.reduce((score, value, j) => score + value * truth[j], 0),
+        row,
+        random,
+      );
+    });
+    return { x, y };
+  });
+
+export const amounts = withLabel(
+  "amounts",
+  (score, row, { normal }) => score + (0.7 + 0.2 * Math.abs(row[0])) * normal(),
+);
+export const wavy = withLabel(
+  "wavy amounts",
+  (score, row, { normal }) => Math.sin(2 * score) + (row[0] * row[1]) / 2 + 0.3 * normal(),
+);
+export const counts = withLabel("counts", (score, _, { uniform }) => {
+  let count = -1;
+  for (let product = 1; product > Math.exp(-Math.exp(score / 2)); product *= uniform()) count++;
+  return count;
+});
+
+/** Normal rows about a random centre for each class. One class has the label 1, and more count from 0. */
+const clustered = (name, spread, finish) => (rows, cols, classes) =>
+  generated(`${name}, ${classes} ${classes > 1 ? "classes" : "class"}`, (_rows, _cols, { normal }) => {
+    const centres = Float64Array.from({ length: classes * cols }, () => spread * normal());
+    const y = Float64Array.from({ length: rows }, (_, i) => (classes > 1 ? i % classes : 1));
+    const x = chain(rows, cols, 0.5, normal);
+    for (let k = 0; k < x.values.length; k++) x.values[k] += centres[k % centres.length];
+    for (let i = 0; i < rows; i++) finish?.(x.values.subarray(i * cols, (i + 1) * cols));
+    return { x, y };
+  })(rows, cols);
+
+export const blobs = clustered("blobs", 0.7);
+export const embeddings = clustered("unit rows", 0.17, (row) => {
+  const length = Math.hypot(...row);
+  for (const j of row.keys()) row[j] /= length;
 });

@@ -29,7 +29,14 @@ export async function bestPeer(bench, peers, data, spec, optimum, accuracy) {
   return runs.sort((a, b) => b.reached - a.reached || a.seconds - b.seconds)[0];
 }
 
-const linearModel = ({ w, b }) => ({ w: Array.from(w), b });
+const linearModel = ({ w, b }) => ({ w: Array.from(w), b: typeof b === "number" ? b : Array.from(b) });
+
+/** For the referee, w holds each row's coefficient. */
+export function kernelModel({ support, coefficients, b }, { y }) {
+  const w = Array.from(y, () => 0);
+  for (const [k, row] of support.entries()) w[row] = coefficients[k];
+  return { w, b };
+}
 
 /** A table row for each accuracy. `bars` holds [accuracy, bar] pairs, and `model` spells a result for the referee. */
 async function* heat(bench, name, data, { spec: specOf, peers, bars, model = linearModel }) {

@@ -1,4 +1,7 @@
-"""LIBSVM, as scikit-learn builds it: the linear nu-SVM, or the C-SVM with an RBF kernel. `intel` takes Intel's solver."""
+"""LIBSVM, as scikit-learn builds it: the linear nu-SVM, or with an RBF kernel the C-SVM, SVR or one class.
+
+`intel` takes Intel's solver.
+"""
 
 import numpy as np
 from sklearn import svm
@@ -12,10 +15,24 @@ def nu_svm(X, y, spec, options, timed):
     return {"w": model.coef_.toarray()[0] / scale, "b": -model.intercept_[0] / scale}
 
 
+def without_classes(X, y, spec, options, timed):
+    options |= {"gamma": spec["kernel"]["gamma"]}
+    w, weight = np.zeros(len(y)), spec["regularizer"][0]["weight"]
+    if "loss" in spec:
+        model = svm.SVR(C=1 / (weight * len(y)), epsilon=-spec["risk"]["t"], **options)
+    else:
+        model = svm.OneClassSVM(nu=1 - spec["risk"]["alpha"], **options)
+    timed(lambda: model.fit(X, y))
+    w[model.support_] = model.dual_coef_[0]
+    return {"w": w, "b": -model.intercept_[0]} if "loss" in spec else {"w": w / (weight * w.sum()), "b": 0}
+
+
 def fit(X, y, spec, setting, timed):
     options = {"tol": setting["tolerance"], "cache_size": 1000}
     if "kernel" not in spec:
         return nu_svm(X, y, spec, options, timed)
+    if spec["risk"]["type"] != "hinge":
+        return without_classes(X, y, spec, options, timed)
     if setting.get("intel"):
         from sklearnex.svm import SVC
     else:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize_scalar
-from scipy.special import logsumexp
+from scipy.special import logsumexp, xlogy
 
 
 def norm(spec, w):
@@ -36,6 +36,8 @@ def cvar_over_kl(alpha, radius, L):
 def risk(spec, L):
     t = spec.get("t")
     return {
+        "mean": lambda: L.mean(),
+        "aboveTarget": lambda: np.maximum(L + t, 0).mean(),
         "hinge": lambda: t * np.maximum(L + 1, 0).mean(),
         "squaredHinge": lambda: t / 2 * (np.maximum(L + 1, 0) ** 2).mean(),
         "logistic": lambda: np.logaddexp(0, L / t).mean(),
@@ -43,6 +45,17 @@ def risk(spec, L):
         "logSumExp": lambda: (logsumexp(t * L) - np.log(len(L))) / t,
         "meanSemiDev": lambda: L.mean() + t * (np.maximum(L - L.mean(), 0) ** spec["k"]).mean() ** (1 / spec["k"]),
         "worstCase": lambda: cvar_over_kl(spec["of"]["alpha"], spec["over"]["radius"], L),
+    }[spec["type"]]()
+
+
+def losses(spec, y, s):
+    return {
+        "margin": lambda: -y * s,
+        "absoluteError": lambda: np.abs(y - s),
+        "pinball": lambda: (y - s) * (spec["tau"] - (y < s)),
+        "squaredError": lambda: (y - s) ** 2 / 2,
+        "poisson": lambda: np.exp(s) - y * s + xlogy(y, y) - y,
+        "multiclassLogLoss": lambda: logsumexp(s, axis=1) - s[np.arange(len(y)), y.astype(int)],
     }[spec["type"]]()
 
 
@@ -55,11 +68,15 @@ def rbf_scores(X, w, gamma):
 
 def objective(X, y, spec, model):
     """With a kernel, w holds the signed coefficient of each row. A point outside its ball is first scaled onto it."""
-    w, b, (term,) = np.asarray(model["w"], float), model["b"], spec["regularizer"]
-    scores = rbf_scores(X, w, spec["kernel"]["gamma"]) if "kernel" in spec else X @ w
+    if "path" in spec:
+        at = lambda weight: {key: spec[key] for key in ("loss", "risk")} | {"regularizer": [spec["regularizer"][0] | {"weight": weight}]}
+        return sum(objective(X, y, at(weight), point) for weight, point in zip(spec["path"], model, strict=True))
+    w, b = np.asarray(model["w"], float), np.asarray(model["b"])
+    (term,) = spec.get("regularizer", [{"type": "penalty", "norm": {"type": "l2"}, "weight": 0}])
+    scores = rbf_scores(X, w, spec["kernel"]["gamma"]) if "kernel" in spec else X @ w.reshape(*b.shape, -1).T
     size = np.sqrt(w @ scores) if "kernel" in spec else norm(term["norm"], w)
-    if term["type"] == "ball":
-        value = risk(spec["risk"], -y * (scores - b) / max(1, size / term["radius"]))
-    else:
-        value = risk(spec["risk"], -y * (scores - b)) + term["weight"] * (size if term["type"] == "penalty" else size**2 / 2)
+    shrink = max(1, size / term["radius"]) if term["type"] == "ball" else 1
+    value = risk(spec["risk"], losses(spec.get("loss", {"type": "margin"}), y, (scores - b) / shrink))
+    if term["type"] != "ball":
+        value += term["weight"] * (size if term["type"] == "penalty" else size**2 / 2)
     return float(value) if np.isfinite(value) else None

@@ -38,18 +38,19 @@ def race(adapter, X, y, request):
     clock, timer = (time.thread_time, signal.ITIMER_PROF) if request["cpu"] else (time.perf_counter, signal.ITIMER_REAL)
     times = []
 
-    def timed(call, own_time=None):
-        """`own_time` reads the share of the wall time that a general solver reports for itself."""
+    def timed(call, own_time=None, reported=None):
+        """`own_time` reads the wall time that a general solver reports for itself, and `reported` that of another process."""
         signal.setitimer(timer, request["cap"])
         start, wall = clock(), time.perf_counter()
         result = call()
         seconds, wall = clock() - start, time.perf_counter() - wall
         signal.setitimer(timer, 0)
-        times.append(seconds * min(1, own_time(result) / wall) if own_time else seconds)
+        share = min(1, own_time(result) / wall) if own_time else 1
+        times.append(reported(result) if reported else seconds * share)
         return result
 
-    began = clock()
-    while not times or clock() - began < REPEAT_SECONDS:
+    began = time.perf_counter()
+    while not times or time.perf_counter() - began < REPEAT_SECONDS:
         model = adapter.fit(X, y, request["spec"], request["setting"], timed)
     return {"seconds": min(times), "objective": model and referee.objective(X, y, request["spec"], model)}
 

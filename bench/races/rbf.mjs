@@ -1,7 +1,7 @@
 import { ball, cvar, decisionFunction, hinge, l1, l2, rbf, solve, squared } from "../../dist/index.js";
 import { curved, images } from "../lib/generated.mjs";
 import { duration, outcome, shape, verdict } from "../lib/markdown.mjs";
-import { peer, solveRace } from "../lib/race.mjs";
+import { kernelModel, peer, solveRace } from "../lib/race.mjs";
 import { real } from "../lib/real.mjs";
 
 const ACCURACY = 1e-4;
@@ -25,18 +25,12 @@ function cSvm(data) {
   return { ...spec, kernel: solve(data, spec, { timeLimit: 0 }).kernel };
 }
 
-function model({ support, coefficients, b }, { y }) {
-  const w = Array.from(y, () => 0);
-  for (const [k, row] of support.entries()) w[row] = coefficients[k];
-  return { w, b };
-}
-
 const training = (name, rival, bar, options) =>
   solveRace({
     name,
     about: `Training the C-SVM with an RBF kernel, C = 5 and the default gamma, against ${rival}.`,
     spec: cSvm,
-    model,
+    model: kernelModel,
     peers: [peer(rival, "libsvm", LADDER, options)],
     bars: [[ACCURACY, bar]],
     heats: INPUTS.map((input) => ({ input })),

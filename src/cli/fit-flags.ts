@@ -76,7 +76,7 @@ const columnOptions = () => [
 
 const modelOptions = () => [
   new Option("--task <name>", "what to predict (default: what the label leaves no doubt about)").choices(TASK_NAMES),
-  new Option("--preset <name>", "the model (default: squared-svm, ridge or one-class)").choices(PRESET_NAMES),
+  new Option("--preset <name>", "the model (default: squared-svm, ridge or outliers)").choices(PRESET_NAMES),
   new Option("--c <cost>", "the cost of each row's loss (default: 1)").argParser(numberFlag),
   new Option("--nu <share>", "for nu-svm, lpboost and nu-svr; for anomalies, the share of alarms").argParser(
     numberFlag,

@@ -30,7 +30,7 @@ export interface Attempt {
 }
 
 const ROUNDS = 4;
-const LEAST_SECONDS = 1e-4;
+const LEAST_SECONDS = 1e-6;
 
 export const deadlineOf = ({ options: { timeLimit } }: TrainingSet) => timeLimit && Date.now() + 1000 * timeLimit;
 

@@ -8,10 +8,16 @@ import { type Label, labelKey } from "./labels.js";
 import type { AlarmMetrics } from "./metrics/by-task.js";
 import { measure, oneAgainstRest } from "./metrics/measure.js";
 import { auc, averagePrecision, rank } from "./metrics/ranking.js";
+import { presetOf } from "./options.js";
 import type { Task } from "./task.js";
 
 const CLASSES = ["normal", "anomaly"];
 export const DEFAULT_ALARM_SHARE = 0.05;
+/**
+ * Each support row holds the function up around itself by 1/(ν·m). If that is much, an odd training row passes for a
+ * usual one, so the preset `outliers` fits with a ν that spreads the weight over this many rows, or over half of all.
+ */
+const FEWEST_SUPPORT_ROWS = 500;
 const NORMAL = /^(normal|ok|0|false|no|n)$/i;
 
 /** The value of a label that marks a normal row: one that says so, or else the commonest. All others mark anomalies. */
@@ -51,8 +57,11 @@ export const anomaly: Task = {
     weights: weights && rows ? gather(weights, rows) : weights,
   }),
   // biome-ignore lint/correctness/useYield: nothing here takes time
-  *parameters({ options }) {
-    return options.spec ? {} : { nu: options.nu ?? DEFAULT_ALARM_SHARE };
+  *parameters({ options, truth }) {
+    if (options.spec) return {};
+    const { nu = DEFAULT_ALARM_SHARE } = options;
+    const least = presetOf(options) === "outliers" ? Math.min(0.5, FEWEST_SUPPORT_ROWS / truth.length) : 0;
+    return { nu: Math.max(nu, least) };
   },
   outputsOf: (result) => [
     "w" in result

@@ -226,7 +226,7 @@ export function presetOf(options: ModelOptions): PresetName {
   const usual = {
     classification: ["squared-svm", "c-svm"],
     regression: ["ridge", "svr"],
-    anomaly: ["one-class", "one-class"],
+    anomaly: ["outliers", "outliers"],
   } as const;
   const first = usual[task][options.kernel ? 1 : 0];
   const given = PRESET_OPTIONS.filter((name) => options[name] !== undefined);

@@ -73,6 +73,12 @@ const nuSvm = ({ nu, norm = l2() }: PresetInputs): Spec => ({
   regularizer: [norm.type === "l2" ? squared(norm, 1) : ball(norm, 1)],
 });
 
+const ONE_CLASS = {
+  task: "anomaly",
+  parameter: "nu",
+  spec: (inputs) => ({ ...nuSvm(inputs), intercept: false }),
+} satisfies Preset;
+
 const ofAmounts = <Option extends PresetOption>(alsoTakes: Option[], spec: Preset["spec"]) =>
   ({ task: "regression", parameter: "c", alsoTakes, spec }) as const;
 
@@ -128,11 +134,8 @@ const TABLE = {
   quantile: ofAmounts(["quantile", "tail"], (inputs) => summed(pinball(inputs.quantile), inputs)),
   huber: ofAmounts(["delta", "tail"], (inputs) => summed(huberError(inputs.delta), inputs)),
   poisson: ofAmounts(["tail"], (inputs) => summed(poisson(), inputs)),
-  "one-class": {
-    task: "anomaly",
-    parameter: "nu",
-    spec: (inputs) => ({ ...nuSvm(inputs), intercept: false }),
-  },
+  outliers: ONE_CLASS,
+  "one-class": ONE_CLASS,
 } satisfies Record<string, Preset>;
 
 export type PresetName = keyof typeof TABLE;

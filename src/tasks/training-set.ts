@@ -192,5 +192,5 @@ export const featureColumns = ({ table, plans }: TrainingSet): Column[] => [
 export function withTimeLeft(set: TrainingSet, start: number, share = 1): TrainingSet {
   const { timeLimit } = set.options;
   if (timeLimit === undefined) return set;
-  return withOptions(set, { timeLimit: Math.max(1e-3, share * (timeLimit - (Date.now() - start) / 1000)) });
+  return withOptions(set, { timeLimit: Math.max(1e-6, share * (timeLimit - (Date.now() - start) / 1000)) });
 }

@@ -5,15 +5,11 @@ import { accountOf } from "../../src/model/account.js";
 import { copiesOf } from "../../src/selection/validation/copies.js";
 import { calibrate } from "../../src/tasks/decision/calibrate.js";
 import { trainingSetOf } from "../../src/tasks/training-set.js";
+import { rowsOf, threads } from "../tasks/support.js";
 import { randomNumbers } from "./random.js";
 import { loans, mean } from "./tables.js";
 
-const threads = 1;
 const summaryOf = (model) => accountOf(model.data).join("\n");
-const rowsOf = (count, seed, row) => {
-  const random = randomNumbers(seed);
-  return Array.from({ length: count }, (_, i) => row(random, i));
-};
 
 /** Classes about the corners of a circle, the later ones rarer. */
 const corners = (count, classes, seed = 2) =>

@@ -31,6 +31,16 @@ describe.each(Object.keys(PROGRAMS))("%s", (format) => {
     expect((await run(format, model, asText(rows))).map(Number)).toEqual(model.predict(rows));
   });
 
+  test("gives our amounts", async () => {
+    const rows = numericRows([0, 1]).map((row) => ({ ...row, label: row.a / 100 + row.label + row.c }));
+    const model = await fit(rows, {
+      preset: "svr",
+      ...(format === "libsvm" && { kernel: "rbf", scale: "none", gamma: 1e-5 }),
+    });
+    const amounts = await run(format, model, asText(rows));
+    for (const [i, amount] of model.predict(rows).entries()) expect(Number(amounts[i])).toBeCloseTo(amount, 4);
+  });
+
   test("agrees on a score of exactly 0, and on unseen indices", async () => {
     const model = await fit(await parseTable("1 1:2 4:1\n-1 2:1\n1 1:1\n-1 2:3 4:1\n", { name: "a.svm" }), {
       intercept: false,

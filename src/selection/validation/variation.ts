@@ -50,6 +50,7 @@ function leverOf(options: FitOptions, name: string | undefined): { at(value: num
     const now = matches[0].reduce((part: unknown, key) => (part as Record<string, unknown>)[key], spec) as number;
     return { now, at: (value) => ({ spec: replaced(spec, matches[0], value) as FitOptions["spec"] }) };
   }
+  if (name === "nu" && presetOf(options) === "outliers") return { at: (nu) => ({ nu, preset: "one-class" }) };
   if (name === "c" || name === "nu") return { at: (value) => ({ [name]: value }) };
   const usual = NORMS.get(String(name));
   if (!usual)
