@@ -43,7 +43,7 @@ async function coefficientPanel({ points, columns, classes }: Path, x: Axis, k: 
   const scope = series.length < used.length ? ` These are the ${series.length} largest of ${count(used.length)}.` : "";
   return panel(
     `Coefficients${classes.length > 1 ? `: ${listed([classes[k]])}` : ""}`,
-    `Of the prepared columns. Above 0 speaks for ${listed([classes[k]])}.${scope}`,
+    `Of the prepared columns. Above 0 raises the score for ${listed([classes[k]])}.${scope}`,
     await lineChart({ x, y: { title: "Coefficient", zero: true }, series, dots: weights.filter(Boolean).length === 1 }),
   );
 }
@@ -99,14 +99,14 @@ export async function pathPage(given: Path): Promise<string> {
     );
   });
   const opening = [
-    html`<p class="lead">The model ${path.model} predicts ${listed([path.label])} in ${fileName(path.source)}, at ${counted(points.length, "value")} of ${name}. ${
+    html`<p class="lead">The model ${path.model} ${path.label ? `predicts ${listed([path.label])}` : "finds anomalies"} in ${fileName(path.source)}, at ${counted(points.length, "value")} of ${name}. ${
       best &&
       `The best score, ${headingOf(metric)} ${figure(best.score)}, is at ${name} = ${number(best.value, 6)}. It was picked on these folds, so new rows may do a little worse.`
     }</p>`,
     failures,
   ];
   const coefficients = path.classes.slice(0, MOST_SERIES).map((_, k) => coefficientPanel(path, x, k));
-  return page(`Path along ${name}: ${shortened(path.label, 80)}`, opening, [
+  return page(`Path along ${name}: ${shortened(path.label || "anomalies", 80)}`, opening, [
     section("Along the path", await Promise.all([...coefficients, scorePanel(path, x, best)])),
     section("Each value", [fitsPanel(path, best)]),
   ]);

@@ -15,7 +15,11 @@ const STARTING: Record<Job, string> = {
   predictions: "scoring",
 };
 
-const isModelFile = async (file: File) => /"format"\s*:\s*"risksvm-model"/.test(await file.slice(0, 200).text());
+/** A model file names its format first, unless a tool has sorted its keys, so this much of a JSON file is searched. */
+const SEARCHED_BYTES = 2 ** 27;
+
+const isModelFile = async (file: File) =>
+  /"format"\s*:\s*"risksvm-model"/.test(await file.slice(0, /\.json$/i.test(file.name) ? SEARCHED_BYTES : 200).text());
 
 export function startYourData(): void {
   const view = byId("your-data-view");
