@@ -175,3 +175,31 @@ export function sparseTranspose(
 export function renumber(indices: usize, entries: i32, slots: usize): void {
   for (let k: usize = 0; k < <usize>entries; k++) store<u32>(indices + (k << 2), indexAt(slots, indexAt(indices, k)));
 }
+
+/** Copies the entries whose column has a slot of at least 0, with that slot as their column. Without room, only counts them. */
+export function sparseSelect(
+  outStarts: usize,
+  outIndices: usize,
+  outValues: usize,
+  starts: usize,
+  indices: usize,
+  values: usize,
+  rows: i32,
+  slots: usize,
+): i32 {
+  let size: usize = 0;
+  if (outIndices) store<i32>(outStarts, 0);
+  for (let row: usize = 1, k: usize = 0; row <= <usize>rows; row++) {
+    for (const end = <usize>load<i32>(starts + 4 * row); k < end; k++) {
+      const slot = load<i32>(slots + 4 * <usize>load<i32>(indices + 4 * k));
+      if (slot < 0) continue;
+      if (outIndices) {
+        store<i32>(outIndices + 4 * size, slot);
+        store<f64>(outValues + 8 * size, load<f64>(values + 8 * k));
+      }
+      size++;
+    }
+    if (outIndices) store<i32>(outStarts + 4 * row, <i32>size);
+  }
+  return <i32>size;
+}

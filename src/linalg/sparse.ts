@@ -70,19 +70,11 @@ export class SparseMatrix implements Matrix {
   select(columns: Int32Array): SparseMatrix {
     const slots = new Int32Array(this.cols).fill(-1);
     for (let k = 0; k < columns.length; k++) slots[columns[k]] = k;
-    const all = this.arrays().indices;
-    let size = 0;
-    for (let k = 0; k < all.length; k++) size += +(slots[all[k]] >= 0);
-    const selected = new SparseMatrix(this.workspace, this.rows, columns.length, size);
-    const { starts, indices, values } = this.arrays();
-    const target = selected.arrays();
-    target.starts[0] = size = 0;
-    for (let i = 0; i < this.rows; target.starts[++i] = size)
-      for (let k = starts[i]; k < starts[i + 1]; k++) {
-        if (slots[indices[k]] < 0) continue;
-        target.indices[size] = slots[indices[k]];
-        target.values[size++] = values[k];
-      }
+    const { workspace, rows } = this;
+    const table = workspace.storeIntegers(slots);
+    const size = workspace.simd.sparseSelect(0, 0, 0, ...this.layout(), rows, table);
+    const selected = new SparseMatrix(workspace, rows, columns.length, size);
+    workspace.simd.sparseSelect(...selected.layout(), ...this.layout(), rows, table);
     return selected;
   }
 

@@ -33,14 +33,13 @@ export function rareCount(set: TrainingSet, rows: Int32Array): number {
   return rows.length - counts.reduce((most, count) => Math.max(most, count), 0);
 }
 
-/** Runs `work` on a search that has begun on the rows `train`, or on a sample of them, with `held` beside them. */
+/** Runs `work` on a search that has begun on the rows `train`, or on about `most` of them, with `held` beside them. */
 export function* withSearch<T>(
   set: TrainingSet,
-  train: Int32Array,
-  held: Int32Array,
+  { train, held = new Int32Array(), most = SAMPLE.rows }: { train: Int32Array; held?: Int32Array; most?: number },
   work: (search: CurveSearch, fitting: Fitting) => Steps<T>,
 ): Steps<T> {
-  const share = Math.max(SAMPLE.rows / train.length, SAMPLE.rare / rareCount(set, train));
+  const share = Math.max(most / train.length, SAMPLE.rare / rareCount(set, train));
   const fitting = fittingOn(set, share < 1 ? train.filter((_, i) => scattered(i) < share) : train);
   const { features } = yield* fitPreparationInSteps(set, train);
   const rows = new Int32Array(fitting.rows.length + held.length);
@@ -76,7 +75,7 @@ export function* prepareInSteps(set: TrainingSet, given?: Int32Array, deadline?:
   const { pairs = 0, tolerance = DEFAULT_TOLERANCE } = set.options;
   const rows = given ?? range(0, set.truth.length);
   const end = deadline && Date.now() + SEARCH_SHARE * (deadline - Date.now());
-  return yield* withSearch(set, rows, new Int32Array(), function* (search, sample) {
+  return yield* withSearch(set, { train: rows }, function* (search, sample) {
     if (yield* until(end, search.smooth())) yield* until(end, search.addPairs(pairs));
     const whole = fittingOn(set, rows);
     const cost = whole.unit * whole.c;

@@ -13,9 +13,15 @@ export interface Heat {
   readonly held: readonly number[];
   /** The points of each family. Curved ones follow one another, first without pairs, since they share their start. */
   readonly families: readonly (readonly FitOptions[])[];
-  /** When a family goes no further along its points: once its loss rises at all, or clearly. */
+  /** When a family goes no further along its points: once its loss is flat, or rises at all or clearly. */
   readonly stop?: "rise" | "clearRise";
 }
+
+/** A change in the loss by less than this share is none. */
+const FLAT = 0.001;
+
+/** On more rows, curves would only lead by more. The estimate is then a little cautious. */
+const RACE_ROWS = 16_000;
 
 interface Setting {
   readonly set: TrainingSet;
@@ -40,7 +46,8 @@ export const heatJob: Job<Setting, Heat, Trial[][]> = {
         const [before, last] = trials
           .slice(-2)
           .map(({ scores }) => rowLosses(own, outcomesOn(own, scores?.[0] ?? [], tests[0])));
-        return stop === "rise" ? sum(last) > sum(before) : isClearlyWorse(last, before);
+        const gain = 1 - sum(last) / sum(before);
+        return Math.abs(gain) < FLAT || (stop === "rise" ? gain < 0 : isClearlyWorse(last, before));
       };
       const results: Trial[][] = families.map(() => []);
       if (!isApproximate(own)) {
@@ -49,26 +56,30 @@ export const heatJob: Job<Setting, Heat, Trial[][]> = {
       }
 
       const rows = Int32Array.from(tests.flatMap((test) => Array.from(test)));
-      return yield* withSearch(own, split(folds, held).train, rows, function* (search, fitting) {
-        let inTime = yield* until(deadline, search.smooth());
-        for (const [f, points] of families.entries()) {
-          inTime &&= yield* until(deadline, search.addPairs(points[0].pairs ?? 0));
-          for (const { c = fitting.c } of points) {
-            inTime &&= yield* until(deadline, search.approach(c / fitting.c));
-            const scores = search.heldScores();
-            let end = 0;
-            const byFold = tests.map(({ length }) => {
-              end += length;
-              return scores.map((output) => output.slice(end - length, end));
-            });
-            results[f].push(
-              inTime ? { status: "stopped", nonzeros: search.width * scores.length, scores: byFold } : OUT_OF_TIME,
-            );
-            if (isEnough(results[f])) break;
+      return yield* withSearch(
+        own,
+        { train: split(folds, held).train, held: rows, most: RACE_ROWS },
+        function* (search, fitting) {
+          let inTime = yield* until(deadline, search.smooth());
+          for (const [f, points] of families.entries()) {
+            inTime &&= yield* until(deadline, search.addPairs(points[0].pairs ?? 0));
+            for (const { c = fitting.c } of points) {
+              inTime &&= yield* until(deadline, search.approach(c / fitting.c));
+              const scores = search.heldScores();
+              let end = 0;
+              const byFold = tests.map(({ length }) => {
+                end += length;
+                return scores.map((output) => output.slice(end - length, end));
+              });
+              results[f].push(
+                inTime ? { status: "stopped", nonzeros: search.width * scores.length, scores: byFold } : OUT_OF_TIME,
+              );
+              if (isEnough(results[f])) break;
+            }
           }
-        }
-        return results;
-      });
+          return results;
+        },
+      );
     };
   },
 };
