@@ -10,6 +10,7 @@ export * from "./kernel-tiles";
 export * from "./kernel-values";
 export * from "./losses";
 export * from "./orthant";
+export * from "./outputs";
 export * from "./panels";
 export * from "./pivots";
 export { addListedRows, addNormalProduct, multiplyListed } from "./rows";

@@ -66,8 +66,8 @@ export function lossDerivatives(
   store<f64>(out, total(second), 8);
 }
 
-/** E v(losses) */
-export function lossMean(loss: usize, centres: usize, p: usize, losses: usize, count: i32): f64 {
+/** E v(losses). Unless `values` is 0, it gets v of each row. */
+export function lossMean(loss: usize, centres: usize, p: usize, losses: usize, values: usize, count: i32): f64 {
   const family = <i32>load<f64>(loss);
   const rate = parameter(loss, 1);
   const shift = parameter(loss, 2);
@@ -85,6 +85,7 @@ export function lossMean(loss: usize, centres: usize, p: usize, losses: usize, c
       const scaled = mul(rate, z);
       value = add(f64x2.pmax(scaled, splat(0)), log1p(exp(f64x2.pmax(f64x2.neg(f64x2.abs(scaled)), splat(-300)))));
     }
+    if (values) v128.store(values + i, value);
     sum = madd(sum, v128.load(p + i), value);
   }
   return total(sum);

@@ -1,6 +1,8 @@
 // Risks made of other risks: sums, maxima, and a risk under other probabilities.
+
 import { dot, gather, positiveIndices } from "../linalg/arrays.js";
 import { Affine } from "./form/affine.js";
+import { smoothMaximum, smoothOnRows, smoothParts, smoothSum } from "./smooth/combinators.js";
 import type { Risk, RiskTraits } from "./types.js";
 
 /** What holds for a sum or a maximum whenever it holds for each part. */
@@ -31,10 +33,12 @@ export function weightedSum(terms: readonly { weight: number; risk: Risk }[]): R
   if (used.length === 1 && used[0].weight === 1) return used[0].risk;
   const risks = used.map(({ risk }) => risk);
   const weights = Float64Array.from(used, ({ weight }) => weight);
+  const makers = smoothParts(risks);
   const total = (of: (risk: Risk) => number) => dot(weights, Float64Array.from(risks, of));
   return {
     ...inherited(risks, (of) => total(({ traits }) => of(traits))),
     improper: risks.find((risk) => risk.improper)?.improper,
+    smoothed: makers && smoothSum(makers, weights),
     value: (losses, p, evaluate) => total((risk) => evaluate(risk, losses, p)),
     epigraph: (form, losses, p) =>
       Affine.combination(
@@ -48,7 +52,9 @@ export function weightedSum(terms: readonly { weight: number; risk: Risk }[]): R
 export function maximum(parts: readonly Risk[]): Risk {
   const risks = parts.filter((risk) => !risk.improper);
   if (risks.length <= 1) return risks[0] ?? parts[0];
+  const makers = smoothParts(risks);
   return {
+    smoothed: makers && smoothMaximum(makers),
     ...inherited(risks, (of, end) => Math[end](...risks.map(({ traits }) => of(traits)))),
     value: (losses, p, evaluate) => Math.max(...risks.map((risk) => evaluate(risk, losses, p))),
     epigraph: (form, losses, p) => form.upperBound(...risks.map((risk) => risk.epigraph(form, losses, p))),
@@ -63,6 +69,7 @@ export function onDistribution(risk: Risk, probabilities: Float64Array, probed =
   return {
     traits: { ...risk.traits, distributional: false },
     implicit: risk.implicit,
+    smoothed: risk.smoothed && smoothOnRows(risk.smoothed, rows, p),
     value: (losses, _, evaluate) => evaluate(risk, gather(losses, rows), p),
     epigraph(form, losses) {
       const own = losses.restrictTo(rows);

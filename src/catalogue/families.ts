@@ -1,11 +1,22 @@
 // The shapes that most risks share.
 
-import { dot, largestMagnitude, plusScaled, scaled, smallest } from "../linalg/arrays.js";
+import { dot, largestMagnitude, plusScaled, powerMean, scaled, smallest } from "../linalg/arrays.js";
 import { minimiseOnLine } from "../linalg/line-search.js";
 import type { Affine } from "./form/affine.js";
 import { onBlock } from "./form/affine.js";
 import type { Form } from "./form/form.js";
-import { linearLoss } from "./scalar/quadratic.js";
+import { linearLoss, quadraticLoss } from "./scalar/quadratic.js";
+import { conjugatesAt } from "./scalar/targets.js";
+import {
+  smoothCentred,
+  smoothComposition,
+  smoothExpectation,
+  smoothLinear,
+  smoothOverShift,
+  smoothSum,
+} from "./smooth/combinators.js";
+import { smoothRowLoss } from "./smooth/links.js";
+import { smoothPowerMean } from "./smooth/power-mean.js";
 import type { Risk, RiskTraits, RowLoss, ScalarLoss } from "./types.js";
 
 export const isTranslationInvariant = ({ mass }: RiskTraits) => Math.abs(mass[0] - 1) + Math.abs(mass[1] - 1) < 1e-12;
@@ -33,19 +44,8 @@ export function expectation(loss: ScalarLoss): Risk {
     subgradient: (losses, p) => losses.map((z, i) => p[i] * loss.slope(z)),
     kinks: kinks && (() => kinks),
     epigraph: (form, losses, p) => loss.epigraph(form, losses).sum(p),
+    smoothed: smoothExpectation(loss),
   };
-}
-
-/** v*(t_i) of each row, worked out once for a list of targets. */
-const targetConjugates = new WeakMap<Float64Array, Float64Array>();
-export function conjugatesAt(loss: ScalarLoss, targets: Float64Array): Float64Array {
-  let conjugates = targetConjugates.get(targets);
-  if (!conjugates) {
-    conjugates = new Float64Array(targets.length);
-    for (let i = 0; i < targets.length; i++) conjugates[i] = loss.conjugate(targets[i]);
-    targetConjugates.set(targets, conjugates);
-  }
-  return conjugates;
 }
 
 /** A bound on each row's loss, on the block of z. */
@@ -71,6 +71,7 @@ export function meanRowLoss({ loss, targets }: RowLoss): Risk {
     },
     subgradient: (z, p) => z.map((value, i) => p[i] * (loss.slope(value) - targets[i])),
     epigraph: (form, z, p) => rowLossEpigraph({ loss, targets }, form, z).sum(p),
+    smoothed: smoothComposition(smoothLinear(), smoothRowLoss({ loss, targets })),
   };
 }
 
@@ -89,6 +90,7 @@ function optimisedExpectation(loss: ScalarLoss, mass: 0 | 1, bestShift = loss.be
       const shift = form.variable();
       return loss.epigraph(form, losses.minus(shift)).sum(p).plus(shift, mass);
     },
+    smoothed: smoothOverShift(smoothExpectation(loss), mass),
   };
 }
 
@@ -113,6 +115,7 @@ export function meanPlus(t: number, spread: Risk, probabilities: Float64Array, l
     subgradient: subgradient && ((losses, p) => plusScaled(p, t, subgradient(losses, p))),
     distortion: distortion && ((mass) => mass + t * distortion(mass)),
     kinks: spread.kinks,
+    smoothed: spread.smoothed && smoothSum([smoothLinear(), spread.smoothed], Float64Array.of(1, t)),
     epigraph: (form, losses, p) => losses.sum(p).plus(spread.epigraph(form, losses, p), t),
   };
 }
@@ -122,6 +125,7 @@ export function semiDeviation(power: number): Risk {
   return {
     traits: { ...DEVIATION, homogeneous: true, polyhedral: power === 1 },
     value: (losses, p) => powerMean(scaled(losses, 1, -dot(losses, p)), p, power),
+    smoothed: smoothCentred(power === 1 ? smoothExpectation(quadraticLoss([0, 1])) : smoothPowerMean(power, false)),
     kinks: power === 1 ? (losses, p) => [dot(losses, p)] : undefined,
     epigraph(form, losses, p) {
       const mean = form.variable();
@@ -129,17 +133,4 @@ export function semiDeviation(power: number): Risk {
       return form.powerMean(power, losses.minus(mean), p);
     },
   };
-}
-
-/** (Σ weights·z₊^power)^(1/power), without overflow. */
-export function powerMean(z: Float64Array, weights: Float64Array | undefined, power: number): number {
-  let top = 0;
-  for (let i = 0; i < z.length; i++) top = Math.max(top, z[i]);
-  if (top === 0) return 0;
-  let sum = 0;
-  for (let i = 0; i < z.length; i++) {
-    const share = Math.max(z[i], 0) / top;
-    sum += (weights ? weights[i] : 1) * (power === 1 ? share : power === 2 ? share * share : share ** power);
-  }
-  return top * sum ** (1 / power);
 }

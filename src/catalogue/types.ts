@@ -2,6 +2,7 @@ import type { Address, Workspace } from "../linalg/workspace.js";
 import type { Affine, Block } from "./form/affine.js";
 import type { Form } from "./form/form.js";
 import type { Grouping } from "./norms/grouping.js";
+import type { SmoothLinkMaker, SmoothRiskMaker } from "./smooth/types.js";
 
 export type Interval = readonly [low: number, high: number];
 
@@ -77,6 +78,7 @@ export interface Link {
   epigraph(form: Form, z: readonly Affine[]): Affine;
   /** `label` is the row's class or target. The curvature is the trace of the Hessian, or 1 for a polyhedral link. */
   sql(z: readonly string[], label: string, literal: (value: number) => string): LinkSql;
+  readonly smoothed: SmoothLinkMaker;
   /** The same link on some of the rows, if it depends on them. */
   onRows?(rows: Int32Array): Link;
 }
@@ -130,6 +132,8 @@ export interface Risk {
   /** The loss values between which the density λ/p of a subgradient is constant, if they are few. */
   kinks?(losses: Float64Array, p: Float64Array): readonly number[];
   epigraph(form: Form, losses: Affine, p: Float64Array): Affine;
+  /** For Newton's method, on data that is too large for the epigraph form. */
+  readonly smoothed?: SmoothRiskMaker;
 }
 
 /** Replaces x, which is padded with a zero, by the w that minimises step·γ(w) + ‖w − x‖²/2. */
@@ -200,6 +204,8 @@ export interface UncertaintySet {
   readonly members?: readonly Float64Array[];
   /** A bound on σ(z), the supremum of π·z over the set. */
   support(form: Form, z: Affine, p: Float64Array): Affine;
+  /** The smooth form of σ. */
+  readonly smoothed?: SmoothRiskMaker;
 }
 
 /** A linear condition on π: row·π ≤ 0 for each row, or = 0 if `exact`. */

@@ -1,7 +1,7 @@
 // The lower bound offset·λ − F*(λ) − γ*(Gλ) from the closed-form conjugates, at a λ that is first made feasible.
 
-import { conjugatesAt } from "../catalogue/families.js";
 import type { Objective } from "../catalogue/objective.js";
+import { conjugatesAt } from "../catalogue/scalar/targets.js";
 import type { RowLoss, Separable } from "../catalogue/types.js";
 import { dot, scaled } from "../linalg/arrays.js";
 import { correlations } from "../problem/evaluate.js";

@@ -1,9 +1,11 @@
 import { weightedSum } from "../catalogue/combinations.js";
 import { Regularizer } from "../catalogue/regularizer.js";
+import type { SmoothRisk } from "../catalogue/smooth/types.js";
 import { BOTTOM } from "../conic/checks.js";
 import { INNER_ACCURACY } from "../conic/minimise.js";
 import { gather, largestMagnitude, scaled, sumOfMagnitudes } from "../linalg/arrays.js";
 import type { Matrix } from "../linalg/matrix.js";
+import type { Vector } from "../linalg/vector.js";
 import { argumentsAt, correlations, evaluatorIn, madeFeasible, objectiveAt } from "../problem/evaluate.js";
 import type { Point, Problem, ProblemRows } from "../problem/problem.js";
 import { floorOf, isDistributional, isHomogeneous, isUnconstrained, onRows } from "../problem/problem.js";
@@ -12,6 +14,7 @@ import { Bounds } from "./bounds.js";
 import { Certificate } from "./certificate.js";
 import { closedDualBound, hasClosedDual } from "./closed-dual.js";
 import { ConicForm } from "./conic-form.js";
+import { tangentBound } from "./tangent.js";
 
 /** A constraint may be broken by this share of its scale. */
 const FEASIBILITY = 1e-8;
@@ -95,6 +98,12 @@ export class LinearCertificate extends Certificate<Point> {
   /** Makes λ feasible and takes its dual objective, if the problem `hasClosedDual`. */
   offerDual(guess: Float64Array): void {
     const found = closedDualBound(this.problem, guess);
+    if (found) this.#acceptBound(found.bound, { dual: found.dual });
+  }
+
+  /** Takes the bound from the tangent at z of a smooth form that `smoothRiskOf` made for this problem. */
+  offerTangent(risk: SmoothRisk, z: Vector, b: Float64Array): void {
+    const found = tangentBound(this.problem, risk, z, b);
     if (found) this.#acceptBound(found.bound, { dual: found.dual });
   }
 

@@ -81,3 +81,16 @@ export function range(from: number, to: number): Int32Array {
   for (let k = 0; k < numbers.length; k++) numbers[k] = from + k;
   return numbers;
 }
+
+/** (Σ weights·z₊^power)^(1/power), without overflow. */
+export function powerMean(z: Float64Array, weights: Float64Array | undefined, power: number): number {
+  let top = 0;
+  for (let i = 0; i < z.length; i++) top = Math.max(top, z[i]);
+  if (top === 0) return 0;
+  let sum = 0;
+  for (let i = 0; i < z.length; i++) {
+    const share = Math.max(z[i], 0) / top;
+    sum += (weights ? weights[i] : 1) * (power === 1 ? share : power === 2 ? share * share : share ** power);
+  }
+  return top * sum ** (1 / power);
+}

@@ -33,3 +33,32 @@ export function minimiseOnLine(f: (t: number) => number, start: number, width: n
   }
   return best;
 }
+
+/**
+ * Where a falling function comes within its tolerance of 0, or `least` if it is negative there, by Newton's method inside
+ * a bracket. f returns its value, its slope and that tolerance, and was last called at the result.
+ */
+export function findRoot(
+  f: (t: number) => [number, number, number],
+  start: number,
+  width: number,
+  least = -Infinity,
+): number {
+  let [low, high, t, reach] = [-Infinity, Infinity, Math.max(least, start), width];
+  for (let round = 0; ; round++) {
+    const [value, slope, tolerance] = f(t);
+    if (value > 0) low = t;
+    else high = t;
+    if (Math.abs(value) <= tolerance || high === least || round === 200) return t;
+    const newton = Math.max(least, slope < 0 ? t - value / slope : value * Infinity);
+    const isOpen = high - low === Infinity;
+    // Newton's step is trusted inside the bracket, but every fourth round halves it, so that it closes.
+    const isTrusted = isOpen
+      ? Math.abs(newton - t) <= reach
+      : newton > low && newton < high && (round < 8 || round % 4 > 0);
+    const next = isTrusted ? newton : isOpen ? Math.max(least, value > 0 ? t + reach : t - reach) : (low + high) / 2;
+    if (!isTrusted) reach *= 4;
+    if (next === t || next === low || next === high) return t;
+    t = next;
+  }
+}

@@ -1,6 +1,9 @@
 import { range } from "./arrays.js";
+import { DenseMatrix } from "./dense.js";
+import { addProduct, Block } from "./kernel/products.js";
 import type { Aggregation, Matrix } from "./matrix.js";
 import type { Steps } from "./steps.js";
+import { drain } from "./steps.js";
 import { SymmetricMatrix } from "./symmetric.js";
 import type { Address, Workspace } from "./workspace.js";
 
@@ -12,6 +15,8 @@ export class MultiOutputMatrix implements Matrix {
   readonly rows: number;
   readonly cols: number;
   readonly entries: number;
+  /** X, if there are enough outputs for a matrix product to beat one product for each. */
+  private readonly dense?: Block;
 
   constructor(
     private readonly workspace: Workspace,
@@ -21,14 +26,29 @@ export class MultiOutputMatrix implements Matrix {
     this.rows = outputs * base.rows;
     this.cols = outputs * base.cols;
     this.entries = outputs * base.entries;
+    if (base instanceof DenseMatrix && outputs > 4)
+      this.dense = new Block(base.address, base.rows, base.cols, base.stride);
   }
 
   /** `from` and `count` are multiples of K. */
   multiply(v: Address, out: Address, from = 0, count = this.rows): void {
     const { workspace, base, outputs } = this;
     const [first, rows] = [from / outputs, count / outputs];
+    if (this.dense) {
+      workspace.simd.clear(out + 8 * from, count);
+      const weights = new Block(v, outputs, base.cols, base.cols).transposed();
+      drain(
+        addProduct(
+          workspace,
+          new Block(out + 8 * from, rows, outputs, outputs),
+          this.dense.someRows(first, rows),
+          weights,
+        ),
+      );
+      return;
+    }
     workspace.scoped(() => {
-      const column = workspace.vector(base.rows);
+      const column = workspace.allocate(8 * base.rows);
       for (let k = 0; k < outputs; k++) {
         base.multiply(v + 8 * k * base.cols, column, first, rows);
         workspace.simd.copyStrided(out + 8 * (from + k), outputs, column + 8 * first, 1, rows);
@@ -39,6 +59,13 @@ export class MultiOutputMatrix implements Matrix {
   addTransposed(u: Address, out: Address, from = 0, count = this.rows): void {
     const { workspace, base, outputs } = this;
     const [first, rows] = [from / outputs, count / outputs];
+    if (this.dense) {
+      const duals = new Block(u + 8 * from, rows, outputs, outputs).transposed();
+      drain(
+        addProduct(workspace, new Block(out, outputs, base.cols, base.cols), duals, this.dense.someRows(first, rows)),
+      );
+      return;
+    }
     workspace.scoped(() => {
       const column = workspace.vector(base.rows);
       for (let k = 0; k < outputs; k++) {

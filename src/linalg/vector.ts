@@ -71,6 +71,12 @@ export class Vector {
     return this;
   }
 
+  /** Takes every `step`-th entry of the source. */
+  assignStrided(source: Vector, step: number): this {
+    this.workspace.simd.copyStrided(this.address, 1, source.address, step, this.length);
+    return this;
+  }
+
   fill(value: number): this {
     if (value === 0) this.workspace.simd.clear(this.address, this.length);
     else this.values.fill(value);

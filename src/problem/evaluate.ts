@@ -11,6 +11,7 @@ import { largestMagnitude, scaled } from "../linalg/arrays.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import { Workspace } from "../linalg/workspace.js";
 import type { NullProblem, Point, Problem, ProblemRows } from "./problem.js";
+import { balancedMasses } from "./problem.js";
 
 /** Minimises an epigraph form at fixed losses. The proof's `dual` is then a subgradient. */
 export function* minimiseEpigraph(
@@ -99,4 +100,18 @@ export function correlations({ workspace, matrix }: Pick<Problem, "workspace" | 
     workspace.simd.scale(out, -1, out, matrix.cols);
     return workspace.read(out, matrix.cols);
   });
+}
+
+/** Roughly the λ of the model with w = 0 and this b. */
+export function roughDual(problem: Problem, b: Float64Array): Float64Array {
+  const { p, outputs, strata, intercept, link, risk } = problem;
+  const scalar = link ? link.scalar : problem.offset || risk.separable?.targets ? risk.separable : undefined;
+  if (outputs > 1)
+    return new Float64Array(p.length * outputs).map((_, at) => {
+      const i = Math.floor(at / outputs);
+      return p[i] * (1 / outputs - +(at % outputs === strata[i]));
+    });
+  if (!scalar) return intercept ? balancedMasses(problem) : p;
+  const z = addFreeParts(problem, new Float64Array(p.length), b);
+  return z.map((value, i) => p[i] * (scalar.loss.slope(value) - (scalar.targets?.[i] ?? 0)));
 }

@@ -1,4 +1,6 @@
+import { powerNorm } from "../catalogue/norms/power.js";
 import { Regularizer } from "../catalogue/regularizer.js";
+import { square } from "../catalogue/terms/squared.js";
 import type { NullModel } from "../certificate/bounds.js";
 import { LinearCertificate } from "../certificate/linear.js";
 import { dot, gather, largestMagnitude, positiveIndices } from "../linalg/arrays.js";
@@ -68,8 +70,11 @@ function* bySolving(given: NullProblem): Steps<{ b: Float64Array; value: number 
   const scale = (offset && Math.abs(riskAt(given, origin.b))) || 1;
   // A homogeneous risk's optimum is 0 or −∞, so any bound settles it.
   const homogeneous = isHomogeneous(given);
+  // Newton's method asks for a ridge, which changes nothing where there are no weights.
+  const hasRidge = outputs > 1 && floorOf(given) > -Infinity;
+  const regularizer = new Regularizer(hasRidge ? [square(powerNorm(2, 0), 1)] : []);
   const certificate = new LinearCertificate(
-    { ...given, matrix, columnNorms: origin.w },
+    { ...given, matrix, regularizer, columnNorms: origin.w },
     { value: Infinity, b: origin.b, scale, unit: 1 },
     1e-10,
     { rounding: homogeneous ? 1e-2 : 1e-10 * scale },

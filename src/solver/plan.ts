@@ -11,7 +11,7 @@ import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
 import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
 import { firstOrder } from "./algorithms/first-order.js";
 import { interiorPoint } from "./algorithms/interior-point/index.js";
-import { isDescendable, newton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
+import { isDescendable, newton, orthantNewton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
 import { factoringWork } from "./algorithms/patience.js";
 import { columnWorkingSet } from "./reductions/columns.js";
 import { rowSpace } from "./reductions/row-space.js";
@@ -19,6 +19,19 @@ import { rowWorkingSet } from "./reductions/rows/index.js";
 import { leastWorkingSet } from "./reductions/rows/loop.js";
 
 const isSparse = ({ matrix }: Problem) => matrix instanceof SparseMatrix;
+
+/** Whether no kink has to be rounded: the risk is a smooth one of smooth losses, or their mean. */
+function isSmoothMean({ risk: { separable }, link }: Problem): boolean {
+  if (!separable || link?.polyhedral) return false;
+  const { kinks, slopes } = separable.loss;
+  return !kinks || (link !== undefined && slopes[0] === slopes[1]);
+}
+
+/** Whether a step of the interior point method costs more than many passes over the data. */
+function isCostlyToFactor({ matrix, outputs }: Problem): boolean {
+  const size = outputs > 1 ? matrix.cols : Math.min(matrix.rows, matrix.cols);
+  return size > 150 || matrix.rows * outputs ** 2 > 1e5;
+}
 
 export const PLAN: Plan = [
   {
@@ -71,13 +84,35 @@ export const PLAN: Plan = [
       problem.matrix.cols > 2 * problem.matrix.rows + 32 &&
       problem.matrix.rows <= (isDescendable(problem) ? 500 : 4000),
   },
-  { algorithm: newton, why: "a smooth risk under the Euclidean norm", applies: (problem) => !isPolyhedral(problem) },
+  {
+    algorithm: newton,
+    why: "a smooth risk under the Euclidean norm",
+    applies: isSmoothMean,
+  },
+  {
+    algorithm: newton,
+    why: "a risk that is not separable, under the Euclidean norm, on data that is costly to factor",
+    applies: (problem) => !isDescendable(problem) && isCostlyToFactor(problem),
+  },
+  {
+    algorithm: orthantNewton,
+    why: "an l1 penalty or signs, on data that is costly to factor or with many classes",
+    applies: (problem) =>
+      isDescendable(problem)
+        ? !problem.regularizer.elasticNet && isSmoothMean(problem) && isCostlyToFactor(problem)
+        : isSmoothMean(problem) || isCostlyToFactor(problem),
+  },
   {
     algorithm: newton,
     why: "a piecewise-linear loss under the Euclidean norm, on many columns",
     // Smoothing takes some thirty steps, so on taller data the row working set goes first.
-    applies: ({ matrix, matrix: { rows, cols } }) =>
-      matrix instanceof DenseMatrix ? cols > 100 && rows > 100 && rows <= 50 * cols : cols > 30 && rows <= 1000 * cols,
+    applies(problem) {
+      const { rows, cols } = problem.matrix;
+      if (!isDescendable(problem)) return false;
+      return problem.matrix instanceof DenseMatrix
+        ? cols > 100 && rows > 100 && rows <= 50 * cols
+        : cols > 30 && rows <= 1000 * cols;
+    },
   },
   {
     algorithm: rowWorkingSet,
@@ -104,6 +139,8 @@ export const PLAN: Plan = [
     why: "a problem too large both ways to factor",
     applies: (problem) => {
       const { rows, cols } = problem.matrix;
+      if (!isDescendable(problem))
+        return Math.min(rows, cols) > 500 || (isSmoothMean(problem) && isCostlyToFactor(problem));
       return Math.min(rows, cols) > 500 || (!isPolyhedral(problem) && rows > 100 && cols > 2000);
     },
   },

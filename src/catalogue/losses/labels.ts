@@ -2,9 +2,11 @@
 
 import { InputError } from "../../errors.js";
 import { gather, largest, scaled } from "../../linalg/arrays.js";
-import { conjugatesAt, expectation, rowLossEpigraph } from "../families.js";
+import { expectation, rowLossEpigraph } from "../families.js";
 import type { Affine } from "../form/affine.js";
 import { onBlock } from "../form/affine.js";
+import { conjugatesAt } from "../scalar/targets.js";
+import { smoothRowLoss } from "../smooth/links.js";
 import type { Link, Loss, LossRows, RowLoss, Sample, ScalarLoss } from "../types.js";
 
 /** Refuses the first label that fails the test. */
@@ -48,6 +50,7 @@ export function scalarLink(scalar: RowLoss): Link {
     homogeneous: !targets && expectation(loss).traits.homogeneous,
     polyhedral: loss.kinks !== undefined,
     scalar,
+    smoothed: smoothRowLoss(scalar),
     values(z) {
       const values = z.map(loss.value);
       if (!targets) return values;

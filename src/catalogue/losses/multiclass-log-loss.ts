@@ -1,6 +1,7 @@
 import { largest } from "../../linalg/arrays.js";
 import { defineLoss } from "../entry.js";
 import { Affine } from "../form/affine.js";
+import { smoothSoftmax } from "../smooth/links.js";
 import type { Link } from "../types.js";
 import { argumentOfClassSql, classIndicators, classLoss, isClassSql } from "./labels.js";
 
@@ -8,6 +9,7 @@ const softmaxLink = (classes: Int32Array, count: number): Link => ({
   nonnegative: true,
   homogeneous: false,
   polyhedral: false,
+  smoothed: smoothSoftmax(classes, count, false),
   values: (z) =>
     Float64Array.from(classes, (own, i) => {
       const scores = z.subarray(i * count, (i + 1) * count);

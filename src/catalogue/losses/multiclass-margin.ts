@@ -3,11 +3,13 @@ import { defineLoss } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import type { Link, LinkSql } from "../types.js";
 import { argumentOfClassSql, classIndicators, classLoss, isClassSql } from "./labels.js";
+import { smoothSoftmax } from "../smooth/links.js";
 
 const marginLink = (classes: Int32Array, count: number): Link => ({
   nonnegative: false,
   homogeneous: true,
   polyhedral: true,
+  smoothed: smoothSoftmax(classes, count, true),
   values: (z) =>
     Float64Array.from(classes, (own, i) => {
       let rival = -Infinity;

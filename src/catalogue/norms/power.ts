@@ -1,5 +1,4 @@
-import { dot, largestMagnitude, sumOfMagnitudes } from "../../linalg/arrays.js";
-import { powerMean } from "../families.js";
+import { dot, largestMagnitude, powerMean, sumOfMagnitudes } from "../../linalg/arrays.js";
 import type { Norm } from "../types.js";
 import { euclideanMap, polyhedralMap, powerMap } from "./proximal-maps.js";
 

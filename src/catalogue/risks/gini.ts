@@ -1,6 +1,7 @@
 import { increasingOrder } from "../../linalg/order.js";
 import { defineRisk } from "../entry.js";
 import { DEVIATION } from "../families.js";
+import { smoothDistortion } from "../smooth/distortion.js";
 
 /** With the losses sorted, each counts p_i·(mass below − mass above) times. */
 function byRank(losses: Float64Array, p: Float64Array) {
@@ -17,6 +18,8 @@ function byRank(losses: Float64Array, p: Float64Array) {
   return { value, subgradient };
 }
 
+const distortion = (mass: number) => mass * (1 - mass);
+
 /** ½·Σ_i Σ_j p_i·p_j·|L_i − L_j|, half the mean difference of two losses. */
 export const gini = defineRisk({
   type: "gini",
@@ -25,7 +28,8 @@ export const gini = defineRisk({
   make: () => ({
     traits: { ...DEVIATION, homogeneous: true, polyhedral: true },
     value: (losses, p) => byRank(losses, p).value,
-    distortion: (mass) => mass * (1 - mass),
+    distortion,
+    smoothed: smoothDistortion(distortion, (losses, p) => byRank(losses, p).value),
     subgradient: (losses, p) => byRank(losses, p).subgradient,
     epigraph: (form, losses, p) =>
       form.byCuts({ name: "gini", floor: 0, sublinear: true, evaluate: (z) => byRank(z, p) }, losses),

@@ -1,5 +1,6 @@
 import { largest } from "../../linalg/arrays.js";
 import { defineRisk } from "../entry.js";
+import { smoothLargest } from "../smooth/combinators.js";
 
 /** The largest loss, which gives the hard-margin SVM. */
 export const max = defineRisk({
@@ -16,6 +17,7 @@ export const max = defineRisk({
       floor: -Infinity,
     },
     value: largest,
+    smoothed: smoothLargest,
     kinks: (losses) => [largest(losses)],
     epigraph: (form, losses) => form.upperBound(losses),
   }),

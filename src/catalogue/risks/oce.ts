@@ -4,6 +4,7 @@ import { type Builder, defineRisk, nested } from "../entry.js";
 import { certaintyEquivalent, isTranslationInvariant } from "../families.js";
 import { Affine } from "../form/affine.js";
 import { Form } from "../form/form.js";
+import { smoothOverShift } from "../smooth/combinators.js";
 import type { RiskSpec } from "../spec.js";
 import type { Risk } from "../types.js";
 
@@ -36,6 +37,7 @@ export const oce: Builder<(of: RiskSpec) => OceSpec, Risk> = defineRisk({
     return {
       traits,
       implicit: risk.implicit,
+      smoothed: risk.smoothed && smoothOverShift(risk.smoothed, 1),
       // One inner solve finds c along with the rest, unless a part needs cutting planes.
       value: risk.implicit && !needsCuts(risk, context.sample.p) ? undefined : search,
       epigraph(form, losses, p) {

@@ -1,6 +1,7 @@
 import { maximum, onDistribution } from "../combinations.js";
 import { type Builder, type Context, defineRisk, nested } from "../entry.js";
 import { Affine } from "../form/affine.js";
+import { smoothAfter, smoothOverShift } from "../smooth/combinators.js";
 import type { RiskSpec, SetSpec } from "../spec.js";
 import type { Risk, UncertaintySet } from "../types.js";
 
@@ -19,6 +20,7 @@ export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Ri
       "must be an expectation, cvar, logSumExp, meanVariance or the oce of an expectation; other risks can be taken over scenarios",
     );
   const { loss, oce } = risk.separable;
+  const smoothed = set.smoothed && smoothAfter(set.smoothed, loss);
   return {
     traits: {
       ...risk.traits,
@@ -26,6 +28,7 @@ export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Ri
       distributional: set.distributional,
     },
     implicit: true,
+    smoothed: smoothed && oce ? smoothOverShift(smoothed, 1) : smoothed,
     epigraph(form, losses, p) {
       const shift = oce ? form.variable() : Affine.of(0);
       const values = loss.epigraph(form, losses.minus(shift));

@@ -1,6 +1,9 @@
 import { defineSet, oneOf, positive } from "../entry.js";
 import type { Affine } from "../form/affine.js";
 import type { Form } from "../form/form.js";
+import { smoothLargest, smoothSum, smoothTail } from "../smooth/combinators.js";
+import type { SmoothConjugate } from "../smooth/divergence.js";
+import { smoothDivergence } from "../smooth/divergence.js";
 import type { ConstraintSpec } from "../spec.js";
 import type { UncertaintySet } from "../types.js";
 import { buildConstraints, constrained, constraints } from "./constrained.js";
@@ -45,6 +48,29 @@ const SUPPORTS = {
   },
 } satisfies Record<string, Support>;
 
+const CONJUGATES: Record<Exclude<keyof typeof SUPPORTS, "totalVariation">, SmoothConjugate> = {
+  kl: { limit: Infinity, density: Math.exp, value: (_, s) => s - 1, curvature: (s) => s },
+  hellinger: {
+    limit: 1,
+    density: (u) => (1 - u) ** -2,
+    value: (u) => u / (1 - u),
+    curvature: (s) => 2 * s * Math.sqrt(s),
+  },
+  burg: { limit: 1, density: (u) => 1 / (1 - u), value: (_, s) => Math.log(s), curvature: (s) => s * s },
+  chi2: {
+    limit: Infinity,
+    density: (u) => Math.max(0, 1 + u / 2),
+    value: (_, s) => s * s - 1,
+    curvature: (s) => +(s > 0) / 2,
+  },
+};
+
+/** The adversary moves a mass of half the radius from the least losses to the largest one. */
+const smoothTotalVariation = (radius: number) =>
+  radius >= 2
+    ? smoothLargest
+    : smoothSum([smoothLargest, smoothTail(1 - radius / 2)], Float64Array.of(radius / 2, 1 - radius / 2));
+
 const NAMES = Object.keys(SUPPORTS) as (keyof typeof SUPPORTS)[];
 
 /** The π with Σ p_i·φ(π_i/p_i) ≤ radius. Neither `totalVariation` nor `hellinger` has a factor ½. */
@@ -58,8 +84,10 @@ export const divergence = defineSet({
   }),
   make({ phi, radius, ...fields }, context) {
     const support: UncertaintySet["support"] = (form, z, p) => SUPPORTS[phi](form, z, p, radius);
+    const smoothed =
+      phi === "totalVariation" ? smoothTotalVariation(radius) : smoothDivergence(CONJUGATES[phi], radius);
     return constrained(
-      { polyhedral: phi === "totalVariation", distributional: true, support },
+      { polyhedral: phi === "totalVariation", distributional: true, support, smoothed },
       fields.constraints,
       context,
     );

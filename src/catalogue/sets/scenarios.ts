@@ -1,5 +1,6 @@
 import { defineSet, listOf, nonnegative } from "../entry.js";
 import { distributionOnRows } from "../probabilities.js";
+import { smoothLinear, smoothMaximum } from "../smooth/combinators.js";
 
 /** Finitely many distributions on the rows. The set is not convex. */
 export const scenarios = defineSet({
@@ -12,6 +13,7 @@ export const scenarios = defineSet({
       polyhedral: true,
       distributional: false,
       members,
+      smoothed: smoothMaximum(members.map((member) => smoothLinear(1, 0, member))),
       support: (form, z) => form.upperBound(...members.map((member) => z.sum(member))),
     };
   },

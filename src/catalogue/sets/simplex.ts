@@ -1,4 +1,5 @@
 import { defineSet } from "../entry.js";
+import { smoothLargest } from "../smooth/combinators.js";
 import type { ConstraintSpec } from "../spec.js";
 import { buildConstraints, constrained, constraints } from "./constrained.js";
 
@@ -9,7 +10,7 @@ export const simplex = defineSet({
   build: (list?: readonly ConstraintSpec[]) => buildConstraints(list),
   make: (fields, context) =>
     constrained(
-      { polyhedral: true, distributional: true, support: (form, z) => form.upperBound(z) },
+      { polyhedral: true, distributional: true, smoothed: smoothLargest, support: (form, z) => form.upperBound(z) },
       fields.constraints,
       context,
     ),

@@ -1,8 +1,8 @@
 // FISTA with restarts (Beck and Teboulle, 2009; O'Donoghue and Candès, 2015), for data that is large both ways.
 // Smoothing finds the first digits of a linear program quickly. The last come from the rows near the kinks if those are
 // few, and otherwise from primal-dual hybrid gradient steps.
-import type { Algorithm } from "../algorithm.js";
 
+import type { Algorithm } from "../algorithm.js";
 import { without } from "../algorithm.js";
 import { rowWorkingSet } from "../reductions/rows/index.js";
 import { solveByWorkingSet } from "../reductions/rows/loop.js";
@@ -10,13 +10,14 @@ import { MemorySource } from "../reductions/rows/memory-source.js";
 import { descend } from "./descent/descend.js";
 import { GradientSteps } from "./descent/gradient-steps.js";
 import { stepPrimalDual } from "./descent/primal-dual.js";
-import { isDescendable } from "./newton.js";
+import { isDescendable, isSmoothable } from "./newton.js";
 
 export const firstOrder: Algorithm = {
   name: "accelerated gradient",
-  accepts: (problem) => isDescendable(problem) && problem.regularizer.hasProximalMap,
+  accepts: (problem) => isSmoothable(problem) && problem.regularizer.hasProximalMap,
   *run(search) {
     const { certificate, plan, trace } = search;
+    if (!isDescendable(certificate.problem)) return void (yield* descend(search, GradientSteps));
     const { rows, cols, entries } = certificate.problem.matrix;
     // A working set is factored, and every column costs it work, so it pays only where the columns are long.
     const fewRows = entries > 200 * cols ? Math.min(rows / 8, 400) : 0;

@@ -5,7 +5,7 @@ import type { Problem } from "../../problem/problem.js";
 export const SLOW = 4;
 
 /** What it costs to form the Gram matrix of `rows` of the rows and to factor it, in multiplications. */
-export function factoringWork({ matrix }: Problem, rows = matrix.rows, size = matrix.cols): number {
+export function factoringWork({ matrix }: Pick<Problem, "matrix">, rows = matrix.rows, size = matrix.cols): number {
   const gram = (rows / matrix.rows) * matrix.entries * size;
   const density = matrix.entries / (matrix.rows * matrix.cols);
   return (matrix instanceof SparseMatrix ? Math.min(1, 2 * density) * SLOW * gram : gram) / 2 + size ** 3 / 6;

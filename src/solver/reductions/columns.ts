@@ -1,13 +1,12 @@
 import type { Grouping } from "../../catalogue/norms/grouping.js";
 import { hasClosedDual } from "../../certificate/closed-dual.js";
-import type { LinearCertificate } from "../../certificate/linear.js";
 import { gather, positiveIndices, scatter } from "../../linalg/arrays.js";
 import { placesOfColumns } from "../../linalg/multi-output.js";
 import { upperQuantile } from "../../linalg/order.js";
 import type { Steps } from "../../linalg/steps.js";
-import { addFreeParts } from "../../problem/evaluate.js";
+import { roughDual } from "../../problem/evaluate.js";
 import type { Point } from "../../problem/problem.js";
-import { balancedMasses, isUnconstrained } from "../../problem/problem.js";
+import { isUnconstrained } from "../../problem/problem.js";
 import type { Algorithm, Search, Start } from "../algorithm.js";
 import { runPlan, without } from "../algorithm.js";
 
@@ -43,7 +42,7 @@ function* generateColumns(search: Search): Steps {
   };
   const strengthsAt = (dual: Float64Array) => byColumn(regularizer.strengths(certificate.correlations(dual)));
   let start: Start | undefined = search.start;
-  let strengths = strengthsAt(start?.dual ?? firstDual(certificate));
+  let strengths = strengthsAt(start?.dual ?? roughDual(problem, certificate.nullModel.b));
   let [least, missing, tolerance] = [Math.min(FIRST_SIZE, Math.ceil(width / 4)), Infinity, start ? 0 : ROUGH];
 
   while (!certificate.verdict) {
@@ -83,20 +82,6 @@ function* generateColumns(search: Search): Steps {
     else if (hasClosedDual(problem) && size > CHEAP_SIZE) tolerance = Math.min(ROUGH, certificate.gap / 30);
     else if (missing < size / 4) tolerance = 0;
   }
-}
-
-/** Roughly the null model's λ. */
-function firstDual({ problem, nullModel }: LinearCertificate): Float64Array {
-  const { p, outputs, strata, intercept, link, risk } = problem;
-  const scalar = link ? link.scalar : problem.offset || risk.separable?.targets ? risk.separable : undefined;
-  if (outputs > 1)
-    return new Float64Array(p.length * outputs).map((_, at) => {
-      const i = Math.floor(at / outputs);
-      return p[i] * (1 / outputs - +(at % outputs === strata[i]));
-    });
-  if (!scalar) return intercept ? balancedMasses(problem) : p;
-  const z = addFreeParts(problem, new Float64Array(p.length), nullModel.b);
-  return z.map((value, i) => p[i] * (scalar.loss.slope(value) - (scalar.targets?.[i] ?? 0)));
 }
 
 /** The indices of the `count` largest values, in increasing order. */

@@ -1,6 +1,6 @@
 import type { ProximalMap } from "../../../catalogue/types.js";
 import { largest } from "../../../linalg/arrays.js";
-import type { Address } from "../../../linalg/workspace.js";
+import { Vector } from "../../../linalg/vector.js";
 import { correlations } from "../../../problem/evaluate.js";
 import type { Point } from "../../../problem/problem.js";
 import type { Position } from "./position.js";
@@ -13,98 +13,80 @@ export class CentredPosition {
   /** How much longer the steps of b and c are than those of w. */
   readonly freeScale: number;
   private readonly shrink: ProximalMap;
-  private readonly means?: Address;
+  /** For each output, the means of its columns. */
+  private readonly means: Vector[] = [];
 
   constructor(private readonly position: Position) {
     const { problem } = position;
-    const { workspace, regularizer, matrix, intercept, p, columnNorms } = problem;
+    const { workspace, regularizer, matrix, intercept, outputs, p, columnNorms } = problem;
     this.shrink = regularizer.proximalMap(workspace, matrix.cols);
     this.freeScale = largest(columnNorms) ** 2 || 1;
-    if (intercept)
-      this.means = workspace.store(
-        correlations(
-          problem,
-          p.map((mass, i) => mass * intercept[i]),
-        ),
-      );
+    if (!intercept) return;
+    const masses = new Float64Array(matrix.rows).map(
+      (_, at) => p[Math.floor(at / outputs)] * intercept[Math.floor(at / outputs)],
+    );
+    const [means, width] = [Vector.of(workspace, correlations(problem, masses)), matrix.cols / outputs];
+    this.means = Array.from({ length: outputs }, (_, k) => means.part(k * width, width));
   }
 
   /** A new vector that holds the position. */
-  store(): Address {
-    const { x, size, problem } = this.position;
-    const copy = problem.workspace.store(problem.workspace.read(x, size));
-    this.shiftIntercept(copy, -1);
-    return copy;
+  store(): Vector {
+    return this.shiftIntercepts(this.position.x.copy(), -1);
   }
 
-  pointAt(x: Address): Point {
-    this.place(x);
+  pointAt(x: Vector): Point {
+    this.shiftIntercepts(this.position.x.assign(x), 1);
     return this.position.point;
   }
 
   /** Moves the position to x, and writes the gradient there. */
-  moveTo(x: Address, gradient: Address): void {
+  moveTo(x: Vector, gradient: Vector): void {
     const { position } = this;
-    this.place(x);
+    this.shiftIntercepts(position.x.assign(x), 1);
     position.refresh();
-    position.problem.workspace.simd.copy(gradient, position.gradient, position.size);
-    this.centreGradient(gradient);
+    this.centreGradient(gradient.assign(position.gradient));
   }
 
   /** out = the proximal gradient step of the given length from x. */
-  stepFrom(x: Address, gradient: Address, step: number, out: Address): void {
-    const { size, problem } = this.position;
-    const { simd } = problem.workspace;
-    const { cols } = problem.matrix;
-    const at = 8 * cols;
-    simd.clear(out + at, size - cols);
-    simd.combine(out, 1, x, -step, gradient, cols);
-    this.shrink(out, step);
-    simd.combine(out + at, 1, x + at, -step * this.freeScale, gradient + at, size - cols);
+  stepFrom(x: Vector, gradient: Vector, step: number, out: Vector): void {
+    const { position } = this;
+    const free = position.freePart(out).fill(0);
+    this.shrink(position.weightsOf(out).combine(1, x, -step, gradient).address, step);
+    free.combine(1, position.freePart(x), -step * this.freeScale, position.freePart(gradient));
   }
 
   /** The inner product in which those steps are the steepest. */
-  inner(a: Address, b: Address): number {
-    const { size, problem } = this.position;
-    const { simd } = problem.workspace;
-    const { cols } = problem.matrix;
-    return simd.dot(a, b, cols) + simd.dot(a + 8 * cols, b + 8 * cols, size - cols) / this.freeScale;
+  inner(a: Vector, b: Vector): number {
+    const { position } = this;
+    return position.weightsOf(a).dot(b) + position.freePart(a).dot(position.freePart(b)) / this.freeScale;
   }
 
-  /** Replaces x, which must have the length 1, by the steepest direction of E L²/2 there. Returns that one's length. */
-  amplify(x: Address): number {
+  /** Replaces x, which must have the length 1, by the steepest direction of E z²/2 there. Returns that one's length. */
+  amplify(x: Vector): number {
     const { position } = this;
     const { workspace, matrix, p } = position.problem;
-    const { simd } = workspace;
+    const free = position.freePart(this.shiftIntercepts(x, 1));
     workspace.scoped(() => {
-      const [image, masses] = [workspace.vector(matrix.rows), workspace.store(p)];
-      this.shiftIntercept(x, 1);
-      matrix.multiply(x, image);
-      position.addFreeColumns(x, image);
-      simd.multiplyElements(image, image, masses, matrix.rows);
-      simd.clear(x, position.size);
-      matrix.addTransposed(image, x);
-      position.setFreeProducts(image, x);
+      const image = Vector.zeros(workspace, matrix.rows).setProduct(matrix, x);
+      position.addFreeColumns(free, image);
+      x.fill(0).addTransposedProduct(matrix, image.multiply(Vector.of(workspace, p)));
+      position.setFreeProducts(image, free);
     });
     this.centreGradient(x);
-    simd.scale(x + 8 * matrix.cols, this.freeScale, x + 8 * matrix.cols, position.size - matrix.cols);
+    free.scale(this.freeScale);
     return Math.sqrt(this.inner(x, x));
   }
 
-  private place(x: Address): void {
-    const { position } = this;
-    position.problem.workspace.simd.copy(position.x, x, position.size);
-    this.shiftIntercept(position.x, 1);
+  private shiftIntercepts(x: Vector, sign: number): Vector {
+    const free = this.position.freePart(x);
+    for (const [k, means] of this.means.entries())
+      free.set(k, free.get(k) + sign * means.dot(x.part(k * means.length)));
+    return x;
   }
 
-  private shiftIntercept(x: Address, sign: number): void {
-    const { workspace, matrix } = this.position.problem;
-    if (this.means) workspace.f64[x / 8 + matrix.cols] += sign * workspace.simd.dot(this.means, x, matrix.cols);
-  }
-
-  private centreGradient(gradient: Address): void {
-    const { workspace, matrix } = this.position.problem;
-    const ofIntercept = workspace.f64[gradient / 8 + matrix.cols];
-    if (this.means) workspace.simd.combine(gradient, 1, gradient, ofIntercept, this.means, matrix.cols);
+  private centreGradient(gradient: Vector): void {
+    const free = this.position.freePart(gradient);
+    for (const [k, means] of this.means.entries())
+      gradient.part(k * means.length, means.length).add(free.get(k), means);
   }
 }

@@ -10,11 +10,15 @@ const LEAST_ROWS_PER_COLUMN = 50;
 
 /** The rough solution on a tenth of the rows if there are enough of them, and otherwise w = 0 with the given b. */
 export function* coldStart(problem: Problem, b: Float64Array, Stepper: StepperClass): Steps<Point> {
-  const { workspace, matrix } = problem;
-  const count = Math.floor(matrix.rows / THINNING);
-  if (isPolyhedral(problem) || count < LEAST_ROWS_PER_COLUMN * Math.max(matrix.cols, 20))
-    return { w: new Float64Array(matrix.cols), b };
-  const { top } = workspace;
+  const { workspace, matrix, outputs, risk, p } = problem;
+  const count = Math.floor(p.length / THINNING);
+  const hasSample = !isPolyhedral(problem) && (risk.traits.distributional || risk.separable);
+  const origin = { w: new Float64Array(matrix.cols), b };
+  if (!hasSample || count < LEAST_ROWS_PER_COLUMN * Math.max(matrix.cols / outputs, 20)) return origin;
+  return yield* workspace.scopedSteps(fromSample(problem, count, b, Stepper));
+}
+
+function* fromSample(problem: Problem, count: number, b: Float64Array, Stepper: StepperClass): Steps<Point> {
   // One row from each run of ten, at places that follow no period.
   const kept = Int32Array.from(
     { length: count },
@@ -29,9 +33,8 @@ export function* coldStart(problem: Problem, b: Float64Array, Stepper: StepperCl
   // The sample's optimum is off by about columns/rows, so there is no use in getting closer to it.
   let settled = false;
   for (let round = 0; round < 10 && !settled; round++)
-    settled = (yield* stepper.step(0)).decrease < ((3 * matrix.cols) / count) * Math.abs(position.value);
-  const { point } = position;
-  workspace.top = top;
+    settled = (yield* stepper.step(0)).decrease < ((3 * problem.matrix.cols) / count) * Math.abs(position.value);
+
   // A sample that does not settle may be separable, or lack a class.
-  return settled ? point : start;
+  return settled ? position.point : start;
 }

@@ -1,128 +1,131 @@
-import type { PositiveOperator } from "../../../linalg/conjugate-gradients.js";
+import type { Matrix } from "../../../linalg/matrix.js";
+import { MultiOutputMatrix } from "../../../linalg/multi-output.js";
 import type { Steps } from "../../../linalg/steps.js";
 import type { SymmetricMatrix } from "../../../linalg/symmetric.js";
+import { Vector } from "../../../linalg/vector.js";
 import type { Address } from "../../../linalg/workspace.js";
-import { isPolyhedral } from "../../../problem/problem.js";
+import { factoringWork } from "../patience.js";
 import type { Position } from "./position.js";
 
 /** Rows for each column in a sampled Hessian, which is then off by about a tenth. */
 const FIRST_SAMPLE = 150;
-/** The curvature that b and c have at least, as a share of one row's, for when no row bends. */
+/** A preconditioner needs far fewer. */
+const PRECONDITIONER_SAMPLE = 30;
+/** The curvature that b and c have at least, as a share of one row's, for when no row has any. */
 const DAMPING = 1e-4;
-/** With the whole diagonal, the preconditioner would spread out the many eigenvalues that equal the ridge. */
-const DIAGONAL_SHARE = 0.01;
 
 /** The second derivative at a position, plus a ridge on w: as a matrix from a sample of the rows, or as an operator. */
-export class Hessian implements PositiveOperator {
-  readonly size: number;
+export class Hessian {
   ridge = 0;
-  /** The rows that bend, and the products taken so far. */
+  /** The entries of z that have curvature, and the sum of it for one output. */
   activeRows = 0;
-  products = 0;
-  /** The sum of the rows' curvatures. */
   total = 0;
+  /** The matrix of one output. */
+  readonly base: Matrix;
   private sample: number;
-  private lastPromise = Infinity;
+  private lastDecrease = Infinity;
   private readonly layout?: Address;
-  private readonly jacobi: Address;
-  private readonly image: Address;
-  private readonly weights: Address;
+  private readonly image: Vector;
+  private readonly product: Vector;
+  private readonly weights: Vector;
 
-  constructor(private readonly position: Position) {
-    const { workspace, matrix } = position.problem;
-    this.size = position.size;
-    this.sample = isPolyhedral(position.problem) ? Infinity : FIRST_SAMPLE * Math.max(this.size, 20);
-    this.layout = matrix.layout && workspace.storeIntegers(matrix.layout());
-    this.jacobi = workspace.vector(this.size);
-    [this.image, this.weights] = [0, 1].map(() => workspace.vector(matrix.rows));
+  constructor(readonly position: Position) {
+    const { problem, losses, freeColumns } = position;
+    const { workspace, matrix } = problem;
+    this.base = matrix instanceof MultiOutputMatrix ? matrix.base : matrix;
+    const size = Math.max(this.base.cols + freeColumns.length, 20);
+    this.sample = losses.coupled ? PRECONDITIONER_SAMPLE * size : losses.isSmoothed ? Infinity : FIRST_SAMPLE * size;
+    this.layout = this.base.layout && workspace.storeIntegers(this.base.layout());
+    [this.image, this.product] = Vector.several(workspace, 2, matrix.rows);
+    this.weights = Vector.zeros(workspace, this.base.rows);
   }
 
+  /** The multiplications in one product. */
   get work(): number {
     const { entries, rows } = this.position.problem.matrix;
-    return (2 * entries * this.activeRows) / rows + rows + 2 * this.size;
+    const share = this.position.losses.coupled ? 1 : this.activeRows / rows;
+    return 2 * entries * share + rows + 2 * this.position.x.length;
   }
 
-  get sampledRows(): number {
-    return Math.min(this.sample, this.activeRows);
+  /** What it costs to form and factor one output's matrix. */
+  get factoringWork(): number {
+    return factoringWork({ matrix: this.base }, Math.min(this.sample, this.activeRows, this.base.rows));
+  }
+
+  get damping(): number {
+    return (DAMPING * this.total) / Math.max(1, this.activeRows);
   }
 
   /** Call it after each move. */
   update(): void {
-    const { problem } = this.position;
     const { curvature } = this.position.losses;
-    const { workspace, matrix } = problem;
-    this.activeRows = workspace.simd.countNonzeros(curvature, matrix.rows);
-    workspace.view(this.weights, matrix.rows).fill(1);
-    this.total = workspace.simd.dot(curvature, this.weights, matrix.rows) || this.total || 1;
+    this.activeRows = curvature.countNonzeros();
+    this.total = curvature.sumOfMagnitudes() / this.position.problem.outputs || this.total || 1;
   }
 
   /** Takes more rows from now on if the last steps have converged slowly. */
   review(decrease: number): void {
-    if (decrease > 0.1 * this.lastPromise) this.sample *= 3;
-    this.lastPromise = decrease;
+    if (decrease > 0.1 * this.lastDecrease && !this.position.losses.coupled) this.sample *= 3;
+    this.lastDecrease = decrease;
   }
 
-  /** Writes the lower triangle, without the ridge. */
-  *form(out: SymmetricMatrix): Steps {
-    const { position, image } = this;
-    const { workspace, matrix } = position.problem;
-    const { simd } = workspace;
-    const weights = this.activeRows > 2 * this.sample ? this.weights : position.losses.curvature;
-    if (weights === this.weights)
-      simd.thinWeights(weights, position.losses.curvature, this.total / this.sample, matrix.rows);
+  /** Writes the lower triangle for one output's w, b and c, from the diagonal part of the curvature and without the ridge. */
+  *form(out: SymmetricMatrix, output = 0): Steps {
+    const { position, base } = this;
+    const { workspace, outputs } = position.problem;
+    const image = this.image.part(0, base.rows);
+    const weights = this.weights.assignStrided(position.losses.curvature.part(output), outputs);
+    if (weights.countNonzeros() > 2 * this.sample)
+      workspace.simd.thinWeights(weights.address, weights.address, weights.sumOfMagnitudes() / this.sample, base.rows);
     out.clear();
-    yield* matrix.addColumnGram(weights, out);
+    yield* base.addColumnGram(weights.address, out);
     for (const [k, column] of position.freeColumns.entries()) {
-      const row = out.at(matrix.cols + k, 0);
-      simd.copy(image, column, matrix.rows);
-      workspace.scoped(() => this.addNormalProduct(row, weights, workspace.vector(this.size)));
-      position.setFreeProducts(image, row);
-      workspace.f64[row / 8 + matrix.cols + k] += this.damping;
+      const row = new Vector(workspace, out.at(base.cols + k, 0), base.cols + k + 1);
+      row.addTransposedProduct(base, image.multiply(weights, column));
+      for (let l = 0; l <= k; l++)
+        row.set(base.cols + l, position.freeColumns[l].dot(image) + (l === k ? this.damping : 0));
     }
   }
 
-  prepareProducts(): void {
-    const { workspace, columnNorms } = this.position.problem;
-    const jacobi = workspace.view(this.jacobi, this.size).fill(1 / (DIAGONAL_SHARE * this.total));
-    for (let j = 0; j < columnNorms.length; j++)
-      jacobi[j] = 1 / (this.ridge + DIAGONAL_SHARE * this.total * columnNorms[j] ** 2);
-  }
-
-  apply(v: Address, out: Address): void {
+  /** Writes each output's row for its intercept, from the diagonal part of the curvature. */
+  interceptRows(out: Vector): Vector {
     const { position, image } = this;
+    position.addFreeColumns(position.freePart(out).fill(1), image.fill(0));
+    out.fill(0).addTransposedProduct(position.problem.matrix, image.multiply(position.losses.curvature));
+    position.setFreeProducts(image, position.freePart(out));
+    return out;
+  }
+
+  apply(v: Vector, out: Vector): void {
+    const { position, image, product, layout } = this;
     const { workspace, matrix } = position.problem;
-    const { simd, f64 } = workspace;
-    simd.clear(image, matrix.rows);
-    position.addFreeColumns(v, image);
-    simd.scale(out, this.ridge, v, this.size);
-    this.addNormalProduct(out, position.losses.curvature, v);
-    position.setFreeProducts(image, out);
-    for (let j = matrix.cols; j < this.size; j++) f64[out / 8 + j] += this.damping * f64[v / 8 + j];
-    this.products++;
-  }
-
-  precondition(v: Address, out: Address): void {
-    this.position.problem.workspace.simd.multiplyElements(out, this.jacobi, v, this.size);
-  }
-
-  /** image = weights·(image + A·v), and out += Aᵀ·image. */
-  private addNormalProduct(out: Address, weights: Address, v: Address): void {
-    const { workspace, matrix } = this.position.problem;
-    const { simd } = workspace;
-    if (this.layout !== undefined) {
-      simd.addNormalProduct(out, this.layout, matrix.rows, weights, v, this.image);
-      return;
+    const { coupled, curvature } = position.losses;
+    const [given, free] = [position.freePart(v), position.freePart(out)];
+    out.scale(this.ridge, v);
+    if (!coupled && layout !== undefined) {
+      // One pass, over the active rows only.
+      position.addFreeColumns(given, product.fill(0));
+      workspace.simd.addNormalProduct(out.address, layout, matrix.rows, curvature.address, v.address, product.address);
+    } else {
+      position.addFreeColumns(given, image.setProduct(matrix, v));
+      this.onRows(image, product);
+      out.addTransposedProduct(matrix, product);
     }
-    workspace.scoped(() => {
-      const product = workspace.allocate(8 * matrix.rows);
-      matrix.multiply(v, product);
-      simd.combine(this.image, 1, this.image, 1, product, matrix.rows);
-    });
-    simd.multiplyElements(this.image, this.image, weights, matrix.rows);
-    matrix.addTransposed(this.image, out);
+    position.setFreeProducts(product, free);
+    free.add(this.damping, given);
   }
 
-  private get damping(): number {
-    return (DAMPING * this.total) / Math.max(1, this.activeRows);
+  /** The same for b and c alone, which takes no pass over the data. */
+  applyToFree(v: Vector, out: Vector): void {
+    this.position.addFreeColumns(v, this.image.fill(0));
+    this.onRows(this.image, this.product);
+    this.position.setFreeProducts(this.product, out);
+    out.add(this.damping, v);
+  }
+
+  private onRows(image: Vector, out: Vector): void {
+    const { coupled, curvature } = this.position.losses;
+    if (coupled?.hessianProduct) coupled.hessianProduct(image, out);
+    else out.multiply(curvature, image);
   }
 }

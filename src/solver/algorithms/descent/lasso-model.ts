@@ -9,7 +9,7 @@ import type { Address, Workspace } from "../../../linalg/workspace.js";
 
 /** More would take as long as the general method does. */
 const MOST_FACES = 30;
-/** A pull that passes the penalty by less than this share is rounding. */
+/** A correlation that passes the penalty by less than this share is rounding. */
 const ROUNDING = 1e-10;
 
 /** The function gradient·(u − w) + (u − w)ᵀH(u − w)/2 + net(u), and a point u that starts at w. */
@@ -47,10 +47,10 @@ export class LassoModel {
   /** The best value of weight j alone, under `factor` times the penalty. */
   private bestAlong(j: number, factor = 1): number {
     const { lasso, signs } = this.net;
-    const bend = this.bendOf(j, j);
-    const pull = bend * this.u[j] - this.slopeOf(j);
-    if (Math.abs(pull) <= factor * lasso || (signs && signs[j] * pull < 0)) return 0;
-    return (pull - Math.sign(pull) * lasso) / bend;
+    const curvature = this.curvatureOf(j, j);
+    const correlation = curvature * this.u[j] - this.slopeOf(j);
+    if (Math.abs(correlation) <= factor * lasso || (signs && signs[j] * correlation < 0)) return 0;
+    return (correlation - Math.sign(correlation) * lasso) / curvature;
   }
 
   /** Heads for the minimum on the face of u. It stops where a weight reaches 0, and returns whether none did. */
@@ -62,7 +62,7 @@ export class LassoModel {
     const right = workspace.store(Array.from(used, (j) => -this.slopeOf(j) - Math.sign(u[j]) * this.net.lasso));
     face.clear();
     for (let a = 0; a < used.length; a++)
-      for (let b = 0, at = face.at(a, 0) / 8; b <= a; b++) workspace.f64[at + b] = this.bendOf(used[a], used[b]);
+      for (let b = 0, at = face.at(a, 0) / 8; b <= a; b++) workspace.f64[at + b] = this.curvatureOf(used[a], used[b]);
     const definite = yield* face.factor();
     if (definite) face.solve(right);
     const changes = workspace.read(right, used.length);
@@ -88,7 +88,7 @@ export class LassoModel {
     return this.workspace.f64[this.slopes / 8 + j];
   }
 
-  private bendOf(j: number, k: number): number {
+  private curvatureOf(j: number, k: number): number {
     return this.workspace.f64[this.hessian.row(j) / 8 + k] + (j === k ? this.net.ridge : 0);
   }
 }

@@ -12,13 +12,13 @@ const LAST_GAIN = { first: 0.1, least: 1e-8 };
 
 /**
  * Proximal Newton steps under an `l1` penalty, with or without a ridge, on sparse data. The quadratic model is lowered
- * by coordinate descent on the columns that are in use or are pulled harder than the penalty resists.
+ * by coordinate descent on the columns that are in use or whose correlation exceeds the penalty.
  */
 export class LassoSteps implements Stepper {
   private readonly columns: SparseMatrix;
   private readonly net: ElasticNet;
   private seed = 0;
-  private firstPromise = 0;
+  private firstDecrease = 0;
   private lastGain = LAST_GAIN.first;
 
   constructor(private readonly position: Position) {
@@ -35,7 +35,7 @@ export class LassoSteps implements Stepper {
     const { chosen, entries } = this.chooseColumns();
     const count = chosen.length;
     const { starts, indices, values, slopes, diagonal, links, intercept, offset } = this.formModel(chosen, entries);
-    const w = gather(workspace.view(position.x, matrix.cols), chosen);
+    const w = gather(position.x.values, chosen);
     const signs = this.net.signs ? workspace.store(gather(this.net.signs, chosen)) : workspace.vector(count);
     const [target, image, order] = [workspace.store(w), workspace.vector(matrix.rows), workspace.allocate(4 * count)];
 
@@ -49,7 +49,7 @@ export class LassoSteps implements Stepper {
     }
 
     const next = workspace.view(target, count);
-    const direction = workspace.view(position.direction, position.size).fill(0);
+    const direction = position.direction.fill(0).values;
     let rise = 0;
     for (let k = 0; k < count; k++) {
       direction[chosen[k]] = next[k] - w[k];
@@ -58,16 +58,16 @@ export class LassoSteps implements Stepper {
     if (position.problem.intercept) direction[matrix.cols] = offset + workspace.f64[intercept / 8];
     workspace.top = top;
     const { step, decrease } = position.advance(rise, 0, 1);
-    this.firstPromise ||= decrease;
-    this.lastGain = Math.max(LAST_GAIN.least, Math.min(LAST_GAIN.first, decrease / this.firstPromise || 0));
+    this.firstDecrease ||= decrease;
+    this.lastGain = Math.max(LAST_GAIN.least, Math.min(LAST_GAIN.first, decrease / this.firstDecrease || 0));
     return { decrease, partial: step < 1 && decrease > 0, entries: 2 * (matrix.entries + sweeps * entries) };
   }
 
   /** Shuffled, since a sweep visits runs of neighbours, and neighbouring columns are often alike. */
   private chooseColumns(): { chosen: Int32Array; entries: number } {
     const { x, gradient, problem } = this.position;
-    const { workspace, matrix } = problem;
-    const [w, slopes] = [workspace.view(x, matrix.cols), workspace.view(gradient, matrix.cols)];
+    const { matrix } = problem;
+    const [w, slopes] = [this.position.weightsOf(x).values, gradient.values];
     const chosen = new Int32Array(matrix.cols);
     const { starts } = this.columns.arrays();
     let count = 0;
@@ -98,20 +98,20 @@ export class LassoSteps implements Stepper {
       workspace.storeIntegers(chosen),
     ];
     const { f64 } = workspace;
-    for (let i = 0; i < matrix.rows; i++) f64[roots / 8 + i] = Math.sqrt(f64[curvature / 8 + i]);
+    for (let i = 0; i < matrix.rows; i++) f64[roots / 8 + i] = Math.sqrt(curvature.get(i));
     const total = simd.dot(roots, roots, matrix.rows) || 1;
     const { starts, indices, values } = scaled;
     simd.copyScaledRows(starts, indices, values, diagonal, ...this.columns.layout(), list, count, roots);
     if (problem.intercept) {
-      simd.multiplyElements(roots, roots, this.position.freeColumns[0], matrix.rows);
+      simd.multiplyElements(roots, roots, this.position.freeColumns[0].address, matrix.rows);
       scaled.multiply(roots, links);
     }
-    const offset = problem.intercept ? -f64[gradient / 8 + matrix.cols] / total : 0;
+    const offset = problem.intercept ? -gradient.get(matrix.cols) / total : 0;
     f64[intercept / 8 + 1] = 1 / total;
     for (let k = 0; k < count; k++) {
       const link = f64[links / 8 + k];
-      f64[slopes / 8 + k] = f64[gradient / 8 + chosen[k]] + link * offset;
-      // A column whose rows do not bend still gets a finite step.
+      f64[slopes / 8 + k] = gradient.get(chosen[k]) + link * offset;
+      // A column whose rows have no curvature still gets a finite step.
       const least = 1e-6 * total * columnNorms[chosen[k]] ** 2;
       f64[diagonal / 8 + k] = Math.max(f64[diagonal / 8 + k] - (link * link) / total, least);
     }

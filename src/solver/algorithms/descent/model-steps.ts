@@ -6,7 +6,7 @@ import { DenseMatrix } from "../../../linalg/dense.js";
 import type { Steps } from "../../../linalg/steps.js";
 import { SymmetricMatrix } from "../../../linalg/symmetric.js";
 import { interiorPoint } from "../interior-point/index.js";
-import { factoringWork, SLOW } from "../patience.js";
+import { SLOW } from "../patience.js";
 import { Hessian } from "./hessian.js";
 import { LassoModel } from "./lasso-model.js";
 import type { Position } from "./position.js";
@@ -28,7 +28,8 @@ export class ModelSteps implements Stepper {
 
   *step(): Steps<Move> {
     const { position, hessian } = this;
-    const { problem, size } = position;
+    const { problem } = position;
+    const size = position.x.length;
     const { workspace, matrix, regularizer } = problem;
     const { cols } = matrix;
     const { top } = workspace;
@@ -36,7 +37,7 @@ export class ModelSteps implements Stepper {
     const full = new SymmetricMatrix(workspace, size);
     hessian.update();
     yield* hessian.form(full);
-    const gradient = workspace.read(position.gradient, size);
+    const gradient = position.gradient.read();
     const rowOf = (k: number) => workspace.view(full.at(k, 0), k + 1);
     // Eliminates c and b.
     for (let k = size - 1; k >= cols; k--) {
@@ -50,14 +51,14 @@ export class ModelSteps implements Stepper {
     const [slopes, net] = [gradient.subarray(0, cols), regularizer.elasticNet];
     const exact = net && (yield* new LassoModel(workspace, curvature, slopes, w, net).minimise());
     const target = exact ?? (yield* this.minimiseModel(curvature, slopes, w)) ?? w;
-    const direction = workspace.view(position.direction, size).fill(0);
+    const direction = position.direction.fill(0).values;
     direction.set(plusScaled(target, -1, w));
     for (let k = cols; k < size; k++) direction[k] = -(gradient[k] + dot(rowOf(k), direction)) / rowOf(k)[k];
     workspace.top = top;
 
     const { step, decrease } = position.advance(regularizer.value(target) - regularizer.value(w), 0, 1);
     hessian.review(decrease);
-    const work = factoringWork(problem, hessian.sampledRows) + (exact ? 1 : 10) * cols ** 3;
+    const work = hessian.factoringWork + (exact ? 1 : 10) * cols ** 3;
     return { decrease, partial: step < 1 && decrease > 0, entries: 2 * matrix.entries + work / SLOW };
   }
 

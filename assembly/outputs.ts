@@ -1,0 +1,109 @@
+// Loops over rows that have K numbers each, one row after the other.
+import { exp, log } from "./elementary";
+import { add, bytes, first, get, madd, mul, put, second, splat, sub } from "./lanes";
+
+function rowDot(a: usize, b: usize, width: usize): f64 {
+  let sum = splat(0);
+  let k: usize = 0;
+  for (; k + 16 <= width; k += 16) sum = madd(sum, v128.load(a + k), v128.load(b + k));
+  return first(sum) + second(sum) + (k < width ? load<f64>(a + k) * load<f64>(b + k) : 0);
+}
+
+/** Replaces each row of logits by its softmax. `sums` gets ln Σ exp of each row. */
+export function softmaxRows(logits: usize, sums: usize, outputs: i32, rows: i32): void {
+  const width = bytes(outputs);
+  for (let i = 0; i < rows; i++, logits += width) {
+    let tops = splat(-Infinity);
+    for (let k: usize = 0; k < width; k += 16) tops = f64x2.pmax(tops, get(logits + k, k + 8 == width));
+    const top = splat(max(first(tops), second(tops)));
+    let totals = splat(0);
+    for (let k: usize = 0; k < width; k += 16) {
+      const single = k + 8 == width;
+      // Far below this, products would be subnormal numbers, which are slow.
+      const power = exp(f64x2.pmax(sub(get(logits + k, single), top), splat(-200)));
+      put(logits + k, power, single);
+      totals = add(totals, single ? f64x2.replace_lane(power, 1, 0) : power);
+    }
+    const total = first(totals) + second(totals);
+    const share = splat(1 / total);
+    for (let k: usize = 0; k < width; k += 16) put(logits + k, mul(share, v128.load(logits + k)), k + 8 == width);
+    store<f64>(sums + bytes(i), first(top) + first(log(splat(total))));
+  }
+}
+
+/** With weights q and the own class y of each row: gradient = q·(π − e_y), and curvature = rate·q·π·(1 − π). */
+export function softmaxBackward(
+  gradient: usize,
+  curvature: usize,
+  shares: usize,
+  classes: usize,
+  weights: usize,
+  rate: f64,
+  outputs: i32,
+  rows: i32,
+): void {
+  const width = bytes(outputs);
+  for (let i = 0; i < rows; i++, gradient += width, curvature += width, shares += width) {
+    const weight = v128.load64_splat(weights + bytes(i));
+    for (let k: usize = 0; k < width; k += 16) {
+      const share = v128.load(shares + k);
+      const mass = mul(weight, share);
+      put(gradient + k, mass, k + 8 == width);
+      put(curvature + k, mul(mul(splat(rate), mass), sub(splat(1), share)), k + 8 == width);
+    }
+    const own = gradient + bytes(load<i32>(classes + ((<usize>i) << 2)));
+    store<f64>(own, load<f64>(own) - first(weight));
+  }
+}
+
+/** out = (π − e_y)·v, for each row. */
+export function softmaxForward(out: usize, shares: usize, classes: usize, v: usize, outputs: i32, rows: i32): void {
+  const width = bytes(outputs);
+  for (let i = 0; i < rows; i++, shares += width, v += width)
+    store<f64>(out + bytes(i), rowDot(shares, v, width) - load<f64>(v + bytes(load<i32>(classes + ((<usize>i) << 2)))));
+}
+
+/** out = rate·q·(diag π − ππᵀ)·v + r·(π − e_y), for each row. */
+export function softmaxProduct(
+  out: usize,
+  shares: usize,
+  classes: usize,
+  weights: usize,
+  r: usize,
+  v: usize,
+  rate: f64,
+  outputs: i32,
+  rows: i32,
+): void {
+  const width = bytes(outputs);
+  for (let i = 0; i < rows; i++, out += width, shares += width, v += width) {
+    const weight = rate * load<f64>(weights + bytes(i));
+    const change = load<f64>(r + bytes(i));
+    const level = splat(change - weight * rowDot(shares, v, width));
+    for (let k: usize = 0; k < width; k += 16)
+      put(out + k, mul(v128.load(shares + k), madd(level, splat(weight), v128.load(v + k))), k + 8 == width);
+    const own = out + bytes(load<i32>(classes + ((<usize>i) << 2)));
+    store<f64>(own, load<f64>(own) - change);
+  }
+}
+
+/** Row i of `out` += column[i]·b */
+export function addOuter(out: usize, column: usize, b: usize, outputs: i32, rows: i32): void {
+  const width = bytes(outputs);
+  for (let i = 0; i < rows; i++, out += width) {
+    const entry = v128.load64_splat(column + bytes(i));
+    for (let k: usize = 0; k < width; k += 16)
+      put(out + k, madd(v128.load(out + k), entry, v128.load(b + k)), k + 8 == width);
+  }
+}
+
+/** out = Σ_i column[i]·(row i of u) */
+export function sumRows(out: usize, column: usize, u: usize, outputs: i32, rows: i32): void {
+  const width = bytes(outputs);
+  memory.fill(out, 0, width);
+  for (let i = 0; i < rows; i++, u += width) {
+    const entry = v128.load64_splat(column + bytes(i));
+    for (let k: usize = 0; k < width; k += 16)
+      put(out + k, madd(v128.load(out + k), entry, v128.load(u + k)), k + 8 == width);
+  }
+}
