@@ -106,6 +106,10 @@ test("no random problem over the whole catalogue stalls or contradicts itself", 
   expect(faultsAmong(400, { mostRows: 100 })).toEqual([]);
 });
 
+test("no random problem with any loss, offset and constraints stalls or contradicts itself", () => {
+  expect(faultsAmong(200, { tasks: true })).toEqual([]);
+});
+
 test.each([
   ["a deviation that is 0 at the optimum", [4647, 5608], "optimal"],
   ["w = 0 under gini, after cuts at huge losses", [17, 5736], "trivial"],

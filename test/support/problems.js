@@ -210,3 +210,74 @@ export function compressed(x) {
     values: Float64Array.from(flat, ([, value]) => value),
   };
 }
+
+/** Labels for a loss, given scores of about unit size. */
+function randomLabels({ normal, pick, logUniform, uniform }, type, scores) {
+  if (type === "logLoss" || type === "margin")
+    return scores.map((s, i) => (i < 2 ? 2 * i - 1 : Math.sign(s + normal())));
+  if (type === "poisson")
+    return scores.map((s, i) => +(i === 0) + Math.floor(-Math.log(1 - uniform()) * Math.exp(Math.tanh(s))));
+  const classes = Math.min(scores.length, pick([2, 3, 6]));
+  if (type.startsWith("multiclass"))
+    return scores.map((s, i) => (i < classes ? i : Math.floor((classes * (1 + Math.tanh(s + normal()))) / 2.0001)));
+  const [unit, level, noise] = [pick([1, 1, logUniform(1e-3, 1e5)]), pick([0, 0, 100]), pick([0.01, 0.5, 3])];
+  return scores.map((s) => unit * (level + s + noise * normal()));
+}
+
+/** Any loss, with a monotone risk, and at times an offset and constraints. */
+export function randomTask(seed, { mostRows = 100 } = {}) {
+  const random = randomFrom(seed);
+  const { chance, pick, uniform, logUniform, normal } = random;
+  const { y: sides, ...data } = randomData(random, mostRows);
+  const loss = pick([
+    ...["margin", "logLoss", "absoluteError", "squaredError", "poisson", "multiclassLogLoss", "multiclassMargin"].map(
+      (type) => ({ type }),
+    ),
+    { type: "pinball", tau: uniform(0.02, 0.98) },
+    { type: "huberError", delta: logUniform(0.1, 3) },
+  ]);
+  const hasClasses = loss.type.startsWith("multiclass");
+  if (hasClasses) data.x = data.x.map((row) => row.slice(0, 12));
+  data.y = randomLabels(
+    random,
+    loss.type,
+    sides.map((side) => side + 0.5 * normal()),
+  );
+  data.weights &&= data.weights.map((weight, i) => weight || +(i < 6));
+  if (!hasClasses && chance(0.2)) data.offset = sides.map(() => 0.3 * normal());
+  const tail = () => ({ type: "cvar", alpha: uniform(0.3, 0.95) });
+  const over = {
+    type: "divergence",
+    phi: pick(["kl", "chi2", "totalVariation", "hellinger", "burg"]),
+    radius: logUniform(0.01, 0.5),
+  };
+  const risk = pick([
+    ...(/argin/.test(loss.type) ? [{ type: "hinge", t: 1 }] : times(4, () => ({ type: "mean" }))),
+    tail(),
+    { type: "max" },
+    { type: "aboveTarget", t: uniform(-0.3, 1) },
+    { type: "meanSemiDev", t: uniform(0.2, 1), k: pick([1, 2]) },
+    { type: "worstCase", of: /argin/.test(loss.type) ? tail() : { type: "mean" }, over },
+  ]);
+  const constraint = () =>
+    chance(0.5)
+      ? {
+          type: "linear",
+          coefficients: data.x[0].map(normal),
+          ...pick([{ min: uniform() }, { max: -uniform() }, { min: 0, max: 0 }]),
+        }
+      : {
+          type: "riskBound",
+          risk: tail(),
+          rows: sides.map((_, i) => +(i === 0 || chance(0.4))),
+          max: logUniform(0.1, 10),
+        };
+  const spec = {
+    loss,
+    risk,
+    regularizer: times(pick([1, 1, 1, 2]), () => randomTerm(random)),
+    ...(chance(0.2) && { intercept: false }),
+    ...(!hasClasses && chance(0.2) && { constraints: times(pick([1, 2]), constraint) }),
+  };
+  return { data, spec };
+}

@@ -50,7 +50,7 @@ export class NewtonCg implements PositiveOperator {
     const jacobi = this.jacobi.fill(1 / (DIAGONAL_SHARE * total)).values;
     for (let j = 0; j < columnNorms.length; j++)
       jacobi[j] = 1 / (ridge + DIAGONAL_SHARE * total * columnNorms[j] ** 2 || 1);
-    if (!this.means || this.factors ) return;
+    if (!this.means || this.factors) return;
     const { cols } = this.hessian.base;
     const totals = position.freePart(this.hessian.interceptRows(this.means)).read();
     for (const [k, own] of totals.entries()) {
@@ -66,7 +66,7 @@ export class NewtonCg implements PositiveOperator {
     const { workspace, outputs, columnNorms } = hessian.position.problem;
     this.useDiagonal();
     // Products with several outputs are matrix products, as a factor's are.
- const spent = (outputs > 4 ? 1 : SLOW) * this.work * (this.products - this.factoredAt + 4);
+    const spent = (outputs > 4 ? 1 : SLOW) * this.work * (this.products - this.factoredAt + 4);
     if (outputs * block.length ** 2 > MOST_FACTORED || outputs * hessian.factoringWork > spent) return;
     this.factors ??= Array.from({ length: outputs }, () => new SymmetricMatrix(workspace, block.length));
     this.factoredAt = this.products;
@@ -135,7 +135,7 @@ export class NewtonCg implements PositiveOperator {
 
   private solveByDiagonal(x: Vector): void {
     const { means, hessian, mask } = this;
-    if (!means ) return void x.multiply(this.jacobi);
+    if (!means) return void x.multiply(this.jacobi);
     const { cols } = hessian.base;
     const free = hessian.position.freePart(x);
     for (let k = 0; k < free.length; k++) x.part(k * cols, cols).add(-free.get(k), means.part(k * cols, cols));

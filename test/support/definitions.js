@@ -1,0 +1,232 @@
+// The objective from the definitions in the manual, by plain loops and searches. It shares no code with the product.
+
+const total = (values, term = (value) => value) => values.reduce((sum, value, i) => sum + term(value, i), 0);
+const largest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
+const smallest = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
+const mean = (values, p, f = (value) => value) => total(values, (value, i) => (p[i] > 0 ? p[i] * f(value) : 0));
+const plus = (value) => Math.max(value, 0);
+const softplus = (value) => plus(value) + Math.log1p(Math.exp(-Math.abs(value)));
+const huber = (z, low, high, k = Math.max(low, Math.min(high, z))) => k * (z - k / 2);
+
+/** Thrown where there is no definition short of another solver. */
+export class NoDefinition extends Error {}
+
+/** The minimum of a unimodal function on an interval, by golden sections. */
+function least(f, low, high) {
+  const ratio = (Math.sqrt(5) - 1) / 2;
+  let [a, b] = [high - ratio * (high - low), low + ratio * (high - low)];
+  let [atA, atB] = [f(a), f(b)];
+  for (let round = 0; round < 90; round++)
+    if (atA < atB) {
+      [high, b, atB] = [b, a, atA];
+      atA = f((a = high - ratio * (high - low)));
+    } else {
+      [low, a, atA] = [a, b, atB];
+      atB = f((b = low + ratio * (high - low)));
+    }
+  return Math.min(atA, atB);
+}
+
+const overShift = (losses, f, room = 0) => least(f, smallest(losses) - room, largest(losses) + room);
+
+function logMeanExp(losses, p, t) {
+  const top = largest(losses.filter((_, i) => p[i] > 0));
+  return top + Math.log1p(mean(losses, p, (loss) => Math.expm1(t * (loss - top)))) / t;
+}
+
+/** Σ of the largest values times their masses, until these fill `mass`. */
+function tail(values, masses, mass) {
+  const order = values.map((_, i) => i).sort((i, j) => values[j] - values[i]);
+  return total(order, (i) => {
+    const taken = Math.min(masses[i], mass);
+    mass -= taken;
+    return taken * values[i];
+  });
+}
+
+/** The largest mean within a divergence, by its dual in one number. */
+function shiftedMean(losses, p, { phi, radius }) {
+  const [top, spread] = [largest(losses), largest(losses) - smallest(losses)];
+  if (spread === 0) return top;
+  const overDistance = (f) => least((log) => f(spread * Math.exp(log)), -40, 8);
+  const below = losses.map((loss) => top - loss);
+  const moved = Math.min(1, radius / 2);
+  return {
+    totalVariation: () => moved * top + tail(losses, p, 1 - moved),
+    kl: () => overDistance((d) => d * radius + logMeanExp(losses, p, 1 / d)),
+    chi2: () => top + overDistance((d) => Math.sqrt((1 + radius) * mean(below, p, (gap) => plus(d - gap) ** 2)) - d),
+    burg: () => top + overDistance((d) => d - Math.exp(mean(below, p, (gap) => Math.log(d + gap)) - radius)),
+    hellinger: () => top + overDistance((d) => d - (1 - moved) ** 2 / mean(below, p, (gap) => 1 / (d + gap))),
+  }[phi]();
+}
+
+function largestMean(set, losses, p) {
+  if (set.constraints || set.type === "distance") throw new NoDefinition();
+  if (set.type === "simplex") return largest(losses);
+  if (set.type === "divergence") return shiftedMean(losses, p, set);
+  return largest(set.probabilities.map((own) => mean(losses, own)));
+}
+
+/** The risks that are E v(L). */
+const LOSSES_OF_MEANS = {
+  mean: () => (z) => z,
+  hinge:
+    ({ t }) =>
+    (z) =>
+      t * plus(z + 1),
+  squaredHinge:
+    ({ t }) =>
+    (z) =>
+      (t / 2) * plus(z + 1) ** 2,
+  leastSquares:
+    ({ t }) =>
+    (z) =>
+      (t / 2) * (z + 1) ** 2,
+  logistic:
+    ({ t }) =>
+    (z) =>
+      softplus(z / t),
+  sumExp:
+    ({ t }) =>
+    (z) =>
+      Math.exp(t * z) / t,
+  aboveTarget:
+    ({ t }) =>
+    (z) =>
+      plus(z + t),
+};
+
+/** Over a convex set, the supremum and the minimum over c may change places. */
+function worstCase({ of, over }, losses, p) {
+  if (over.type === "scenarios") return largest(over.probabilities.map((own) => riskOf(of, losses, own)));
+  const worst = (v) => largestMean(over, losses.map(v), p);
+  if (LOSSES_OF_MEANS[of.type]) return worst(LOSSES_OF_MEANS[of.type](of));
+  const top = largest(losses);
+  if (of.type === "logSumExp") return top + Math.log1p(worst((z) => Math.expm1(of.t * (z - top)))) / of.t;
+  if (of.type === "cvar") return overShift(losses, (c) => c + worst((z) => plus(z - c)) / (1 - of.alpha));
+  if (of.type === "meanVariance") return overShift(losses, (c) => worst((z) => z + (of.t / 2) * (z - c) ** 2));
+  throw new NoDefinition();
+}
+
+export function riskOf(spec, losses, p) {
+  const { type, t } = spec;
+  if (LOSSES_OF_MEANS[type]) return mean(losses, p, LOSSES_OF_MEANS[type](spec));
+  const centre = mean(losses, p);
+  const of = (risk, moved = losses) => riskOf(risk, moved, p);
+  const withDeviation = (deviation) => () => centre + t * of({ type: deviation });
+  return {
+    max: () => largest(losses),
+    cvar: () => tail(losses, p, 1 - spec.alpha) / (1 - spec.alpha),
+    mixedCvar: () => total(spec.alphas, (alpha, k) => spec.weights[k] * of({ type: "cvar", alpha })),
+    logSumExp: () => logMeanExp(losses, p, t),
+    variance: () => mean(losses, p, (z) => (z - centre) ** 2),
+    stdDev: () => Math.sqrt(of({ type: "variance" })),
+    absDev: () => mean(losses, p, (z) => Math.abs(z - centre)),
+    medianDev: () => 2 * tail(losses, p, 0.5) - centre,
+    huber: () => overShift(losses, (c) => mean(losses, p, (z) => huber(z - c, spec.l, spec.r))),
+    gini: () => mean(losses, p, (z) => mean(losses, p, (other) => Math.abs(z - other))) / 2,
+    meanVariance: () => centre + (t / 2) * of({ type: "variance" }),
+    meanStdDev: withDeviation("stdDev"),
+    meanAbsDev: withDeviation("absDev"),
+    meanMedianDev: withDeviation("medianDev"),
+    meanGini: withDeviation("gini"),
+    meanSemiDev: () => centre + t * mean(losses, p, (z) => plus(z - centre) ** spec.k) ** (1 / spec.k),
+    sum: () => total(spec.terms, ({ weight, risk }) => (weight > 0 ? weight * of(risk) : 0)),
+    maxOf: () => largest(spec.risks.map((risk) => of(risk))),
+    envelope: () => largestMean(spec.set, losses, p),
+    worstCase: () => worstCase(spec, losses, p),
+    oce() {
+      // Searches within searches would take minutes.
+      if (/worstCase|envelope|"oce"/.test(JSON.stringify(spec.of))) throw new NoDefinition();
+      const at = (c) =>
+        c +
+        of(
+          spec.of,
+          losses.map((z) => z - c),
+        );
+      return overShift(losses, at, 1e4);
+    },
+  }[type]();
+}
+
+/** With several classes, w holds one after the other, and a group takes its columns from all. */
+export function normOf(spec, w) {
+  const sizes = w.map(Math.abs).sort((a, b) => b - a);
+  const [sum, top, kappa] = [total(sizes), sizes[0], w.length * (1 - spec.alpha)];
+  const overPrefixes = (divisor) => largest(sizes.map((_, k) => total(sizes.slice(0, k + 1)) / divisor(k + 1)));
+  return {
+    l1: () => sum,
+    l2: () => Math.hypot(...sizes),
+    linf: () => top,
+    lp: () => top * total(sizes, (size) => (size / top || 0) ** spec.p) ** (1 / spec.p),
+    cvar: () => total(sizes, (size, k) => size * Math.min(1, plus(kappa - k))),
+    dualCvar: () => Math.max(sum / kappa, top),
+    deltoidal: () => (1 - spec.tau) * sum + spec.tau * top,
+    dualDeltoidal: () => overPrefixes((k) => (1 - spec.tau) * k + spec.tau),
+    sortedL1: () => total(sizes, (size, k) => size * (spec.weights[k] ?? 0)),
+    grouped() {
+      const { groups, weights, outer } = spec;
+      const lengthOf = (_, g) =>
+        (weights?.[g] ?? 1) * Math.hypot(...w.filter((_, j) => groups[j % groups.length] === g));
+      return normOf(outer, Array.from({ length: largest(groups) + 1 }, lengthOf));
+    },
+  }[spec.type]();
+}
+
+const LOSSES = {
+  margin: (y, [s]) => -y * s,
+  logLoss: (y, [s]) => softplus(-y * s),
+  absoluteError: (y, [s]) => Math.abs(y - s),
+  pinball: (y, [s], { tau }) => Math.max(tau * (y - s), (tau - 1) * (y - s)),
+  squaredError: (y, [s]) => (y - s) ** 2 / 2,
+  huberError: (y, [s], { delta }) => huber(y - s, -delta, delta),
+  poisson: (y, [s]) => Math.exp(s) - y * s + (y > 0 ? y * Math.log(y) : 0) - y,
+  multiclassLogLoss: (y, s) =>
+    logMeanExp(
+      s,
+      s.map(() => 1 / s.length),
+      1,
+    ) +
+    Math.log(s.length) -
+    s[y],
+  multiclassMargin: (y, s) => largest(s.filter((_, k) => k !== y)) - s[y],
+};
+
+/** The objective of a model, and by what share it breaks its balls, signs and constraints. */
+export function evaluated({ x, y, weights, offset }, spec, model) {
+  const [w, intercepts, cols] = [[...model.w], typeof model.b === "number" ? [model.b] : [...model.b], x[0].length];
+  const scores = x.map((row, i) =>
+    intercepts.map((b, k) => total(row, (entry, j) => entry * w[k * cols + j]) - b + (offset?.[i] ?? 0)),
+  );
+  const kept = (values) => values.filter((_, i) => (weights?.[i] ?? 1) > 0);
+  // A set's distributions have an entry for each row, also those of weight 0.
+  const onKept = (key, value) => (key === "probabilities" ? value.map(kept) : value);
+  function riskAt({ risk, loss = spec.loss ?? { type: "margin" }, rows }) {
+    const masses = y.map((_, i) => (weights?.[i] ?? 1) * (rows?.[i] ?? 1));
+    const [losses, mass] = [y.map((label, i) => LOSSES[loss.type](label, scores[i], loss)), total(masses)];
+    const used = (values) => values.filter((_, i) => masses[i] > 0);
+    return riskOf(
+      JSON.parse(JSON.stringify(risk), onKept),
+      used(losses),
+      used(masses).map((own) => own / mass),
+    );
+  }
+  const penalty = total(spec.regularizer, ({ type, norm, weight }) =>
+    type === "ball" ? 0 : type === "penalty" ? weight * normOf(norm, w) : (weight / 2) * normOf(norm, w) ** 2,
+  );
+  // The size of what is added up in a score, of which rounding takes a share.
+  const size =
+    largest(kept(x).map((row) => total(w, (entry, j) => Math.abs(entry * row[j % cols])))) +
+    largest(intercepts.map(Math.abs));
+  const excesses = [
+    ...spec.regularizer.map(({ norm, radius }) => (radius ? normOf(norm, w) / radius - 1 : 0)),
+    ...w.map((entry, j) => +(entry * (spec.nonnegative ? 1 : (spec.signs?.[j % cols] ?? 0)) < 0)),
+    ...intercepts.map((b) => +(spec.intercept === false && b !== 0)),
+    ...(spec.constraints ?? []).map(({ coefficients, min = -Infinity, max = Infinity, ...bounded }) => {
+      const value = coefficients ? total(w, (entry, j) => entry * coefficients[j]) : riskAt(bounded);
+      const scale = coefficients ? total(w, (entry, j) => Math.abs(entry * coefficients[j])) : size;
+      return Math.max(value - max, min - value) / (1 + scale + Math.abs(value));
+    }),
+  ];
+  return { objective: riskAt(spec) + penalty, excess: largest(excesses), size };
+}
