@@ -1,9 +1,9 @@
 import { scaled } from "../../linalg/arrays.js";
 import { defineLoss } from "../entry.js";
 import { Affine } from "../form/affine.js";
+import { smoothSoftmax } from "../smooth/links.js";
 import type { Link, LinkSql } from "../types.js";
 import { argumentOfClassSql, classIndicators, classLoss, isClassSql } from "./labels.js";
-import { smoothSoftmax } from "../smooth/links.js";
 
 const marginLink = (classes: Int32Array, count: number): Link => ({
   nonnegative: false,
