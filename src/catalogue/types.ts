@@ -78,7 +78,7 @@ export interface Link {
   epigraph(form: Form, z: readonly Affine[]): Affine;
   /** `label` is the row's class or target. The curvature is the trace of the Hessian, or 1 for a polyhedral link. */
   sql(z: readonly string[], label: string, literal: (value: number) => string): LinkSql;
-  readonly smoothed: SmoothLinkMaker;
+  readonly smoothed?: SmoothLinkMaker;
   /** The same link on some of the rows, if it depends on them. */
   onRows?(rows: Int32Array): Link;
 }

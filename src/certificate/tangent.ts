@@ -13,6 +13,7 @@ import { floorOf, isUnconstrained } from "../problem/problem.js";
 /** Whether `tangentBound` can bound the problem. A penalty's limit is met by shrinking λ towards the floor's 0. */
 export const hasTangentBound = (objective: Objective) =>
   objective.risk.smoothed !== undefined &&
+  (!objective.link || objective.link.smoothed !== undefined) &&
   isUnconstrained(objective) &&
   objective.regularizer.hasConjugate &&
   (objective.regularizer.hasFiniteConjugate || floorOf(objective) > -Infinity);
@@ -23,7 +24,9 @@ const owners = new WeakMap<SmoothRisk, Problem>();
 export function smoothRiskOf(problem: Problem, width: number): SmoothRisk {
   const { workspace, link, p } = problem;
   const outer = problem.risk.smoothed as SmoothRiskMaker;
-  const risk = Object.freeze((link ? smoothComposition(outer, link.smoothed) : outer)({ workspace, p, width }));
+  const risk = Object.freeze(
+    (link?.smoothed ? smoothComposition(outer, link.smoothed) : outer)({ workspace, p, width }),
+  );
   owners.set(risk, problem);
   return risk;
 }
