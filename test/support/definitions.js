@@ -19,10 +19,12 @@ function least(f, low, high) {
   for (let round = 0; round < 90; round++)
     if (atA < atB) {
       [high, b, atB] = [b, a, atA];
-      atA = f((a = high - ratio * (high - low)));
+      a = high - ratio * (high - low);
+      atA = f(a);
     } else {
       [low, a, atA] = [a, b, atB];
-      atB = f((b = low + ratio * (high - low)));
+      b = low + ratio * (high - low);
+      atB = f(b);
     }
   return Math.min(atA, atB);
 }
