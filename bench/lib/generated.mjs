@@ -67,6 +67,19 @@ export const correlated = generated("correlated", (rows, cols, random) =>
   labelled(chain(rows, cols, 0.8, random.normal), random),
 );
 
+/** Well-conditioned columns, on which L-BFGS and coordinate descent need few steps. */
+export const weaklyCorrelated = generated("weakly correlated", (rows, cols, random) =>
+  labelled(chain(rows, cols, 0.2, random.normal), random),
+);
+
+const sparseTruth = (count, cols, { normal }) =>
+  Float64Array.from({ length: cols }, (_, j) => (j % Math.floor(cols / count) ? 0 : normal()));
+
+/** Twenty columns bear on the label. */
+export const fewRelevant = generated("20 relevant", (rows, cols, random) =>
+  labelled(chain(rows, cols, 0.5, random.normal), random, sparseTruth(20, cols, random)),
+);
+
 /** Every fourth column is 0/1. */
 export const heavyTailed = generated("heavy-tailed", (rows, cols, random) => {
   const x = chain(rows, cols, 0.4, () => student(random));
@@ -122,6 +135,21 @@ export const images = generated("images", (rows, cols, { uniform, normal }) => {
           values[k] = Math.max(values[k], Math.min(1, 2 - Math.hypot(r - down, c - across)));
         }
     }
+    return kind % 2 ? 1 : -1;
+  });
+  return { x: { rows, cols, values }, y };
+});
+
+/** Whole numbers from 0 to 15 around 26 prototypes, half of which are class +1. LIBSVM's shrinking works well here. */
+export const letters = generated("small integers", (rows, cols, { uniform, normal }) => {
+  const prototypes = Array.from({ length: 26 }, () => Array.from({ length: cols }, () => 7.5 + 1.6 * normal()));
+  const values = new Float64Array(rows * cols);
+  const y = Float64Array.from({ length: rows }, (_, i) => {
+    const kind = Math.floor(26 * uniform());
+    values.set(
+      prototypes[kind].map((mean) => Math.max(0, Math.min(15, Math.round(mean + 1.7 * normal())))),
+      i * cols,
+    );
     return kind % 2 ? 1 : -1;
   });
   return { x: { rows, cols, values }, y };

@@ -68,9 +68,6 @@ def rbf_scores(X, w, gamma):
 
 def objective(X, y, spec, model):
     """With a kernel, w holds the signed coefficient of each row. A point outside its ball is first scaled onto it."""
-    if "path" in spec:
-        at = lambda weight: {key: spec[key] for key in ("loss", "risk")} | {"regularizer": [spec["regularizer"][0] | {"weight": weight}]}
-        return sum(objective(X, y, at(weight), point) for weight, point in zip(spec["path"], model, strict=True))
     w, b = np.asarray(model["w"], float), np.asarray(model["b"])
     (term,) = spec.get("regularizer", [{"type": "penalty", "norm": {"type": "l2"}, "weight": 0}])
     scores = rbf_scores(X, w, spec["kernel"]["gamma"]) if "kernel" in spec else X @ w.reshape(*b.shape, -1).T

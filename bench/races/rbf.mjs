@@ -1,5 +1,5 @@
 import { ball, cvar, decisionFunction, hinge, l1, l2, rbf, solve, squared } from "../../dist/index.js";
-import { curved, images } from "../lib/generated.mjs";
+import { curved, images, letters } from "../lib/generated.mjs";
 import { duration, outcome, shape, verdict } from "../lib/markdown.mjs";
 import { kernelModel, peer, solveRace } from "../lib/race.mjs";
 import { real } from "../lib/real.mjs";
@@ -17,7 +17,24 @@ const withGrain = ({ name, load }) => ({
   },
 });
 
-const INPUTS = [mnist(4_000), images(4_000, 784), withGrain(images(4_000, 784)), curved(12_000, 16)];
+/** The same in 256 levels of grey, as a camera gives them. */
+const inGreyLevels = ({ name, load }) => ({
+  name: `${name}, 256 levels`,
+  load() {
+    const { x, y } = load();
+    return { x: { ...x, values: x.values.map((value) => Math.round(245 * (value + 0.02)) / 255) }, y };
+  },
+});
+
+const grainy = withGrain(images(4_000, 784));
+const INPUTS = [
+  mnist(4_000),
+  images(4_000, 784),
+  grainy,
+  inGreyLevels(grainy),
+  curved(12_000, 16),
+  letters(12_000, 16),
+];
 
 /** The peers need gamma as a number, so a solve with no time to search works out the default. */
 function cSvm(data) {
@@ -38,7 +55,7 @@ const training = (name, rival, bar, options) =>
 
 const scoring = {
   name: "rbf-scoring",
-  about: "Scoring the training rows with that C-SVM. Each side scores its own model; Intel's ratio is only reported.",
+  about: "Scoring the training rows with that C-SVM. Each side scores its own model.",
   async *run(bench) {
     for (const input of INPUTS.filter(({ name }) => bench.wants(name))) {
       const data = input.load(bench);
@@ -56,7 +73,7 @@ const scoring = {
       else
         for (const [name, intel, bar] of [
           ["LIBSVM", false, 3],
-          ["scikit-learn-intelex", true],
+          ["scikit-learn-intelex", true, 1],
         ]) {
           const run = await bench.peers.run("libsvm", data, spec, { tolerance: 1e-3, scoring: true, intel });
           yield { ...row, Peer: `${duration(run.seconds)}, ${name}`, ...verdict(run.seconds / seconds, bar) };
@@ -116,7 +133,7 @@ const large = {
 
 export default [
   training("rbf-training", "LIBSVM", 3),
-  training("rbf-intel", "scikit-learn-intelex", undefined, { intel: true }),
+  training("rbf-intel", "scikit-learn-intelex", 1.5, { intel: true }),
   scoring,
   large,
 ];

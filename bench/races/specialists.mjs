@@ -1,5 +1,5 @@
 import { cvar, hinge, l1, l2, logistic, penalty, squared, squaredHinge } from "../../dist/index.js";
-import { correlated, heavyTailed, oneHot, text } from "../lib/generated.mjs";
+import { correlated, heavyTailed, oneHot, text, weaklyCorrelated } from "../lib/generated.mjs";
 import { peer, solveRace } from "../lib/race.mjs";
 import { real } from "../lib/real.mjs";
 
@@ -30,7 +30,7 @@ export default [
     spec: ({ x }) => ({ risk: logistic(), regularizer: [squared(l2(), 1 / x.rows)] }),
     peers: ["newton-cholesky", "lbfgs"].map((solver) => peer(solver, "logistic", from(0.01), { solver })),
     bars: [[1e-6, 2]],
-    heats: on(correlated(200_000, 40), heavyTailed(200_000, 40)),
+    heats: on(correlated(200_000, 40), heavyTailed(200_000, 40), weaklyCorrelated(200_000, 40)),
   }),
   solveRace({
     name: "text-hinge",

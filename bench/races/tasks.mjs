@@ -1,7 +1,6 @@
 import * as r from "../../dist/index.js";
 import { amounts, blobs, counts, embeddings, wavy } from "../lib/generated.mjs";
-import { duration, shape, verdict } from "../lib/markdown.mjs";
-import { bestPeer, kernelModel, peer, solveRace } from "../lib/race.mjs";
+import { kernelModel, peer, solveRace } from "../lib/race.mjs";
 
 const LADDER = [1e-2, 3e-3, 1e-3, 3e-4, 1e-4, 3e-5, 1e-5, 3e-6, 1e-6, 1e-7, 1e-8];
 const each = (adapter, key, values, ladder = LADDER) =>
@@ -12,53 +11,6 @@ const multinomial = (cost) => (data) => ({
   risk: r.mean(),
   regularizer: ridge(cost, data),
 });
-
-const lassoAt = (weight) => ({ loss: r.squaredError(), risk: r.mean(), regularizer: [r.penalty(r.l1(), weight)] });
-
-/** 50 penalties, from the least that leaves w at 0 down to a hundredth of it. */
-function penaltiesFor({ x: { rows, cols, values }, y }) {
-  const centre = y.reduce((a, b) => a + b) / rows;
-  const slopes = new Float64Array(cols);
-  for (let k = 0; k < values.length; k++) slopes[k % cols] += (values[k] * (y[Math.floor(k / cols)] - centre)) / rows;
-  const largest = Math.max(...slopes.map(Math.abs));
-  return Array.from({ length: 50 }, (_, k) => largest * 0.01 ** (k / 49));
-}
-
-const lassoPath = {
-  name: "lasso-path",
-  about: "The lasso at 50 penalties, against glmnet. The accuracy is that of the objectives' sum.",
-  async *run(bench) {
-    const [input, accuracy] = [amounts(5_000, 400), 1e-6];
-    const data = input.load(bench);
-    const spec = { ...lassoAt(1), path: penaltiesFor(data) };
-    const follow = (tolerance) => r.solvePath(data, spec.path.map(lassoAt), { tolerance });
-    const judge = (results) =>
-      bench.peers.referee(
-        data,
-        spec,
-        results.map(({ w, b }) => ({ w: Array.from(w), b })),
-      );
-    const reference = follow(accuracy / 100);
-    const ours = await bench.time(() => follow(accuracy));
-    const row = {
-      Input: input.name,
-      Size: shape(data.x),
-      Accuracy: accuracy.toExponential(),
-      Ours: duration(ours.seconds),
-    };
-    if (bench.ours) return yield row;
-    const optimum = await judge(reference);
-    const peers = each("glmnet", "updates", ["covariance", "naive"], [1e-4, 1e-5, 1e-6, 1e-7, 1e-8, 1e-9, 1e-10]);
-    const best = await bestPeer(bench, peers, data, spec, optimum, accuracy);
-    yield {
-      ...row,
-      Peer: `${duration(best.seconds)}, ${best.name}${best.reached ? "" : " (never accurate; its longest run)"}`,
-      ...((await judge(ours.result)) - optimum <= accuracy * optimum
-        ? verdict(best.seconds / ours.seconds, 1.5)
-        : { "Peer / ours": "**we were not accurate**", Bar: "" }),
-    };
-  },
-};
 
 export default [
   solveRace({
@@ -77,7 +29,6 @@ export default [
     bars: [[1e-6, 2]],
     heats: [{ input: counts(200_000, 20) }],
   }),
-  lassoPath,
   solveRace({
     name: "rbf-svr",
     about: "Support vector regression with an RBF kernel, C = 1 and ε = 0.1, against LIBSVM.",

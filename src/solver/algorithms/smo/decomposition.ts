@@ -11,6 +11,8 @@ import { chooseRows } from "./working-set.js";
 
 /** Each round lets in this many rows from the bounds, or else this share of the number of free rows. */
 const [FRESH_ROWS, FRESH_SHARE] = [512, 0.4];
+/** The rows whose function gives the first scores. */
+const FIRST_SAMPLE = 128;
 
 export class Decomposition {
   private ownWork: number;
@@ -38,8 +40,26 @@ export class Decomposition {
 
   /** Starts from the feasible point nearest to `state.u`. */
   *start(): Steps {
-    this.state.makeFeasible(this.order);
+    const { state } = this;
+    const isCold = state.u.every((value) => value === 0);
+    state.makeFeasible(this.order);
+    if (isCold) yield* this.startFromWorstRows();
     yield* this.update();
+  }
+
+  /**
+   * Where Σλ = 1, a cold start puts many rows at their bounds, and each wrong one costs its column twice. So a sample of
+   * them scores all rows first, and the bounds go to the rows with the largest losses.
+   */
+  private *startFromWorstRows(): Steps {
+    const { u, gradient, signs } = this.state;
+    const used = this.order.filter((i) => u[i] !== 0);
+    if (used.length < 4 * FIRST_SAMPLE) return;
+    const thinning = Math.floor(used.length / FIRST_SAMPLE);
+    for (const [k, i] of used.entries()) u[i] *= k % thinning === 0 ? thinning : 0;
+    yield* this.update();
+    u.fill(0);
+    this.state.makeFeasible(increasingOrder(gradient.map((slope, i) => signs[i] * slope)));
   }
 
   /** `wanted` is the share of the violation that would end the solve. */
