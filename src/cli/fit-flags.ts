@@ -88,7 +88,10 @@ const modelOptions = () => [
   new Option("--delta <error>", "the error from which huber grows linearly").argParser(numberFlag),
   new Option("--tail <share>", "train for this worst share of the losses, such as 0.1").argParser(numberFlag),
   new Option("--log-label", "fit the logarithm of an amount"),
-  new Option("--multiclass <how>", "one problem for all classes, or each against the rest").choices(["joint", "ovr"]),
+  new Option(
+    "--multiclass <how>",
+    "one problem for all classes (default for logistic), or each against the rest",
+  ).choices(["joint", "ovr"]),
   new Option("--norm <norm>", "l1, l2, linf, lp:P, cvar:ALPHA, deltoidal:TAU or their duals").argParser(normFlag),
   new Option("--curves", "give each number and date a curve"),
   new Option("--no-curves", "in tune, try only straight models"),

@@ -4,7 +4,7 @@ import type { Preparation } from "../encoders/preparation.js";
 import type { Rows } from "../linalg/rows.js";
 import type { Work } from "../pool/job.js";
 import type { Progress, WarmStart } from "../solver/types.js";
-import { problemInSteps, type Solved, solveProblem } from "../tasks/problem.js";
+import { countNonzeros, problemInSteps, type Solved, solveProblem } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
 import type { Loaded } from "./loaded.js";
@@ -50,18 +50,23 @@ export function* attempt(
 ): Work<Solved> {
   const data = taskOf(set).dataFor(set, x, k, rows);
   const problem = earlier ?? (yield* problemInSteps(set, preparation, data, k, rows));
-  const solved = yield* solveProblem(
-    set,
-    data,
-    problem,
-    {
+  const solveIn = (parts: number) => {
+    const timeLimit = deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / parts);
+    const options = {
       tolerance: set.options.tolerance,
-      timeLimit: deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / waiting),
+      timeLimit,
       warmStart: earlier?.result ?? warmStart,
       onProgress,
-    },
-    loaded?.contextFor(data),
-  );
+    };
+    return solveProblem(set, data, problem, options, loaded?.contextFor(data));
+  };
+  let solved = yield* solveIn(waiting);
+  // One constant classifier would spoil all the others, so it gets more than its part.
+  const isEmpty = ({ result }: Solved) => result.status === "stopped" && countNonzeros(result) === 0;
+  for (let parts = waiting; parts > 1 && isEmpty(solved) && Date.now() < Number(deadline); ) {
+    parts = Math.ceil(parts / 4);
+    solved = yield* solveIn(parts);
+  }
   const isWorse = earlier && solved.result.status === "stopped" && earlier.result.objective < solved.result.objective;
   return isWorse ? earlier : solved;
 }

@@ -63,7 +63,9 @@ export function isJoint({ options, labelling }: Pick<TrainingSet, "options"> & P
   const isOwn = Boolean(spec?.loss?.type.startsWith("multiclass"));
   if (isOwn && (count === 2 || multiclass === "ovr"))
     throw optionError("spec", "has a loss for many classes in one problem; for two at a time, use margin or logLoss");
-  return count > 2 && (isOwn || multiclass === "joint");
+  // Noise has no formula among many scores, and the dual strategy needs a threshold for each.
+  const isUsual = !spec && presetOf(options) === "logistic" && !options.noise && options.strategy !== "dual";
+  return count > 2 && (isOwn || (multiclass ? multiclass === "joint" : isUsual));
 }
 
 /** Whether the scores are log-odds. Class weights and guards tilt the rows, and with them the odds. */

@@ -66,7 +66,7 @@ export interface ModelOptions extends KernelChoice, Pick<TableOptions, "exposure
   readonly tail?: number;
   /** Fits the logarithm of an amount, and still predicts the amount. */
   readonly logLabel?: boolean;
-  /** One problem for all classes, or each against the rest. */
+  /** One problem for all classes, which is the default of `logistic`, or each against the rest. */
   readonly multiclass?: "joint" | "ovr";
   readonly norm?: NormSpec;
   /** Gives each number and date a curve, with its smoothness taken from the data. `tune` tries them unless this is false. */

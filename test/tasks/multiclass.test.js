@@ -20,8 +20,8 @@ test.each([
   expect(r.evaluate(model, later).confusion[1][1]).toBeGreaterThan(380);
 });
 
-test("it has one certificate, and probabilities of its own", async () => {
-  const model = await r.fit(past, { ...joint, preset: "logistic", scale: "none" });
+test("logistic is joint by default, with one certificate and probabilities of its own", async () => {
+  const model = await r.fit(past, { preset: "logistic", scale: "none" });
   const size = model.data.classifiers.flatMap(({ w }) => w).reduce((total, w) => total + w * w, 0);
   expect(certificateOf(model.data).objective).toBeCloseTo(r.evaluate(model, past).logLoss + size / 2 / past.length, 9);
 });
@@ -39,3 +39,11 @@ test("leave-one-out is the loop over the rows, and a path has every class", asyn
 
 test("a risk that is not monotone is refused", () =>
   expect(r.fit(past, { ...joint, preset: "ls-svm" })).rejects.toThrow(/monotone/));
+
+test.each([{ multiclass: "ovr" }, { noise: { a: 0.1 } }])(
+  "with %j, logistic takes each class against the rest",
+  async (options) => {
+    const { training, calibration } = (await r.fit(past, { preset: "logistic", ...options, threads })).data;
+    expect([training.multiclass, calibration]).toEqual([undefined, undefined]);
+  },
+);

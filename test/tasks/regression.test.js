@@ -171,6 +171,11 @@ test("a path, a search, an explanation and a comparison", async () => {
   expect(metrics.find(({ metric }) => metric === "rmse").interval[1]).toBeLessThan(-2);
 });
 
+test("a search under nu-svr keeps each ν", async () => {
+  const { candidates } = (await r.tune(past, { grid: { nu: [0.2, 0.6], c: [1, 10] }, threads })).data.tuning;
+  expect(candidates.map(({ options }) => `${options.nu} ${options.c}`)).toEqual(["0.2 1", "0.2 10", "0.6 1", "0.6 10"]);
+});
+
 test.each([
   [{ preset: "poisson" }, { price: -1 }, /row 0.*-1 is negative/],
   [{ logLabel: true }, { price: 0 }, /has no logarithm/],

@@ -6,7 +6,7 @@ import { DEFAULT_ALARM_SHARE } from "../../tasks/anomaly.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
 import { nameOf } from "../../tasks/metrics/wording.js";
 import { checkOptions, type FitOptions, hasCurves, presetOf } from "../../tasks/options.js";
-import { PRESETS } from "../../tasks/presets.js";
+import { PRESETS, takes } from "../../tasks/presets.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
 import { bestAlpha, bestTau } from "../../theory/norms.js";
 import { Ranges, rounded } from "./ranges.js";
@@ -77,7 +77,7 @@ function checkBlock(block: Block, fixed: FitOptions): void {
 }
 
 function familyName(options: FitOptions): string {
-  const { spec, norm, pairs, classWeights, shift, gamma, degree } = options;
+  const { spec, norm, pairs, classWeights, shift, gamma, degree, nu } = options;
   const terms = [spec?.regularizer ?? []].flat().map((term) => `${term?.type} ${nameOf({ ...term?.norm })}`);
   return [
     spec ? [nameOf({ ...spec.risk }), ...terms].join(" + ") : presetOf(options),
@@ -89,7 +89,7 @@ function familyName(options: FitOptions): string {
         : Object.entries(classWeights)
             .map((pair) => pair.join("="))
             .join(" ")),
-    ...Object.entries({ shift, gamma, degree }).map(([name, value]) => value && `${name} ${value}`),
+    ...Object.entries({ shift, gamma, degree, nu }).map(([name, value]) => value && `${name} ${value}`),
   ]
     .filter(Boolean)
     .join(", ");
@@ -115,15 +115,19 @@ export function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges, cou
       continue;
     }
     const { parameter } = PRESETS[presetOf(base)];
-    const values = given[parameter] ?? (yield* ranges.values(whole, counts[parameter]));
-    const points = [...new Set(listOf(values))]
-      .sort((a, b) => (parameter === "c" ? 1 : -1) * (Number(a) - Number(b)))
-      .map((value) => ({ ...base, [parameter]: value }));
-    for (const point of points) checkOptions({ ...others, ...point });
-    families.push({ name: familyName(base), parameter, points });
+    // Under nu-svr, each ν that is given makes a family of its own.
+    const isBeside = parameter === "c" && nu !== undefined && takes(presetOf(base), "nu");
+    for (const own of isBeside ? listOf(nu).map((share) => ({ ...base, nu: share })) : [base]) {
+      const values = given[parameter] ?? (yield* ranges.values({ ...whole, ...own }, counts[parameter]));
+      const points = [...new Set(listOf(values))]
+        .sort((a, b) => (parameter === "c" ? 1 : -1) * (Number(a) - Number(b)))
+        .map((value) => ({ ...own, [parameter]: value }));
+      for (const point of points) checkOptions({ ...others, ...point });
+      families.push({ name: familyName(own), parameter, points });
+    }
   }
   for (const parameter of ["c", "nu"] as const)
-    if (given[parameter] !== undefined && !families.some((family) => family.parameter === parameter))
+    if (given[parameter] !== undefined && !families.some(({ points }) => parameter in points[0]))
       throw new InputError(`the grid gives ${parameter} to models that do not take it; leave it out`);
   return families;
 }
