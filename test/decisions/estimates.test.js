@@ -46,6 +46,15 @@ describe("copies stay in one fold", () => {
     expect(auc).toBeLessThan(0.68);
   });
 
+  test("and so do those of a text", () => {
+    const words = ["late", "broken", "fine", "cheap", "again", "never", "parcel", "refund"];
+    const reviews = rowsOf(60, 1, ({ uniform }, i) => ({
+      review: Array.from({ length: 12 }, () => words[Math.floor(8 * uniform())]).join(" "),
+      y: i % 2,
+    }));
+    expect(copiesOf(trainingSetOf([...reviews, reviews[7]], { text: ["review"] })).at(-1)).toBe(7);
+  });
+
   test("but rows of a few categories, and cases that only look alike, are no copies", () => {
     const level = (uniform, count) => `v${Math.floor(count * uniform())}`;
     const grid = rowsOf(600, 1, ({ uniform }) => {

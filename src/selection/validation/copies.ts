@@ -8,6 +8,7 @@ import { featureColumns, type TrainingSet } from "../../tasks/training-set.js";
 const FEWEST_PATTERNS = 30;
 /** A row is a copy if, with independent columns, chance would give it fewer twins than this. */
 const CHANCE_TWINS = 0.01;
+const LONG_TEXT = 40;
 /** Copies share their label. If more of the repeated rows than this do not, they are separate cases that look alike. */
 const MOST_CONFLICTS = 0.1;
 
@@ -74,6 +75,10 @@ export function copiesOf(set: TrainingSet): Int32Array | undefined {
     if (first[row] === row && count !== undefined) counts[j].set(value, count + 1);
   });
   const twins = new Float64Array(first.length).fill(patterns);
+  // A vector or a long text is many cells in one, and does not repeat by chance.
+  for (const column of featureColumns(set))
+    for (const row of repeated)
+      if (column.vectors?.[row] || (column.words[column.codes?.[row] ?? -1]?.length ?? 0) >= LONG_TEXT) twins[row] = 0;
   eachCell(set, (row, j, value) => {
     if (repeated.has(row)) twins[row] *= (counts[j].get(value) as number) / patterns;
   });

@@ -79,6 +79,13 @@ async function byFold(set: TrainingSet) {
   const rule = isWanted(set.options) ? ruleOf(set) : undefined;
   const folds = foldsOf(set);
   const held = await outOfFold(set, folds, "validating", rule ? undefined : "raw");
+  if (rule && held.folds.length < 2)
+    throw new InputError(
+      "a fold is calibrated on the others, and only one was fitted; give more time or more periods",
+      {
+        code: "fit",
+      },
+    );
   const head = task.headOf(set);
   const judged = held.folds.map((fold) => {
     const { own, others } = held.of(fold);

@@ -36,7 +36,10 @@ export function checkRule(rule: DecisionRule, classCount: number): void {
   if (field && classCount !== 2)
     throw new InputError(
       (option) =>
-        `a threshold from ${option(field)} needs two classes, and there are ${classCount}; merge them into two, or leave it out`,
+        `a threshold from ${option(field)} needs two classes, ` +
+        (classCount > 0
+          ? `and there are ${classCount}; merge them into two, or leave it out`
+          : "not an amount; leave it out"),
       { code: "unsupported", field },
     );
   const value = rule[field];
