@@ -3,7 +3,7 @@ import { describeValue, InputError } from "../errors.js";
 import { kindOf } from "../table/kinds.js";
 import { numbersOf } from "../table/number-column.js";
 import type { Column, Table } from "../table/table.js";
-import { FEW_VALUES } from "./labels.js";
+import { FEW_VALUES, MAX_CLASSES } from "./labels.js";
 import { isLabelGuessed, type TableOptions } from "./options.js";
 import type { TaskName } from "./predictions.js";
 
@@ -39,12 +39,16 @@ export function inferTask(table: Table, column: Column, options: TableOptions): 
   const couldBeCounts =
     values.length >= FEWEST_COUNTS && tailsOff(Array.from(values, (value) => Number(counts.get(value))));
   if (whole && (CLASS_NAME.test(column.name) || (couldBeCodes && !couldBeCounts))) return "classification";
+  const isGuessed = isLabelGuessed(column, options);
+  const tooMany = !few && (values.length > MAX_CLASSES || 2 * values.length > table.rowCount);
   throw new InputError(
     (option) =>
-      `${table.source}: the ${isLabelGuessed(column, options) ? "last column" : "label"}, ${describeValue(column.name)}, has ` +
-      `${values.length} different numbers, from ${values[0]} to ${values[values.length - 1]}, which may be amounts or ` +
-      `may be classes; give ${option("task", "regression")} or ${option("task", "classification")}` +
-      (isLabelGuessed(column, options) ? `, or name the label with ${option("label")}` : ""),
+      `${table.source}: the ${isGuessed ? "last column" : "label"}, ${describeValue(column.name)}, has ` +
+      `${values.length} different numbers, from ${values[0]} to ${values[values.length - 1]}, ` +
+      (tooMany
+        ? `which are not classes; if they are amounts and no ids, give ${option("task", "regression")}`
+        : `which may be amounts or may be classes; give ${option("task", "regression")} or ${option("task", "classification")}`) +
+      (isGuessed ? `, or name the label with ${option("label")}` : ""),
     { code: "ambiguous", field: "task", column: column.name },
   );
 }
