@@ -63,7 +63,8 @@ export class ConicForm {
     const operator = this.#operator as Operator;
     const { workspace, matrix } = operator;
     const found = workspace.scoped(() => {
-      const ray = x.copy();
+      // At unit size, no square overflows.
+      const ray = x.copy().scale(1 / x.largestMagnitude());
       // Only the intercepts can run off where the weights are confined.
       if (this.problem.regularizer.confines) ray.part(0, matrix.cols).fill(0);
       return this.oracles.length === 0 && isRay(operator, ray, this.scale);

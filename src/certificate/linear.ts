@@ -92,7 +92,12 @@ export class LinearCertificate extends Certificate<Point> {
     if (-objective > leastFall && !problem.regularizer.confines) this.#acceptRay();
     if (rounding > 1e-6 * (Math.abs(objective) + nullModel.scale))
       return { point, objective: Infinity, z, settles: false };
-    return { point, objective, z, settles: this.#bounds.acceptPoint(point, objective) };
+    return { point, objective, z, settles: this.#bounds.acceptPoint(copyOf(point), objective) };
+  }
+
+  /** A copy, since an algorithm may go on from it. */
+  override get point(): Point | undefined {
+    return this.#bounds.point && copyOf(this.#bounds.point);
   }
 
   /** Makes λ feasible and takes its dual objective, if the problem `hasClosedDual`. */
@@ -242,6 +247,8 @@ export class LinearCertificate extends Certificate<Point> {
     this.#bounds.hasRay ||= this.lower === -Infinity;
   }
 }
+
+const copyOf = ({ w, b }: Point): Point => ({ w: w.slice(), b: b.slice() });
 
 /** λ = 0, which proves the floor. */
 export const zeroProof = ({ p, outputs }: ProblemRows): Proof => ({

@@ -1,78 +1,66 @@
-// The risks and norms from their definitions, slow and plain. Nothing here shares code or method with the library.
+// The risks and norms from the definitions in the manual, by plain loops and searches. It shares no code with the product.
 
-export const total = (list) => list.reduce((sum, value) => sum + value, 0);
-export const dot = (a, b) => total(Array.from(a, (value, i) => value * b[i]));
-const plus = (z) => Math.max(z, 0);
+export const total = (values, term = (value) => value) => values.reduce((sum, value, i) => sum + term(value, i), 0);
+export const largest = (values) => values.reduce((a, b) => Math.max(a, b), -Infinity);
+export const dot = (a, b) => total(Array.from(a), (value, i) => value * b[i]);
+const smallest = (values) => values.reduce((a, b) => Math.min(a, b), Infinity);
+const mean = (values, p, f = (value) => value) => total(values, (value, i) => (p[i] > 0 ? p[i] * f(value) : 0));
+const plus = (value) => Math.max(value, 0);
+export const softplus = (value) => plus(value) + Math.log1p(Math.exp(-Math.abs(value)));
+export const huber = (z, low, high, k = Math.max(low, Math.min(high, z))) => k * (z - k / 2);
 
-/** The minimum of a convex function on an interval, by ternary search. */
-function least(f, from, to) {
-  let [low, high] = [from, to];
-  for (let step = 0; step < 75; step++) {
-    const [a, b] = [0.6 * low + 0.4 * high, 0.4 * low + 0.6 * high];
-    if (f(a) < f(b)) high = b;
-    else low = a;
-  }
-  return f(low);
+/** Thrown where there is no definition short of another solver. */
+export class NoDefinition extends Error {}
+
+/** The minimum of a unimodal function on an interval, by golden sections. */
+function least(f, low, high) {
+  const ratio = (Math.sqrt(5) - 1) / 2;
+  let [a, b] = [high - ratio * (high - low), low + ratio * (high - low)];
+  let [atA, atB] = [f(a), f(b)];
+  for (let round = 0; round < 90; round++)
+    if (atA < atB) {
+      [high, b, atB] = [b, a, atA];
+      a = high - ratio * (high - low);
+      atA = f(a);
+    } else {
+      [low, a, atA] = [a, b, atB];
+      b = low + ratio * (high - low);
+      atB = f(b);
+    }
+  return Math.min(atA, atB);
 }
 
-export function normOf({ type, p, alpha, tau, outer, groups, weights }, x) {
-  const a = Array.from(x, Math.abs).sort((u, v) => v - u);
-  const count = a.length * (1 - alpha);
+const overShift = (losses, f, room = 0) => least(f, smallest(losses) - room, largest(losses) + room);
+
+export function logMeanExp(losses, p, t) {
+  const top = largest(losses.filter((_, i) => p[i] > 0));
+  return top + Math.log1p(mean(losses, p, (loss) => Math.expm1(t * (loss - top)))) / t;
+}
+
+/** Σ of the largest values times their masses, until these fill `mass`. */
+function tail(values, masses, mass) {
+  const order = values.map((_, i) => i).sort((i, j) => values[j] - values[i]);
+  return total(order, (i) => {
+    const taken = Math.min(masses[i], mass);
+    mass -= taken;
+    return taken * values[i];
+  });
+}
+
+/** The largest mean within a divergence, by its dual in one number. */
+function shiftedMean(losses, p, { phi, radius }) {
+  const [top, spread] = [largest(losses), largest(losses) - smallest(losses)];
+  if (spread === 0) return top;
+  const overDistance = (f) => least((log) => f(spread * Math.exp(log)), -40, 8);
+  const below = losses.map((loss) => top - loss);
+  const moved = Math.min(1, radius / 2);
   return {
-    l1: () => total(a),
-    sortedL1: () => total(a.map((value, k) => value * (weights[k] ?? 0))),
-    grouped() {
-      const lengthOf = (_, g) => (weights?.[g] ?? 1) * Math.hypot(...Array.from(x).filter((_, j) => groups[j] === g));
-      return normOf(outer, Array.from({ length: Math.max(...groups) + 1 }, lengthOf));
-    },
-    l2: () => Math.hypot(...a),
-    linf: () => a[0],
-    lp: () => total(a.map((value) => value ** p)) ** (1 / p),
-    cvar: () => total(a.map((value, k) => value * Math.min(1, plus(count - k)))),
-    dualCvar: () => Math.max(total(a) / count, a[0]),
-    deltoidal: () => (1 - tau) * total(a) + tau * a[0],
-    dualDeltoidal: () => Math.max(...a.map((_, k) => total(a.slice(0, k + 1)) / ((1 - tau) * (k + 1) + tau))),
-  }[type]();
-}
-
-/** The best π·z with low ≤ π ≤ high and Σπ = 1: the spare mass goes to the largest z first. */
-function greedy(z, low, high) {
-  let spare = 1 - total(low);
-  let value = dot(low, z);
-  for (const i of [...z.keys()].sort((i, j) => z[j] - z[i])) {
-    const moved = Math.min(spare, high[i] - low[i]);
-    [spare, value] = [spare - moved, value + moved * z[i]];
-  }
-  return value;
-}
-
-/** For each divergence, φ and the shape of the worst π/p at a distance d below the largest z. */
-const DIVERGENCES = {
-  kl: [(s) => (s > 0 ? s * Math.log(s) : 0) - s + 1, (d) => Math.exp(-d)],
-  chi2: [(s) => (s - 1) ** 2, (d) => plus(1 - d)],
-  hellinger: [(s) => (Math.sqrt(s) - 1) ** 2, (d) => (1 + d) ** -2],
-  burg: [(s) => s - 1 - Math.log(s), (d) => 1 / (1 + d)],
-};
-
-/** Tilts p towards the large z until the divergence reaches the radius. */
-function tilted(z, p, [phi, shape], radius) {
-  const top = Math.max(...z);
-  let [low, high, value] = [-30, 40, 0];
-  for (let step = 0; step < 50; step++) {
-    const middle = (low + high) / 2;
-    const raw = z.map((entry) => shape((top - entry) * Math.exp(middle)));
-    const density = raw.map((entry) => entry / dot(raw, p));
-    if (dot(density.map(phi), p) > radius) high = middle;
-    else [low, value] = [middle, total(z.map((entry, i) => entry * p[i] * density[i]))];
-  }
-  return value;
-}
-
-/** Half the radius moves from the smallest z to the largest. */
-function movedMass(z, p, radius) {
-  const share = Math.min(1, radius / 2);
-  const kept = p.map((mass) => mass / (1 - share));
-  return share * Math.max(...z) + (share < 1 ? (1 - share) * greedy(z, Array(z.length).fill(0), kept) : 0);
+    totalVariation: () => moved * top + tail(losses, p, 1 - moved),
+    kl: () => overDistance((d) => d * radius + logMeanExp(losses, p, 1 / d)),
+    chi2: () => top + overDistance((d) => Math.sqrt((1 + radius) * mean(below, p, (gap) => plus(d - gap) ** 2)) - d),
+    burg: () => top + overDistance((d) => d - Math.exp(mean(below, p, (gap) => Math.log(d + gap)) - radius)),
+    hellinger: () => top + overDistance((d) => d - (1 - moved) ** 2 / mean(below, p, (gap) => 1 / (d + gap))),
+  }[phi]();
 }
 
 /** Over the simplex with one bound row·π ≤ 0, a best π has at most two rows. */
@@ -86,74 +74,139 @@ function onSimplex(z, { x, y }, [{ type, label, feature, min, max }]) {
   return Math.max(...z.flatMap((_, i) => (row[i] <= 0 ? z.map((_, j) => mixed(i, j)) : [])));
 }
 
-/** The supremum of π·z over a set. */
-function support(set, z, p, data) {
-  const { type, phi, radius, norm, scale, probabilities, constraints } = set;
-  if (type === "simplex") return constraints ? onSimplex(z, data, constraints) : Math.max(...z);
-  if (probabilities) return Math.max(...probabilities.map((member) => dot(member, z)));
-  if (phi === "totalVariation") return movedMass(z, p, radius);
-  if (phi) return tilted(z, p, DIVERGENCES[phi], radius);
-  if (norm.type === "l1") return movedMass(z, p, scale);
-  if (norm.type === "linf") {
-    const moved = (sign) => p.map((mass, i) => plus(mass + sign * (scale[i] ?? scale)));
-    return greedy(z, moved(-1), moved(1));
+/** An l2 ball is taken to lie inside the simplex. */
+function nearbyMean(losses, p, { norm, scale }) {
+  if (norm.type === "l1" && !scale.length) return shiftedMean(losses, p, { phi: "totalVariation", radius: scale });
+  if (norm.type === "linf" && !scale[0]?.length) {
+    const [low, high] = [-1, 1].map((sign) => p.map((mass, i) => plus(mass + sign * (scale[i] ?? scale))));
+    return (
+      dot(low, losses) +
+      tail(
+        losses,
+        high.map((mass, i) => mass - low[i]),
+        1 - total(low),
+      )
+    );
   }
-  // An l2 ball with a full matrix, small enough to lie inside the simplex.
-  const image = (theta) => z.map((_, j) => total(z.map((entry, i) => scale[i][j] * (entry - theta))));
-  return dot(p, z) + least((theta) => Math.hypot(...image(theta)), -99, 99);
+  if (norm.type !== "l2" || !scale[0]?.length) throw new NoDefinition();
+  const image = (c) => losses.map((_, j) => total(losses, (loss, i) => scale[i][j] * (loss - c)));
+  return dot(p, losses) + least((c) => Math.hypot(...image(c)), -99, 99);
 }
 
-const lossOf = ({ type, t, alpha, of }) =>
-  ({
-    hinge: (z) => t * plus(z + 1),
-    squaredHinge: (z) => (t / 2) * plus(z + 1) ** 2,
-    leastSquares: (z) => (t / 2) * (z + 1) ** 2,
-    logistic: (z) => Math.log1p(Math.exp(z / t)),
-    sumExp: (z) => Math.exp(t * z) / t,
-    aboveTarget: (z) => plus(z + t),
-    mean: (z) => z,
-    cvar: (z) => plus(z) / (1 - alpha),
-    logSumExp: (z) => Math.expm1(t * z) / t,
-    meanVariance: (z) => z + (t / 2) * z * z,
-    oce: (z) => lossOf(of)(z),
-  })[type];
+function largestMean(set, losses, p, data) {
+  if (set.constraints && (set.type !== "simplex" || !data)) throw new NoDefinition();
+  if (set.type === "distance") return nearbyMean(losses, p, set);
+  if (set.type === "simplex") return set.constraints ? onSimplex(losses, data, set.constraints) : largest(losses);
+  if (set.type === "divergence") return shiftedMean(losses, p, set);
+  return largest(set.probabilities.map((own) => mean(losses, own)));
+}
 
-/** F(L), for losses that are a few units in size. */
-export function riskOf(risk, L, p, data) {
-  const { type, t } = risk;
-  const mean = (f) => dot(L.map(f), p);
-  const centre = dot(L, p);
-  const part = (inner, losses = L) => riskOf(inner, losses, p, data);
-  const meanPlus = (deviation) => () => centre + t * part({ type: deviation });
-  const overShifts = (f) => least((c) => c + f(L.map((z) => z - c)), -40, 40);
-  const clipped = (z) => Math.max(risk.l, Math.min(risk.r, z));
-  const formulas = {
-    max: () => Math.max(...L),
-    cvar: () => Math.min(...L.map((c) => c + mean((z) => plus(z - c)) / (1 - risk.alpha))),
-    mixedCvar: () => total(risk.alphas.map((alpha, k) => risk.weights[k] * part({ type: "cvar", alpha }))),
-    logSumExp: () => Math.log(mean((z) => Math.exp(t * z))) / t,
-    meanVariance: () => centre + (t / 2) * part({ type: "variance" }),
-    variance: () => mean((z) => (z - centre) ** 2),
-    stdDev: () => Math.sqrt(part({ type: "variance" })),
-    absDev: () => mean((z) => Math.abs(z - centre)),
-    medianDev: () => Math.min(...L.map((c) => mean((z) => Math.abs(z - c)))),
-    huber: () => least((c) => mean((z) => clipped(z - c) * (z - c - clipped(z - c) / 2)), -40, 40),
-    gini: () => mean((a) => mean((b) => Math.abs(a - b))) / 2,
-    meanStdDev: meanPlus("stdDev"),
-    meanAbsDev: meanPlus("absDev"),
-    meanMedianDev: meanPlus("medianDev"),
-    meanGini: meanPlus("gini"),
-    meanSemiDev: () => centre + t * mean((z) => plus(z - centre) ** risk.k) ** (1 / risk.k),
-    oce: () => overShifts((shifted) => part(risk.of, shifted)),
-    sum: () => total(risk.terms.map((term) => term.weight * part(term.risk))),
-    maxOf: () => Math.max(...risk.risks.map((inner) => part(inner))),
-    envelope: () => support(risk.set, L, p, data),
-    worstCase() {
-      const { of, over } = risk;
-      if (over.type === "scenarios") return Math.max(...over.probabilities.map((own) => riskOf(of, L, own, data)));
-      const worst = (losses) => support(over, losses.map(lossOf(of)), p, data);
-      return ["cvar", "logSumExp", "meanVariance", "oce"].includes(of.type) ? overShifts(worst) : worst(L);
+/** The risks that are E v(L). */
+const LOSSES_OF_MEANS = {
+  mean: () => (z) => z,
+  hinge:
+    ({ t }) =>
+    (z) =>
+      t * plus(z + 1),
+  squaredHinge:
+    ({ t }) =>
+    (z) =>
+      (t / 2) * plus(z + 1) ** 2,
+  leastSquares:
+    ({ t }) =>
+    (z) =>
+      (t / 2) * (z + 1) ** 2,
+  logistic:
+    ({ t }) =>
+    (z) =>
+      softplus(z / t),
+  sumExp:
+    ({ t }) =>
+    (z) =>
+      Math.exp(t * z) / t,
+  aboveTarget:
+    ({ t }) =>
+    (z) =>
+      plus(z + t),
+};
+
+/** Over a convex set, the supremum and the minimum over c may change places. */
+function worstCase({ of, over }, losses, p) {
+  if (over.type === "scenarios") return largest(over.probabilities.map((own) => riskOf(of, losses, own)));
+  const worst = (v) => largestMean(over, losses.map(v), p);
+  if (LOSSES_OF_MEANS[of.type]) return worst(LOSSES_OF_MEANS[of.type](of));
+  const top = largest(losses);
+  if (of.type === "logSumExp") return top + Math.log1p(worst((z) => Math.expm1(of.t * (z - top)))) / of.t;
+  if (of.type === "oce" && LOSSES_OF_MEANS[of.of.type])
+    return overShift(losses, (c) => c + worst((z) => LOSSES_OF_MEANS[of.of.type](of.of)(z - c)), 40);
+  if (of.type === "cvar") return overShift(losses, (c) => c + worst((z) => plus(z - c)) / (1 - of.alpha));
+  if (of.type === "meanVariance") return overShift(losses, (c) => worst((z) => z + (of.t / 2) * (z - c) ** 2));
+  throw new NoDefinition();
+}
+
+/** `data` is for a simplex with one bound. */
+export function riskOf(spec, losses, p, data) {
+  const { type, t } = spec;
+  if (LOSSES_OF_MEANS[type]) return mean(losses, p, LOSSES_OF_MEANS[type](spec));
+  const centre = mean(losses, p);
+  const of = (risk, moved = losses) => riskOf(risk, moved, p);
+  const withDeviation = (deviation) => () => centre + t * of({ type: deviation });
+  return {
+    max: () => largest(losses),
+    cvar: () => tail(losses, p, 1 - spec.alpha) / (1 - spec.alpha),
+    mixedCvar: () => total(spec.alphas, (alpha, k) => spec.weights[k] * of({ type: "cvar", alpha })),
+    logSumExp: () => logMeanExp(losses, p, t),
+    variance: () => mean(losses, p, (z) => (z - centre) ** 2),
+    stdDev: () => Math.sqrt(of({ type: "variance" })),
+    absDev: () => mean(losses, p, (z) => Math.abs(z - centre)),
+    medianDev: () => 2 * tail(losses, p, 0.5) - centre,
+    huber: () => overShift(losses, (c) => mean(losses, p, (z) => huber(z - c, spec.l, spec.r))),
+    gini: () => mean(losses, p, (z) => mean(losses, p, (other) => Math.abs(z - other))) / 2,
+    meanVariance: () => centre + (t / 2) * of({ type: "variance" }),
+    meanStdDev: withDeviation("stdDev"),
+    meanAbsDev: withDeviation("absDev"),
+    meanMedianDev: withDeviation("medianDev"),
+    meanGini: withDeviation("gini"),
+    meanSemiDev: () => centre + t * mean(losses, p, (z) => plus(z - centre) ** spec.k) ** (1 / spec.k),
+    sum: () => total(spec.terms, ({ weight, risk }) => (weight > 0 ? weight * of(risk) : 0)),
+    maxOf: () => largest(spec.risks.map((risk) => of(risk))),
+    envelope: () => largestMean(spec.set, losses, p, data),
+    worstCase: () => worstCase(spec, losses, p),
+    oce() {
+      // Searches within searches would take minutes.
+      if (/worstCase|envelope|"oce"/.test(JSON.stringify(spec.of))) throw new NoDefinition();
+      const at = (c) =>
+        c +
+        of(
+          spec.of,
+          losses.map((z) => z - c),
+        );
+      return overShift(losses, at, 1e4);
     },
-  };
-  return formulas[type]?.() ?? mean(lossOf(risk));
+  }[type]();
+}
+
+/** With several classes, w holds one after the other, and a group takes its columns from all. */
+export function normOf(spec, vector) {
+  const w = Array.from(vector);
+  const sizes = w.map(Math.abs).sort((a, b) => b - a);
+  const [sum, top, kappa] = [total(sizes), sizes[0], w.length * (1 - spec.alpha)];
+  const overPrefixes = (divisor) => largest(sizes.map((_, k) => total(sizes.slice(0, k + 1)) / divisor(k + 1)));
+  return {
+    l1: () => sum,
+    l2: () => Math.hypot(...sizes),
+    linf: () => top,
+    lp: () => top * total(sizes, (size) => (size / top || 0) ** spec.p) ** (1 / spec.p),
+    cvar: () => total(sizes, (size, k) => size * Math.min(1, plus(kappa - k))),
+    dualCvar: () => Math.max(sum / kappa, top),
+    deltoidal: () => (1 - spec.tau) * sum + spec.tau * top,
+    dualDeltoidal: () => overPrefixes((k) => (1 - spec.tau) * k + spec.tau),
+    sortedL1: () => total(sizes, (size, k) => size * (spec.weights[k] ?? 0)),
+    grouped() {
+      const { groups, weights, outer } = spec;
+      const lengthOf = (_, g) =>
+        (weights?.[g] ?? 1) * Math.hypot(...w.filter((_, j) => groups[j % groups.length] === g));
+      return normOf(outer, Array.from({ length: largest(groups) + 1 }, lengthOf));
+    },
+  }[spec.type]();
 }

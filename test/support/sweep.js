@@ -1,4 +1,5 @@
-import { evaluated, NoDefinition } from "./definitions.js";
+import { NoDefinition } from "../catalogue/definitions.js";
+import { evaluated } from "./definitions.js";
 import { compressed, randomProblem, randomTask } from "./problems.js";
 
 /** What the definitions find wrong with a result's model, if anything. Undefined too where they have none. */
