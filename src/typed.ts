@@ -1,5 +1,6 @@
 // The functions that train, as programs call them: on rows that may still be arriving, and with types that follow
 // from those rows.
+
 import type { Model } from "./model/model.js";
 import { fit as fitTable } from "./selection/fit.js";
 import { type TuneOptions as AnyTuneOptions, tune as tuneTable } from "./selection/tuning/tune.js";
@@ -8,7 +9,7 @@ import { type Validation, validate as validateTable } from "./selection/validati
 import type { ArrowTable } from "./table/arrow.js";
 import type { Cell, TableLike } from "./table/from-values.js";
 import type { Table } from "./table/table.js";
-import type { MeanBound } from "./tasks/decision/options.js";
+import type { MeanBound, RiskCap } from "./tasks/decision/options.js";
 import type { Label } from "./tasks/labels.js";
 import type { FitOptions as AnyFitOptions } from "./tasks/options.js";
 import type { TaskName } from "./tasks/predictions.js";
@@ -67,6 +68,9 @@ type ColumnOptions<Name extends string> = {
   readonly means?: readonly (MeanBound & { readonly column: Name })[];
   readonly noise?: { readonly [Column in Name]?: number };
   readonly signs?: { readonly [Column in Name]?: 1 | -1 };
+  readonly maxGap?: { readonly [Column in Name]?: number };
+  readonly maxRisk?: readonly (RiskCap & { readonly column: Name })[];
+  readonly bounds?: { readonly [Column in Name]?: { readonly min?: number; readonly max?: number } };
 };
 
 type Without<Option extends string> = { readonly [Name in Option]?: undefined };

@@ -5,6 +5,10 @@ import { certaintyEquivalent, expectation, meanRowLoss } from "./families.js";
 import { quadraticLoss } from "./scalar/quadratic.js";
 import type { Link, Loss, Risk } from "./types.js";
 
+/** The field `risk` of a spec or a constraint, as a function of what the loss makes of the rows. */
+export const riskUnder = (loss: Loss, spec: unknown, context: Context): Risk =>
+  loss.riskOfPairs?.(spec, context) ?? context.risk(spec, "risk");
+
 /** A convex function of a convex loss is convex only if it never falls. */
 export function checkMonotone({ traits }: Risk, { link }: Loss, context: Context): void {
   if (link && !traits.monotone)

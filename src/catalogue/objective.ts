@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { Compiler, parseFields, registryOf } from "./compile.js";
 import type { Composition } from "./composition.js";
-import { checkMonotone, compose } from "./composition.js";
+import { checkMonotone, compose, riskUnder } from "./composition.js";
 import * as constraintEntries from "./constraints/index.js";
 import { flag, listOf, nested, nonnegative } from "./entry.js";
 import { Regularizer } from "./regularizer.js";
@@ -31,6 +31,8 @@ export interface CompiledSpec {
   /** Equal for two specs only if they have the same loss. */
   readonly lossKey: string;
   readonly hasIntercept: boolean;
+  /** Whether a constant added to all scores changes nothing or only b, so that the columns may be centred. */
+  readonly isCentred: boolean;
   /** Each row stands twice, with z and with −z. */
   readonly mirrored: boolean;
   /** Sets whose constraints may leave nothing, with their places in the spec. */
@@ -79,11 +81,12 @@ export function compileSpec(spec: unknown, sample: Sample, columns: number): Com
   const fields = parseFields(specSchema, spec, "spec");
   const loss = new Compiler(sample, 0).loss(fields.loss, "loss");
   const compiler = new Compiler(sample, 0).forWeights(columns, fields.kernels ? 1 : loss.outputs);
-  const risk = compiler.risk(fields.risk, "risk");
+  const risk = riskUnder(loss, fields.risk, compiler);
   checkMonotone(risk, loss, compiler);
   const terms = fields.regularizer.map((term, k) => compiler.term(term, `regularizer[${k}]`));
 
-  const { signs, nonnegative, intercept } = fields;
+  const { signs, nonnegative } = fields;
+  const intercept = fields.intercept && !loss.riskOfPairs;
   if (signs && signs.length !== columns)
     compiler.refuse("signs", `has ${signs.length} entries; give ${columns}, one for each column`);
   if (nonnegative && signs?.includes(-1))
@@ -95,6 +98,7 @@ export function compileSpec(spec: unknown, sample: Sample, columns: number): Com
   const signOf = (_: number, j: number) => (nonnegative ? 1 : Number(signs?.[j % columns]));
 
   if (fields.noise && loss.outputs > 1) compiler.refuse("noise", "has no closed form with many classes; leave it out");
+  if (fields.noise && loss.riskOfPairs) compiler.refuse("noise", "has no closed form with pairs; leave it out");
   const noise = fields.noise && noiseOf(fields.noise, compiler);
   if (noise && !risk.traits.monotone)
     compiler.refuse(
@@ -124,6 +128,7 @@ export function compileSpec(spec: unknown, sample: Sample, columns: number): Com
     loss,
     lossKey: JSON.stringify(fields.loss),
     hasIntercept: intercept,
+    isCentred: intercept || (loss.riskOfPairs !== undefined && constraints.length === 0),
     mirrored,
     doubtfulSets: compiler.tally.doubtfulSets,
   };

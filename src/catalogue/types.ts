@@ -1,4 +1,5 @@
 import type { Address, Workspace } from "../linalg/workspace.js";
+import type { Context } from "./entry.js";
 import type { Affine, Block } from "./form/affine.js";
 import type { Form } from "./form/form.js";
 import type { Grouping } from "./norms/grouping.js";
@@ -98,8 +99,16 @@ export interface Loss {
   readonly outputs: number;
   /** Without one, L = z. */
   readonly link?: Link;
+  /** For a loss on pairs of rows: a spec's risk of those losses, as a function of the rows' arguments. */
+  riskOfPairs?(spec: unknown, context: Context): Risk;
   /** Checks the labels. */
   rows(hasIntercept: boolean): LossRows;
+}
+
+/** The rows of one class, with their probabilities within it. */
+export interface PairClass {
+  readonly rows: Int32Array;
+  readonly masses: Float64Array;
 }
 
 export interface RiskTraits {
@@ -121,6 +130,8 @@ export type Evaluate = (risk: Risk, losses: Float64Array, p: Float64Array) => nu
 export interface Risk {
   readonly traits: RiskTraits;
   readonly separable?: Separable;
+  /** F is this risk of the sums L_i + L_j, over all pairs of a row from each class. */
+  readonly pairs?: { readonly risk: Risk; readonly classes: readonly PairClass[]; readonly count: number };
   /** Why F is −∞ everywhere, if it is. */
   readonly improper?: string;
   /** The value takes an inner solve, so it is dear and exact to about 1e-10 only. */

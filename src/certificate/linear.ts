@@ -1,10 +1,12 @@
 import { weightedSum } from "../catalogue/combinations.js";
 import { Regularizer } from "../catalogue/regularizer.js";
 import type { SmoothRisk } from "../catalogue/smooth/types.js";
+import type { Risk } from "../catalogue/types.js";
 import { BOTTOM } from "../conic/checks.js";
 import { INNER_ACCURACY } from "../conic/minimise.js";
 import { gather, largestMagnitude, scaled, sumOfMagnitudes } from "../linalg/arrays.js";
 import type { Matrix } from "../linalg/matrix.js";
+import { foldPairs, PairMatrix, pairProducts, pairSums } from "../linalg/pairs.js";
 import type { Vector } from "../linalg/vector.js";
 import { argumentsAt, correlations, evaluatorIn, madeFeasible, objectiveAt } from "../problem/evaluate.js";
 import type { Point, Problem, ProblemRows } from "../problem/problem.js";
@@ -185,6 +187,28 @@ export class LinearCertificate extends Certificate<Point> {
       this.#acceptBound(lower, { dual });
     };
     return new LinearCertificate(relaxed, this.nullModel, tolerance, { rounding: rounding / 2, lift });
+  }
+
+  /** The same problem with a row for each pair, for a risk that has `pairs`. All that it shows holds here. */
+  listPairs(): LinearCertificate {
+    const { problem, rounding } = this;
+    const { risk, classes, count } = problem.risk.pairs as NonNullable<Risk["pairs"]>;
+    const [{ rows: first, masses }, { rows: second, masses: others }] = classes;
+    const listed = {
+      ...problem,
+      risk,
+      matrix: new PairMatrix(problem.workspace, problem.matrix, first, second),
+      offset: problem.offset && pairSums(problem.offset, first, second),
+      p: pairProducts(masses, others),
+      strata: new Int32Array(count),
+    };
+    const lift = (solved: LinearCertificate) => {
+      const { point, upper, lower, verdict, rounding } = solved;
+      const proof = solved.proof && { dual: foldPairs(solved.proof.dual, first, second, problem.p.length) };
+      if (proof) this.#acceptBound(lower, proof);
+      this.#bounds.adopt({ point, proof, upper, lower, verdict, rounding }, (same) => same);
+    };
+    return new LinearCertificate(listed, this.nullModel, this.tolerance, { rounding, ownsNullModel: true, lift });
   }
 
   /** The constraints alone. If they cannot be met, neither can this problem. */

@@ -1,5 +1,7 @@
 // The flags for folds, thresholds and guards, which all commands that fit share.
+
 import { InvalidArgumentError, Option } from "commander";
+import type { GuardOptions, RiskCap } from "../tasks/decision/options.js";
 import { DIVERGENCES, type MeanBound } from "../tasks/decision/options.js";
 import type { Costs } from "../tasks/metrics/measure.js";
 import { listFlag, numberFlag, pairsFlag } from "./flags.js";
@@ -67,6 +69,23 @@ function sizesFlag(text: string, earlier?: Record<string, number>) {
   return sizes;
 }
 
+const riskCapsFlag = (text: string, earlier: readonly RiskCap[] = []): RiskCap[] => [
+  ...earlier,
+  ...Object.entries(pairsFlag(text)).map(([name, max]) => {
+    const [, column, group] = /^(.+?)(?::(.+))?$/s.exec(name) ?? [];
+    return { column, ...(group && { group }), max };
+  }),
+];
+
+function boundsFlag(text: string, earlier: GuardOptions["bounds"] = {}) {
+  const bounds = listFlag(text).map((item) => {
+    const [, column, min, max] = /^(.+)=([^=]*?)\.\.([^=]*)$/.exec(item) ?? [];
+    if (!(min || max)) throw new InvalidArgumentError("Give column=low..high, such as income=0..0.002 or age=..0.");
+    return [column, { ...(min && { min: numberFlag(min) }), ...(max && { max: numberFlag(max) }) }];
+  });
+  return { ...earlier, ...Object.fromEntries(bounds) };
+}
+
 export const guardOptions = () => [
   new Option("--worst-group <column>", "minimise the risk of the worst-off group"),
   new Option("--worst-group-share <share>", "its part in the risk, beside all rows (default: 1)").argParser(numberFlag),
@@ -75,4 +94,12 @@ export const guardOptions = () => [
   new Option("--means <bounds>", "what a shift respects, such as bad:income=900..1200").argParser(meansFlag),
   new Option("--noise <sizes>", "how far off columns may be, such as income=200,age=1").argParser(sizesFlag),
   new Option("--signs <signs>", "hold coefficients to a sign, such as debt=+,income=-").argParser(signsFlag),
+  new Option(
+    "--bounds <bounds>",
+    "hold coefficients within bounds, in their columns' units, such as age=0..0.02",
+  ).argParser(boundsFlag),
+  new Option("--max-gap <gaps>", "cap the gap between groups' mean scores, such as sex=0.1").argParser(sizesFlag),
+  new Option("--max-risk <caps>", "cap the mean loss of each group or of one, such as region:north=0.5").argParser(
+    riskCapsFlag,
+  ),
 ];

@@ -36,12 +36,30 @@ const NORM_PARAMETERS = new Map(
 
 /** l1, or a norm with its parameter, such as cvar:0.8. */
 export function normFlag(text: string): NormSpec {
+  const [isGrouped, outer = "l1"] = /^grouped(?::(.+))?$/.exec(text) ?? [];
+  if (isGrouped) return { type: "grouped", outer: normFlag(outer) };
   const [type, value] = text.split(/[:=]/);
   const parameter = NORM_PARAMETERS.get(type);
   if (parameter && value) return { type, [parameter]: numberFlag(value) } as NormSpec;
   if (["l1", "l2", "linf"].includes(text)) return { type } as NormSpec;
   const others = [...NORM_PARAMETERS].map(([name, field]) => `${name}:${field.toUpperCase()}`);
-  throw new InvalidArgumentError(`Give l1, l2, linf, ${others.join(", ")}; for example cvar:0.8.`);
+  throw new InvalidArgumentError(
+    `Give l1, l2, linf, ${others.join(", ")}, grouped or grouped:NORM; for example cvar:0.8.`,
+  );
+}
+
+/** Kernels between commas, each with the columns that it sees after a colon: rbf:age+income, or rbf:each. */
+function kernelsFlag(text: string, earlier: readonly object[] = []): object[] {
+  if (/^\s*\[|\.json$/.test(text)) return [...earlier, ...[jsonFlag(text) as object].flat()];
+  const kernels = listFlag(text).map((item) => {
+    const [, type, columns] = /^([^:]*)(?::(.+))?$/s.exec(item) ?? [];
+    if (!KERNEL_NAMES.some((name) => name === type))
+      throw new InvalidArgumentError(
+        `Give ${KERNEL_NAMES.join(", ")}, each with any columns, such as linear,rbf:age+income.`,
+      );
+    return { type, ...(columns && { columns: columns === "each" ? columns : columns.split("+") }) };
+  });
+  return [...earlier, ...kernels];
 }
 
 /** A column and a list. The flag is repeated for further columns. */
@@ -92,7 +110,10 @@ const modelOptions = () => [
     "--multiclass <how>",
     "one problem for all classes (default for logistic), or each against the rest",
   ).choices(["joint", "ovr"]),
-  new Option("--norm <norm>", "l1, l2, linf, lp:P, cvar:ALPHA, deltoidal:TAU or their duals").argParser(normFlag),
+  new Option(
+    "--norm <norm>",
+    "l1, l2, linf, lp:P, cvar:ALPHA, deltoidal:TAU or their duals; grouped drops whole columns",
+  ).argParser(normFlag),
   new Option("--curves", "give each number and date a curve"),
   new Option("--no-curves", "in tune, try only straight models"),
   new Option("--pairs <count>", "add up to this many surfaces on pairs of columns").argParser(numberFlag),
@@ -108,6 +129,9 @@ const modelOptions = () => [
 
 const kernelOptions = () => [
   new Option("--kernel <name>", "the kernel; the default model is then c-svm or svr").choices(KERNEL_NAMES),
+  new Option("--kernels <list>", "several, such as linear,rbf:age+income or rbf:each; --norm l1 picks few").argParser(
+    kernelsFlag,
+  ),
   new Option("--gamma <number>", "of rbf and polynomial (default: 1/(columns × variance))").argParser(numberFlag),
   new Option("--degree <number>", "of polynomial (default: 3)").argParser(numberFlag),
   new Option("--coef0 <number>", "of polynomial (default: 0)").argParser(numberFlag),

@@ -11,6 +11,10 @@ const SUBCOMMANDS: Subcommands = {
   path: ["follow a model along one parameter", () => import("./commands/path.js")],
   export: ["write a model as SQL, JavaScript, ONNX, LIBLINEAR or LIBSVM", () => import("./commands/export.js")],
   report: ["draw a saved model's results as an HTML page", () => import("./commands/report.js")],
+  solve: [
+    "solve a spec on a table of numbers, and print the result with its dual",
+    () => import("./commands/solve.js"),
+  ],
   playground: ["explore and train in the browser", () => import("./commands/playground.js")],
   reproduce: ["compute the paper's tables", () => import("./commands/reproduce.js")],
 };

@@ -51,7 +51,7 @@ export function fitIndexed(table: Table, x: SparseRows, scaleOn?: Int32Array, we
   return scaleOn ? { ...features, scales: deviations(entriesOf(features, table), scaleOn, weights) } : features;
 }
 
-function entriesOf({ first, count, only, scales }: Indices, table: Table, onNotice?: OnNotice): SparseRows {
+export function entriesOf({ first, count, only, scales }: Indices, table: Table, onNotice?: OnNotice): SparseRows {
   const x = table.indexed;
   if (!x)
     throw new InputError(`the model was trained on a LIBSVM file, and ${table.source} is not one; give one`, {

@@ -1,7 +1,9 @@
 // What cannot run in an engine, going by what the catalogue's entries can do.
+
 import { l2, mean } from "../catalogue/index.js";
 import type { Spec } from "../catalogue/spec.js";
 import { describeValue, InputError, type Wording, worded } from "../errors.js";
+import { CONSTRAINT_OPTIONS } from "../tasks/constraints.js";
 import { checkOptions, type FitOptions, taskNamedBy } from "../tasks/options.js";
 import { specOf } from "../tasks/spec-of.js";
 import { compileForEngine } from "./solve/compile.js";
@@ -33,6 +35,9 @@ function isScannable({ risk }: Spec, hasLink: boolean): boolean {
 export function checkSpec(spec: Spec): void {
   if (spec.kernel || "kernels" in spec)
     refuse("a kernel", (option) => `give ${option("kernel", "linear")} or none, or ${IN_MEMORY}`);
+  if (spec.regularizer?.some?.((term) => term?.norm?.type === "grouped" && !term.norm.groups))
+    refuse("a norm on whole columns", IN_MEMORY);
+  if (spec.loss?.type === "pairwiseMargin") refuse("training on pairs", IN_MEMORY);
   if (spec.constraints?.length) refuse("a constraint", IN_MEMORY);
   const { loss } = compileForEngine({ loss: spec.loss, risk: mean() }, 1);
   if (!isScannable(spec, loss.link !== undefined))
@@ -48,7 +53,9 @@ export function checkSpec(spec: Spec): void {
 export function checkSupported(options: FitOptions): void {
   checkOptions(options);
   const task = taskNamedBy(options);
-  const name = (["shift", "text", "worstGroupShare"] as const).find((one) => options[one] !== undefined);
+  const name = (["shift", "text", "worstGroupShare", ...CONSTRAINT_OPTIONS] as const).find(
+    (one) => options[one] !== undefined,
+  );
   if (name) refuse((option) => option(name), `leave it out, or ${IN_MEMORY}`);
   const kernel = task === "anomaly" && !options.spec ? (options.kernel ?? "rbf") : options.kernel;
   const spec = specOf({ ...options, task, kernel }, 1, options.multiclass === "joint" ? { multiclass: "joint" } : {});

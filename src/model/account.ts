@@ -1,12 +1,13 @@
 // A short account of what a fit inferred and proved.
-
-import { featuresOf, widthOf } from "../encoders/preparation.js";
+import { featuresOf, preparedColumns, widthOf } from "../encoders/preparation.js";
 import { byKind, encoderOf, printerOf } from "../encoders/registry.js";
 import { counted, few } from "../encoders/wording.js";
 import { libraryOption } from "../errors.js";
+import { sum } from "../linalg/arrays.js";
 import { listed } from "../table/names.js";
 import { nameOf, percent, significant } from "../tasks/metrics/wording.js";
 import { decisionLines } from "./decision-account.js";
+import type { KernelPart } from "./kernel-parts.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
 export { counted };
@@ -51,13 +52,35 @@ function modelLine({ training, classifiers, preparation }: ModelData): string {
     .join(", ");
 }
 
-function kernelLine({ classifiers }: ModelData): string {
-  const kernels = classifiers.flatMap((classifier) => ("kernel" in classifier ? [classifier] : []));
-  if (kernels.length === 0) return "";
-  const { type, ...parameters } = kernels[0].kernel;
+function kernelName({ columns, type, ...parameters }: KernelPart["kernel"], { preparation }: ModelData): string {
+  const prepared = columns && preparedColumns(preparation);
+  const seen = prepared && ` on ${listed([...new Set(columns.map((j) => prepared[j].column))])}`;
   const settings = Object.entries(parameters).map(([name, value]) => `${name} = ${significant(value)}`);
+  return [type + (seen ?? ""), ...settings].join(", ");
+}
+
+/** With several kernels, a line for each that is used, with its share of the lengths of all classifiers' functions. */
+function shareLines(data: ModelData): [string, string][] {
+  const [first] = data.classifiers;
+  if (!("kernel" in first) || first.kernel.type !== "sum") return [];
+  const lengths = first.kernel.kernels.map((_, j) =>
+    sum(data.classifiers.map((one) => ("lengths" in one && one.lengths?.[j]) || 0)),
+  );
+  return first.kernel.kernels
+    .map((kernel, j) => ({ kernel, share: lengths[j] / sum(lengths) }))
+    .filter(({ share }) => share > 0)
+    .sort((a, b) => b.share - a.share)
+    .map(({ kernel, share }) => ["Share", `${percent(share)} for ${kernelName(kernel, data)}`]);
+}
+
+function kernelLine(data: ModelData): string {
+  const kernels = data.classifiers.flatMap((classifier) => ("kernel" in classifier ? [classifier] : []));
+  if (kernels.length === 0) return "";
+  const [{ kernel }] = kernels;
+  const name =
+    kernel.type === "sum" ? `${shareLines(data).length} of ${kernel.kernels.length} in use` : kernelName(kernel, data);
   const rows = kernels.reduce((count, { supportRows }) => count + supportRows.rows, 0);
-  return `${[type, ...settings].join(", ")}; ${counted(rows, "support row")}`;
+  return `${name}; ${counted(rows, "support row")}`;
 }
 
 function engineLine({ training: { engine, rows }, tuning }: ModelData): string {
@@ -110,6 +133,7 @@ export function accountOf(data: ModelData, option = libraryOption): [heading: st
     ...featureLines(data),
     ["Model", modelLine(data)],
     ["Kernel", kernelLine(data)],
+    ...shareLines(data),
     ["Engine", engineLine(data)],
     ["Result", `${status}: objective ${Number(objective.toPrecision(9))}, ${proof}`],
     ...decisionLines(data, option),

@@ -38,6 +38,8 @@ export class FitError extends InputError {
 export function recordOf(spec: Spec | FitOptions): Classifier["spec"] {
   const plain = (key: string, value: unknown) => {
     if (key === "probabilities" || (key === "scale" && typeof value === "object")) return undefined;
+    // Without its list a bound would hold for all rows, so an empty one is left, which no solve accepts.
+    if (key === "rows") return [];
     return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
   };
   return JSON.parse(JSON.stringify(spec, plain));

@@ -35,6 +35,22 @@ function guardLine({
     .join("; ");
 }
 
+/** A constraint whose value lies farther inside than this share does not bind, whatever rounding leaves of its price. */
+const SLACK = 1e-3;
+
+function constraintLine(constraint: NonNullable<ModelData["training"]["constraints"]>[number]): string {
+  const { subject, min, max, training, heldOut, price } = constraint;
+  const limits = [min !== undefined && `at least ${min}`, max !== undefined && `at most ${max}`].filter(Boolean);
+  const bound = [min, max].find((one) => one !== undefined && Math.abs(training - one) <= SLACK * Math.abs(one) + 1e-7);
+  return [
+    `${subject} is held to ${limits.join(" and ")}: it is ${significant(bound ?? training)}`,
+    heldOut !== undefined && ` on the training rows and ${significant(heldOut)} on held-out rows`,
+    bound !== undefined && `, at a price of ${significant(price, 3)} in the objective for each unit`,
+  ]
+    .filter(Boolean)
+    .join("");
+}
+
 function searchLine({
   metric,
   score,
@@ -91,6 +107,7 @@ function missedLine(data: ModelData, option: OptionSpeller): string {
 
 export const decisionLines = (data: ModelData, option: OptionSpeller): [heading: string, text: string][] => [
   ["Guards", guardLine(data.training.guards ?? {})],
+  ...(data.training.constraints ?? []).map((one): [string, string] => ["Constraint", constraintLine(one)]),
   ["Search", data.tuning ? searchLine(data.tuning) : ""],
   ["Decision", decisionLine(data)],
   ["Warning", data.tuning?.leaks ? leakWarning(data.tuning.leaks) : ""],

@@ -75,6 +75,19 @@ export const modelSchema = v.strictObject({
     options: v.optional(v.record(v.string(), v.unknown())),
     /** The guards, as the options gave them. */
     guards: v.optional(v.record(v.string(), v.unknown())),
+    /** The constraints of the options, with their values, and by how much the objective falls for each unit that one is loosened. */
+    constraints: v.optional(
+      v.array(
+        v.strictObject({
+          subject: v.string(),
+          min: v.optional(v.number()),
+          max: v.optional(v.number()),
+          training: v.number(),
+          heldOut: v.optional(v.number()),
+          price: v.number(),
+        }),
+      ),
+    ),
     /** For a fit in an engine: what it cost, and the rows that tuning or calibration was done on. */
     engine: v.optional(
       v.strictObject({ scans: v.number(), rowsFetched: v.number(), sampleRows: v.optional(v.number()) }),

@@ -20,6 +20,7 @@ export interface RowLayout extends ProblemRows {
   readonly factors: Float64Array;
   /** What b has gained by taking a typical offset out of the rows. */
   readonly shift: number;
+  readonly isCentred: boolean;
 }
 
 const twice = (values: Float64Array, sign: number) => {
@@ -29,7 +30,10 @@ const twice = (values: Float64Array, sign: number) => {
   return both;
 };
 
-export function layoutOf({ loss, hasIntercept, mirrored }: CompiledSpec, { p, offset: given }: Sample): RowLayout {
+export function layoutOf(
+  { loss, hasIntercept, isCentred, mirrored }: CompiledSpec,
+  { p, offset: given }: Sample,
+): RowLayout {
   const { outputs } = loss;
   const { factors, offsets, strata } = loss.rows(hasIntercept);
   // An offset that all the classes share cancels.
@@ -47,7 +51,7 @@ export function layoutOf({ loss, hasIntercept, mirrored }: CompiledSpec, { p, of
         strata: new Int32Array(2 * p.length).fill(1, p.length),
       }
     : { factors, offset, p, strata };
-  return { ...rows, outputs, shift, intercept: hasIntercept ? scaled(rows.factors, -1) : undefined };
+  return { ...rows, outputs, shift, isCentred, intercept: hasIntercept ? scaled(rows.factors, -1) : undefined };
 }
 
 /** λ for each input row and output: the slope of the risk in that row's z. */
@@ -110,9 +114,9 @@ export function loadSample(
   layout: RowLayout,
   dropEmptyColumns: boolean,
 ) {
-  const { source, factors, intercept } = layout;
+  const { source, factors, isCentred } = layout;
   const kept = source?.map((i) => sample.kept[i]) ?? sample.kept;
-  return loadRows(workspace, x, { cols: sample.inputColumns, kept, factors, centred: !!intercept, dropEmptyColumns });
+  return loadRows(workspace, x, { cols: sample.inputColumns, kept, factors, centred: isCentred, dropEmptyColumns });
 }
 
 /** A problem on loaded rows, and the way between its points and the caller's. */
@@ -136,7 +140,7 @@ export function pose(
     problem: problemOn(workspace, loaded, layout, { ...objective, regularizer }),
     toInput: ({ w, b }) => ({
       w: places ? scatter(w, places, layout.outputs * cols) : w,
-      b: interceptsOnInput(plusScaled(b, 1, centringOf(layout, centre, w))),
+      b: layout.intercept ? interceptsOnInput(plusScaled(b, 1, centringOf(layout, centre, w))) : b,
     }),
     fromInput(point) {
       const w = places ? gather(point.w, places) : Float64Array.from(point.w);

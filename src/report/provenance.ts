@@ -2,10 +2,10 @@
 
 import { applyPreparation } from "../encoders/apply.js";
 import { type Rows, shapeOf } from "../linalg/rows.js";
-import { columnMoments } from "../model/explanation/summary.js";
 import type { Model } from "../model/model.js";
 import { decisionFunction } from "../solver/score.js";
 import { columnOf, findColumn, type Table } from "../table/table.js";
+import { columnMoments } from "../tasks/column-moments.js";
 import type { Outcomes } from "../tasks/metrics/measure.js";
 import { rowWeights } from "../tasks/weights.js";
 

@@ -3,6 +3,7 @@
 import type { Rows } from "../linalg/rows.js";
 import { withDecision } from "../model/decided.js";
 import type { Model } from "../model/model.js";
+import { holdsIntercept } from "../tasks/constraints.js";
 import { spreadOf } from "../tasks/decision/spread.js";
 import type { DecisionRule } from "../tasks/decision/threshold.js";
 import type { Outcomes } from "../tasks/metrics/measure.js";
@@ -30,9 +31,10 @@ export async function heldOutScores(set: TrainingSet, { x, solved }: Fitted, fol
 
 /**
  * The fitted model, with probabilities and a threshold learned from its `heldOutScores`. The threshold goes into b, so
- * every consumer of the model decides by the sign of the score and none can disagree.
+ * every consumer of the model decides by the sign of the score and none can disagree. Under a bound on a risk, b stays.
  */
 export function calibrated(set: TrainingSet, { model, solved }: Fitted, held: Outcomes, rule: DecisionRule): Model {
+  if (holdsIntercept(set.options)) return model;
   const decision = taskOf(set).calibration.decide(set, held, rule);
   return withRareClassChecked(set, withDecision(model, decision, rule), solved);
 }

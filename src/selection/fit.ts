@@ -16,6 +16,7 @@ import { taskOf } from "../tasks/task-of.js";
 import { type TrainingSet, trainingSetInSteps, withTimeLeft } from "../tasks/training-set.js";
 import { type Attempt, attempt, deadlineOf, type Prepared, rounds } from "./attempts.js";
 import { calibrated, type Fitted, heldOutScores, wantsCalibration } from "./calibrated.js";
+import { fitConstrained } from "./constraints.js";
 import { withRareClassChecked } from "./rare-class.js";
 import { foldsOf } from "./validation/out-of-fold.js";
 
@@ -80,11 +81,11 @@ export async function fitAndCalibrate(set: TrainingSet, fitAll: (set: TrainingSe
   if (!wantsCalibration(set.options)) {
     const idle = (["folds", "seed", "group", "time", "gap"] as const).find((name) => set.options[name] !== undefined);
     if (idle) set.options.onNotice?.(`${idle} shapes the folds, and one fit has none unless it is calibrated`);
-    const { model, solved } = await fitAll(set);
+    const { model, solved } = await fitConstrained(set, fitAll);
     return withRareClassChecked(set, model, solved);
   }
   const start = Date.now();
   const [rule, folds] = [taskOf(set).calibration.ruleOf(set), foldsOf(set)];
-  const fitted = await fitAll(withTimeLeft(set, start, FIT_SHARE));
+  const fitted = await fitConstrained(withTimeLeft(set, start, FIT_SHARE), fitAll);
   return calibrated(set, fitted, await heldOutScores(withTimeLeft(set, start), fitted, folds), rule);
 }

@@ -26,9 +26,9 @@ export function* linearRun(
 ) {
   const { workspace, sample, data } = context;
   const compiled = compileSpec(spec, sample, sample.inputColumns);
-  const { objective, lossKey, hasIntercept, mirrored } = compiled;
+  const { objective, lossKey, hasIntercept, isCentred, mirrored } = compiled;
   const drops = dropsEmptyColumns(objective);
-  const { layout, loaded } = yield* context.keep(0, [lossKey, hasIntercept, mirrored, drops], () => {
+  const { layout, loaded } = yield* context.keep(0, [lossKey, hasIntercept, isCentred, mirrored, drops], () => {
     const layout = layoutOf(compiled, sample);
     return { layout, loaded: loadSample(workspace, data.x, sample, layout, drops) };
   });

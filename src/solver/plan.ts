@@ -5,7 +5,7 @@ import { dot } from "../linalg/arrays.js";
 import { DenseMatrix } from "../linalg/dense.js";
 import { SparseMatrix } from "../linalg/sparse.js";
 import type { Problem } from "../problem/problem.js";
-import { isHomogeneous, isPolyhedral, separableOf } from "../problem/problem.js";
+import { isHomogeneous, isPolyhedral, isUnconstrained, separableOf } from "../problem/problem.js";
 import type { Plan } from "./algorithm.js";
 import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
 import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
@@ -14,6 +14,7 @@ import { interiorPoint } from "./algorithms/interior-point/index.js";
 import { isDescendable, newton, orthantNewton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
 import { factoringWork } from "./algorithms/patience.js";
 import { columnWorkingSet } from "./reductions/columns.js";
+import { pairsAsRows } from "./reductions/pairs.js";
 import { rowSpace } from "./reductions/row-space.js";
 import { rowWorkingSet } from "./reductions/rows/index.js";
 import { leastWorkingSet } from "./reductions/rows/loop.js";
@@ -33,7 +34,18 @@ function isCostlyToFactor({ matrix, outputs }: Problem): boolean {
   return size > 150 || matrix.rows * outputs ** 2 > 1e5;
 }
 
+const hasPairs = ({ risk }: Problem) => risk.pairs !== undefined;
+
 export const PLAN: Plan = [
+  {
+    algorithm: pairsAsRows,
+    why: "few pairs, or a risk that no sort evaluates",
+    applies: ({ risk }) => !risk.smoothed || Number(risk.pairs?.count) <= 3000,
+  },
+  { algorithm: newton, why: "many pairs under the Euclidean norm", applies: hasPairs },
+  { algorithm: orthantNewton, why: "many pairs under an l1 penalty or signs", applies: hasPairs },
+  { algorithm: pairsAsRows, why: "pairs that can still be listed", applies: () => true },
+  { algorithm: firstOrder, why: "too many pairs to list", applies: hasPairs },
   {
     algorithm: activeSet,
     why: "a small piecewise-linear problem, with a start that few rows must leave",
@@ -144,7 +156,12 @@ export const PLAN: Plan = [
       return Math.min(rows, cols) > 500 || (!isPolyhedral(problem) && rows > 100 && cols > 2000);
     },
   },
-  { algorithm: interiorPoint, why: "no other algorithm applies, or none has finished", applies: () => true },
+  {
+    algorithm: interiorPoint,
+    why: "no other algorithm applies, or none has finished",
+    // Pairs that are not listed need cutting planes, and so a subgradient.
+    applies: (problem) => !hasPairs(problem) || problem.risk.subgradient !== undefined || !isUnconstrained(problem),
+  },
 ];
 
 /** A kernel with at most this many features is solved on them, since SMO is slow on a matrix of low rank. */

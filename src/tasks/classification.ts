@@ -63,6 +63,8 @@ export function isJoint({ options, labelling }: Pick<TrainingSet, "options"> & P
   const isOwn = Boolean(spec?.loss?.type.startsWith("multiclass"));
   if (isOwn && (count === 2 || multiclass === "ovr"))
     throw optionError("spec", "has a loss for many classes in one problem; for two at a time, use margin or logLoss");
+  if (multiclass === "joint" && (spec ? spec.loss?.type === "pairwiseMargin" : options.preset === "auc"))
+    throw optionError("multiclass", "cannot be joint for pairs, which rank one class against the rest; leave it out");
   // Noise has no formula among many scores, and the dual strategy needs a threshold for each.
   const isUsual = !spec && presetOf(options) === "logistic" && !options.noise && options.strategy !== "dual";
   return count > 2 && (isOwn || (multiclass ? multiclass === "joint" : isUsual));

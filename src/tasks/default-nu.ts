@@ -27,7 +27,7 @@ export function* rangeOf(data: Data, spec: Spec, timeLimit: number): Steps<NuRan
   const { signs, nonnegative, intercept = true } = spec;
   const max = spec.loss ? largestJointNu(sample, intercept) : largestNu(sample, { intercept });
   // This kernel parts any distinct rows, so there is no lower end to find, but a small ν would overfit.
-  if (spec.kernel?.type === "rbf") return { min: max / 3, max };
+  if (spec.kernel?.type === "rbf" || spec.kernels) return { min: max / 3, max };
   if (spec.loss || sample.inputColumns >= MANY_COLUMNS) {
     // The lower end is the least mean hinge loss, so that of any classifier is safe.
     const weight = 1 / sample.y.length;

@@ -1,5 +1,7 @@
 // Guards, from column names and original units to the spec's own terms.
+
 import { divergence, featureMean, linf, type Spec, scenarios, worstCase } from "../catalogue/index.js";
+import { isKernelSpec } from "../catalogue/spec.js";
 import { type Preparation, preparedColumns, widthOf } from "../encoders/preparation.js";
 import { describeValue, InputError } from "../errors.js";
 import { scaled, sum } from "../linalg/arrays.js";
@@ -14,7 +16,18 @@ import type { TrainingSet } from "./training-set.js";
 /** Each group is a distribution over all rows, with variables of its own. */
 const MAX_GROUPS = 100;
 
-const NAMES = ["worstGroup", "worstGroupShare", "shift", "divergence", "means", "noise", "signs"] as const;
+const NAMES = [
+  "worstGroup",
+  "worstGroupShare",
+  "shift",
+  "divergence",
+  "means",
+  "noise",
+  "signs",
+  "maxGap",
+  "maxRisk",
+  "bounds",
+] as const;
 
 /** The guards among the options, for the record. */
 export function guardsOf(options: GuardOptions): GuardOptions | undefined {
@@ -23,7 +36,7 @@ export function guardsOf(options: GuardOptions): GuardOptions | undefined {
 }
 
 /** The prepared column of a numeric feature, or the ramps of a monotone curve. `guard` names the option that asks. */
-function numericColumn(preparation: Preparation, name: string, guard: string) {
+export function numericColumn(preparation: Preparation, name: string, guard: string) {
   const columns = preparedColumns(preparation);
   const exact = columns.findIndex(({ column }) => column === name);
   const index = exact >= 0 ? exact : columns.findIndex(({ column }) => nameKey(column) === nameKey(name));
@@ -82,7 +95,7 @@ function checkGuards({ options, labelling }: TrainingSet, spec: Spec): void {
     throw optionError(means ? "means" : "signs", `needs two classes, and there are ${labelling.classes.length}`);
   for (const key of ["noise", "signs"] as const) {
     if (options[key] && spec[key]) throw optionError(key, "is in both the spec and the options; give it once");
-    if (options[key] && "kernel" in spec && spec.kernel)
+    if (options[key] && isKernelSpec(spec))
       throw optionError(key, "is about the coefficients of columns, and a kernel model has none; leave one out");
   }
 }

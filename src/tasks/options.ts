@@ -7,7 +7,7 @@ import type { Progress } from "../solver/types.js";
 import type { DateOrder } from "../table/dates.js";
 import { type DecisionOptions, decisionFields, type FoldOptions, type GuardOptions } from "./decision/options.js";
 import { columnName, label, optionError } from "./fields.js";
-import { type KernelChoice, kernelFields, kernelOf } from "./kernel-options.js";
+import { type KernelChoice, kernelFields, usesKernels } from "./kernel-options.js";
 import type { Label } from "./labels.js";
 import type { TaskName } from "./predictions.js";
 import { TASK_NAMES } from "./predictions.js";
@@ -196,7 +196,7 @@ function checkCurves(options: FitOptions): void {
       (option) => `${option(part)} needs curves; leave out either it or ${option("curves", false)}`,
       { field: part },
     );
-  if (hasCurves(options) && (kernelOf(options) || options.task === "anomaly"))
+  if (hasCurves(options) && (usesKernels(options) || options.task === "anomaly"))
     throw new InputError(
       (option) => `a model with a kernel, as for anomalies, bends by itself; leave out ${option(part ?? "curves")}`,
       { field: part ?? "curves" },
@@ -228,7 +228,7 @@ export function presetOf(options: ModelOptions): PresetName {
     regression: ["ridge", "svr"],
     anomaly: ["outliers", "outliers"],
   } as const;
-  const first = usual[task][options.kernel ? 1 : 0];
+  const first = usual[task][(options.kernel ?? options.kernels) ? 1 : 0];
   const given = PRESET_OPTIONS.filter((name) => options[name] !== undefined);
   const suits = (preset: PresetName) => PRESETS[preset].task === task && given.every((name) => takes(preset, name));
   return (
@@ -244,7 +244,7 @@ export const parseOptions = (options: FitOptions): void => void parseFields(opti
 /** Also refuses what would have no effect. */
 export function checkOptions(options: FitOptions): void {
   parseOptions(options);
-  kernelOf(options);
+  usesKernels(options);
   checkCurves(options);
   const { spec } = options;
   const task = taskNamedBy(options) ?? "classification";

@@ -1,4 +1,5 @@
 // The usual models, as compositions of the catalogue.
+
 import {
   aboveTarget,
   absoluteError,
@@ -23,6 +24,7 @@ import {
   squaredError,
   squaredHinge,
 } from "../catalogue/index.js";
+import { pairwiseMargin } from "../catalogue/losses/pairwise-margin.js";
 import type { LossSpec } from "../catalogue/spec.js";
 import type { TaskName } from "./predictions.js";
 
@@ -111,6 +113,17 @@ const TABLE = {
       const spec = summed(inputs.isJoint ? multiclassLogLoss() : logLoss(), inputs);
       return inputs.isJoint || inputs.tail ? spec : { risk: logistic(1), regularizer: spec.regularizer };
     },
+  },
+  auc: {
+    task: "classification",
+    parameter: "c",
+    alsoTakes: ["tail"],
+    spec: ({ c, norm, tail, totalWeight }) => ({
+      loss: pairwiseMargin(),
+      ...(tail === undefined
+        ? { risk: squaredHinge(c * totalWeight), regularizer: cost(norm) }
+        : { risk: cvar(1 - tail), regularizer: [ball(norm ?? l2(), 1)] }),
+    }),
   },
   adaboost: {
     task: "classification",

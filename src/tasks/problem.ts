@@ -1,4 +1,5 @@
 // From the options of a fit to a problem that is solved.
+
 import type { Spec } from "../catalogue/spec.js";
 import type { Preparation } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
@@ -9,6 +10,8 @@ import type { SolveContext } from "../solver/context.js";
 import { decisionFunction } from "../solver/score.js";
 import { solveIn, solveInSteps } from "../solver/solve.js";
 import type { AnyResult, Data, SolveOptions } from "../solver/types.js";
+import { withColumns } from "./columns-in-spec.js";
+import { constrained } from "./constraints.js";
 import { guarded } from "./guards.js";
 import { byOutput } from "./multiclass.js";
 import type { PresetParameters } from "./presets.js";
@@ -39,8 +42,16 @@ export function* problemInSteps(
 ): Steps<Problem> {
   const { options } = set;
   const totalWeight = data.weights ? sum(data.weights) : data.y.length;
-  const specAt = (parameters: PresetParameters) =>
-    guarded(specOf(options, totalWeight, parameters), set, preparation, data, rows);
+  const specAt = (parameters: PresetParameters) => {
+    const spec = guarded(
+      withColumns(specOf(options, totalWeight, parameters), preparation),
+      set,
+      preparation,
+      data,
+      rows,
+    );
+    return constrained(spec, set, preparation, data, parameters, rows);
+  };
   const parameters = yield* taskOf(set).parameters(set, data, k, specAt);
   return { spec: specAt(parameters), parameters };
 }

@@ -1,15 +1,18 @@
 import { multiclassMargin, type Spec } from "../catalogue/index.js";
-import { kernelOf } from "./kernel-options.js";
+import { kernelOf, kernelsOf } from "./kernel-options.js";
 import { type ModelOptions, presetOf } from "./options.js";
 import { PRESETS, type PresetParameters } from "./presets.js";
 
 /** The spec of a preset, or the user's own, where the weights (row times class) add up to `totalWeight`. */
 export function specOf(options: ModelOptions, totalWeight: number, parameters: PresetParameters = {}): Spec {
   const kernel = kernelOf(options);
+  // Their columns are still names here.
+  const kernels = kernelsOf(options) as Spec["kernels"];
   const isJoint = parameters.multiclass === "joint";
   const forTask = (spec: Spec): Spec => ({
     ...(isJoint && { loss: multiclassMargin() }),
     ...spec,
+    ...(kernels && { kernels }),
     ...(options.task === "anomaly" && { intercept: false }),
   });
   if (options.spec) return { ...forTask(options.spec), ...(kernel && { kernel }) };

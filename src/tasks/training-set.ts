@@ -93,7 +93,7 @@ export function noFeatures(source: string, ignored: readonly Ignored[]): InputEr
 /** The options, checked, with the task that they or the label imply. */
 export function withTask(given: FitOptions, table: Table, label?: Column): FitOptions {
   const task = taskNamedBy(given) ?? inferTask(table, label as Column, given);
-  const needsKernel = task === "anomaly" && !given.spec && !given.kernel;
+  const needsKernel = task === "anomaly" && !given.spec && !given.kernel && !given.kernels;
   const options: FitOptions = { ...given, task, ...(needsKernel && { kernel: "rbf" }) };
   checkOptions(options);
   return options;

@@ -2,6 +2,7 @@
 
 import { compileSpec } from "../catalogue/objective.js";
 import type { Spec } from "../catalogue/spec.js";
+import { isKernelSpec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
 import { gather, largest, positiveIndices, scaled, sum } from "../linalg/arrays.js";
@@ -48,15 +49,16 @@ export function inWorkspace<T>(steps: (workspace: Workspace) => Steps<T>): T {
 export function linearProblem(data: Data, spec: Spec) {
   const sample = readSample(data);
   for (const row of sample.kept) checkRow(data.x, row);
-  if (spec && "kernel" in spec && spec.kernel)
+  if (isKernelSpec(spec))
     throw new InputError("spec.kernel is given, but this function is for linear classifiers; leave the kernel out");
   const compiled = compileSpec(spec, sample, sample.inputColumns);
   const { objective, hasIntercept, loss } = compiled;
-  const beyond = loss.link
-    ? "spec.loss"
-    : sample.offset
-      ? "data.offset"
-      : objective.constraints.length > 0 && "spec.constraints";
+  const beyond =
+    loss.link || loss.riskOfPairs
+      ? "spec.loss"
+      : sample.offset
+        ? "data.offset"
+        : objective.constraints.length > 0 && "spec.constraints";
   if (beyond)
     throw new InputError(
       `${beyond} is given, but this function is for the paper's problem, on margins alone; leave it out`,

@@ -120,6 +120,7 @@ describe.each([
   ["two classes", [0, 1], {}],
   ["three classes", ["low", "mid", "high"], {}],
   ["an rbf kernel", ["no", "yes"], { kernel: { type: "rbf" } }],
+  ["several kernels", ["no", "yes"], { kernels: ["linear", { type: "rbf", columns: ["c", "b"] }] }],
   ["a polynomial kernel", [3, 4, 5], { kernel: { type: "polynomial", gamma: 0.3, degree: 3, coef0: 1 } }],
 ])("%s", (_, classes, options) => {
   const trained = () => calibratedFit(numericRows(classes), options);
@@ -131,7 +132,8 @@ describe.each([
   });
   test("sql", async () => {
     const model = await trained();
-    if (options.kernel) await expect(exportModel(model, "sql")).rejects.toThrow(/cannot carry this model's kernel/);
+    if (options.kernel ?? options.kernels)
+      await expect(exportModel(model, "sql")).rejects.toThrow(/cannot carry this model's kernel/);
     else expectSame(model, rows, await inDuckdb(model, `read_csv('${asCsv(rows)}')`));
   });
 });

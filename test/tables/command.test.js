@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { describe, expect, test, vi } from "vitest";
 import { readModel } from "../../src/formats/files.js";
-import { fit } from "../../src/index.js";
+import { fit, solve } from "../../src/index.js";
 import { CLI, inProject, pitfall, pitfallPath, risksvm, scratchFolder } from "./support.js";
 
 test("train prints one JSON object, and predict gives the library's scores beside the kept text", async () => {
@@ -218,4 +218,25 @@ test("JSON Lines give kept cells exactly, beside what predictOne says", async ()
   expect(said.map(({ label, score, probabilities }) => [label, score, probabilities.yes])).toEqual(
     rows.map((row) => [model.predict([row])[0], model.score([row])[0], model.probability([row])[0]]),
   );
+});
+
+test("solve prints the library's whole result for a table of numbers, and names a cell that is none", () => {
+  const folder = scratchFolder();
+  const spec = { risk: { type: "hinge", t: 1 }, regularizer: [{ type: "squared", norm: { type: "l2" }, weight: 1 }] };
+  const args = ["solve", "-", "--spec", JSON.stringify(spec), "--label", "y", "--weights", "n"];
+  const printed = JSON.parse(risksvm(folder, args, "y,a,n,b\n1,2,1,1\n1,0,3,2\n-1,-1,1,0\n").stdout);
+  const { objective, w, b, dual } = solve(
+    {
+      x: [
+        [2, 1],
+        [0, 2],
+        [-1, 0],
+      ],
+      y: [1, 1, -1],
+      weights: [1, 3, 1],
+    },
+    spec,
+  );
+  expect(printed).toMatchObject({ status: "optimal", objective, w: [...w], b, dual: [...dual], columns: ["a", "b"] });
+  expect(risksvm(folder, args, "y,a,n\n1,2,1\n-1,,1\n").stderr).toMatch(/line 3, column "a".*missing/);
 });

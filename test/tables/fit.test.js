@@ -19,6 +19,11 @@ describe("presets", () => {
     "nu-svm": (losses, w) => ridge(w) + tailMean(losses, nu),
     "ls-svm": (losses, w) => ridge(w) + (c / 2) * total(losses, (loss) => (1 + loss) ** 2),
     logistic: (losses, w) => (ridge(w) / c + total(losses, (loss) => Math.log1p(Math.exp(loss)))) / losses.length,
+    auc(losses, w, rows) {
+      const [own, others] = [-1, 1].map((y) => losses.filter((_, i) => rows[i].y === y));
+      const pairs = own.flatMap((loss) => others.map((other) => loss + other));
+      return ridge(w) + ((c * rows.length) / 2 / pairs.length) * total(pairs, (loss) => Math.max(0, 1 + loss) ** 2);
+    },
     adaboost: (losses) => Math.log(total(losses, Math.exp) / losses.length),
     lpboost: (losses) => tailMean(losses, nu),
   };
@@ -31,7 +36,7 @@ describe("presets", () => {
       const [{ w, objective, status }] = model.data.classifiers;
       const losses = Array.from(model.score(rows), (score, i) => -rows[i].y * score);
       expect(status).toBe("optimal");
-      expectNear(objective, OBJECTIVES[preset](losses, w), 1e-9);
+      expectNear(objective, OBJECTIVES[preset](losses, w, rows), 1e-9);
       if (preset.endsWith("boost")) expectNear(total(w, Math.abs), preset === "adaboost" ? c : 1, 1e-4);
     },
   );

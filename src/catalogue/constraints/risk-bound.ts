@@ -1,7 +1,7 @@
 import * as v from "valibot";
 import { dot, scaled, sum } from "../../linalg/arrays.js";
 import { onDistribution } from "../combinations.js";
-import { checkMonotone } from "../composition.js";
+import { checkMonotone, riskUnder } from "../composition.js";
 import { finite, listOf, nested, nonnegative } from "../entry.js";
 import { onBlock } from "../form/affine.js";
 import { onKeptRows } from "../probabilities.js";
@@ -26,11 +26,13 @@ export const riskBound = defineConstraint({
     if (!(sum(masses) > 0)) context.refuse("rows", "picks no row that has a weight; give some rows a number above 0");
     const probabilities = scaled(masses, 1 / sum(masses));
     const loss = context.loss(fields.loss, "loss");
-    const whole = context
-      .withSample({ ...sample, p: fields.rows ? probabilities : sample.p })
-      .risk(fields.risk, "risk");
+    const whole = riskUnder(
+      loss,
+      fields.risk,
+      context.withSample({ ...sample, p: fields.rows ? probabilities : sample.p }),
+    );
     checkMonotone(whole, loss, context);
-    const risk = fields.rows ? onDistribution(whole, probabilities) : whole;
+    const risk = fields.rows && !loss.riskOfPairs ? onDistribution(whole, probabilities) : whole;
     const own = loss.rows(false);
 
     return (main, outputs) => {

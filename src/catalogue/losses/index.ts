@@ -4,6 +4,7 @@ export { logLoss } from "./log-loss.js";
 export { margin } from "./margin.js";
 export { multiclassLogLoss } from "./multiclass-log-loss.js";
 export { multiclassMargin } from "./multiclass-margin.js";
+export { pairwiseMargin } from "./pairwise-margin.js";
 export { pinball } from "./pinball.js";
 export { poisson } from "./poisson.js";
 export { squaredError } from "./squared-error.js";

@@ -13,7 +13,8 @@ import { mapByShrinking } from "./proximal-maps.js";
 export interface GroupedSpec {
   type: "grouped";
   outer: NormSpec;
-  groups: ArrayLike<number>;
+  /** The group of each column, counted from 0. In `fit` they are by default the columns of the table. */
+  groups?: ArrayLike<number>;
   weights?: ArrayLike<number>;
 }
 
@@ -27,9 +28,9 @@ export const grouped = defineNorm({
     groups: listOf(numberThat((g) => Number.isInteger(g) && g >= 0 && g < MAX_GROUPS, "a whole number from 0")),
     weights: v.optional(listOf(positive)),
   },
-  build: (outer: NormSpec, groups: ArrayLike<number>, weights?: ArrayLike<number>): Omit<GroupedSpec, "type"> => ({
+  build: (outer: NormSpec, groups?: ArrayLike<number>, weights?: ArrayLike<number>): Omit<GroupedSpec, "type"> => ({
     outer,
-    groups,
+    ...(groups && { groups }),
     ...(weights && { weights }),
   }),
   make({ outer, groups, weights }, context) {

@@ -1,5 +1,6 @@
 // A preparation that was chosen on a sample and is now held fixed, such as one with curves and pairs. Its thousands of
 // columns are H·T, where H has a few entries for each row. So a row is fetched as its cells, and Hᵀ·u is a histogram.
+
 import { applyPreparation } from "../../encoders/apply.js";
 import { type Preparation, widthOf } from "../../encoders/preparation.js";
 import { sqlOf } from "../../formats/sql/expression.js";
@@ -7,7 +8,7 @@ import { featureName, readCell, scopeOf } from "../../formats/sql/scoring.js";
 import { asText, balanced, lookUp, select, sqlDouble } from "../../formats/sql/syntax.js";
 import { plusScaled, scaled } from "../../linalg/arrays.js";
 import { nodeValues } from "../../linalg/binned/rows.js";
-import { columnMoments } from "../../model/explanation/summary.js";
+import { columnMoments } from "../../tasks/column-moments.js";
 import type { Prepared } from "../prepare/prepare.js";
 import { changedRows } from "../prepare/preview.js";
 import { carriedBy, readRows } from "../prepare/reading.js";

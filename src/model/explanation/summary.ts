@@ -1,10 +1,11 @@
 // What a model keeps of its training rows, so that it can be explained later: moments and row numbers, never contents.
-import { positiveIndices, sum, sumOfMagnitudes } from "../../linalg/arrays.js";
-import { type BinnedRows, nodeBasis, nodeMasses, termsOf } from "../../linalg/binned/rows.js";
+
+import { positiveIndices, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { upperQuantile } from "../../linalg/order.js";
-import { type DenseRows, isBinned, isSparse, type SparseRows } from "../../linalg/rows.js";
+import type { DenseRows, SparseRows } from "../../linalg/rows.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
+import { columnMoments } from "../../tasks/column-moments.js";
 import { targetsOf } from "../../tasks/labels.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
 import type { ModelData } from "../model-data.js";
@@ -12,49 +13,6 @@ import type { ModelData } from "../model-data.js";
 const HEAVIEST_ROWS = 10;
 /** Multipliers this close, relative to their size, sit at the same bound. */
 const TIE = 1e-4;
-
-type Moments = Record<"means" | "deviations", Float64Array>;
-
-/** The means are exact. The deviations are those over the nodes, which are a little larger. */
-function binnedMoments(x: BinnedRows, weights?: Float64Array): Moments {
-  const [means, deviations] = [new Float64Array(x.cols), new Float64Array(x.cols)];
-  const plain = columnMoments(x.plain, weights);
-  means.set(plain.means);
-  deviations.set(plain.deviations);
-  for (const { axes, start, ...term } of termsOf(x)) {
-    const masses = nodeMasses(axes, weights, x.places);
-    const own = columnMoments({ rows: masses.length, cols: term.width, values: nodeBasis(term) }, masses);
-    means.set(own.means, start);
-    deviations.set(own.deviations, start);
-  }
-  return { means, deviations };
-}
-
-/** The weighted mean and deviation of each column. */
-export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array): Moments {
-  if (isBinned(x)) return binnedMoments(x, weights);
-  const { rows, cols, values } = x;
-  // Dense columns are measured from their first value, so that a large offset costs no digits.
-  const origins = new Float64Array(cols).map((_, j) => (isSparse(x) ? 0 : values[j]));
-  const [sums, squares] = [new Float64Array(cols), new Float64Array(cols)];
-  const sparse = isSparse(x) ? x : undefined;
-  const indices = sparse?.indices;
-  const addRow = (from: number, to: number, weight: number) => {
-    for (let k = from; k < to; k++) {
-      const j = indices ? indices[k] : k - from;
-      const value = values[k] - origins[j];
-      sums[j] += weight * value;
-      squares[j] += weight * value * value;
-    }
-  };
-  for (let i = 0; i < rows; i++)
-    addRow(sparse ? sparse.indptr[i] : i * cols, sparse ? sparse.indptr[i + 1] : (i + 1) * cols, weights?.[i] ?? 1);
-  const mass = weights ? sum(weights) : rows;
-  return {
-    means: sums.map((total, j) => origins[j] + total / mass),
-    deviations: sums.map((total, j) => Math.sqrt(Math.max(0, squares[j] / mass - (total / mass) ** 2))),
-  };
-}
 
 /** Many rows may share the largest multiplier. Among those, the ones with the largest losses come first. */
 function heaviestRows(set: TrainingSet, x: DenseRows | SparseRows, result: AnyResult, k: number) {

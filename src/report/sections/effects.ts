@@ -1,4 +1,5 @@
 // What moves the score. Each feature is drawn by what its prepared columns are: amounts and flags, words, or a shape.
+
 import { linearScoresOf } from "../../encoders/apply.js";
 import { isCurved } from "../../encoders/curve.js";
 import type { PreparedColumn } from "../../encoders/encoder.js";
@@ -6,9 +7,9 @@ import { layoutOf, widthOf } from "../../encoders/preparation.js";
 import { encoderOf } from "../../encoders/registry.js";
 import { counted } from "../../encoders/wording.js";
 import { linearWeights } from "../../model/explanation/coefficients.js";
-import { columnMoments } from "../../model/explanation/summary.js";
 import { hasKernel } from "../../model/model.js";
 import { listed } from "../../table/names.js";
+import { columnMoments } from "../../tasks/column-moments.js";
 import type { TaskName } from "../../tasks/predictions.js";
 import { barChart } from "../charts/bars.js";
 import { panel, section, table } from "../page.js";

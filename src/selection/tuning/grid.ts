@@ -48,6 +48,7 @@ function defaultGrid({ options }: TrainingSet, { rows, cols, variance }: Ranges)
   const kernel = kernelOf(options);
   // The share of alarms is the user's to choose, and no search's.
   const fixed = options.task === "anomaly" && options.nu === undefined && { nu: DEFAULT_ALARM_SHARE };
+  if (options.kernels) return [{ ...fixed, norm: [l2(), l1()] }];
   if (kernel) {
     const widths = [0.25, 1, 4].map((factor) => rounded(factor / variance, 2));
     return [{ ...fixed, ...(kernel.type === "rbf" && kernel.gamma === undefined && { gamma: widths }) }];

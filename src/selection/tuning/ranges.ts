@@ -1,13 +1,14 @@
 // The values of C and ν that are worth trying on given data.
+
 import type { NormSpec } from "../../catalogue/spec.js";
 import { applyInSteps } from "../../encoders/apply.js";
 import type { Preparation } from "../../encoders/preparation.js";
 import { dot, largestMagnitude, plusScaled, sum } from "../../linalg/arrays.js";
 import type { DenseRows, SparseRows } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";
-import { columnMoments } from "../../model/explanation/summary.js";
 import { readSample } from "../../problem/sample.js";
 import { largestNu, type NuRange, usefulNuInSteps } from "../../solver/useful-nu.js";
+import { columnMoments } from "../../tasks/column-moments.js";
 import { rangeOf } from "../../tasks/default-nu.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
 import { type FitOptions, presetOf } from "../../tasks/options.js";
@@ -63,7 +64,7 @@ export class Ranges {
     const { weights } = this.set;
     const meanWeight = weights ? sum(weights) / weights.filter((weight) => weight > 0).length : 1;
     // A kernel's rows have a length of about 1, whatever the columns.
-    const hasKernel = (kernelOf(options)?.type ?? "linear") !== "linear";
+    const hasKernel = options.kernels || (kernelOf(options)?.type ?? "linear") !== "linear";
     const variance = hasKernel ? 1 : this.variance;
     const norm: NormSpec = options.norm ?? { type: "l2" };
     const own = withOptions(this.set, { ...options, c: undefined, ...(takes(preset, "delta") && { delta: 1 }) });
@@ -107,7 +108,7 @@ export class Ranges {
         continue;
       }
       // With more dimensions than rows the classes part, and proving that would cost more than the search.
-      if (this.cols >= this.rows || (spec.kernel && spec.kernel.type !== "linear"))
+      if (this.cols >= this.rows || spec.kernels || (spec.kernel && spec.kernel.type !== "linear"))
         ranges.push({ min: 0, max: largestNu(readSample(data), { intercept: spec.intercept ?? true }) });
       else ranges.push(yield* usefulNuInSteps(data, spec, { tolerance: 1e-2, deadline: Date.now() + milliseconds }));
     }

@@ -1,11 +1,12 @@
 // The candidates of the default search. On real tables the shape of a model matters far more than its risk or its norm.
+
 import { l1, l2 } from "../../catalogue/index.js";
 import { dot, scaled, smallest, sum } from "../../linalg/arrays.js";
 import type { Steps } from "../../linalg/steps.js";
 import { columnOf } from "../../table/table.js";
 import { fittingOn } from "../../tasks/curves/targets.js";
 import { guardsOf } from "../../tasks/guards.js";
-import { kernelOf } from "../../tasks/kernel-options.js";
+import { usesKernels } from "../../tasks/kernel-options.js";
 import { type FitOptions, hasCurves } from "../../tasks/options.js";
 import type { PresetName } from "../../tasks/presets.js";
 import { type TrainingSet, withOptions } from "../../tasks/training-set.js";
@@ -27,7 +28,7 @@ const LEAST_SKEWNESS = 1;
 /** Whether the options leave the kind of model to the search. */
 export function isOpen({ options }: TrainingSet): boolean {
   const named = ["preset", "spec", "nu", "quantile", "epsilon", "delta", "tail"] as const;
-  return named.every((name) => options[name] === undefined) && !kernelOf(options) && options.task !== "anomaly";
+  return named.every((name) => options[name] === undefined) && !usesKernels(options) && options.task !== "anomaly";
 }
 
 /** `poisson` stands for the logarithm: it predicts the mean with no correction, and takes amounts of 0. */

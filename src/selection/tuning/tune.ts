@@ -10,6 +10,7 @@ import type { FitOptions } from "../../tasks/options.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { type TrainingSet, trainingSetInSteps, withOptions, withTimeLeft } from "../../tasks/training-set.js";
 import { calibrated, type Fitted, heldOutScores } from "../calibrated.js";
+import { fitConstrained } from "../constraints.js";
 import { criterionOf } from "../criteria.js";
 import { fitSet } from "../fit.js";
 import { leakingColumns } from "../leaks.js";
@@ -123,7 +124,7 @@ export async function tuneSet(
 
   let fitted!: Fitted;
   const chosen = await firstToRefit(search, entrants, async (point) => {
-    fitted = await fitAll(withTimeLeft(withOptions(set, point), start, heldOutcomes ? 1 : 0.5));
+    fitted = await fitConstrained(withTimeLeft(withOptions(set, point), start, heldOutcomes ? 1 : 0.5), fitAll);
   });
   const { point } = entrants[chosen];
   // On all rows the winner has had its proof.

@@ -17,7 +17,9 @@ function restricted(part: unknown, rowCount: number, rows: Int32Array, kept: Flo
         .map((member) => scaled(member, 1 / sum(member)));
     if (key === "scale" && Array.isArray(value) && isByRow(value) && value.every(isByRow))
       return Array.from(rows, (row) => gather(value[row], rows));
-    return key === "scale" && isByRow(value) ? gather(value, rows) : restricted(value, rowCount, rows, kept);
+    return (key === "scale" || key === "rows") && isByRow(value)
+      ? gather(value, rows)
+      : restricted(value, rowCount, rows, kept);
   };
   return Object.fromEntries(Object.entries(part).map(([key, value]) => [key, onRows(key, value)]));
 }
@@ -25,9 +27,11 @@ function restricted(part: unknown, rowCount: number, rows: Int32Array, kept: Flo
 /** The training set, with the spec of its options restricted to the given rows, or to those that have weight. */
 export function withSpecOnRows(set: TrainingSet, rows?: Int32Array): TrainingSet {
   const { spec } = set.options;
-  if (!spec || !Object.values(spec.risk ?? {}).some((value) => typeof value === "object")) return set;
+  if (!spec || !(spec.constraints || Object.values(spec.risk ?? {}).some((value) => typeof value === "object")))
+    return set;
   const used = rows ?? range(0, set.truth.length);
   const kept = Float64Array.from(used, (row) => +(set.weights?.[row] !== 0));
-  const risk = restricted(spec.risk, set.table.rowCount, used, kept) as Spec["risk"];
-  return { ...set, options: { ...set.options, spec: { ...spec, risk } } };
+  const { risk, constraints } = spec;
+  const byRow = restricted({ risk, ...(constraints && { constraints }) }, set.table.rowCount, used, kept) as Spec;
+  return { ...set, options: { ...set.options, spec: { ...spec, ...byRow } } };
 }

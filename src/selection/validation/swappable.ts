@@ -10,6 +10,7 @@ import type { Data } from "../../solver/types.js";
  */
 export function canSwapRows({ data, spec }: { data: Data; spec: Spec }): boolean {
   const { kernel, regularizer = [] } = spec;
+  if (spec.kernels) return false;
   // The usual kernel SVM lives in a fixed feature space. Every other kernel model builds its columns from the rows.
   if (kernel && (kernel.rank || kernel.landmarks || kernel.strategy === "coefficients")) return false;
   if (kernel && (regularizer.length !== 1 || regularizer[0].norm.type !== "l2")) return false;

@@ -41,6 +41,13 @@ export interface MeanBound {
   readonly max?: number;
 }
 
+export interface RiskCap {
+  readonly column: string;
+  /** Each group of the column by default. */
+  readonly group?: Label;
+  readonly max: number;
+}
+
 export interface GuardOptions {
   /** Minimises the risk of the worst-off group of this column. */
   readonly worstGroup?: string;
@@ -56,6 +63,12 @@ export interface GuardOptions {
   readonly noise?: Readonly<Record<string, number>>;
   /** By column: 1 if a larger value must never lower the score, and −1 if it must never raise it. */
   readonly signs?: Readonly<Record<string, 1 | -1>>;
+  /** By column: the most by which the mean scores of any two of its groups may differ. */
+  readonly maxGap?: Readonly<Record<string, number>>;
+  /** Caps on the risk of groups. For a preset that is their mean loss, without the cost C. */
+  readonly maxRisk?: readonly RiskCap[];
+  /** By column: the least and the most by which one of its own units may move the score. */
+  readonly bounds?: Readonly<Record<string, { readonly min?: number; readonly max?: number }>>;
 }
 
 const byColumn = (value: v.GenericSchema, what: string) =>
@@ -96,4 +109,10 @@ export const decisionFields = {
   ),
   noise: byColumn(nonnegative, "a size of at least 0"),
   signs: byColumn(v.picklist([1, -1]), "1 or -1"),
+  maxGap: byColumn(nonnegative, "a gap of at least 0"),
+  maxRisk: v.array(
+    v.strictObject({ column: columnName, group: v.optional(label), max: finite }),
+    "a list of { column, group, max }",
+  ),
+  bounds: byColumn(v.strictObject({ min: v.optional(finite), max: v.optional(finite) }), "{ min, max }"),
 } satisfies Record<keyof (FoldOptions & DecisionOptions & GuardOptions), v.GenericSchema>;

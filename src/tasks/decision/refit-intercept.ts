@@ -1,5 +1,6 @@
-import type { Spec } from "../../catalogue/spec.js";
+import type { ModelConstraintSpec, Spec } from "../../catalogue/spec.js";
 import { kernelScores } from "../../solver/kernel/score.js";
+import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult, Data } from "../../solver/types.js";
 import { type Ranking, rank } from "../metrics/ranking.js";
 
@@ -16,13 +17,25 @@ function leastErrorCut({ cuts, truePositives, falsePositives, positives, negativ
   return best.cut;
 }
 
+/** Whether a constraint depends on b. */
+const isOnScores = (one: ModelConstraintSpec) =>
+  one.type === "riskBound" && one.loss !== undefined && one.loss.type !== "pairwiseMargin";
+
 /**
- * The paper's Remark 2: under the `dual` strategy with a norm other than l2, the classifier is
- * not the one whose b was optimised, so b is set to make the fewest errors on the training rows.
+ * Pairs leave b open, so it is set to make the fewest errors on the training rows. The same holds by the paper's Remark 2: under the `dual` strategy with a norm other than l2, the classifier is
+ * not the one whose b was optimised.
  */
 export function refitIntercept(result: AnyResult, spec: Spec, data: Data): AnyResult {
+  if (spec.loss?.type === "pairwiseMargin" && spec.intercept !== false && !spec.constraints?.some(isOnScores))
+    return { ...result, b: leastErrorCut(rank({ ...data, scores: decisionFunction(result, data.x) })) };
   const isEuclidean = spec.regularizer?.every(({ norm }) => norm.type === "l2") ?? true;
-  if (!("kernel" in result) || spec.kernel?.strategy !== "dual" || isEuclidean || spec.intercept === false)
+  if (
+    !("kernel" in result) ||
+    spec.kernel?.strategy !== "dual" ||
+    isEuclidean ||
+    spec.intercept === false ||
+    spec.constraints?.length
+  )
     return result;
   if (result.support.length === 0) return result;
   const cut = leastErrorCut(rank({ ...data, scores: kernelScores(result, data.x) }));

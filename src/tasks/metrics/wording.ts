@@ -40,5 +40,9 @@ export const namesIn = <M extends AnyMetrics>(metrics: M) =>
   (Object.keys(HEADINGS) as (keyof typeof HEADINGS & keyof M)[]).filter((key) => key in metrics);
 
 /** An entry of a spec as `--norm` spells it, such as cvar:0.8. */
-export const nameOf = ({ type, ...parameters }: { type?: string } = {}) =>
-  [type, ...Object.values(parameters).filter((value) => typeof value === "number")].join(":");
+export const nameOf = ({ type, outer, ...parameters }: { type?: string; outer?: object } = {}): string =>
+  [
+    type,
+    ...(outer ? [nameOf(outer)] : []),
+    ...Object.values(parameters).filter((value) => typeof value === "number"),
+  ].join(":");
