@@ -31,10 +31,11 @@ export async function bestPeer(bench, peers, data, spec, optimum, accuracy) {
 
 const linearModel = ({ w, b }) => ({ w: Array.from(w), b: typeof b === "number" ? b : Array.from(b) });
 
-/** For the referee, w holds each row's coefficient. */
+/** For the referee, w holds each row's coefficient, in a list for each kernel. */
 export function kernelModel({ support, coefficients, b }, { y }) {
-  const w = Array.from(y, () => 0);
-  for (const [k, row] of support.entries()) w[row] = coefficients[k];
+  const w = Array((y.length * coefficients.length) / support.length).fill(0);
+  for (const [k, value] of coefficients.entries())
+    w[Math.floor(k / support.length) * y.length + support[k % support.length]] = value;
   return { w, b };
 }
 

@@ -6,6 +6,8 @@ from scipy.special import logsumexp, xlogy
 
 
 def norm(spec, w):
+    if spec["type"] == "grouped":
+        return norm(spec["outer"], np.sqrt(np.bincount(spec["groups"], w * w)))
     a = np.sort(np.abs(w))[::-1]
     return {
         "l1": lambda: a.sum(),
@@ -51,6 +53,7 @@ def risk(spec, L):
 def losses(spec, y, s):
     return {
         "margin": lambda: -y * s,
+        "pairwiseMargin": lambda: np.subtract.outer(s[y < 0], s[y > 0]).ravel(),
         "absoluteError": lambda: np.abs(y - s),
         "pinball": lambda: (y - s) * (spec["tau"] - (y < s)),
         "squaredError": lambda: (y - s) ** 2 / 2,
@@ -66,14 +69,32 @@ def rbf_scores(X, w, gamma):
     return np.concatenate([np.exp(gamma * (2 * X[k] @ rows - squares[k, None] - squares[used])) @ w[used] for k in blocks])
 
 
+def scores_and_size(X, spec, term, w, b):
+    if "kernels" in spec:
+        lists = w.reshape(len(spec["kernels"]), -1)
+        parts = [rbf_scores(X[:, one.get("columns", slice(None))], own, one["gamma"]) for one, own in zip(spec["kernels"], lists)]
+        return sum(parts), norm(term["norm"], np.sqrt(np.abs((lists * parts).sum(1))))
+    if "kernel" in spec:
+        scores = rbf_scores(X, w, spec["kernel"]["gamma"])
+        return scores, np.sqrt(w @ scores)
+    return X @ w.reshape(*b.shape, -1).T, norm(term["norm"], w)
+
+
+def meets(rule, w, L):
+    value = w @ rule["coefficients"] if rule["type"] == "linear" else risk(rule["risk"], L[np.flatnonzero(rule["rows"])])
+    return rule.get("min", -np.inf) - 1e-6 <= value <= rule.get("max", np.inf) + 1e-6
+
+
 def objective(X, y, spec, model):
     """With a kernel, w holds the signed coefficient of each row. A point outside its ball is first scaled onto it."""
     w, b = np.asarray(model["w"], float), np.asarray(model["b"])
     (term,) = spec.get("regularizer", [{"type": "penalty", "norm": {"type": "l2"}, "weight": 0}])
-    scores = rbf_scores(X, w, spec["kernel"]["gamma"]) if "kernel" in spec else X @ w.reshape(*b.shape, -1).T
-    size = np.sqrt(w @ scores) if "kernel" in spec else norm(term["norm"], w)
+    scores, size = scores_and_size(X, spec, term, w, b)
     shrink = max(1, size / term["radius"]) if term["type"] == "ball" else 1
-    value = risk(spec["risk"], losses(spec.get("loss", {"type": "margin"}), y, (scores - b) / shrink))
+    L = losses(spec.get("loss", {"type": "margin"}), y, (scores - b) / shrink)
+    if not all(meets(rule, w, L) for rule in spec.get("constraints", [])):
+        return None
+    value = risk(spec["risk"], L)
     if term["type"] != "ball":
         value += term["weight"] * (size if term["type"] == "penalty" else size**2 / 2)
     return float(value) if np.isfinite(value) else None

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import scipy.sparse as sp
 
-PACKAGES = ["r-base", "r-glmnet", "r-quantreg"]
+PACKAGES = ["r-base", "r-glmnet", "r-quantreg", "r-gglasso"]
 DENSE = 'matrix(readBin("X", "double", {entries}), {rows}, byrow = TRUE)'
 SPARSE = """Matrix::sparseMatrix(j = readBin("indices", "integer", {entries}), p = readBin("indptr", "integer", {rows} + 1),
   x = readBin("X", "double", {entries}), dims = c({rows}, {cols}), index1 = FALSE)"""
