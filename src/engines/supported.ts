@@ -3,8 +3,9 @@
 import { l2, mean } from "../catalogue/index.js";
 import type { Spec } from "../catalogue/spec.js";
 import { describeValue, InputError, type Wording, worded } from "../errors.js";
+import { checkOptions } from "../tasks/check-options.js";
 import { CONSTRAINT_OPTIONS } from "../tasks/constraints.js";
-import { checkOptions, type FitOptions, taskNamedBy } from "../tasks/options.js";
+import { type FitOptions, taskNamedBy } from "../tasks/options.js";
 import { specOf } from "../tasks/spec-of.js";
 import { compileForEngine } from "./solve/compile.js";
 

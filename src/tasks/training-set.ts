@@ -13,19 +13,12 @@ import { drain, type Steps } from "../linalg/steps.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { nameKey } from "../table/names.js";
 import { type Column, columnOf, columnsAt, type Table } from "../table/table.js";
+import { checkOptions, parseOptions } from "./check-options.js";
 import { inferTask } from "./infer-task.js";
 import type { Labelling } from "./labels.js";
 import type { Outcomes, Truth } from "./metrics/measure.js";
 import { outcomesOfRows } from "./metrics/measure.js";
-import {
-  checkOptions,
-  type FitOptions,
-  hasCurves,
-  isLabelGuessed,
-  LABEL_NAME,
-  parseOptions,
-  taskNamedBy,
-} from "./options.js";
+import { type FitOptions, hasCurves, isLabelGuessed, LABEL_NAME, taskNamedBy } from "./options.js";
 import { taskOf } from "./task-of.js";
 import { exposureOf, rowWeights } from "./weights.js";
 

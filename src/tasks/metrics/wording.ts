@@ -1,12 +1,13 @@
 import type { AnyMetrics } from "./by-task.js";
 
-export const figure = (value: number | null | undefined, digits = 4) =>
-  !Number.isFinite(value)
-    ? "-"
-    : // An amount in a large unit would show only zeros.
-      digits >= 4 && Math.abs(Number(value)) < 1e-3 && value !== 0
-      ? Number(value).toPrecision(3)
-      : Number(value).toFixed(digits);
+/** With four decimals or more, a very small or large amount keeps a readable number of digits instead. */
+export function figure(value: number | null | undefined, digits = 4): string {
+  if (typeof value !== "number" || !Number.isFinite(value)) return "-";
+  const size = Math.abs(value);
+  if (digits < 4 || size === 0) return value.toFixed(digits);
+  if (size < 1e-3) return value.toPrecision(3);
+  return value.toFixed(Math.max(0, Math.min(digits, 4 - Math.floor(Math.log10(size)))));
+}
 
 export const significant = (value: number, digits = 4) => String(Number(value.toPrecision(digits)));
 
