@@ -1,6 +1,6 @@
 // One column as an axis of a curve or a surface: how it is read, its basis, and a function of it as a formula.
 import * as v from "valibot";
-import { type AxisValues, nodeCount } from "../linalg/binned/rows.js";
+import { type AxisValues, nodeCount, positionOn } from "../linalg/binned/rows.js";
 import { dateFormatSchema, numberFormatSchema } from "../table/formats.js";
 import type { Table } from "../table/table.js";
 import { constant, type Expression, sumOf } from "./expression.js";
@@ -127,8 +127,11 @@ const justAbove = (x: number) => x + (Math.abs(x) * Number.EPSILON || 1e-300);
 export function axisExpression({ input, knots, codes }: FittedAxis, values: readonly number[]): Expression {
   const other = values[values.length - 1];
   if (input.kind === "category") {
-    const valueAt = (place: number) =>
-      values[knots.includes(place) ? knots.indexOf(place) : knots.length + codes.indexOf(place)];
+    const valueAt = (place: number) => {
+      const position = positionOn({ knots, codes }, place);
+      const node = Math.floor(position);
+      return position === node ? values[node] : values[node] + (position - node) * (values[node + 1] - values[node]);
+    };
     const { column, levels } = input;
     return { op: "lookup", of: { op: "level", column, levels }, values: [other, ...levels.map((_, k) => valueAt(k))] };
   }

@@ -140,7 +140,7 @@ export async function tuneInEngine(
   }
   return withTable(source, options, async (table) => {
     const reporter = new Reporter(table, options);
-    const prepared = await prepare(table, { ...options, calibrate: true }, JUDGING_ROWS);
+    const prepared = await prepare(table, options, JUDGING_ROWS);
     const { rowCount } = prepared.set.table;
     if (rowCount < prepared.rows)
       options.onNotice?.(

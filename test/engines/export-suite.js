@@ -140,6 +140,19 @@ export function exportSuite(dialect, database, seeds) {
       await expect(run(model, { ...columns, years: columns.years.with(5, "-1") })).rejects.toThrow(/is no exposure/);
   });
 
+  test("a pair with a category that has more levels than its grid", async () => {
+    const zone = (i) => (i % 2 ? i % 4 : 4 + ((i * i) % 59));
+    const columns = {
+      x: column(900, (i) => Math.sin(i * i).toFixed(3)),
+      zone: column(900, (i) => `z${zone(i)}`),
+      y: column(900, (i) => (Math.sin(i * i) * (zone(i) - 2) ** +(zone(i) < 4) + Math.cos(i) / 9).toFixed(3)),
+    };
+    const model = await fit(await tableOf(columns), { task: "regression", pairs: 1 });
+    const axes = model.data.preparation.features.flatMap((feature) => feature.axes ?? []);
+    expect(axes.some(({ input, codes }) => input.levels?.length > codes.length)).toBe(true);
+    await expectSame(model, columns);
+  });
+
   test("130 classes and 260 levels", async () => {
     const columns = { zone: column(520, (i) => `z${i % 260}`), y: column(520, (i) => `c${(i % 260) % 130}`) };
     const model = await calibratedFit(await tableOf(columns), { categorical: ["zone"] });

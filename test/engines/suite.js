@@ -25,7 +25,7 @@ function specOf(risk, norm) {
 export function expectClose(found, wanted, digits) {
   if (typeof wanted === "number")
     expect(Math.abs(found - wanted)).toBeLessThanOrEqual(10 ** -digits * Math.max(1, Math.abs(wanted)));
-  else if (typeof wanted !== "object") expect(found).toBe(wanted);
+  else if (typeof wanted !== "object" || wanted === null) expect(found).toBe(wanted);
   else {
     expect(Object.keys(found).sort()).toEqual(Object.keys(wanted).sort());
     for (const key of Object.keys(wanted)) expectClose(found[key], wanted[key], digits);

@@ -2,7 +2,7 @@
 import { expect, test } from "vitest";
 import { applyPreparation } from "../../src/encoders/apply.js";
 import * as r from "../../src/index.js";
-import { evaluateInEngine, fitInEngine, tuneInEngine } from "../../src/node.js";
+import { evaluateInEngine, fitInEngine, monitorInEngine, tuneInEngine } from "../../src/node.js";
 import { expectClose } from "./suite.js";
 
 /** Takes the result of `onTablesOf`. */
@@ -63,6 +63,18 @@ export function taskSuite({ tableOf, expectSameOptimum }) {
     expect(status).toBe("optimal");
     expectClose(objective / reference.objective, 1, 6);
     expect(lowerBound).toBeLessThanOrEqual(reference.objective * (1 + 1e-11));
+  });
+
+  test("tune takes an amount", async () => {
+    const { source, table } = await tableOf("amounts");
+    const tuned = await tuneInEngine(source, { ...of("price"), curves: false, threads: 1 });
+    expectClose(r.evaluate(tuned, table).rmse / r.evaluate(await r.fit(table, of("price")), table).rmse, 1, 2);
+  });
+
+  test("monitor counts what it counts in memory", async () => {
+    const { source, table } = await tableOf("amounts");
+    const model = await r.fit(table, of("price"));
+    expectClose((await monitorInEngine(model, source)).columns, r.monitor(model, table).columns, 9);
   });
 
   test("tune finds the curves, and refits them on all rows", async () => {

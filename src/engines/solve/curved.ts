@@ -18,6 +18,8 @@ import type { Design, Encoded, Fetched } from "./design.js";
 import { cornersOf, gridsOf } from "./grids.js";
 import { withSteps } from "./passes.js";
 
+const NO_VECTOR = new Float64Array();
+
 /** Hᵀ·(weight·multiplier) for each stratum and multiplier, over all rows, turned into the prepared columns' sums. */
 async function histogramSums(
   { table, profile }: Prepared,
@@ -104,7 +106,7 @@ export function curvedDesign(prepared: Prepared, preparation: Preparation): Desi
       `a sample of ${table.name}`,
     );
     const encoded = new Map<Fetched, Encoded>(
-      kept.map((part, row) => [part, { x: new Float64Array(), place: { table: source, row } }]),
+      kept.map((part, row) => [part, { x: NO_VECTOR, place: { table: source, row } }]),
     );
     const others = fetched.filter((part) => !part.kept);
     const isNeeded = others.length > 0 && multipliers.length > 0;
@@ -130,7 +132,8 @@ export function curvedDesign(prepared: Prepared, preparation: Preparation): Desi
     preparation,
     cols,
     columnNorms: means.map((mean, j) => Math.hypot(mean, deviations[j])),
-    width: names.length,
+    // A text takes the room of a few numbers.
+    width: 3 * names.length,
     // The ridge holds most of the columns, so few rows pin them down.
     rowsPerWeight: 25,
     from: withSteps(`(${read})`, steps),

@@ -25,7 +25,7 @@ export interface Design {
   readonly cols: number;
   /** The root mean square of each prepared column. */
   readonly columnNorms: Float64Array;
-  /** How many values are fetched of a row. */
+  /** The room that a fetched row takes, counted in numbers. */
   readonly width: number;
   /** This many rows for each weight show the curvature well enough. */
   readonly rowsPerWeight: number;

@@ -5,6 +5,7 @@ import { Regularizer } from "../../catalogue/regularizer.js";
 import { mean } from "../../catalogue/risks/mean.js";
 import { ball } from "../../catalogue/terms/ball.js";
 import { LinearCertificate } from "../../certificate/linear.js";
+import { InputError } from "../../errors.js";
 import { drain } from "../../linalg/steps.js";
 import type { Point } from "../../problem/problem.js";
 import { optimise, runPlan } from "../../solver/algorithm.js";
@@ -17,7 +18,7 @@ import type { Reading } from "../../solver/reductions/rows/source.js";
 import type { TraceEntry } from "../../solver/trace.js";
 import { traced } from "../../solver/trace.js";
 import { compileForEngine } from "./compile.js";
-import type { Found } from "./passes.js";
+import type { Found, Passes } from "./passes.js";
 import type { Posing } from "./posing.js";
 import type { Scan } from "./sql-source.js";
 import { awaited, mostRows, SqlSource } from "./sql-source.js";
@@ -39,6 +40,23 @@ function* firstGuess(source: SqlSource, trace: TraceEntry[]): Reading<Scan, Poin
   return (yield* solved(new Regularizer([...terms, ...regularizer.terms], signs))).point ?? (point as Point);
 }
 
+/** Each step of a relaxation factors a matrix with a row for each weight. */
+const MOST_WEIGHTS = 3000;
+
+function checkWeightCount(weights: number): void {
+  if (weights > MOST_WEIGHTS)
+    throw new InputError(
+      (option) =>
+        `the model has ${weights} weights, and on this many rows the limit in an engine is ${MOST_WEIGHTS}; ` +
+        `give ${option("multiclass", "ovr")} for many classes, or use fewer columns or pairs`,
+      { code: "limit" },
+    );
+}
+
+/** With about 1,100 weights, 390,000 rows took 113 s of CPU time by relaxations, and 16 s when fetched whole. */
+const isQuickerWhole = (passes: Passes, weights: number) =>
+  passes.rows <= Math.min(mostRows(passes), weights ** 3 / 1000);
+
 function* search(
   source: SqlSource,
   { passes }: Posing,
@@ -46,7 +64,8 @@ function* search(
   trace: TraceEntry[],
 ): Reading<Scan, void> {
   let rows = drawn.every((part) => part.kept) ? drawn : undefined;
-  if (!rows) {
+  if (!rows && !isQuickerWhole(passes, source.cols)) {
+    checkWeightCount(source.cols);
     const entry = {
       name: rowWorkingSet.name,
       why: "the rows are in an engine",
@@ -58,8 +77,8 @@ function* search(
       yield* solveByWorkingSet(source, { start, samplePlan: PLAN, plan: PLAN, trace: inner });
     });
     if (source.certificate.verdict || passes.rows > mostRows(passes)) return;
-    rows = yield* awaited(passes.run({ chance: "1e0" }));
   }
+  rows ??= yield* awaited(passes.run({ chance: "1e0" }));
   const certificate = source.whole(rows);
   for (const _ of optimise({ certificate, plan: PLAN, trace })) {
     certificate.lift();

@@ -83,8 +83,11 @@ async function firstToRefit(
       await refit(entrants[chosen].point);
       return chosen;
     } catch (error) {
-      if (!(error instanceof FitError) || error.result.status === "stopped") throw error;
-      const { status, reason } = error.result;
+      // A winner of a sample may be too large for all the rows of an engine.
+      const isTooLarge = error instanceof InputError && error.code === "limit";
+      if (!isTooLarge && (!(error instanceof FitError) || error.result.status === "stopped")) throw error;
+      const { status, reason } =
+        error instanceof FitError ? error.result : { status: "stalled" as const, reason: error.message };
       entrants[chosen] = {
         ...entrants[chosen],
         trials: entrants[chosen].trials.map(() => ({ status, reason, nonzeros: 0 })),
