@@ -1,6 +1,7 @@
 // Sweeps of coordinate descent, in random order, since a fixed one is very slow on columns with a common component.
 import { DualSweep } from "./dual-sweep";
 import { bytes } from "./lanes";
+import { PrimalSweep } from "./primal-sweep";
 import { addRow, at, rowDot } from "./rows";
 import { indexAt, sparseAddRow, sparseDot } from "./sparse";
 
@@ -90,28 +91,18 @@ export function sweepDual(
   return <i32>kept;
 }
 
-/**
- * Lowers slopes·d + ‖Aᵀd‖²/2 + lasso·‖w + d‖₁ + ridge·‖w + d‖²/2 along each row of the sparse A, where `target` is
- * w + d and `image` is Aᵀd. The intercept follows at its best value: weight k pulls it by links[k], and `intercept`
- * holds its change and the reciprocal of its curvature. Returns the sum of curvature × move².
- */
-export function sweepPrimal(
-  starts: usize,
-  indices: usize,
-  values: usize,
-  count: i32,
-  order: usize,
-  seed: i32,
-  slopes: usize,
-  diagonal: usize,
-  links: usize,
-  signs: usize,
-  image: usize,
-  target: usize,
-  intercept: usize,
-  lasso: f64,
-  ridge: f64,
-): f64 {
+/** Lowers the model along each weight. Returns the sum of curvature × move². */
+export function sweepPrimal(model: PrimalSweep, count: i32, seed: i32): f64 {
+  const starts = model.starts;
+  const indices = model.indices;
+  const values = model.values;
+  const order = model.order;
+  const links = model.links;
+  const image = model.image;
+  const target = model.target;
+  const intercept = model.intercept;
+  const lasso = model.lasso;
+  const ridge = model.ridge;
   let energy: f64 = 0;
   for (let visit = 0, visits = shuffleRuns(order, count, seed); visit < visits; visit++) {
     const k = placeOf(order, visit);
@@ -120,14 +111,17 @@ export function sweepPrimal(
     const to = indexAt(starts, k + 1);
     const old = at(target, k);
     const product = inline.always(sparseDot(image, indices, values, from, to));
-    const bend = at(diagonal, k) / RELAXATION;
-    const pull = bend * old - (at(slopes, k) + product + at(links, k) * at(intercept, 0));
-    const next = abs(pull) <= lasso || at(signs, k) * pull < 0 ? 0 : (pull - copysign(lasso, pull)) / (bend + ridge);
+    const curvature = at(model.diagonal, k) / RELAXATION;
+    const correlation = curvature * old - (at(model.slopes, k) + product + at(links, k) * at(intercept, 0));
+    const next =
+      abs(correlation) <= lasso || at(model.signs, k) * correlation < 0
+        ? 0
+        : (correlation - copysign(lasso, correlation)) / (curvature + ridge);
     const move = next - old;
     if (move == 0) continue;
     store<f64>(target + (k << 3), next);
     store<f64>(intercept, at(intercept, 0) - move * at(links, k) * at(intercept, 1));
-    energy += (bend + ridge) * move * move;
+    energy += (curvature + ridge) * move * move;
     inline.always(sparseAddRow(image, move, indices, values, from, to));
   }
   return energy;
@@ -135,20 +129,23 @@ export function sweepPrimal(
 
 /**
  * Copies the listed rows of a sparse matrix, with each entry times its column's scale, and without those that become 0.
- * `squares` gets the squared length of each copy.
+ * `squares` gets the squared length of each copy. Both matrices are given as in rows.ts.
  */
 export function copyScaledRows(
-  outStarts: usize,
-  outIndices: usize,
-  outValues: usize,
+  out: usize,
   squares: usize,
-  starts: usize,
-  indices: usize,
-  values: usize,
+  matrix: usize,
   list: usize,
   count: i32,
   scales: usize,
 ): void {
+  const outStarts = indexAt(out, 0);
+  const outIndices = indexAt(out, 1);
+  const outValues = indexAt(out, 2);
+  const starts = indexAt(matrix, 0);
+  const indices = indexAt(matrix, 1);
+  const values = indexAt(matrix, 2);
+
   let size: usize = 0;
   store<u32>(outStarts, 0);
   for (let k = 0; k < count; k++) {

@@ -96,3 +96,13 @@ export function denseRowSquares(out: usize, matrix: usize, rows: i32, stride: i3
     v128.store64_lane(out + bytes(i), totals(sum, sum), 0);
   }
 }
+
+/** Writes Aᵀ with its padding, sixteen rows of A at a time. */
+export function denseTranspose(out: usize, outStride: i32, matrix: usize, stride: i32, rows: i32, cols: i32): void {
+  for (let first = 0; first < outStride; first += 16)
+    for (let j = 0; j < cols; j++) {
+      const target = out + <usize>j * bytes(outStride);
+      for (let i = first; i < min(outStride, first + 16); i++)
+        store<f64>(target + bytes(i), i < rows ? load<f64>(matrix + <usize>i * bytes(stride) + bytes(j)) : 0);
+    }
+}

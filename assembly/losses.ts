@@ -1,6 +1,7 @@
 // The three families of scalar losses, on vectors that are padded to an even length with rows of probability 0.
-import { exp, log1p } from "./elementary";
-import { add, bytes, div, madd, mul, splat, sub, total } from "./lanes";
+import { DualBox } from "./dual-box";
+import { exp, log, log1p } from "./elementary";
+import { add, bytes, div, get, madd, mul, put, splat, sub, total } from "./lanes";
 
 const QUADRATIC = 0;
 const EXPONENTIAL = 1;
@@ -91,6 +92,24 @@ export function lossMean(loss: usize, centres: usize, p: usize, losses: usize, v
   return total(sum);
 }
 
+/** s·ln s, or 0 where s is not positive. */
+function entropyTerm(s: v128): v128 {
+  return mul(f64x2.pmax(s, splat(0)), log(f64x2.pmax(s, splat(1e-300))));
+}
+
+/** E v*(dual/p + targets) for the logistic loss. `targets` may be 0, for none. */
+export function logisticConjugateMean(rate: f64, p: usize, dual: usize, targets: usize, count: i32): f64 {
+  let sum = splat(0);
+  for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
+    const mass = v128.load(p + i);
+    const slope = add(div(v128.load(dual + i), mass), targets ? v128.load(targets + i) : splat(0));
+    const share = div(slope, splat(rate));
+    const term = mul(mass, add(entropyTerm(share), entropyTerm(sub(splat(1), share))));
+    sum = add(sum, v128.and(term, f64x2.gt(mass, splat(0))));
+  }
+  return total(sum);
+}
+
 /** For a smoothed piecewise-linear loss, `out` gets its proximal term, and what Fenchel's inequality has to spare. */
 export function smoothingError(out: usize, loss: usize, centres: usize, p: usize, losses: usize, count: i32): void {
   const rate = parameter(loss, 1);
@@ -126,4 +145,57 @@ export function countNonzeros(a: usize, count: i32): i32 {
   let nonzeros = 0;
   for (let i: usize = 0, end = bytes(count); i < end; i += 8) nonzeros += <i32>(load<u64>(a + i) << 1 != 0);
   return nonzeros;
+}
+
+/** Clips each λ to its range and adds its part's share of its room: towards the end with the part's sign, or for 0 the nearer. */
+export function clipAndShift(
+  box: DualBox,
+  count: i32,
+  firstShare: f64,
+  secondShare: f64,
+  firstSign: f64,
+  secondSign: f64,
+): void {
+  const zero = splat(0);
+  const low = splat(box.low);
+  const high = splat(box.high);
+  let firstSum = zero;
+  let secondSum = zero;
+  let firstLost = zero;
+  let secondLost = zero;
+  let firstRoom = zero;
+  let secondRoom = zero;
+  let size = zero;
+  for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
+    const last = i + 8 == end;
+    const isSecond = box.signs ? f64x2.lt(v128.load(box.signs + i), zero) : zero;
+    const target = box.targets ? v128.load(box.targets + i) : zero;
+    const p = v128.load(box.p + i);
+    const least = mul(sub(low, target), p);
+    const most = mul(sub(high, target), p);
+    const old = clip(get(box.dual + i, last), least, most);
+    const sign = v128.bitselect(splat(secondSign), splat(firstSign), isSecond);
+    const toLeast = v128.bitselect(splat(Infinity), sub(old, least), f64x2.gt(sign, zero));
+    const bounded = f64x2.pmin(toLeast, v128.bitselect(splat(Infinity), sub(most, old), f64x2.lt(sign, zero)));
+    const counts = last ? i64x2(-1, 0) : i64x2(-1, -1);
+    const room = v128.and(v128.bitselect(bounded, p, f64x2.lt(bounded, splat(Infinity))), counts);
+    const share = v128.bitselect(splat(secondShare), splat(firstShare), isSecond);
+    const value = v128.and(clip(madd(old, share, room), least, most), counts);
+    put(box.dual + i, value, last);
+    // Kahan's compensation: the errors of adding many equal terms do not cancel.
+    const first = sub(v128.andnot(value, isSecond), firstLost);
+    const second = sub(v128.and(value, isSecond), secondLost);
+    firstLost = sub(sub(add(firstSum, first), firstSum), first);
+    secondLost = sub(sub(add(secondSum, second), secondSum), second);
+    firstSum = add(firstSum, first);
+    secondSum = add(secondSum, second);
+    firstRoom = add(firstRoom, v128.andnot(room, isSecond));
+    secondRoom = add(secondRoom, v128.and(room, isSecond));
+    size = add(size, f64x2.abs(value));
+  }
+  store<f64>(box.out, total(firstSum) - total(firstLost));
+  store<f64>(box.out, total(secondSum) - total(secondLost), 8);
+  store<f64>(box.out, total(firstRoom), 16);
+  store<f64>(box.out, total(secondRoom), 24);
+  store<f64>(box.out, total(size), 32);
 }

@@ -2,10 +2,12 @@
 
 import type { Objective } from "../catalogue/objective.js";
 import { conjugatesAt } from "../catalogue/scalar/targets.js";
+import { isLogistic } from "../catalogue/smooth/scalar-loops.js";
 import type { RowLoss, Separable } from "../catalogue/types.js";
 import { dot, scaled } from "../linalg/arrays.js";
+import { Vector } from "../linalg/vector.js";
 import { correlations } from "../problem/evaluate.js";
-import type { Problem, ProblemRows } from "../problem/problem.js";
+import type { Problem } from "../problem/problem.js";
 import { isUnconstrained, separableOf } from "../problem/problem.js";
 
 /** The share of Σ|λ| by which rounding alone can make λ miss its equations. */
@@ -34,90 +36,82 @@ export function closedDualBound(problem: Problem, guess: Float64Array) {
  * does not suffice.
  */
 export function feasibleDual(
-  { loss, targets, oce }: Separable,
-  { intercept, p }: Pick<ProblemRows, "intercept" | "p">,
+  separable: Separable,
+  rows: Pick<Problem, "workspace" | "intercept" | "p">,
   guess: Float64Array,
 ): Float64Array | undefined {
+  // The guess may be a view, which allocating would detach.
+  const dual = new Float64Array(rows.p.length);
+  dual.set(guess.subarray(0, dual.length));
+  return rows.workspace.scoped(() => {
+    const own = Vector.of(rows.workspace, dual);
+    if (!repair(separable, rows, own)) return undefined;
+    dual.set(own.values);
+    return dual;
+  });
+}
+
+function repair(
+  { loss, targets, oce }: Separable,
+  { intercept, p }: Pick<Problem, "intercept" | "p">,
+  dual: Vector,
+): boolean {
+  const { workspace } = dual;
   const [low, high] = loss.slopes;
-  const dual = new Float64Array(p.length);
-  const box = { signs: intercept, p, low, high, targets };
+  const out = Vector.zeros(workspace, 5);
+  const stored = (values?: Float64Array) => (values ? Vector.of(workspace, values) : 0);
+  const box = workspace.record("DualBox", {
+    dual,
+    p: stored(p),
+    signs: stored(intercept),
+    targets: stored(targets),
+    out,
+    low,
+    high,
+  });
+  function clipAndShift(shares: number[], towards: number[]) {
+    workspace.simd.clipAndShift(box, dual.length, shares[0], shares[1], towards[0], towards[1]);
+    return { sums: [out.get(0), out.get(1)], rooms: [out.get(2), out.get(3)], size: out.get(4) };
+  }
+
   // Rows strictly inside their range go first: at the optimum, moving them costs nothing to first order.
   let towards = [0, 0];
-  let tally = spread(box, guess, dual, [0, 0], towards);
-  if (!(tally.size < Infinity)) return undefined;
-  if (!intercept && !oce) return dual;
+  let totals = clipAndShift([0, 0], towards);
+  if (!(totals.size < Infinity)) return false;
+  if (!intercept && !oce) return true;
   const isSplit = intercept?.includes(-intercept[0]);
 
   for (let round = 0; round < 5; round++) {
-    const { sums, size } = tally;
-    let { rooms } = tally;
+    const { sums, size } = totals;
+    let { rooms } = totals;
     const byRoom = round === 0 && rooms[0] + rooms[1] > 0;
     const balanced = byRoom ? (sums[0] * rooms[1] + sums[1] * rooms[0]) / (rooms[0] + rooms[1]) : Math.min(...sums);
     const wanted = oce ? (intercept ? [0.5, 0.5] : [1, 0]) : isSplit ? [balanced, balanced] : [0, 0];
     const missing = sums.map((sum, part) => wanted[part] - sum);
-    if (round > 0 && Math.abs(missing[0]) + Math.abs(missing[1]) <= ROUNDING * size) return dual;
+    if (round > 0 && Math.abs(missing[0]) + Math.abs(missing[1]) <= ROUNDING * size) return true;
     if (round > 0) {
       towards = missing;
-      ({ rooms } = spread(box, dual, dual, [0, 0], towards));
+      ({ rooms } = clipAndShift([0, 0], towards));
     }
     const shares = missing.map((amount, part) => (rooms[part] > 0 ? amount / rooms[part] : 0));
-    tally = spread(box, dual, dual, shares, towards);
+    totals = clipAndShift(shares, towards);
   }
-  return undefined;
-}
-
-interface Box {
-  readonly signs?: Float64Array;
-  readonly targets?: Float64Array;
-  readonly p: Float64Array;
-  readonly low: number;
-  readonly high: number;
-}
-
-/**
- * Clips each λ to its range and adds its part's share of its room: towards the end with the given sign, or for 0 the
- * nearer one. Returns each part's new sum and the room that it had, and Σ|λ|.
- */
-function spread(
-  { signs, targets, p, low, high }: Box,
-  source: Float64Array,
-  dual: Float64Array,
-  shares: number[],
-  towards: number[],
-) {
-  const [share, side] = [Float64Array.from(shares), Float64Array.from(towards)];
-  let [firstSum, secondSum, firstLost, secondLost, firstRoom, secondRoom, size] = [0, 0, 0, 0, 0, 0, 0];
-  for (let i = 0; i < dual.length; i++) {
-    const part = signs ? +(signs[i] < 0) : 0;
-    const target = targets ? targets[i] : 0;
-    const least = (low - target) * p[i];
-    const most = (high - target) * p[i];
-    const old = Math.max(least, Math.min(most, source[i]));
-    const bounded = side[part] === 0 ? Math.min(old - least, most - old) : side[part] > 0 ? most - old : old - least;
-    const room = bounded < Infinity ? bounded : p[i];
-    const value = Math.max(least, Math.min(most, old + share[part] * room));
-    dual[i] = value;
-    // Kahan's compensation: the errors of adding many equal terms do not cancel.
-    const first = (1 - part) * value - firstLost;
-    const second = part * value - secondLost;
-    firstLost = firstSum + first - firstSum - first;
-    secondLost = secondSum + second - secondSum - second;
-    firstSum += first;
-    secondSum += second;
-    firstRoom += (1 - part) * room;
-    secondRoom += part * room;
-    size += Math.abs(value);
-  }
-  return { sums: [firstSum, secondSum], rooms: [firstRoom, secondRoom], size };
+  return false;
 }
 
 /** F*(λ) − offset·λ, for a feasible λ. */
 export function conjugateOfRows(
   { loss, targets }: RowLoss,
-  { p, offset }: Pick<ProblemRows, "p" | "offset">,
+  { workspace, p, offset }: Pick<Problem, "workspace" | "p" | "offset">,
   dual: Float64Array,
 ): number {
   let total = offset ? -dot(offset, dual) : 0;
-  for (let i = 0; i < dual.length; i++) total += p[i] * loss.conjugate(dual[i] / p[i] + (targets ? targets[i] : 0));
+  if (isLogistic(loss))
+    total += workspace.scoped(() => {
+      const [own, masses, shifts] = [dual, p, targets].map((values) => (values ? workspace.store(values) : 0));
+      return workspace.simd.logisticConjugateMean(loss.slopes[1], masses, own, shifts, p.length);
+    });
+  else
+    for (let i = 0; i < dual.length; i++) total += p[i] * loss.conjugate(dual[i] / p[i] + (targets ? targets[i] : 0));
   return targets ? total - dot(p, conjugatesAt(loss, targets)) : total;
 }

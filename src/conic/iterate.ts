@@ -21,6 +21,7 @@ export function* iterate(
 ): Steps<Ending> {
   let [record, idleSteps, first] = [Infinity, 0, 0];
   for (let count = 0; count < MOST_STEPS && idleSteps < PATIENCE; count++) {
+    if (embedding.workspace.isInterrupted?.()) return "stopped";
     const factored = yield* embedding.linearise();
     if (embedding.isDiverging && onDivergence?.()) return "ray";
     if (!factored) break;

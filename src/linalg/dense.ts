@@ -1,3 +1,4 @@
+import { ColumnCopy } from "./column-copy.js";
 import type { Aggregation, Matrix } from "./matrix.js";
 import { type Steps, WORK_PER_STEP } from "./steps.js";
 import type { SymmetricMatrix } from "./symmetric.js";
@@ -12,6 +13,7 @@ export class DenseMatrix implements Matrix {
   readonly stride: number;
   readonly entries: number;
   readonly address: Address;
+  byColumns?: ColumnCopy<DenseMatrix>;
 
   /** The entries, padding included, are left for the caller to write. */
   constructor(
@@ -40,6 +42,7 @@ export class DenseMatrix implements Matrix {
   }
 
   multiply(v: Address, out: Address, from = 0, count = this.rows): void {
+    if (count === this.rows && this.byColumns?.multiply(v, out)) return;
     this.workspace.simd.denseMultiply(out + 8 * from, this.row(from), count, this.stride, v);
   }
 
@@ -89,12 +92,30 @@ export class DenseMatrix implements Matrix {
 
   select(columns: Int32Array): DenseMatrix {
     const selected = DenseMatrix.zeros(this.workspace, this.rows, columns.length);
-    const { f64 } = this.workspace;
-    for (let i = 0; i < this.rows; i++) {
-      const [source, target] = [this.row(i) / 8, selected.row(i) / 8];
-      for (let k = 0; k < columns.length; k++) f64[target + k] = f64[source + columns[k]];
-    }
+    const { f64, simd } = this.workspace;
+    const transposed = this.byColumns?.transposed;
+    if (transposed)
+      for (let k = 0; k < columns.length; k++)
+        simd.copyStrided(selected.address + 8 * k, selected.stride, transposed.row(columns[k]), 1, this.rows);
+    else
+      for (let i = 0; i < this.rows; i++) {
+        const [source, target] = [this.row(i) / 8, selected.row(i) / 8];
+        for (let k = 0; k < columns.length; k++) f64[target + k] = f64[source + columns[k]];
+      }
     return selected;
+  }
+
+  keepColumns(): void {
+    const transposed = new DenseMatrix(this.workspace, this.cols, this.rows);
+    this.workspace.simd.denseTranspose(
+      transposed.address,
+      transposed.stride,
+      this.address,
+      this.stride,
+      this.rows,
+      this.cols,
+    );
+    this.byColumns = new ColumnCopy(this.workspace, transposed);
   }
 
   layout() {

@@ -30,6 +30,10 @@ export interface Matrix {
   aggregate(aggregation: Aggregation): Matrix;
   /** A copy of the given columns, which increase. */
   select(columns: Int32Array): Matrix;
+  /** Makes a copy by columns, which must stay in the workspace as long as the matrix does. */
+  keepColumns?(): void;
+  /** That copy. With it, a product with a sparse vector is quickest on all rows at once. */
+  readonly byColumns?: object;
   /** The addresses of the starts, indices and values, for loops that visit single rows. Dense: 0, stride, values. */
   layout?(): readonly [Address, number, Address];
 }

@@ -1,3 +1,4 @@
+import { ColumnCopy } from "./column-copy.js";
 import type { Aggregation, Matrix } from "./matrix.js";
 import { type Steps, WORK_PER_STEP } from "./steps.js";
 import type { SymmetricMatrix } from "./symmetric.js";
@@ -8,6 +9,7 @@ export class SparseMatrix implements Matrix {
   readonly starts: Address;
   readonly indices: Address;
   readonly values: Address;
+  byColumns?: ColumnCopy<SparseMatrix>;
 
   /** The arrays are left for the caller to write. */
   constructor(
@@ -32,6 +34,7 @@ export class SparseMatrix implements Matrix {
   }
 
   multiply(v: Address, out: Address, from = 0, count = this.rows): void {
+    if (count === this.rows && this.byColumns?.multiply(v, out)) return;
     this.workspace.simd.sparseMultiply(out + 8 * from, this.starts + 4 * from, this.indices, this.values, count, v);
   }
 
@@ -80,6 +83,10 @@ export class SparseMatrix implements Matrix {
 
   layout() {
     return [this.starts, this.indices, this.values] as const;
+  }
+
+  keepColumns(): void {
+    this.byColumns = new ColumnCopy(this.workspace, this.transposed());
   }
 
   transposed(): SparseMatrix {

@@ -37,6 +37,8 @@ export class Workspace {
   f64: Float64Array;
   /** The next free address. Save it and assign it back to free all that was allocated in between. */
   top: Address;
+  /** While it is set and says so, the inner solves in this workspace give up, and report what they have proved so far. */
+  isInterrupted?: () => boolean;
   private readonly memory: WebAssembly.Memory;
 
   private constructor() {
@@ -55,6 +57,7 @@ export class Workspace {
   }
 
   release(): void {
+    this.isInterrupted = undefined;
     this.top = this.bottom();
     idle = this.f64.byteLength > IDLE_LIMIT ? new WeakRef(this) : { deref: () => this };
   }

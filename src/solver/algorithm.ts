@@ -5,6 +5,7 @@ import type { Steps } from "../linalg/steps.js";
 import { argumentsAt } from "../problem/evaluate.js";
 import { interceptSlack, mayBeLevel } from "../problem/intercept.js";
 import type { Point, Problem } from "../problem/problem.js";
+import type { PathMemory } from "./path.js";
 import type { TraceEntry } from "./trace.js";
 import { traced } from "./trace.js";
 
@@ -14,6 +15,8 @@ export interface Start extends Point {
   readonly dual?: Float64Array;
   /** The interior point iterates that led here, under the same objective. */
   readonly history?: readonly Iterate[];
+  /** What earlier solves on the same data have left. */
+  readonly memory?: PathMemory;
 }
 
 /** The work on one problem. */

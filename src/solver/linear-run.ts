@@ -2,6 +2,7 @@ import { compileSpec } from "../catalogue/objective.js";
 import type { Spec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { InputError } from "../errors.js";
+import { sumOfMagnitudes } from "../linalg/arrays.js";
 import { isList } from "../linalg/rows.js";
 import { refuseEmptySets } from "../problem/empty-sets.js";
 import type { Posed, RowLayout } from "../problem/pose.js";
@@ -13,6 +14,8 @@ import type { SolveContext } from "./context.js";
 import type { Run } from "./driver.js";
 import { interceptOf, onSampleRows } from "./driver.js";
 import { openCertificate } from "./null-model.js";
+import { PathMemory } from "./path.js";
+import { MANY_COLUMNS } from "./plan.js";
 import type { Intercept, WarmStart } from "./types.js";
 import { smallestNu } from "./useful-nu.js";
 
@@ -28,13 +31,16 @@ export function* linearRun(
   const compiled = compileSpec(spec, sample, sample.inputColumns);
   const { objective, lossKey, hasIntercept, isCentred, mirrored } = compiled;
   const drops = dropsEmptyColumns(objective);
-  const { layout, loaded } = yield* context.keep(0, [lossKey, hasIntercept, isCentred, mirrored, drops], () => {
+  const { layout, loaded, memory } = yield* context.keep(0, [lossKey, hasIntercept, isCentred, mirrored, drops], () => {
     const layout = layoutOf(compiled, sample);
-    return { layout, loaded: loadSample(workspace, data.x, sample, layout, drops) };
+    return { layout, memory: new PathMemory(), loaded: loadSample(workspace, data.x, sample, layout, drops) };
   });
+  // The second solve under a sparse term is likely one of many.
+  if (warmStart && memory.isUsed && objective.regularizer.isSparse && loaded.matrix.cols > MANY_COLUMNS)
+    yield* context.keep(1, ["by columns"], () => loaded.matrix.keepColumns?.());
   const posed = pose(workspace, loaded, layout, objective, sample.inputColumns);
   const { problem } = posed;
-  const start = warmStart && startFrom(warmStart, posed, layout, sample);
+  const start = memory.startFor(problem, warmStart && startFrom(warmStart, posed, layout, sample));
   yield* refuseEmptySets(workspace, compiled.doubtfulSets, sample.p);
   const certificate = yield* openCertificate(problem, tolerance);
   return {
@@ -63,7 +69,7 @@ function startFrom(
       { field: "options.warmStart" },
     );
   const point = fromInput({ w: Float64Array.from(w), b: intercepts });
-  if (!point.b.every(Number.isFinite) || !point.w.every(Number.isFinite) || point.w.every((value) => value === 0))
-    return undefined;
+  const size = sumOfMagnitudes(point.w);
+  if (!(size > 0 && size + sumOfMagnitudes(point.b) < Infinity)) return undefined;
   return { ...point, dual: dualFromInput(layout, sample, dual) };
 }

@@ -87,6 +87,7 @@ function* bySolving(given: NullProblem): Steps<{ b: Float64Array; value: number 
 
 /** Roughly the most that the regularizer lets a typical column move the objective, if that is below 1. */
 function reach({ regularizer, columnNorms }: NullProblem): number {
+  if (!regularizer.confines) return 1;
   const varying = gather(columnNorms, positiveIndices(columnNorms));
   if (varying.length === 0) return 1;
   const typical = upperQuantile(varying, undefined, varying.length / 2);

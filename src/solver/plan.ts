@@ -1,7 +1,8 @@
 // Which algorithm runs when. A rule affects only the speed: all algorithms end at the same certificate.
+// The factor by a rule is the CPU time without it, divided by that with it, from `npm run bench -- plan --ours`.
 
 import type { Separable, Term } from "../catalogue/types.js";
-import { dot } from "../linalg/arrays.js";
+import { dot, largest } from "../linalg/arrays.js";
 import { DenseMatrix } from "../linalg/dense.js";
 import { SparseMatrix } from "../linalg/sparse.js";
 import type { Problem } from "../problem/problem.js";
@@ -36,35 +37,62 @@ function isCostlyToFactor({ matrix, outputs }: Problem): boolean {
 
 const hasPairs = ({ risk }: Problem) => risk.pairs !== undefined;
 
+/** From this many columns on, a sparse term leaves most unused, and a path keeps a copy by columns. */
+export const MANY_COLUMNS = 240;
+
 export const PLAN: Plan = [
   {
+    // 2.1× on the hinge of pairs, 60 × 10.
     algorithm: pairsAsRows,
     why: "few pairs, or a risk that no sort evaluates",
     applies: ({ risk }) => !risk.smoothed || Number(risk.pairs?.count) <= 3000,
   },
-  { algorithm: newton, why: "many pairs under the Euclidean norm", applies: hasPairs },
-  { algorithm: orthantNewton, why: "many pairs under an l1 penalty or signs", applies: hasPairs },
-  { algorithm: pairsAsRows, why: "pairs that can still be listed", applies: () => true },
-  { algorithm: firstOrder, why: "too many pairs to list", applies: hasPairs },
   {
+    // 24× on the hinge of pairs, 600 × 10.
+    algorithm: newton,
+    why: "many pairs under the Euclidean norm",
+    applies: hasPairs,
+  },
+  {
+    // 1.4× on the hinge of pairs, 600 × 10.
+    algorithm: orthantNewton,
+    why: "many pairs under an l1 penalty or signs",
+    applies: hasPairs,
+  },
+  {
+    // 3.4× on the hinge of pairs under the cvar norm, 200 × 10.
+    algorithm: pairsAsRows,
+    why: "pairs that can still be listed",
+    applies: () => true,
+  },
+  {
+    algorithm: firstOrder,
+    why: "too many pairs to list",
+    applies: hasPairs,
+  },
+  {
+    // 1.1× on 20 values of ν, 1,000 × 50.
     algorithm: activeSet,
     why: "a small piecewise-linear problem, with a start that few rows must leave",
     applies: (problem, start) =>
       !!start?.dual &&
+      problem.matrix.cols <= 200 &&
       problem.matrix.entries <= 1.5e5 &&
       rowsToMove(problem, start.dual) <= 40 + problem.matrix.cols / 2,
   },
   {
+    // 3.3× on cvar under the cvar norm, 200 × 10.
     algorithm: activeSet,
     why: "a very small piecewise-linear problem",
     applies({ matrix: { entries, cols }, regularizer, offset }, start) {
       if (start?.dual || (offset && !start)) return false;
-      // From afar the walk takes a few steps for each column, and many more along the curved faces of l2.
+      // From afar it takes a few pivots for each column, and many more along the curved faces of l2.
       if (!regularizer.polyhedral) return entries <= 2e4 && cols <= 10;
       return start ? entries <= 5e4 && cols <= 60 : entries <= 2e4 && cols <= 36;
     },
   },
   {
+    // 9.8× on the hinge, text of 10,000 × 30,000.
     algorithm: dualCoordinates,
     why: "sparse data with over 1,000 columns under the Euclidean norm",
     applies(problem) {
@@ -72,22 +100,36 @@ export const PLAN: Plan = [
       if (!isSparse(problem) || matrix.cols <= 1000) return false;
       const { curvature } = regularizer.euclidean as Term;
       if (matrix.rows <= 2 * matrix.cols || !curvature || isHomogeneous(problem)) return true;
-      // Where the rows cannot all be fitted, a λ needs about C·‖x‖² sweeps to reach its size.
+      // Where the rows cannot all be fitted, a λ needs about C·‖x‖² sweeps to reach its size, and a column that
+      // most rows share ties all of them together.
       const slope = (separableOf(problem) as Separable).loss.slope(problem.offset ? 1 : 1e-9);
-      return (slope * dot(columnNorms, columnNorms)) / (matrix.rows * curvature) < 30;
+      const cost = slope / (matrix.rows * curvature);
+      return cost * dot(columnNorms, columnNorms) < 30 && cost * matrix.rows * largest(columnNorms) ** 2 < 2000;
     },
   },
   {
+    // 1.7× on logistic, text of 10,000 × 30,000.
     algorithm: primalCoordinates,
     why: "sparse data with over 200 columns under an l1 penalty",
     applies: ({ matrix }) => matrix.cols > 200,
   },
   {
-    algorithm: columnWorkingSet,
-    why: "over 240 columns, of which the regularizer will leave most unused",
-    applies: ({ matrix, outputs }) => matrix.cols > 240 * outputs,
+    algorithm: proximalNewton,
+    why: "a lasso path on tall data, whose Hessian never changes",
+    applies(problem, start) {
+      const { rows, cols } = problem.matrix;
+      const isLeastSquares = separableOf(problem)?.loss.slopes[0] === -Infinity;
+      return !!start?.memory && isLeastSquares && !!problem.regularizer.elasticNet && cols <= Math.min(rows / 8, 600);
+    },
   },
   {
+    // 1.7× on cvar in an l1 ball, 150 × 4,000.
+    algorithm: columnWorkingSet,
+    why: "over 240 columns, of which the regularizer will leave most unused",
+    applies: ({ matrix, outputs }) => matrix.cols > MANY_COLUMNS * outputs,
+  },
+  {
+    // 39× on the hinge, 150 × 4,000.
     algorithm: rowSpace,
     why: "dense data with over twice as many columns as rows",
     // With more rows, Newton's conjugate gradients cost less than the inner products do.
@@ -97,16 +139,19 @@ export const PLAN: Plan = [
       problem.matrix.rows <= (isDescendable(problem) ? 500 : 4000),
   },
   {
+    // 2.1× on logistic, 20,000 × 40.
     algorithm: newton,
     why: "a smooth risk under the Euclidean norm",
     applies: isSmoothMean,
   },
   {
+    // 1.4× on meanSemiDev, text of 1,500 × 5,000.
     algorithm: newton,
     why: "a risk that is not separable, under the Euclidean norm, on data that is costly to factor",
     applies: (problem) => !isDescendable(problem) && isCostlyToFactor(problem),
   },
   {
+    // 1.3× on the multinomial lasso, 2,000 × 16 in 8 classes.
     algorithm: orthantNewton,
     why: "an l1 penalty or signs, on data that is costly to factor or with many classes",
     applies: (problem) =>
@@ -115,6 +160,7 @@ export const PLAN: Plan = [
         : isSmoothMean(problem) || isCostlyToFactor(problem),
   },
   {
+    // 1.3× on the hinge, 20,000 × 120 of 0 and 1.
     algorithm: newton,
     why: "a piecewise-linear loss under the Euclidean norm, on many columns",
     // Smoothing takes some thirty steps, so on taller data the row working set goes first.
@@ -127,26 +173,31 @@ export const PLAN: Plan = [
     },
   },
   {
+    // 4.3× on cvar under the cvar norm, 50,000 × 20.
     algorithm: rowWorkingSet,
     why: "a piecewise-linear risk on tall data",
     applies: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastWorkingSet(cols),
   },
   {
+    // 50× on logistic under sorted l1, 1,000 × 60.
     algorithm: firstOrder,
     why: "a smooth risk under a norm whose proximal map is far cheaper than its cone program",
     applies: (problem) => !isPolyhedral(problem) && problem.regularizer.terms.some(({ norm }) => norm.shrink),
   },
   {
+    // 14× on logistic under l1, 20,000 × 40.
     algorithm: proximalNewton,
-    why: "a smooth risk on tall data",
-    applies(problem) {
+    why: "a smooth risk on tall data, or from a start on few columns",
+    applies(problem, start) {
       const { rows, cols } = problem.matrix;
-      if (problem.regularizer.elasticNet && cols <= Math.min(rows / 3, 2000)) return true;
+      if (problem.regularizer.elasticNet && cols <= Math.min(start ? Math.max(1.5 * rows, 100) : rows / 3, 2000))
+        return true;
       // Its few inner solves must cost less than the general method's steps, which also have work to do for each row.
       return rows >= 1000 && 4 * cols ** 3 < factoringWork(problem) + 1000 * rows;
     },
   },
   {
+    // 31× on logistic under the cvar norm, text of 1,500 × 5,000.
     algorithm: firstOrder,
     why: "a problem too large both ways to factor",
     applies: (problem) => {
@@ -166,3 +217,6 @@ export const PLAN: Plan = [
 
 /** A kernel with at most this many features is solved on them, since SMO is slow on a matrix of low rank. */
 export const FEW_FEATURES = 128;
+
+/** About the multiplications of a solve on so many features. SMO may spend as many before those are tried. */
+export const workOnFeatures = (rows: number, features: number) => 1e8 + 30 * rows * features ** 2;

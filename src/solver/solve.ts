@@ -91,8 +91,8 @@ export function* solveIn<B extends Intercept = number>(
   plan = PLAN,
   supervisor = new Supervisor(options),
 ): Generator<Progress, AnyResult<B>, void> {
-  // Opening a run is never cut short, so that a stopped solve has a model.
   const open = spec?.kernels !== undefined ? multipleKernelsRun : spec?.kernel === undefined ? linearRun : kernelRun;
-  const run = drain<Run<unknown, object>>(open(context, spec, supervisor.tolerance, options.warmStart, plan));
+  const opening = open(context, spec, supervisor.tolerance, options.warmStart, plan);
+  const run = yield* supervisor.open<Run<unknown, object>>(opening, context.workspace);
   return (yield* drive(run, supervisor)) as AnyResult<B>;
 }

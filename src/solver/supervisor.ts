@@ -2,8 +2,14 @@ import * as v from "valibot";
 import { parseFields } from "../catalogue/compile.js";
 import { callable, numberThat } from "../catalogue/entry.js";
 import type { Certificate } from "../certificate/certificate.js";
-import type { WaitingSteps } from "../linalg/steps.js";
+import type { Steps, WaitingSteps } from "../linalg/steps.js";
+import type { Workspace } from "../linalg/workspace.js";
 import type { Progress, SolveOptions } from "./types.js";
+
+/** The seconds that opening a run may take beyond a stop, so that a stopped solve nearly always has its null model's value. */
+const GRACE = 0.5;
+/** An opening reports its progress only after this many seconds. */
+const QUIET = 0.05;
 
 const isObject = (value: unknown) => typeof value === "object" && value !== null;
 
@@ -32,6 +38,24 @@ export class Supervisor {
     const { tolerance, timeLimit } = parseFields(optionsSchema, options, "options");
     this.tolerance = tolerance;
     this.timeLimit = timeLimit;
+  }
+
+  /** Runs the opening of a solve to its end. If the solve is stopped meanwhile, its inner solves are cut short. */
+  *open<T>(steps: Steps<T>, workspace: Workspace): Generator<Progress, T, void> {
+    let abortedAt = Infinity;
+    workspace.isInterrupted = () => {
+      if (this.aborted) abortedAt = Math.min(abortedAt, this.seconds);
+      this.stopped ||= this.seconds > Math.min(this.timeLimit, abortedAt) + GRACE;
+      return this.stopped;
+    };
+    try {
+      for (let step = steps.next(); ; step = steps.next()) {
+        if (step.done) return step.value;
+        if (this.seconds > QUIET) yield this.report();
+      }
+    } finally {
+      workspace.isInterrupted = undefined;
+    }
   }
 
   /** Runs the steps to their end, unless the solve is stopped first. */

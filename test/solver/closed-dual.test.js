@@ -13,6 +13,7 @@ const tenths = (least, most) => fc.integer({ min: 10 * least, max: 10 * most }).
 const vector = (length) =>
   fc.array(tenths(-3, 3), { minLength: length, maxLength: length }).map((list) => Float64Array.from(list));
 
+const workspace = Workspace.acquire();
 const compile = (...request) => compileSpec(...request).objective;
 
 test("any guess becomes a feasible λ", () => {
@@ -30,7 +31,7 @@ test("any guess becomes a feasible λ", () => {
     const { loss, oce } = objective.risk.separable;
     const dual = feasibleDual(
       objective.risk.separable,
-      { p: sample.p, intercept: intercept ? sample.y : undefined },
+      { workspace, p: sample.p, intercept: intercept ? sample.y : undefined },
       scaled(guess, 0.1),
     );
     for (const [i, mass] of sample.p.entries()) {
@@ -47,14 +48,16 @@ test("many equal entries become feasible too", () => {
   const labels = Array.from({ length: 30_000 }, (_, i) => (i % 7 < 3 ? 1 : -1));
   const many = readSample({ x: labels.map(() => [0]), y: labels });
   const objective = compile({ risk: r.cvar(0.6) }, many, 1);
-  const dual = feasibleDual(objective.risk.separable, { p: many.p, intercept: many.y }, scaled(many.p, 2.5));
+  const dual = feasibleDual(objective.risk.separable, { workspace, p: many.p, intercept: many.y }, scaled(many.p, 2.5));
   expect(sum(dual)).toBeCloseTo(1, 14);
   expect(sum(dual.map((value, i) => value * labels[i]))).toBeCloseTo(0, 14);
 });
 
 test("a guess that is not finite gives no λ", () => {
   const objective = compile({ risk: r.logistic(), intercept: false }, sample, 1);
-  expect(feasibleDual(objective.risk.separable, { p: sample.p }, sample.p.with(2, Number.NaN))).toBeUndefined();
+  expect(
+    feasibleDual(objective.risk.separable, { workspace, p: sample.p }, sample.p.with(2, Number.NaN)),
+  ).toBeUndefined();
 });
 
 test("a proximal map's result and its residual meet Fenchel's inequality with equality", () => {

@@ -70,3 +70,6 @@ export class ScalarLoops {
     return { proximal: sums.get(0), gap: sums.get(1) };
   }
 }
+
+/** Whether the loss is the logistic one, whose exact value and conjugate are several times quicker by these loops. */
+export const isLogistic = ({ entropyRate, slopes }: ScalarLoss) => entropyRate !== undefined && slopes[1] < Infinity;

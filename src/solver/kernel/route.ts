@@ -8,7 +8,7 @@ import { basisSize } from "../../linalg/kernel/leading.js";
 import type { Steps } from "../../linalg/steps.js";
 import { MEMORY_LIMIT } from "../../linalg/workspace.js";
 import { normsOf } from "../../problem/problem.js";
-import { FEW_FEATURES } from "../plan.js";
+import { FEW_FEATURES, workOnFeatures } from "../plan.js";
 import { coefficientFeatures, type Features, factorFeatures, leadingFeatures } from "./features.js";
 import type { Setup } from "./setup.js";
 
@@ -78,7 +78,7 @@ export function takeover(
     return largest(residuals) === 0;
   }
   return function* (work) {
-    for (; !found && work >= 1e8 + 30 * y.length * columns ** 2; columns = Math.min(whole.columns, 2 * columns)) {
+    for (; !found && work >= workOnFeatures(y.length, columns); columns = Math.min(whole.columns, 2 * columns)) {
       const route = routeOf({ ...setup, dimension: columns }, y);
       if (route.bytes > (columns === whole.columns ? MEMORY_LIMIT - kernelBytes : workspace.room)) break;
       // A few rows are enough to show that the rank is higher.

@@ -1,12 +1,12 @@
 import type { Grouping } from "../../catalogue/norms/grouping.js";
 import { hasClosedDual } from "../../certificate/closed-dual.js";
-import { gather, positiveIndices, scatter } from "../../linalg/arrays.js";
+import { gather, largest, positiveIndices, scatter } from "../../linalg/arrays.js";
 import { placesOfColumns } from "../../linalg/multi-output.js";
 import { upperQuantile } from "../../linalg/order.js";
 import type { Steps } from "../../linalg/steps.js";
 import { roughDual } from "../../problem/evaluate.js";
 import type { Point } from "../../problem/problem.js";
-import { isUnconstrained } from "../../problem/problem.js";
+import { isPolyhedral, isUnconstrained } from "../../problem/problem.js";
 import type { Algorithm, Search, Start } from "../algorithm.js";
 import { runPlan, without } from "../algorithm.js";
 
@@ -19,8 +19,8 @@ const ROUGH = 1e-2;
 const CHEAP_SIZE = 400;
 
 /**
- * For many columns under a sparse term such as `l1` or the group lasso, with any risk: solves on a few columns, and brings in those that the solution's
- * λ pulls hardest, until none is pulled harder than the term resists.
+ * Column generation, for many columns under a sparse term such as `l1` or the group lasso, with any risk. It solves on a
+ * working set of columns, and brings in those that most violate the KKT conditions, until none does.
  */
 export const columnWorkingSet: Algorithm = {
   name: "column working set",
@@ -40,15 +40,22 @@ function* generateColumns(search: Search): Steps {
     for (let j = width; j < values.length; j++) result[j % width] = Math.max(result[j % width], values[j]);
     return result;
   };
-  const strengthsAt = (dual: Float64Array) => byColumn(regularizer.strengths(certificate.correlations(dual)));
   let start: Start | undefined = search.start;
-  let strengths = strengthsAt(start?.dual ?? roughDual(problem, certificate.nullModel.b));
+  const memory = start?.memory;
+  let correlations =
+    memory?.correlations?.length === matrix.cols
+      ? memory.correlations
+      : certificate.correlations(start?.dual ?? roughDual(problem, certificate.nullModel.b));
+  let strengths = byColumn(regularizer.strengths(correlations));
+  // Along a path, the strong rule (Tibshirani and others, 2012) tells which columns may enter.
+  const lasso = start?.dual && !isPolyhedral(problem) ? regularizer.elasticNet?.lasso : undefined;
+  let entering = lasso ? countAbove(strengths, 2 * lasso - largest(strengths), start?.w) : Infinity;
   let [least, missing, tolerance] = [Math.min(FIRST_SIZE, Math.ceil(width / 4)), Infinity, start ? 0 : ROUGH];
 
   while (!certificate.verdict) {
-    const used = start ? positiveIndices(byColumn(start.w.map(Math.abs))) : [];
+    const used = start ? positiveIndices(byColumn(magnitudes(start.w))) : [];
     const wanted = Math.max(CHEAP_SIZE, 1.2 * used.length + 2 * missing);
-    const size = Math.ceil(Math.max(least, Math.min(GROWTH * used.length, wanted)));
+    const size = Math.ceil(Math.max(least, Math.min(GROWTH * used.length, wanted, used.length + entering)));
     // It grows whatever happens, so that the rounds come to an end.
     least = 1.15 * Math.max(least, Math.min(size, CHEAP_SIZE));
     if (size > width / 2 + 1) return;
@@ -56,7 +63,7 @@ function* generateColumns(search: Search): Steps {
     const columns = withWholeGroups(strongest(strengths, size), width, regularizer.grouping);
     const places = placesOfColumns(columns, width, outputs);
     const lifted = ({ w, b }: Point) => ({ w: scatter(w, places, matrix.cols), b });
-    const { top } = workspace;
+    const freeColumns = workspace.mark();
     const reduced = certificate.restrict(places, Math.max(tolerance, certificate.tolerance / 2));
     certificate.offerLatest = () => {
       reduced.offerLatest?.();
@@ -64,18 +71,21 @@ function* generateColumns(search: Search): Steps {
     };
     const guess = start?.w.some(Boolean) ? { ...start, w: gather(start.w, places) } : undefined;
     yield* runPlan({ certificate: reduced, start: guess, plan, trace: search.trace });
-    workspace.top = top;
+    freeColumns();
     reduced.lift();
     const { point, proof } = reduced;
     if (!reduced.verdict || !point || !proof || reduced.verdict === "unbounded") return;
 
     start = { ...lifted(point), dual: proof.dual };
     certificate.offerPoint(start);
-    strengths = strengthsAt(start.dual as Float64Array);
-    const threshold = regularizer.threshold(certificate.correlations(proof.dual), places);
+    correlations = certificate.correlations(proof.dual);
+    if (memory) memory.correlations = correlations;
+    if (certificate.verdict) return;
+    strengths = byColumn(regularizer.strengths(correlations));
     const outside = strengths.slice();
     for (const j of columns) outside[j] = 0;
-    missing = outside.reduce((count, strength) => count + +(strength > threshold), 0);
+    missing = countAbove(outside, regularizer.threshold(correlations, places));
+    if (lasso) entering = 2 * missing;
     if (missing === 0 && tolerance === 0) return;
     // While the gap is mostly the missing columns', an exact solve without them is wasted.
     if (missing === 0) tolerance = 0;
@@ -84,11 +94,26 @@ function* generateColumns(search: Search): Steps {
   }
 }
 
+function magnitudes(values: Float64Array): Float64Array {
+  const result = new Float64Array(values.length);
+  for (let j = 0; j < values.length; j++) result[j] = Math.abs(values[j]);
+  return result;
+}
+
+/** How many values exceed the threshold, leaving out those that have a weight in w. */
+function countAbove(values: Float64Array, threshold: number, w?: Float64Array): number {
+  let count = 0;
+  for (let j = 0; j < values.length; j++) if (values[j] > threshold && !w?.[j]) count++;
+  return count;
+}
+
 /** The indices of the `count` largest values, in increasing order. */
 function strongest(values: Float64Array, count: number): Int32Array {
   const cut = upperQuantile(values, undefined, count);
-  let ties = count - values.reduce((above, value) => above + +(value > cut), 0);
-  return positiveIndices(values.map((value) => +(value > cut || (value === cut && ties-- > 0))));
+  const indices: number[] = [];
+  for (let j = 0, ties = count - countAbove(values, cut); j < values.length; j++)
+    if (values[j] > cut || (values[j] === cut && ties-- > 0)) indices.push(j);
+  return Int32Array.from(indices);
 }
 
 /** The columns, with all others that share a group with one of them. */

@@ -16,15 +16,13 @@ import type { Sums } from "./kinks.js";
 import { type Kinks, kinksOf } from "./kinks.js";
 import { Pivoting } from "./pivoting.js";
 
-const MOST_COLUMNS = 200;
-
 /** A multiplier within this share of its range from the low end is taken to be there. */
 const UNUSED = 1e-3;
 
 function accepts(problem: Problem): boolean {
   const { matrix, regularizer } = problem;
   const [{ loss } = { loss: undefined }, term] = [separableOf(problem), regularizer.only];
-  if (!(matrix instanceof DenseMatrix && matrix.cols > 0 && matrix.cols <= MOST_COLUMNS)) return false;
+  if (!(matrix instanceof DenseMatrix && matrix.cols > 0)) return false;
   if (!loss?.kinks || !term || !isDescendable(problem)) return false;
   // In a homogeneous problem, a ball has the solution of the squared norm, up to scale.
   if (regularizer.euclidean) return !term.radius || isHomogeneous(problem);

@@ -37,27 +37,33 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
   position.refresh();
   certificate.offerLatest = () => certificate.offerPoint(position.point);
 
-  function* offer(withPoint: boolean): Steps {
+  function* offer(withPoint: boolean, dual?: Float64Array): Steps {
     if (losses.coupled) {
       yield* problem.workspace.scopedSteps(settleIntercepts(position));
       certificate.offerTangent(losses.coupled, losses.z, position.point.b);
-    } else certificate.offerDual(losses.dual.values);
+    } else certificate.offerDual(dual ?? losses.dual.values);
     if (withPoint) certificate.offerPoint(position.point);
   }
 
+  let [gap, objective, allowance] = [Infinity, 0, 0];
   // A start may be good enough as it is.
   if (search.start && !isPolyhedral(problem)) {
-    const { gap, regularizer } = position.termGap();
-    if (gap <= certificate.allowance(position.value + regularizer)) yield* offer(true);
+    const terms = position.termGap();
+    if (!smoothing) [gap, objective] = [terms.gap, position.value + terms.regularizer];
+    const allowed = certificate.allowance(smoothing ? position.value + terms.regularizer : objective);
+    if (start.memory && !smoothing) allowance = allowed;
+    if (terms.gap <= allowed) yield* offer(true);
     if (certificate.verdict) return;
   }
-  const stepper = new Stepper(position);
+  const stepper = new Stepper(position, start.memory);
   const patience = new Patience(generalWork(problem), smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
   // An offer costs some passes over the data, and far more where the risk takes an inner solve.
   const reportingWork = losses.coupled ? WORK_PER_STEP + 50 * problem.matrix.entries : WORK_PER_STEP;
 
-  for (let unreported = 0, gap = Infinity, objective = 0, allowance = 0; !certificate.verdict; ) {
+  for (let unreported = 0; !certificate.verdict; ) {
     const move = yield* stepper.step(allowance / gap || 0);
+    if (move.proof && move.proof.gap <= allowance) yield* offer(true, move.proof.dual);
+    if (certificate.verdict) return;
     const settled = smoothing?.hasSettled(move, allowance) ?? true;
     if (settled) {
       const terms = position.termGap();

@@ -5,7 +5,8 @@ import { positiveIndices } from "../../../linalg/arrays.js";
 import type { DenseMatrix } from "../../../linalg/dense.js";
 import type { Steps } from "../../../linalg/steps.js";
 import { SymmetricMatrix } from "../../../linalg/symmetric.js";
-import type { Address, Workspace } from "../../../linalg/workspace.js";
+import { Vector } from "../../../linalg/vector.js";
+import type { Workspace } from "../../../linalg/workspace.js";
 
 /** More would take as long as the general method does. */
 const MOST_FACES = 30;
@@ -16,39 +17,52 @@ const ROUNDING = 1e-10;
 export class LassoModel {
   private readonly u: Float64Array;
   /** The derivatives of all but the penalty, at u. */
-  private readonly slopes: Address;
+  private readonly slopes: Vector;
+  private readonly rows: Vector[];
 
   constructor(
     private readonly workspace: Workspace,
-    private readonly hessian: DenseMatrix,
+    hessian: DenseMatrix,
     gradient: Float64Array,
     w: Float64Array,
     private readonly net: ElasticNet,
   ) {
     this.u = w.slice();
-    this.slopes = workspace.store(gradient.map((slope, j) => slope + net.ridge * w[j]));
+    this.rows = Array.from(w, (_, j) => hessian.rowVector(j));
+    this.slopes = Vector.of(
+      workspace,
+      gradient.map((slope, j) => slope + net.ridge * w[j]),
+    );
   }
 
   /** Undefined if it takes too many faces. */
   *minimise(): Steps<Float64Array | undefined> {
     for (let faces = 0; faces < MOST_FACES; faces++) {
-      // Together about as much work as a factor.
-      for (let sweep = 0; sweep < 2 + this.u.length / 12; sweep++) this.sweep();
-      const arrived = yield* this.crossFace();
+      // Until the signs have settled, or for about as much work as a factor.
+      for (let sweep = 0, quiet = 0; sweep < 2 + this.u.length / 12 && quiet < 2 + faces; sweep++)
+        quiet = this.sweep() ? 0 : quiet + 1;
+      const arrived = yield* this.workspace.scopedSteps(this.crossFace());
       if (arrived && this.u.every((value, j) => value !== 0 || this.bestAlong(j, 1 + ROUNDING) === 0)) return this.u;
     }
     return undefined;
   }
 
-  private sweep(): void {
-    for (let j = 0; j < this.u.length; j++) this.moveTo(j, this.bestAlong(j));
+  /** Tells whether a sign changed. */
+  private sweep(): boolean {
+    let changed = false;
+    for (let j = 0; j < this.u.length; j++) {
+      const value = this.bestAlong(j);
+      changed ||= Math.sign(value) !== Math.sign(this.u[j]);
+      this.moveTo(j, value);
+    }
+    return changed;
   }
 
   /** The best value of weight j alone, under `factor` times the penalty. */
   private bestAlong(j: number, factor = 1): number {
     const { lasso, signs } = this.net;
-    const curvature = this.curvatureOf(j, j);
-    const correlation = curvature * this.u[j] - this.slopeOf(j);
+    const curvature = this.rows[j].get(j) + this.net.ridge;
+    const correlation = curvature * this.u[j] - this.slopes.get(j);
     if (Math.abs(correlation) <= factor * lasso || (signs && signs[j] * correlation < 0)) return 0;
     return (correlation - Math.sign(correlation) * lasso) / curvature;
   }
@@ -56,18 +70,21 @@ export class LassoModel {
   /** Heads for the minimum on the face of u. It stops where a weight reaches 0, and returns whether none did. */
   private *crossFace(): Steps<boolean> {
     const { workspace, u } = this;
-    const { top } = workspace;
     const used = positiveIndices(u.map(Math.abs));
     const face = new SymmetricMatrix(workspace, used.length);
-    const right = workspace.store(Array.from(used, (j) => -this.slopeOf(j) - Math.sign(u[j]) * this.net.lasso));
+    const right = Vector.of(
+      workspace,
+      Array.from(used, (j) => -this.slopes.get(j) - Math.sign(u[j]) * this.net.lasso),
+    );
     face.clear();
-    for (let a = 0; a < used.length; a++)
-      for (let b = 0, at = face.at(a, 0) / 8; b <= a; b++) workspace.f64[at + b] = this.curvatureOf(used[a], used[b]);
-    const definite = yield* face.factor();
-    if (definite) face.solve(right);
-    const changes = workspace.read(right, used.length);
-    workspace.top = top;
-    if (!definite) return false;
+    for (let a = 0; a < used.length; a++) {
+      const [row, source] = [face.rowVector(a).values, this.rows[used[a]].values];
+      for (let b = 0; b <= a; b++) row[b] = source[used[b]];
+      row[a] += this.net.ridge;
+    }
+    if (!(yield* face.factor())) return false;
+    face.solve(right.address);
+    const changes = right.read();
 
     const reaches = changes.map((change, a) => (change * u[used[a]] < 0 ? -u[used[a]] / change : Infinity));
     const share = reaches.reduce((least, reach) => Math.min(least, reach), 1);
@@ -76,19 +93,9 @@ export class LassoModel {
   }
 
   private moveTo(j: number, value: number): void {
-    const { workspace, slopes, u } = this;
-    const change = value - u[j];
+    const change = value - this.u[j];
     if (change === 0) return;
-    workspace.simd.combine(slopes, 1, slopes, change, this.hessian.row(j), u.length);
-    workspace.f64[slopes / 8 + j] += change * this.net.ridge;
-    u[j] = value;
-  }
-
-  private slopeOf(j: number): number {
-    return this.workspace.f64[this.slopes / 8 + j];
-  }
-
-  private curvatureOf(j: number, k: number): number {
-    return this.workspace.f64[this.hessian.row(j) / 8 + k] + (j === k ? this.net.ridge : 0);
+    this.slopes.add(change, this.rows[j]).increase(j, change * this.net.ridge);
+    this.u[j] = value;
   }
 }

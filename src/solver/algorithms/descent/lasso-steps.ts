@@ -2,17 +2,22 @@ import type { ElasticNet } from "../../../catalogue/regularizer.js";
 import { gather } from "../../../linalg/arrays.js";
 import { SparseMatrix } from "../../../linalg/sparse.js";
 import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
+import { Vector } from "../../../linalg/vector.js";
+import type { PathMemory } from "../../path.js";
 import { SLOW } from "../patience.js";
 import type { Position } from "./position.js";
-import type { Move, Stepper } from "./stepper.js";
+import { type Move, proofOfModel, type Stepper } from "./stepper.js";
 
 const MOST_SWEEPS = 200;
 /** A step ends once a sweep gains this share of what its first did. The share falls as the model gets better. */
 const LAST_GAIN = { first: 0.1, least: 1e-8 };
+/** Along a path, columns come in from this share of the penalty on, since one step is meant to be enough. */
+const NEAR = 0.97;
 
 /**
- * Proximal Newton steps under an `l1` penalty, with or without a ridge, on sparse data. The quadratic model is lowered
- * by coordinate descent on the columns that are in use or whose correlation exceeds the penalty.
+ * Proximal Newton steps under an `l1` penalty, with or without a ridge, on sparse data, as in glmnet (Friedman, Hastie
+ * and Tibshirani, 2010). The quadratic model is lowered by coordinate descent on the columns that are in use or whose
+ * correlation exceeds the penalty.
  */
 export class LassoSteps implements Stepper {
   private readonly columns: SparseMatrix;
@@ -21,46 +26,71 @@ export class LassoSteps implements Stepper {
   private firstDecrease = 0;
   private lastGain = LAST_GAIN.first;
 
-  constructor(private readonly position: Position) {
+  private readonly isOnPath: boolean;
+
+  constructor(
+    private readonly position: Position,
+    memory?: PathMemory,
+  ) {
+    this.isOnPath = memory !== undefined;
     const { matrix, regularizer } = position.problem;
     this.net = regularizer.elasticNet as ElasticNet;
-    this.columns = (matrix as SparseMatrix).transposed();
+    const sparse = matrix as SparseMatrix;
+    this.columns = sparse.byColumns?.transposed ?? sparse.transposed();
   }
 
   *step(needed: number): Steps<Move> {
     const { position } = this;
+    const { workspace, matrix } = position.problem;
+    // The gap falls with the root of the gain.
+    const lastGain = Math.min(
+      LAST_GAIN.first,
+      Math.max(this.isOnPath && needed > 0 ? 0 : this.lastGain, needed ** 2 / 4),
+    );
+    const { rise, entries } = yield* workspace.scopedSteps(this.findDirection(lastGain));
+    const before = this.isOnPath && ([position.losses.dual.read(), position.losses.curvature.read()] as const);
+    const { step, decrease } = position.advance(rise, 0, 1, this.isOnPath);
+    this.firstDecrease ||= decrease;
+    this.lastGain = Math.max(LAST_GAIN.least, Math.min(LAST_GAIN.first, decrease / this.firstDecrease || 0));
+    return {
+      decrease,
+      partial: step < 1 && decrease > 0,
+      entries: 2 * (matrix.entries + entries),
+      proof: before && step === 1 ? proofOfModel(position, ...before) : undefined,
+    };
+  }
+
+  /** Sets the position's direction. Returns the regularizer's rise along it, and the entries that the sweeps read. */
+  private *findDirection(lastGain: number): Steps<{ rise: number; entries: number }> {
+    const { position } = this;
     const { lasso, ridge } = this.net;
     const { workspace, matrix } = position.problem;
-    const { simd, top } = workspace;
     const { chosen, entries } = this.chooseColumns();
     const count = chosen.length;
-    const { starts, indices, values, slopes, diagonal, links, intercept, offset } = this.formModel(chosen, entries);
+    const { offset, ...model } = this.formModel(chosen, entries);
     const w = gather(position.x.values, chosen);
-    const signs = this.net.signs ? workspace.store(gather(this.net.signs, chosen)) : workspace.vector(count);
-    const [target, image, order] = [workspace.store(w), workspace.vector(matrix.rows), workspace.allocate(4 * count)];
+    const signs = Vector.of(workspace, this.net.signs ? gather(this.net.signs, chosen) : new Float64Array(count));
+    const [target, image, order] = [
+      Vector.of(workspace, w),
+      Vector.zeros(workspace, matrix.rows),
+      workspace.storeIntegers(chosen),
+    ];
+    const record = workspace.record("PrimalSweep", { ...model, order, signs, image, target, lasso, ridge });
 
-    // The gap falls with the root of the gain.
-    const lastGain = Math.min(LAST_GAIN.first, Math.max(this.lastGain, needed ** 2 / 4));
     let sweeps = 0;
     for (let first = 0, gain = Infinity; gain > lastGain * first && sweeps < MOST_SWEEPS; first ||= gain) {
-      // biome-ignore format: one call
-      gain = simd.sweepPrimal(starts, indices, values, count, order, this.seed++, slopes, diagonal, links, signs, image, target, intercept, lasso, ridge);
+      gain = workspace.simd.sweepPrimal(record, count, this.seed++);
       if (++sweeps % Math.ceil(WORK_PER_STEP / (2 * SLOW * entries)) === 0) yield;
     }
 
-    const next = workspace.view(target, count);
-    const direction = position.direction.fill(0).values;
+    const [next, direction] = [target.values, position.direction.fill(0).values];
     let rise = 0;
     for (let k = 0; k < count; k++) {
       direction[chosen[k]] = next[k] - w[k];
       rise += lasso * (Math.abs(next[k]) - Math.abs(w[k])) + (ridge * (next[k] - w[k]) * (next[k] + w[k])) / 2;
     }
-    if (position.problem.intercept) direction[matrix.cols] = offset + workspace.f64[intercept / 8];
-    workspace.top = top;
-    const { step, decrease } = position.advance(rise, 0, 1);
-    this.firstDecrease ||= decrease;
-    this.lastGain = Math.max(LAST_GAIN.least, Math.min(LAST_GAIN.first, decrease / this.firstDecrease || 0));
-    return { decrease, partial: step < 1 && decrease > 0, entries: 2 * (matrix.entries + sweeps * entries) };
+    if (position.problem.intercept) direction[matrix.cols] = offset + model.intercept.get(0);
+    return { rise, entries: sweeps * entries };
   }
 
   /** Shuffled, since a sweep visits runs of neighbours, and neighbouring columns are often alike. */
@@ -70,10 +100,11 @@ export class LassoSteps implements Stepper {
     const [w, slopes] = [this.position.weightsOf(x).values, gradient.values];
     const chosen = new Int32Array(matrix.cols);
     const { starts } = this.columns.arrays();
+    const threshold = (this.isOnPath ? NEAR : 1) * this.net.lasso;
     let count = 0;
     let entries = 0;
     for (let j = 0; j < w.length; j++) {
-      if (w[j] === 0 && Math.abs(slopes[j]) <= this.net.lasso) continue;
+      if (w[j] === 0 && Math.abs(slopes[j]) <= threshold) continue;
       const turns = count * count * Math.SQRT2;
       const place = Math.floor((turns - Math.floor(turns)) * (count + 1));
       chosen[count++] = chosen[place];
@@ -91,29 +122,23 @@ export class LassoSteps implements Stepper {
     const { simd } = workspace;
     const count = chosen.length;
     const scaled = new SparseMatrix(workspace, count, matrix.rows, entries);
-    const [slopes, diagonal, links] = [0, 1, 2].map(() => workspace.vector(count));
-    const [roots, intercept, list] = [
-      workspace.vector(matrix.rows),
-      workspace.vector(2),
-      workspace.storeIntegers(chosen),
-    ];
-    const { f64 } = workspace;
-    for (let i = 0; i < matrix.rows; i++) f64[roots / 8 + i] = Math.sqrt(curvature.get(i));
-    const total = simd.dot(roots, roots, matrix.rows) || 1;
+    const [slopes, diagonal, links] = Vector.several(workspace, 3, count);
+    const [roots, intercept] = [Vector.zeros(workspace, matrix.rows), Vector.zeros(workspace, 2)];
+    simd.roots(roots.address, curvature.address, matrix.rows);
+    const total = roots.dot(roots) || 1;
     const { starts, indices, values } = scaled;
-    simd.copyScaledRows(starts, indices, values, diagonal, ...this.columns.layout(), list, count, roots);
-    if (problem.intercept) {
-      simd.multiplyElements(roots, roots, this.position.freeColumns[0].address, matrix.rows);
-      scaled.multiply(roots, links);
-    }
+    const [copy, source, list] = [scaled.layout(), this.columns.layout(), chosen].map((words) =>
+      workspace.storeIntegers(words),
+    );
+    simd.copyScaledRows(copy, diagonal.address, source, list, count, roots.address);
+    if (problem.intercept) links.setProduct(scaled, roots.multiply(this.position.freeColumns[0]));
     const offset = problem.intercept ? -gradient.get(matrix.cols) / total : 0;
-    f64[intercept / 8 + 1] = 1 / total;
+    intercept.set(1, 1 / total);
     for (let k = 0; k < count; k++) {
-      const link = f64[links / 8 + k];
-      f64[slopes / 8 + k] = gradient.get(chosen[k]) + link * offset;
+      const link = links.get(k);
+      slopes.set(k, gradient.get(chosen[k]) + link * offset);
       // A column whose rows have no curvature still gets a finite step.
-      const least = 1e-6 * total * columnNorms[chosen[k]] ** 2;
-      f64[diagonal / 8 + k] = Math.max(f64[diagonal / 8 + k] - (link * link) / total, least);
+      diagonal.set(k, Math.max(diagonal.get(k) - (link * link) / total, 1e-6 * total * columnNorms[chosen[k]] ** 2));
     }
     return { starts, indices, values, slopes, diagonal, links, intercept, offset };
   }

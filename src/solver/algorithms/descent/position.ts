@@ -14,7 +14,6 @@ const CHUNK = 20_000;
 /** A point x = (w, b, c) of the smooth function c + F(z − c), with its gradient. Only a separable OCE has the c. */
 export class Position {
   readonly x: Vector;
-  readonly gradient: Vector;
   /** A change of x, for `advance`. */
   readonly direction: Vector;
   /** The columns of b and c, as far as they exist. Each has an entry of x for every output. */
@@ -24,6 +23,9 @@ export class Position {
   private readonly offset?: Vector;
   /** For a piecewise-linear loss, the λ that the gradient holds. */
   private readonly counted?: Vector;
+  private readonly slopes: Vector;
+  /** x has moved since the gradient was taken. */
+  private isStale = false;
   private lastStep = 1;
 
   /** Starts with the best c for the point. Call `refresh` next. */
@@ -39,7 +41,7 @@ export class Position {
     this.offset = offset && Vector.of(workspace, offset);
     if (intercept) this.freeColumns.push(Vector.of(workspace, intercept));
     if (this.hasShift) this.freeColumns.push(Vector.zeros(workspace, p.length).fill(-1));
-    [this.x, this.gradient, this.direction] = Vector.several(
+    [this.x, this.slopes, this.direction] = Vector.several(
       workspace,
       3,
       matrix.cols + outputs * this.freeColumns.length,
@@ -57,6 +59,11 @@ export class Position {
       w: this.weightsOf(this.x).read(),
       b: intercept ? this.x.part(matrix.cols, outputs).read() : new Float64Array(outputs),
     };
+  }
+
+  get gradient(): Vector {
+    if (this.isStale) this.updateGradient();
+    return this.slopes;
   }
 
   get value(): number {
@@ -95,14 +102,15 @@ export class Position {
 
   /**
    * Moves along `direction` to near the minimum of the function plus slope·t + curvature·t²/2, for t up to `longest`.
-   * Returns t, and the decrease that the initial slope predicts for t = 1.
+   * Returns t, and the decrease that the initial slope predicts for t = 1. After a step that `mayBeLast`, the
+   * gradient is taken only on request.
    */
-  advance(slope: number, curvature: number, longest: number): { step: number; decrease: number } {
+  advance(slope: number, curvature: number, longest: number, mayBeLast = false): { step: number; decrease: number } {
     const { losses, direction } = this;
     const decrease = -slope - this.gradient.dot(direction);
     if (!(decrease > 0 && decrease < Infinity)) return { step: 0, decrease: 0 };
     // A whole step tends to follow a whole step, and its gradient then comes with the same pass.
-    const hopeful = this.lastStep === 1 && !this.counted && !losses.coupled;
+    const hopeful = !mayBeLast && this.lastStep === 1 && !this.counted && !losses.coupled;
     let first = this.pass(direction, losses.change, 1, hopeful);
     let step = 1;
     for (let round = 0, low = 0, high = Infinity, previous = Infinity; round < 60; round++) {
@@ -119,7 +127,8 @@ export class Position {
     }
     this.x.add(step, direction);
     losses.z.add(step, losses.change);
-    if (!hopeful || step !== 1) this.updateGradient();
+    if (mayBeLast) this.isStale = true;
+    else if (!hopeful || step !== 1) this.updateGradient();
     this.lastStep = step;
     return { step, decrease };
   }
@@ -148,9 +157,9 @@ export class Position {
   private pass(x: Vector, image: Vector, step: number, withGradient: boolean): number {
     const { matrix } = this.problem;
     const { rows, entries } = matrix;
-    const chunk = this.losses.coupled ? rows : padded((CHUNK * rows) / (entries + 1), 4);
+    const chunk = this.losses.coupled || matrix.byColumns ? rows : padded((CHUNK * rows) / (entries + 1), 4);
     const free = this.freePart(x);
-    if (withGradient && !this.counted) this.gradient.fill(0);
+    if (withGradient && !this.counted) this.slopes.fill(0);
     let slope = 0;
     for (let from = 0; from < rows; from += chunk) {
       const count = Math.min(chunk, rows - from);
@@ -164,7 +173,7 @@ export class Position {
   }
 
   private updateGradient(): void {
-    if (!this.counted) this.gradient.fill(0);
+    if (!this.counted) this.slopes.fill(0);
     this.addToGradient(0, this.problem.matrix.rows);
     this.finishGradient();
   }
@@ -174,12 +183,13 @@ export class Position {
     // Most slopes of a piecewise-linear loss stay as they were, and their rows are skipped.
     const counted = this.counted?.part(from, count);
     counted?.combine(1, dual.part(from, count), -1, counted);
-    this.gradient.addTransposedProduct(this.problem.matrix, this.counted ?? dual, from, count);
+    this.slopes.addTransposedProduct(this.problem.matrix, this.counted ?? dual, from, count);
     counted?.assign(dual.part(from, count));
   }
 
   private finishGradient(): void {
-    const { gradient } = this;
+    const { slopes: gradient } = this;
+    this.isStale = false;
     this.setFreeProducts(this.losses.dual, this.freePart(gradient));
     if (this.hasShift) gradient.set(gradient.length - 1, gradient.get(gradient.length - 1) + 1);
   }

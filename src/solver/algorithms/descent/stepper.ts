@@ -1,4 +1,5 @@
 import type { Steps } from "../../../linalg/steps.js";
+import type { PathMemory } from "../../path.js";
 import type { Position } from "./position.js";
 
 export interface Move {
@@ -8,6 +9,8 @@ export interface Move {
   readonly entries: number;
   /** It stopped short of its target, so weights that should be 0 may not be. */
   readonly partial?: boolean;
+  /** The model's multipliers, which may prove more than the gradient does, and about the gap that they leave. */
+  readonly proof?: { readonly dual: Float64Array; readonly gap: number };
 }
 
 export interface Stepper {
@@ -15,4 +18,20 @@ export interface Stepper {
   step(needed: number): Steps<Move>;
 }
 
-export type StepperClass = new (position: Position) => Stepper;
+export type StepperClass = new (position: Position, memory?: PathMemory) => Stepper;
+
+/**
+ * With the Hessian MᵀDM and a whole step d to the model's minimum, the model's multipliers are λ + D·M·d. They meet the
+ * regularizer's KKT conditions exactly, for any D. So their gap is only Fenchel's on the rows, which is of second order in
+ * the error, where the gradient's is of first order. This overwrites the λ from before the step.
+ */
+export function proofOfModel({ losses }: Position, dual: Float64Array, weights: Float64Array): Move["proof"] {
+  const [change, slopes, curvature] = [losses.change.values, losses.dual.values, losses.curvature.values];
+  let gap = 0;
+  for (let i = 0; i < dual.length; i++) {
+    dual[i] += weights[i] * change[i];
+    const error = dual[i] - slopes[i];
+    if (error !== 0) gap += (error * error) / (2 * curvature[i]);
+  }
+  return { dual, gap };
+}

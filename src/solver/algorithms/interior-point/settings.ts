@@ -23,6 +23,7 @@ export function* settingsFor(problem: Problem, withCuts: boolean): Generator<Set
   const ridge = regularized ? undefined : 1e-13;
   // The largest of many losses, which limits the first steps, is several times the typical one.
   yield { side, lossUnit: matrix.rows > 1000 ? 4 * moderate : moderate, ridge };
+  if (problem.workspace.isInterrupted?.()) return;
   const patience = 12;
   yield { side, lossUnit: moderate, ridge, patience };
   const emphasis = p.map((mass) => mass * p.length);
