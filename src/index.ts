@@ -13,10 +13,12 @@ export { type ColumnDrift, type Drift, type Monitoring, monitor, monitorBatches 
 export { type EvaluateOptions, type Evaluation, evaluate } from "./model/evaluate.js";
 export type { Coefficient, Coefficients } from "./model/explanation/coefficients.js";
 export type { Contribution, ExplainOptions, RowExplanation } from "./model/explanation/contributions.js";
+export type { Curve } from "./model/explanation/curves.js";
 export type { Model, ScoreOptions } from "./model/model.js";
 export type { ModelData } from "./model/model-data.js";
 export type { Prediction } from "./model/prediction.js";
 export type { Candidate, Tuning } from "./model/records.js";
+export { type Scorecard, type ScorecardOptions, scorecardOf } from "./model/scorecard/scorecard.js";
 export { settingsOf } from "./model/settings.js";
 export { monitorReport, pathReport, report } from "./report/index.js";
 export type { Grid } from "./selection/tuning/grid.js";

@@ -9,7 +9,10 @@ const SUBCOMMANDS: Subcommands = {
   monitor: ["compare new rows with a model's training rows", () => import("./commands/monitor.js")],
   validate: ["cross-validate one model", () => import("./commands/validate.js")],
   path: ["follow a model along one parameter", () => import("./commands/path.js")],
-  export: ["write a model as SQL, JavaScript, ONNX, LIBLINEAR or LIBSVM", () => import("./commands/export.js")],
+  export: [
+    "write a model as SQL, JavaScript, ONNX, LIBLINEAR, LIBSVM or a scorecard",
+    () => import("./commands/export.js"),
+  ],
   report: ["draw a saved model's results as an HTML page", () => import("./commands/report.js")],
   solve: [
     "solve a spec on a table of numbers, and print the result with its dual",

@@ -1,9 +1,21 @@
 // Curves and pairs on data whose true effects are known.
 import { DuckDBInstance } from "@duckdb/node-api";
 import { InferenceSession, Tensor } from "onnxruntime-web";
+import Papa from "papaparse";
 import { describe, expect, test } from "vitest";
 import { applyPreparation } from "../../src/encoders/apply.js";
-import { cvarNorm, evaluate, exportModel, fit, l1, loadModel, solve, tune, validate } from "../../src/index.js";
+import {
+  cvarNorm,
+  evaluate,
+  exportModel,
+  fit,
+  l1,
+  loadModel,
+  scorecardOf,
+  solve,
+  tune,
+  validate,
+} from "../../src/index.js";
 import { linearScores } from "../../src/solver/linear-score.js";
 import { toTable } from "../../src/table/from-values.js";
 import { randomFrom } from "../support/problems.js";
@@ -23,6 +35,16 @@ function bent(random) {
   const d = chance(0.1) ? -999 : chance(0.1) ? null : pick([1, 2, 3, 4, 5, 6, 7, 8]);
   const logit = 1.5 * a * a - 2 + 1.5 * b * c + (d === -999 ? 1.5 : 0) + (home === "rent" ? 1 : 0);
   return { a, b, c, d, idle: normal(), home, label: drawn(random, logit) };
+}
+
+async function inDuckdb(model, rows) {
+  const duckdb = await (await DuckDBInstance.create()).connect();
+  const names = Object.keys(rows[0]).filter((name) => name !== "label");
+  const literal = (cell) => (typeof cell === "string" ? `'${cell}'` : `${cell}::DOUBLE`);
+  await duckdb.run(
+    `CREATE TABLE data AS FROM (VALUES ${rows.map((row) => `(${names.map((name) => literal(row[name]))})`)}) AS t(${names})`,
+  );
+  return (await duckdb.runAndReadAll(await exportModel(model, "sql"))).getColumnsObjectJS().score;
 }
 
 const QUICK = { threads: 1 };
@@ -54,19 +76,23 @@ describe("a tuned model of bent effects", async () => {
   });
 
   test("gives the same scores in SQL and in JavaScript", async () => {
-    const duckdb = await (await DuckDBInstance.create()).connect();
-    const values = odd.map(
-      ({ a, b, c, d, idle, home }) => `(${[a, b, c, d, idle].map((x) => `${x}::DOUBLE`)}, '${home}')`,
-    );
-    await duckdb.run(`CREATE TABLE data AS FROM (VALUES ${values}) AS t(a, b, c, d, idle, home)`);
-    const { score } = (await duckdb.runAndReadAll(await exportModel(model, "sql"))).getColumnsObjectJS();
-    expectNear(score, model.score(odd), 1e-10);
+    expectNear(await inDuckdb(model, odd), model.score(odd), 1e-10);
     const module = await import(`data:text/javascript,${encodeURIComponent(await exportModel(model, "js"))}`);
     expectNear(module.score(odd), model.score(odd), 1e-12);
   });
 
   test("is no LIBLINEAR model, and says what is", () =>
     expect(exportModel(model, "liblinear")).rejects.toThrow(/cannot carry.*curves: false/s));
+});
+
+test("SQL agrees where a pair tells only the commonest levels apart", async () => {
+  const rows = rowsOf(400, 14, (random) => {
+    const [shop, x] = [random.pick([..."abcdefghijklmnop"]), random.normal()];
+    return { shop, x, label: drawn(random, shop < "h" ? 2 * x : -2 * x) };
+  });
+  const model = await fit(rows, { preset: "logistic", pairs: 1 });
+  expect(kindsOf(model)).toContain("pair");
+  expectNear(await inDuckdb(model, rows), model.score(rows), 1e-10);
 });
 
 test("ONNX agrees with predict, on the columns in the table's order", async () => {
@@ -187,3 +213,28 @@ test.each([
   [{ pairs: -1 }, /whole number/],
   [{ order: { home: ["own", "rent"] } }, /lacks "other"/],
 ])("%j is refused", (options, message) => expect(fit(rowsOf(50, 12, bent), options)).rejects.toThrow(message));
+
+test("a scorecard's points follow the log-odds, and its lines give the same points", async () => {
+  const rows = rowsOf(1500, 13, bent).map((row) => ({ ...row, idle: +(row.idle > 0) }));
+  const model = await fit(rows, { preset: "logistic", curves: true, calibrate: true, folds: 2, threads: 1 });
+  const options = { basePoints: 500, baseOdds: 1, doubling: 40 };
+  const points = scorecardOf(model, options).points(rows);
+  const exact = model.probability(rows).map((p) => 500 + 40 * Math.log2((1 - p) / p));
+  const rms = (values) => Math.sqrt(values.reduce((total, value) => total + value ** 2, 0) / values.length);
+  // The bend falls by 6 and rises again, so ten even steps miss it by 1.2/√12 = 0.35 in log-odds.
+  expect((rms(exact.map((value, i) => value - points[i])) * Math.LN2) / 40).toBeLessThan(0.4);
+
+  const [, base, ...bins] = Papa.parse((await exportModel(model, "scorecard", options)).trim()).data;
+  const holds = (bin, cell) => {
+    const [, low, high] = /^[[(](.+), (.+)\)$/.exec(bin.replaceAll("inf", "Infinity")) ?? [];
+    return cell === null ? bin === "(missing)" : low ? cell >= +low && cell < +high : bin === String(cell);
+  };
+  const byHand = ({ label, ...cells }) =>
+    Object.entries(cells).reduce(
+      (total, [name, cell]) => total + Number(bins.find(([column, bin]) => column === name && holds(bin, cell))[2]),
+      Number(base[2]),
+    );
+  expect(rows.map(byHand)).toEqual([...points]);
+  const paired = await fit(rows.slice(0, 300), { preset: "logistic", pairs: 1 });
+  await expect(exportModel(paired, "scorecard")).rejects.toThrow(/no bins for the pairs.*pairs: 0/);
+});

@@ -90,6 +90,12 @@ test.each([dense, sparse])("every operation agrees with the columns multiplied o
     [0, 1, 2, 3].map((group) => total(A, (row, i) => (groups[i] === group ? u[i] * product(row) : 0))),
   );
 
+  const some = kept.map((_, i) => [1, -1, 0][i] ?? -1);
+  expectClose(
+    times(matrix.aggregate({ count: 2, groups: some, shares: u }), v),
+    [2, 0].map((i) => u[i] * product(A[i])),
+  );
+
   const weights = u.map((weight) => Math.max(0, weight));
   const lower = columns.flatMap((j) => columns.slice(0, j + 1).map((k) => [j, k]));
   const used = kept.map((_, i) => i).filter((i) => weights[i] > 0);

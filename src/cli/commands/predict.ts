@@ -7,12 +7,15 @@ import { readModel } from "../../formats/files.js";
 import type { Model } from "../../model/model.js";
 import { labelText } from "../../model/model-data.js";
 import { predictionsOf } from "../../model/prediction.js";
+import { type ScorecardOptions, scorecardOf } from "../../model/scorecard/scorecard.js";
 import { allowDriftOption, batchesOf, CHECKED, type KeepFlags } from "../batches.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, listFlag, withExamples } from "../flags.js";
 import { deliver, notice, save } from "../output.js";
+import { scorecardOptions } from "../scorecard-flags.js";
 
-interface Flags extends EngineFlags, KeepFlags {
+interface Flags extends EngineFlags, KeepFlags, ScorecardOptions {
+  readonly scorecard?: boolean;
   readonly out?: string;
   readonly flags?: boolean;
   readonly json?: boolean;
@@ -20,16 +23,21 @@ interface Flags extends EngineFlags, KeepFlags {
 }
 
 async function* csvBlocks(model: Model, path: string, flags: Flags): AsyncGenerator<string> {
+  const card = flags.scorecard ? scorecardOf(model, flags) : undefined;
   for await (const batch of batchesOf(model, path, flags)) {
     const { table } = batch;
     const found = flags.flags && model.flags(table);
-    const probabilities = flags.probabilities ? model.probabilities(table, CHECKED) : [];
+    const numbers = [
+      ...(flags.probabilities ? model.probabilities(table, CHECKED) : []),
+      ...(card ? [card.points(table)] : []),
+    ];
     const names = [
       ...(flags.probabilities ? probabilityNames(model.data).map(csvCell) : []),
+      ...(card ? ["points"] : []),
       ...(found ? ["flags"] : []),
     ];
     const cells = (row: number) =>
-      probabilities.map((own) => `,${own[row]}`).join("") + (found ? `,${flagsCell(found[row])}` : "");
+      numbers.map((own) => `,${own[row]}`).join("") + (found ? `,${flagsCell(found[row])}` : "");
     yield decisionCsv(model, batch, model.decide(table, CHECKED), names.length > 0 ? { names, cells } : undefined);
   }
 }
@@ -77,6 +85,10 @@ const predictThere = (model: Model, path: string, flags: Flags) =>
   });
 
 async function predict(modelPath: string, path: string, flags: Flags): Promise<void> {
+  if (flags.scorecard && (usesEngine(path, flags) || wantsJson(flags)))
+    throw new InputError("the points of a scorecard are written as CSV, and without an engine", {
+      code: "unsupported",
+    });
   await (usesEngine(path, flags) ? predictThere : predictFile)(await readModel(modelPath), path, flags);
 }
 
@@ -90,11 +102,13 @@ export function define(command: Command): void {
     .option("--json", "write JSON Lines, as for a name that ends in .jsonl")
     .addOption(allowDriftOption())
     .option("--probabilities", "add the probability of each class")
+    .option("--scorecard", "add each row's points on the model's scorecard")
     .addOption(engineOption())
     .option(
       "-o, --out <name>",
       "a CSV or JSON Lines file to write; with an engine, a new Parquet file (DuckDB) or table (Trino)",
     )
     .action(predict);
+  for (const option of scorecardOptions()) command.addOption(option);
   withExamples(addReadFlags(command), "risksvm predict model.json applicants.csv --keep id > scored.csv");
 }

@@ -11,6 +11,12 @@ const WRITERS = {
   onnx: async () => (await import("./onnx.js")).toOnnx,
   liblinear: async () => (await import("./libsvm.js")).toLiblinear,
   libsvm: async () => (await import("./libsvm.js")).toLibsvm,
+  scorecard: async () => (await import("./scorecard.js")).toScorecard,
+};
+
+const OPTIONS_OF: { [format in ExportFormat]?: string[] } = {
+  sql: ["dialect", "table", "keep"],
+  scorecard: ["basePoints", "baseOdds", "doubling"],
 };
 
 export type ExportFormat = keyof typeof WRITERS;
@@ -27,14 +33,14 @@ export function exportModel(model: Model, format: ExportFormat, options?: Export
 export async function exportModel(model: Model, format: ExportFormat, options: ExportOptions = {}) {
   if (!EXPORT_FORMATS.includes(format))
     throw new InputError(`${describeValue(format)} is not a format; choose from ${listed(EXPORT_FORMATS)}`);
-  const { without = [], ...forSql } = options;
+  const { without = [], ...others } = options;
   const unknown = without.find((part) => !OPTIONAL_PARTS.includes(part));
   if (unknown !== undefined)
     throw new InputError(`${describeValue(unknown)} cannot be left out; choose from ${listed(OPTIONAL_PARTS)}`, {
       field: "without",
     });
-  for (const [name, value] of Object.entries(forSql))
-    if (value !== undefined && !(format === "sql" && ["dialect", "table", "keep"].includes(name)))
+  for (const [name, value] of Object.entries(others))
+    if (value !== undefined && !OPTIONS_OF[format]?.includes(name))
       throw new InputError(`the ${format} format has no option ${describeValue(name)}; leave it out`, { field: name });
   const data = without.includes("probabilities") ? { ...model.data, calibration: undefined } : model.data;
   return (await WRITERS[format]())(data, options);

@@ -7,12 +7,13 @@ import { featuresOf, inTableOrder, preparedColumns } from "../../encoders/prepar
 import { byKind, encoderOf, printerOf } from "../../encoders/registry.js";
 import { InputError, type Wording, worded } from "../../errors.js";
 import type { ModelData } from "../../model/model-data.js";
+import type { ScorecardOptions } from "../../model/scorecard/scorecard.js";
 import { listed } from "../../table/names.js";
 import type { DialectName } from "../sql/dialects/index.js";
 
 export const OPTIONAL_PARTS = ["probabilities", "labels", "missing", "limits"] as const;
 
-export interface ExportOptions {
+export interface ExportOptions extends ScorecardOptions {
   /** Parts to leave out: the probabilities, the labels' spelling, the values that replace missing ones, or the limits on wild ones. */
   readonly without?: readonly (typeof OPTIONAL_PARTS)[number][];
   /** For `sql`: the engine (duckdb by default), the table to score ("data" by default), and columns to pass through. */

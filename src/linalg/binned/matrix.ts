@@ -96,11 +96,12 @@ export class BinnedMatrix implements Matrix {
       this.workspace.scoped(() => this.denseRows(rows).rowSquares(weights, out + 8 * rows[0]));
   }
 
-  aggregate({ count, groups, shares }: Aggregation): DenseMatrix {
+  aggregate({ count, groups, shares }: Aggregation): Matrix {
     const { workspace } = this;
-    const aggregated = DenseMatrix.zeros(workspace, count, this.cols);
     const sizes = new Int32Array(count);
     for (const group of groups) if (group >= 0) sizes[group]++;
+    if (sizes.every((size) => size === 1)) return this.sample({ count, groups, shares });
+    const aggregated = DenseMatrix.zeros(workspace, count, this.cols);
     // One product sums a large group faster than its rows can be multiplied out.
     const isLarge = (group: number) => sizes[group] * this.cols > this.entries;
     for (const group of range(0, count).filter(isLarge))
@@ -137,6 +138,21 @@ export class BinnedMatrix implements Matrix {
       return own.length > 0 ? [term.select(own)] : [];
     });
     return new BinnedMatrix(this.workspace, plain, terms, this.factors);
+  }
+
+  /** Where no two rows merge, they stay binned. */
+  private sample({ count, groups, shares }: Aggregation): BinnedMatrix {
+    const { workspace, factors } = this;
+    const rows = new Int32Array(count);
+    for (let i = 0; i < groups.length; i++) if (groups[i] >= 0) rows[groups[i]] = i;
+    const plain = this.plain.aggregate({ count, groups, shares: new Float64Array(groups.length).fill(1) });
+    const own = Float64Array.from(rows, (i) => shares[i] * (factors ? workspace.f64[factors / 8 + i] : 1));
+    return new BinnedMatrix(
+      workspace,
+      plain,
+      this.terms.map((term) => term.onRows(rows)),
+      workspace.store(own),
+    );
   }
 
   private *runs(list: Int32Array) {

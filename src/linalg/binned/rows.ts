@@ -82,24 +82,34 @@ export function nodeValues(term: Omit<Interpolated, "axes">, w: ArrayLike<number
 /** Positions are kept for this many values, at most. Those of a longer column would take as much room as it does. */
 const MOST_KEPT = 2 ** 17;
 const kept = new WeakMap<AxisValues, Float64Array>();
+/** Room for the positions on each of two axes. Fresh arrays would pile up faster than they are collected. */
+const scratch: WeakRef<Float64Array>[] = [];
 
-/** The positions of the given rows, or of all. The result must not be changed. */
-export function positionsOf(axis: AxisValues, places?: Int32Array): Float64Array {
-  if (axis.values.length > MOST_KEPT) return locate(axis, places ? gather(axis.values, places) : axis.values);
-  const all = kept.get(axis) ?? locate(axis, axis.values);
-  kept.set(axis, all);
-  return places ? gather(all, places) : all;
+/** The positions of the given rows, or of all. They last until the next call for the same side, and must not be changed. */
+export function positionsOf(axis: AxisValues, places?: Int32Array, side = 0): Float64Array {
+  const { values } = axis;
+  if (values.length <= MOST_KEPT) {
+    const all = kept.get(axis) ?? locate(axis, values.slice());
+    kept.set(axis, all);
+    return places ? gather(all, places) : all;
+  }
+  const count = (places ?? values).length;
+  const room = scratch[side]?.deref();
+  const positions = room?.length === count ? room : new Float64Array(count);
+  scratch[side] = new WeakRef(positions);
+  for (let i = 0; i < count; i++) positions[i] = values[places ? places[i] : i];
+  return locate(axis, positions);
 }
 
+/** Turns values into positions. */
 function locate(axis: Axis, values: Float64Array): Float64Array {
-  const positions = new Float64Array(values.length);
-  for (let i = 0; i < values.length; i++) positions[i] = positionOn(axis, values[i]);
-  return positions;
+  for (let i = 0; i < values.length; i++) values[i] = positionOn(axis, values[i]);
+  return values;
 }
 
 /** Where rows lie along a term's last axis and across its first, and a table's step across. A curve has no width. */
 function gridOf(axes: readonly AxisValues[], places?: Int32Array) {
-  const [along, across] = axes.map((axis) => positionsOf(axis, places)).reverse();
+  const [along, across] = axes.map((axis, side) => positionsOf(axis, places, side)).reverse();
   return { along, across: across as Float64Array | undefined, line: nodeCount(axes[axes.length - 1]) };
 }
 

@@ -10,26 +10,18 @@ interface Bins {
 
 /** Loads terms on the given rows, and each of their axes only once. */
 export function termLoader(workspace: Workspace, places: Int32Array) {
-  const rows = places.length;
   const loaded = new Map<AxisValues, Bins>();
 
   function binsOf(axis: AxisValues): Bins {
-    const known = loaded.get(axis);
-    if (known) return known;
-    const [bins, fractions] = [workspace.allocate(2 * rows), workspace.allocate(8 * rows)];
-    split(
-      positionsOf(axis, places),
-      new Uint16Array(workspace.f64.buffer, bins, rows),
-      workspace.view(fractions, rows),
-    );
-    loaded.set(axis, { bins, fractions });
-    return { bins, fractions };
+    const bins = loaded.get(axis) ?? storeBins(workspace, positionsOf(axis, places));
+    loaded.set(axis, bins);
+    return bins;
   }
 
   return ({ width, axes, bases }: Interpolated): BinnedTerm => {
     const [last, first] = axes.map(binsOf).reverse();
     const line = nodeCount(axes[axes.length - 1]);
-    const address = workspace.storeIntegers([last.bins, last.fractions, line, first?.bins ?? 0, first?.fractions ?? 0]);
+    const address = storeTerm(workspace, line, last, first);
     const nodes = first ? line * nodeCount(axes[0]) : line;
     const padded = DenseMatrix.zeros(workspace, nodes + (first ? line + 1 : 1), width);
     const { simd, top } = workspace;
@@ -48,12 +40,19 @@ export function termLoader(workspace: Workspace, places: Int32Array) {
   };
 }
 
-function split(positions: Float64Array, bins: Uint16Array, fractions: Float64Array): void {
-  for (let i = 0; i < positions.length; i++) {
-    bins[i] = positions[i];
-    fractions[i] = positions[i] - bins[i];
+function storeBins(workspace: Workspace, positions: Float64Array): Bins {
+  const rows = positions.length;
+  const [bins, fractions] = [workspace.allocate(2 * rows), workspace.allocate(8 * rows)];
+  const [whole, parts] = [new Uint16Array(workspace.f64.buffer, bins, rows), workspace.view(fractions, rows)];
+  for (let i = 0; i < rows; i++) {
+    whole[i] = positions[i];
+    parts[i] = positions[i] - whole[i];
   }
+  return { bins, fractions };
 }
+
+const storeTerm = (workspace: Workspace, line: number, last: Bins, first?: Bins) =>
+  workspace.storeIntegers([last.bins, last.fractions, line, first?.bins ?? 0, first?.fractions ?? 0]);
 
 /** The columns H·T of one curve or surface. assembly/bins.ts describes `address`, and the spare lines of `basis`. */
 export class BinnedTerm {
@@ -101,6 +100,24 @@ export class BinnedTerm {
 
   select(columns: Int32Array): BinnedTerm {
     return new BinnedTerm(this.workspace, this.address, this.corners, this.nodes, this.basis.select(columns));
+  }
+
+  onRows(rows: Int32Array): BinnedTerm {
+    const { workspace } = this;
+    const copy = (bins: Address, fractions: Address) => {
+      const positions = new Float64Array(rows.length);
+      const whole = new Uint16Array(workspace.f64.buffer, bins);
+      for (let r = 0; r < rows.length; r++) positions[r] = whole[rows[r]] + workspace.f64[fractions / 8 + rows[r]];
+      return storeBins(workspace, positions);
+    };
+    const [bins, fractions, line, firstBins, firstFractions] = new Uint32Array(workspace.f64.buffer, this.address, 5);
+    const address = storeTerm(
+      workspace,
+      line,
+      copy(bins, fractions),
+      firstBins ? copy(firstBins, firstFractions) : undefined,
+    );
+    return new BinnedTerm(workspace, address, this.corners, this.nodes, this.basis);
   }
 
   /** Hᵀ·u, newly allocated. */

@@ -33,7 +33,7 @@ const sampleOf = (rows: Int32Array, size: number) =>
   rows.length <= size ? rows : range(0, size).map((k) => rows[Math.floor(((k + scattered(k)) * rows.length) / size)]);
 
 /** A round number above `below`, and at most `above`. */
-function between(below: number, above: number): number {
+export function between(below: number, above: number): number {
   for (let digits = 1; digits < 16; digits++) {
     const edge = rounded(below / 2 + above / 2, digits);
     if (edge > below && edge <= above) return edge + 0;

@@ -14,10 +14,10 @@ import { eachFold } from "../validation/out-of-fold.js";
 import { portable } from "../validation/portable.js";
 import { type Heat, heatJob, isApproximate } from "./heat.js";
 import { isClearlyWorse, meanLoss, rowLosses } from "./losses.js";
-import type { Entrant, Judged, Results, Search } from "./search.js";
+import { type Entrant, FEW_ROWS, type Judged, type Results, type Search } from "./search.js";
 
-/** Folds are added until they hold this many rows, and this many outside the commonest class: an AUC to about ±0.01. */
-const HELD = { rows: 1000, rare: 100 };
+/** Folds are added until they hold this many rows, and this many outside the commonest class: an AUC to about ±0.015. */
+const HELD = { rows: 800, rare: 100 };
 /** The held rows are judged in at least this many parts, so that each can judge what the others pick. */
 const LEAST_PARTS = 4;
 
@@ -103,25 +103,30 @@ class Board {
     return runners.filter((runner) => this.tests.slice(0, count).every((_, fold) => this.trial(runner, fold).scores));
   }
 
-  /** The runner's scores of all rows, which are 0 in the folds that it did not run. */
-  outcomes(runner: Runner): Outcomes {
-    const { set } = this.search;
+  /** The runner's scores of the first `count` folds, or else of all rows, where they are 0 unless it ran their fold. */
+  outcomes(runner: Runner, count?: number): Outcomes {
+    const { set, folds } = this.search;
     const scores: Float64Array[] = [];
     for (const [fold, rows] of this.tests.entries())
       for (const [k, own] of (this.trial(runner, fold).scores?.[0] ?? []).entries()) {
         scores[k] ??= new Float64Array(set.truth.length);
         for (let i = 0; i < rows.length; i++) scores[k][rows[i]] = own[i];
       }
-    return outcomesOn(set, scores);
+    const all = outcomesOn(set, scores);
+    return count
+      ? outcomesOfRows(
+          all,
+          rowsIn(folds, (fold) => fold < count),
+        )
+      : all;
   }
 
   /** Those that are not clearly behind on the first `count` folds, the best first. */
   leaders(runners: readonly Runner[], count: number): Runner[] {
-    const { set, folds } = this.search;
-    const rows = rowsIn(folds, (fold) => fold < count);
+    const { set } = this.search;
     const ranked = this.finishers(runners, count)
       .map((runner) => {
-        const losses = rowLosses(withOptions(set, runner.point), outcomesOfRows(this.outcomes(runner), rows));
+        const losses = rowLosses(withOptions(set, runner.point), this.outcomes(runner, count));
         return { runner, losses, total: sum(losses) };
       })
       .filter(({ total }) => total < Infinity)
@@ -130,31 +135,55 @@ class Board {
   }
 }
 
+/**
+ * Whether a sparse line might lead, going by the first fold. It can save no more than the error of estimating all of a
+ * full line's coefficients, which Akaike's criterion puts at half their number over the rows, in log-likelihood.
+ */
+function sparseMightLead({ set, folds }: Search, board: Board): boolean {
+  const [best] = board.leaders(board.runners, 1);
+  const [line] = board.leaders(
+    board.runners.filter(({ point }) => !point.curves),
+    1,
+  );
+  if (!line) return true;
+  const [loss, least] = [line, best].map((runner) =>
+    meanLoss(withOptions(set, runner.point), board.outcomes(runner, 1)),
+  );
+  // Twice that, to be safe.
+  const saving = board.trial(line, 0).nonzeros / split(folds, [0]).train.length;
+  return loss - saving * (set.options.task === "regression" ? 2 * loss : 1) < least;
+}
+
+/** Runs those that have a chance, by what the cheaper ones have shown. */
+async function runFirstFold(search: Search, board: Board, stop: Heat["stop"]): Promise<void> {
+  const { runners } = board;
+  const curved = runners.filter(({ point }) => point.curves);
+  const sparse = runners.filter(({ point }) => curved.length > 0 && point.norm?.type === "l1");
+  // Where two links compete, their curves alone decide which of them gets pairs, and whether the second gets a line.
+  const hasLinks = new Set(curved.map(({ point }) => point.preset)).size > 1;
+  const later = runners.filter(
+    ({ point }) => hasLinks && (point.pairs || (!point.curves && point.preset !== runners[0].point.preset)),
+  );
+  await board.run(
+    runners.filter((runner) => !later.includes(runner) && !sparse.includes(runner)),
+    [0],
+    stop,
+  );
+  const [link] = board.leaders(hasLinks ? curved : [], 1);
+  await board.run(
+    later.filter(({ point }) => point.preset === link?.point.preset),
+    [0],
+    stop,
+  );
+  if (sparse.length > 0 && sparseMightLead(search, board)) await board.run(sparse, [0], stop);
+}
+
 /** Runs the folds that are needed. Gives their number, and the runners that are still in the race. */
 async function runFolds(search: Search, board: Board, byLoss: boolean) {
   const { runners } = board;
   let count = foldsToRun(search);
-  const stop = byLoss ? (count > 1 ? "clearRise" : "rise") : undefined;
-  // Where two links compete, their curves alone decide which of them gets pairs, and whether the second gets a line.
-  const hasLinks = byLoss && new Set(runners.flatMap(({ point }) => (point.curves ? point.preset : []))).size > 1;
-  const waiting = runners.filter(
-    ({ point }) => hasLinks && (point.pairs || (!point.curves && point.preset !== runners[0].point.preset)),
-  );
-  await board.run(
-    runners.filter((runner) => !waiting.includes(runner)),
-    [0],
-    stop,
-  );
-  const [link] = board.leaders(
-    runners.filter(({ point }) => hasLinks && point.curves),
-    1,
-  );
-  await board.run(
-    waiting.filter(({ point }) => point.preset === link?.point.preset),
-    [0],
-    stop,
-  );
-
+  if (byLoss) await runFirstFold(search, board, count > 1 ? "clearRise" : "rise");
+  else await board.run(runners, [0]);
   const inRace = byLoss ? board.leaders(runners, 1) : board.finishers(runners, 1);
   const left = runners.filter((runner) => inRace.includes(runner));
   await board.run(left, eachFold(search.folds).slice(1, count));
@@ -166,7 +195,8 @@ async function runFolds(search: Search, board: Board, byLoss: boolean) {
 /** Whether every candidate's scores are those of a likelihood, and nothing but the likelihood is asked of them. */
 function isPlain({ set, families }: Search): boolean {
   const { signs, ...tilts } = guardsOf(set.options) ?? {};
-  const isJoint = taskOf(set).problems(withOptions(set, families[0].points[0])).length === 1;
+  const first = withOptions(set, families[0].points[0]);
+  const isJoint = taskOf(first).problems(first).length === 1;
   return isJoint && !set.options.classWeights && Object.keys(tilts).length === 0;
 }
 
@@ -211,13 +241,17 @@ export async function race(search: Search, hasMetric: boolean): Promise<Results>
       return { ...entrants[k], trials };
     });
   };
-  const heldOutcomes = (place: number) =>
-    outcomesOfRows(
-      board.outcomes(board.runners[place]),
-      rowsIn(parts, () => true),
-    );
+  const heldOutcomes = (place: number) => board.outcomes(board.runners[place], count);
   return {
-    search: { ...search, folds: parts, ...(parts === folds && { rerun }) },
+    search: {
+      ...search,
+      folds: parts,
+      ...(parts === folds &&
+        rareCount(
+          set,
+          rowsIn(folds, () => true),
+        ) < FEW_ROWS && { rerun }),
+    },
     entrants,
     foldsRun: count,
     ...(isPlain(search) && { heldOutcomes }),

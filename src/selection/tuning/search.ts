@@ -39,7 +39,7 @@ export interface Entrant {
  * With fewer rows of the rarest class, the luck of a fold can decide the search, so it is repeated without each fold.
  * With more, that would double the work to move the score in its fourth digit.
  */
-const FEW_ROWS = 200;
+export const FEW_ROWS = 200;
 
 async function compete(search: Search, splits: readonly number[][], stage: string): Promise<Entrant[]> {
   const { set, folds, families, criterion, deadline } = search;

@@ -33,7 +33,7 @@ export class Preconditioner {
     const diagonal = workspace.read(squares, outputs * width);
     const ratios = new Float64Array(matrix.cols);
     for (let k = 0; k < outputs; k++)
-      for (let j = 0; j < ratios.length; j++) ratios[j] += diagonal[k * width + j] / (outputs * ridges[j]);
+      for (let j = 0; j < ratios.length; j++) ratios[j] = Math.max(ratios[j], diagonal[k * width + j] / ridges[j]);
     const size = Math.min(MOST_LEADING, Math.ceil(Math.cbrt(2 * effort * matrix.entries)));
     const least = Math.max(1, ratios.toSorted().at(-size) ?? 0);
     // The intercept always leads, and ties with the last place could be many.

@@ -205,21 +205,32 @@ export class RidgeFit {
     return out;
   }
 
+  /** The outputs of many classes add up to 0, before a product and after it, so the last follows from the others. */
+  private eachOutput(out: Address, length: number, compute: (k: number) => void): void {
+    const { outputs } = this;
+    const { simd } = this.workspace;
+    const last = out + 8 * (outputs - 1) * length;
+    simd.clear(out, outputs * length);
+    for (let k = 0; k < Math.max(1, outputs - 1); k++) {
+      compute(k);
+      if (outputs > 1) simd.combine(last, 1, last, -1, out + 8 * k * length, length);
+    }
+  }
+
   private multiply(v: Address, out: Address): void {
-    for (let k = 0; k < this.outputs; k++)
-      this.matrix.multiply(v + 8 * k * this.width, out + 8 * k * this.stride, 0, this.count);
+    const { matrix, width, stride, count } = this;
+    this.eachOutput(out, stride, (k) => matrix.multiply(v + 8 * k * width, out + 8 * k * stride, 0, count));
   }
 
   /** out = Aᵀ·u + sign·Λ·v */
   private pullBack(u: Address, v: Address, sign: number, out: Address): void {
-    const { ridges, width } = this;
-    this.workspace.simd.clear(out, this.outputs * width);
-    for (let k = 0; k < this.outputs; k++) {
+    const { matrix, ridges, width, stride, count } = this;
+    this.eachOutput(out, width, (k) => {
       const { f64 } = this.workspace;
       const [from, to] = [v / 8 + k * width, out / 8 + k * width];
       for (let j = 0; j < ridges.length; j++) f64[to + j] = sign * ridges[j] * f64[from + j];
-      this.matrix.addTransposed(u + 8 * k * this.stride, 8 * to, 0, this.count);
-    }
+      matrix.addTransposed(u + 8 * k * stride, 8 * to, 0, count);
+    });
   }
 
   /** Multiplies each row of `image` by the Hessian of its loss, which for many classes is diag(π) − ππᵀ. */

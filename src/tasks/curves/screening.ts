@@ -9,6 +9,12 @@ import type { RidgeFit } from "./ridge-fit.js";
 /** The ridges that are tried, as shares of the term's largest curvature. */
 const RIDGES = [3, 0.3, 0.03, 3e-3, 3e-4];
 
+/** The dispersion that the fit's own residuals show. A flexible fit leaves them too small, which would hide every pair. */
+export function residualDispersion({ workspace, outputs, stride, residuals, variances, targets }: RidgeFit): number {
+  const [own, expected] = [residuals, variances].map((at) => workspace.view(at, outputs * stride));
+  return sum(own.map((residual, i) => residual ** 2 / (targets.weights[i % stride] || 1))) / sum(expected);
+}
+
 /** A function that gives a term's best gain at the present fit. It lasts until the workspace is rewound. */
 export function screener(fit: RidgeFit, dispersion: number): (term: BinnedTerm) => number {
   const { workspace, outputs, stride, count } = fit;
@@ -16,13 +22,6 @@ export function screener(fit: RidgeFit, dispersion: number): (term: BinnedTerm) 
   const variances = workspace.vector(count);
   for (let k = 0; k < outputs; k++)
     simd.combine(variances, 1, variances, 1 / outputs, fit.variances + 8 * k * stride, count);
-  // A flexible fit leaves its own rows with residuals that are too small, which would hide every term.
-  const residuals = workspace.view(fit.residuals, outputs * stride);
-  const spread = Math.min(
-    dispersion,
-    sum(residuals.map((r, i) => (r * r) / (fit.targets.weights[i % stride] || 1))) /
-      (outputs * sum(workspace.view(variances, count))),
-  );
 
   return (term) =>
     workspace.scoped(() => {
@@ -40,7 +39,7 @@ export function screener(fit: RidgeFit, dispersion: number): (term: BinnedTerm) 
         let gain = 0;
         for (let j = 0; j < term.cols; j++) {
           const [h, ridge] = [f64[curvatures / 8 + j], share * largest];
-          gain += f64[squares / 8 + j] / (spread * (h + ridge)) - outputs * Math.log(1 + h / ridge);
+          gain += f64[squares / 8 + j] / (dispersion * (h + ridge)) - outputs * Math.log(1 + h / ridge);
         }
         if (gain > best) best = gain;
       }

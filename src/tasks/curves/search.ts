@@ -15,19 +15,19 @@ import type { Table } from "../../table/table.js";
 import { type Group, maximiseEvidence, setRidges } from "./evidence.js";
 import type { Targets } from "./likelihood.js";
 import { RidgeFit } from "./ridge-fit.js";
-import { screener } from "./screening.js";
+import { residualDispersion, screener } from "./screening.js";
 import { frequentValuesOf, type MainTerm, pairsAmong } from "./terms.js";
 
-/** Rounds of the evidence, before and after the frequent values, and with the pairs. More moved held-out losses by under 0.2%. */
-const ROUNDS = { curves: 2, pairs: 3 };
+/** Rounds of the evidence, with the curves alone and after each kind of further term. More moved held-out losses by under 0.2%. */
+const ROUNDS = { curves: 3, values: 1, pairs: 3 };
 /** The first ridges, for a score of unit variance and a dispersion of 1. */
-const FIRST_RIDGE = { curves: 2, further: 0.5 };
+const FIRST_RIDGE = { curves: 2, further: 0.25 };
 /** Pairs are sought among this many of the strongest columns. */
 const PAIRED_COLUMNS = 14;
 /** Frequent values need this gain, which noise reaches about once in a thousand. Pairs are left to held-out rows. */
 const LEAST_GAIN = 10;
-/** A pair that explains less deviance than this is not worth reading. */
-const LEAST_EFFECT = 0.5;
+/** A pair that explains this little deviance, and this little beside the best pair, is not worth reading. */
+const NEGLIGIBLE = { deviance: 2, share: 0.02 };
 /** Held-out scores need no more Newton steps than this. */
 const MOST_STEPS = 3;
 
@@ -64,13 +64,15 @@ export class CurveSearch {
     yield* this.moveTo(rows, targets, intercepts);
   }
 
-  /** Sets the strengths of the main terms, and halfway adds the frequent values that matter. */
+  /** Sets the strengths of the main terms, and adds the frequent values that matter. */
   *smooth(): Steps {
     // The evidence means little until the curvature is about right.
     if (this.fit.targets.likelihood !== "normal") yield* this.approach(1, 1);
     this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.curves);
-    this.add(this.ranked(frequentValuesOf(this.main)).filter(({ gain }) => gain > LEAST_GAIN));
-    this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.curves);
+    const found = this.ranked(frequentValuesOf(this.main), this.dispersion).filter(({ gain }) => gain > LEAST_GAIN);
+    if (found.length === 0) return;
+    this.add(found);
+    this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.values);
   }
 
   /** Goes on with the same terms on other rows. It frees all that the search held in the workspace. */
@@ -100,10 +102,17 @@ export class CurveSearch {
       .toSorted((a, b) => Number(effects.get(b.feature)) - Number(effects.get(a.feature)))
       .flatMap(({ values }) => values ?? [])
       .slice(0, Math.max(PAIRED_COLUMNS, Math.ceil(Math.sqrt(4 * count))));
-    this.add(this.ranked(pairsAmong(strongest)).slice(0, count));
+    this.add(
+      this.ranked(pairsAmong(strongest), Math.min(this.dispersion, residualDispersion(this.fit))).slice(0, count),
+    );
     yield;
     this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.pairs);
-    this.keep(({ feature, groups }) => feature.kind !== "pair" || groups[0].effect > LEAST_EFFECT);
+    const effectOf = ({ feature, groups }: Member) => (feature.kind === "pair" ? groups[0].effect : Number.NaN);
+    const least = Math.min(
+      NEGLIGIBLE.deviance,
+      NEGLIGIBLE.share * Math.max(...this.members.map((member) => effectOf(member) || 0)),
+    );
+    this.keep((member) => !(effectOf(member) <= least));
   }
 
   /** Fits until a step hardly gains, with all ridges divided by `looseness`. */
@@ -143,8 +152,8 @@ export class CurveSearch {
     return { preparation: { features, columns }, w, b: Float64Array.from(weights, (own) => -own[0]) };
   }
 
-  private ranked(features: readonly Curved[]) {
-    const gainOf = screener(this.fit, this.dispersion);
+  private ranked(features: readonly Curved[], dispersion: number) {
+    const gainOf = screener(this.fit, dispersion);
     const terms = features.map((feature) =>
       this.load(encoderOf(feature).encode(feature, this.table)[0] as Interpolated),
     );

@@ -120,7 +120,8 @@ export function mainTermsOf(
     const further = monotone ? {} : { values };
     const bends =
       input.kind !== "category" &&
-      (values.distinct.length > 2 || (values.distinct.length > 0 && (values.hasMissing || values.codes.length > 0)));
+      (values.distinct.length > ("binary" in input ? 2 : 1) ||
+        (values.distinct.length > 0 && (values.hasMissing || values.codes.length > 0)));
     return bends
       ? { feature: { ...curveOf(values.curveAxis()), ...(monotone && { monotone }) }, ...further }
       : { ...plain, ...further };
