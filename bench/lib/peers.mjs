@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 
-const PACKAGES = ["scikit-learn", "cvxpy", "clarabel", "ecos", "highspy", "pandas"];
+const PACKAGES = ["scikit-learn", "cvxpy", "clarabel", "ecos", "highspy", "pandas", "lightgbm"];
 if (process.arch === "x64" && process.platform !== "darwin") PACKAGES.push("scikit-learn-intelex");
 
 const here = (path) => fileURLToPath(new URL(path, import.meta.url));

@@ -84,7 +84,7 @@ function familyName(options: FitOptions): string {
   return [
     spec ? [nameOf({ ...spec.risk }), ...terms].join(" + ") : presetOf(options),
     norm && nameOf(norm),
-    hasCurves(options) && (pairs ? `curves and ${pairs} pairs` : "curves"),
+    hasCurves(options) && (pairs ? `curves and up to ${pairs} pairs` : "curves"),
     classWeights &&
       (classWeights === "balanced"
         ? classWeights
