@@ -1,5 +1,6 @@
 // Loops over single rows of a matrix, which is three integers: the addresses of its starts, indices and values. A
 // dense one has no starts, and its stride in place of the indices.
+import { bytes } from "./lanes";
 import { indexAt, sparseAddRow, sparseDot } from "./sparse";
 import { combine, dot } from "./vectors";
 
@@ -43,4 +44,26 @@ export function addListedRows(out: usize, matrix: usize, list: usize, count: i32
 /** out[k] = (row list[k])·v */
 export function multiplyListed(out: usize, matrix: usize, list: usize, count: i32, v: usize): void {
   for (let k: usize = 0; k < <usize>count; k++) store<f64>(out + (k << 3), rowDot(matrix, indexAt(list, k), v));
+}
+
+/** With K vectors of `cols` entries in v, and K products for each row: out = A·v where `mask` is not 0, and 0 elsewhere. */
+export function multiplyWhere(
+  out: usize,
+  matrix: usize,
+  rows: i32,
+  cols: i32,
+  outputs: i32,
+  mask: usize,
+  v: usize,
+): void {
+  for (let i: usize = 0; i < <usize>rows; i++)
+    for (let k = 0; k < outputs; k++, out += 8, mask += 8)
+      store<f64>(out, load<f64>(mask) != 0 ? rowDot(matrix, i, v + bytes(k * cols)) : 0);
+}
+
+/** out += Aᵀ·u in the same layout, for a u that is mostly 0. */
+export function addRowsWhere(out: usize, matrix: usize, rows: i32, cols: i32, outputs: i32, u: usize): void {
+  for (let i: usize = 0; i < <usize>rows; i++)
+    for (let k = 0; k < outputs; k++, u += 8)
+      if (load<f64>(u) != 0) addRow(out + bytes(k * cols), load<f64>(u), matrix, i);
 }

@@ -69,7 +69,7 @@ export function onDistribution(risk: Risk, probabilities: Float64Array, probed =
   return {
     traits: { ...risk.traits, distributional: false },
     implicit: risk.implicit,
-    smoothed: risk.smoothed && smoothOnRows(risk.smoothed, rows, p),
+    smoothed: risk.smoothed && smoothOnRows(risk.smoothed, rows, p, probed),
     value: (losses, _, evaluate) => evaluate(risk, gather(losses, rows), p),
     epigraph(form, losses) {
       const own = losses.restrictTo(rows);

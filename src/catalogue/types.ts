@@ -215,6 +215,8 @@ export interface UncertaintySet {
   readonly members?: readonly Float64Array[];
   /** A bound on σ(z), the supremum of π·z over the set. */
   support(form: Form, z: Affine, p: Float64Array): Affine;
+  /** σ(z), if it takes no cone program. */
+  value?(z: Float64Array, p: Float64Array): number;
   /** The smooth form of σ. */
   readonly smoothed?: SmoothRiskMaker;
 }

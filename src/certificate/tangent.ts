@@ -44,7 +44,8 @@ export function tangentBound(problem: Problem, risk: SmoothRisk, z: Vector, b: F
   if (!(imbalance <= EQUATION_ROUNDING * risk.gradient.sumOfMagnitudes())) return undefined;
   const riskPart = (offset ? dot(offset, dual) : 0) - risk.conjugate() - imbalance * largestMagnitude(b);
   const { value, share } = regularizer.conjugate(correlations(problem, dual));
-  if (share === 1) return { dual, bound: riskPart - value };
+  const worstCase = risk.worstCase?.();
+  if (share === 1) return { dual, worstCase, bound: riskPart - value };
   // F* is convex, and at 0 it is at most −floor.
-  return { dual: scaled(dual, share), bound: share * riskPart + (1 - share) * floorOf(problem) };
+  return { dual: scaled(dual, share), worstCase, bound: share * riskPart + (1 - share) * floorOf(problem) };
 }

@@ -34,23 +34,30 @@ export function minimiseOnLine(f: (t: number) => number, start: number, width: n
   return best;
 }
 
+/** Where to look for a root: from `least` to `most`, and while one side is open, first within `width` of the start. */
+interface RootRange {
+  readonly least?: number;
+  readonly most?: number;
+  readonly width?: number;
+}
+
 /**
  * Where a falling function comes within its tolerance of 0, or `least` if it is negative there, by Newton's method inside
- * a bracket. f returns its value, its slope and that tolerance, and was last called at the result.
+ * a bracket. f was last called at the result. Without a tolerance, the search ends when its steps come down to rounding.
  */
 export function findRoot(
-  f: (t: number) => [number, number, number],
+  f: (t: number) => [value: number, slope: number, tolerance?: number],
   start: number,
-  width: number,
-  least = -Infinity,
+  { least = -Infinity, most = Infinity, width = Infinity }: RootRange,
 ): number {
-  let [low, high, t, reach] = [-Infinity, Infinity, Math.max(least, start), width];
+  let [low, high, t, reach] = [-Infinity, most, Math.max(least, Math.min(most, start)), width];
   for (let round = 0; ; round++) {
     const [value, slope, tolerance] = f(t);
     if (value > 0) low = t;
     else high = t;
-    if (Math.abs(value) <= tolerance || high === least || round === 200) return t;
+    if (Math.abs(value) <= (tolerance ?? 0) || high === least || round === 200) return t;
     const newton = Math.max(least, slope < 0 ? t - value / slope : value * Infinity);
+    if (tolerance === undefined && Math.min(Math.abs(newton - t), high - low) <= 1e-14 * Math.abs(t)) return t;
     const isOpen = high - low === Infinity;
     // Newton's step is trusted inside the bracket, but every fourth round halves it, so that it closes.
     const isTrusted = isOpen

@@ -1,5 +1,7 @@
 // The proximal maps of terms: in a power norm, a norm that is made of `sums` or its dual, or one that can `shrink`.
+
 import { dot } from "../../linalg/arrays.js";
+import { findRoot } from "../../linalg/line-search.js";
 import type { Workspace } from "../../linalg/workspace.js";
 import type { Norm, ProximalMap, Term } from "../types.js";
 
@@ -35,7 +37,7 @@ export function powerMap(workspace: Workspace, term: Term, length: number): Prox
       return radius ? [logNorm - target, slope] : [target - u - exponent * logNorm, -1 - exponent * slope];
     };
     // The shift keeps the unknown positive.
-    logFactor = rootOfFalling((t) => surplusAt(t - 300), 0, 600, logFactor + 300) - 300;
+    logFactor = findRoot((t) => surplusAt(t - 300), logFactor + 300, { least: 0, most: 600 }) - 300;
     simd.scale(x, unit, w, length);
   };
 }
@@ -64,7 +66,7 @@ export function polyhedralMap(workspace: Workspace, term: Term, length: number):
         [lower, upper] = [excess(u), excess(u + width)];
         return [lower.sum - upper.sum - count * width, upper.terms - lower.terms];
       };
-      level = top > 0 ? rootOfFalling(surplusAt, cut, Math.max(cut, largest), level) : cut;
+      level = top > 0 ? findRoot(surplusAt, level, { least: cut, most: Math.max(cut, largest) }) : cut;
       const pooled = lower.terms - upper.terms;
       const drift = level === cut ? all : pooled > 0 ? ((upper.terms - count) * top) / pooled : 0;
       const fall = upper.terms * (drift + top);
@@ -87,7 +89,7 @@ export function polyhedralMap(workspace: Workspace, term: Term, length: number):
       };
       // With this amount nothing is left.
       const most = largest / (all + top * Math.min(1, count / length));
-      amount = rootOfFalling(surplusAt, 0, most, amount);
+      amount = findRoot(surplusAt, amount, { least: 0, most });
     }
     simd.shrinkMagnitudes(x, length, amount * all, level, amount * top, !direct);
   };
@@ -113,21 +115,7 @@ export function mapByShrinking(workspace: Workspace, term: Term, length: number)
     };
     // (x − w)·w = t·‖w‖, which is at most ‖x‖₂²/4.
     const most = curvature ? step * curvature * last.surplus : dot(x, x) / (4 * radius);
-    amount = rootOfFalling(surplusAt, 0, most, amount);
+    amount = findRoot(surplusAt, amount, { least: 0, most });
     x.set(w);
   };
-}
-
-/** Where a falling function meets 0, or `least` if it is negative there. f was last called there. */
-function rootOfFalling(f: (t: number) => [value: number, slope: number], least: number, most: number, guess: number) {
-  let [low, high, t] = [-Infinity, most, Math.max(least, Math.min(most, guess))];
-  for (let round = 0; ; round++) {
-    const [value, slope] = f(t);
-    if (value > 0) low = t;
-    else high = t;
-    const newton = slope < 0 ? Math.max(least, t - value / slope) : -Infinity;
-    if (value === 0 || high === least || round === 100) return t;
-    if (Math.min(Math.abs(newton - t), high - low) <= 1e-14 * t) return t;
-    t = newton > low && newton < high ? newton : low < least ? least : (low + high) / 2;
-  }
 }

@@ -1,7 +1,9 @@
+import { dot, largestMagnitude } from "../../linalg/arrays.js";
+import { minimiseOnLine } from "../../linalg/line-search.js";
 import { maximum, onDistribution } from "../combinations.js";
 import { type Builder, type Context, defineRisk, nested } from "../entry.js";
 import { Affine } from "../form/affine.js";
-import { smoothAfter, smoothOverShift } from "../smooth/combinators.js";
+import { smoothAfter, smoothOverShift, smoothSupport } from "../smooth/combinators.js";
 import type { RiskSpec, SetSpec } from "../spec.js";
 import type { Risk, UncertaintySet } from "../types.js";
 
@@ -20,14 +22,27 @@ export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Ri
       "must be an expectation, cvar, logSumExp, meanVariance or the oce of an expectation; other risks can be taken over scenarios",
     );
   const { loss, oce } = risk.separable;
-  const smoothed = set.smoothed && smoothAfter(set.smoothed, loss);
+  const smoothed = set.smoothed && smoothAfter(smoothSupport(set.smoothed), loss);
+  const { value: support } = set;
+  const value: Risk["value"] =
+    support &&
+    ((losses, p) => {
+      const values = new Float64Array(losses.length);
+      const objective = (c: number) => {
+        for (let i = 0; i < values.length; i++) values[i] = loss.value(losses[i] - c);
+        return c + support(values, p);
+      };
+      if (!oce) return objective(0);
+      return minimiseOnLine(objective, dot(losses, p), largestMagnitude(losses) || 1).value;
+    });
   return {
     traits: {
       ...risk.traits,
       polyhedral: risk.traits.polyhedral && set.polyhedral,
       distributional: set.distributional,
     },
-    implicit: true,
+    implicit: !value,
+    value,
     smoothed: smoothed && oce ? smoothOverShift(smoothed, 1) : smoothed,
     epigraph(form, losses, p) {
       const shift = oce ? form.variable() : Affine.of(0);

@@ -1,9 +1,12 @@
+import { largest } from "../../linalg/arrays.js";
+import { upperQuantile } from "../../linalg/order.js";
 import { defineSet, oneOf, positive } from "../entry.js";
 import type { Affine } from "../form/affine.js";
 import type { Form } from "../form/form.js";
+import { quadraticLoss } from "../scalar/quadratic.js";
 import { smoothLargest, smoothSum, smoothTail } from "../smooth/combinators.js";
 import type { SmoothConjugate } from "../smooth/divergence.js";
-import { smoothDivergence } from "../smooth/divergence.js";
+import { divergenceSupport, smoothDivergence } from "../smooth/divergence.js";
 import type { ConstraintSpec } from "../spec.js";
 import type { UncertaintySet } from "../types.js";
 import { buildConstraints, constrained, constraints } from "./constrained.js";
@@ -49,27 +52,30 @@ const SUPPORTS = {
 } satisfies Record<string, Support>;
 
 const CONJUGATES: Record<Exclude<keyof typeof SUPPORTS, "totalVariation">, SmoothConjugate> = {
-  kl: { limit: Infinity, density: Math.exp, value: (_, s) => s - 1, curvature: (s) => s },
-  hellinger: {
-    limit: 1,
-    density: (u) => (1 - u) ** -2,
-    value: (u) => u / (1 - u),
-    curvature: (s) => 2 * s * Math.sqrt(s),
-  },
-  burg: { limit: 1, density: (u) => 1 / (1 - u), value: (_, s) => Math.log(s), curvature: (s) => s * s },
-  chi2: {
-    limit: Infinity,
-    density: (u) => Math.max(0, 1 + u / 2),
-    value: (_, s) => s * s - 1,
-    curvature: (s) => +(s > 0) / 2,
-  },
+  kl: { family: 0, slope: Math.log },
+  hellinger: { family: 1, slope: (s) => 1 - 1 / Math.sqrt(s) },
+  burg: { family: 2, slope: (s) => 1 - 1 / s },
+  chi2: { family: 3, slope: (s) => 2 * (s - 1) },
 };
 
 /** The adversary moves a mass of half the radius from the least losses to the largest one. */
-const smoothTotalVariation = (radius: number) =>
-  radius >= 2
-    ? smoothLargest
-    : smoothSum([smoothLargest, smoothTail(1 - radius / 2)], Float64Array.of(radius / 2, 1 - radius / 2));
+function totalVariation(radius: number): Pick<UncertaintySet, "value" | "smoothed"> {
+  if (radius >= 2) return { value: largest, smoothed: smoothLargest };
+  const [moved, kept] = [radius / 2, 1 - radius / 2];
+  const excess = quadraticLoss([0, 1]);
+  return {
+    value(z, p) {
+      const cut = upperQuantile(z, p, kept);
+      return moved * largest(z) + kept * cut + excess.mean(z, p, cut);
+    },
+    smoothed: smoothSum([smoothLargest, smoothTail(kept)], Float64Array.of(moved, kept)),
+  };
+}
+
+const byNewton = (conjugate: SmoothConjugate, radius: number): Pick<UncertaintySet, "value" | "smoothed"> => ({
+  value: (z, p) => divergenceSupport(conjugate, radius, z, p),
+  smoothed: smoothDivergence(conjugate, radius),
+});
 
 const NAMES = Object.keys(SUPPORTS) as (keyof typeof SUPPORTS)[];
 
@@ -84,10 +90,9 @@ export const divergence = defineSet({
   }),
   make({ phi, radius, ...fields }, context) {
     const support: UncertaintySet["support"] = (form, z, p) => SUPPORTS[phi](form, z, p, radius);
-    const smoothed =
-      phi === "totalVariation" ? smoothTotalVariation(radius) : smoothDivergence(CONJUGATES[phi], radius);
+    const direct = phi === "totalVariation" ? totalVariation(radius) : byNewton(CONJUGATES[phi], radius);
     return constrained(
-      { polyhedral: phi === "totalVariation", distributional: true, support, smoothed },
+      { polyhedral: phi === "totalVariation", distributional: true, support, ...direct },
       fields.constraints,
       context,
     );

@@ -1,3 +1,4 @@
+import { dot, largest } from "../../linalg/arrays.js";
 import { defineSet, listOf, nonnegative } from "../entry.js";
 import { distributionOnRows } from "../probabilities.js";
 import { smoothLinear, smoothMaximum } from "../smooth/combinators.js";
@@ -13,6 +14,7 @@ export const scenarios = defineSet({
       polyhedral: true,
       distributional: false,
       members,
+      value: (z) => largest(Float64Array.from(members, (member) => dot(member, z))),
       smoothed: smoothMaximum(members.map((member) => smoothLinear(1, 0, member))),
       support: (form, z) => form.upperBound(...members.map((member) => z.sum(member))),
     };

@@ -1,3 +1,4 @@
+import { largest } from "../../linalg/arrays.js";
 import { defineSet } from "../entry.js";
 import { smoothLargest } from "../smooth/combinators.js";
 import type { ConstraintSpec } from "../spec.js";
@@ -10,7 +11,13 @@ export const simplex = defineSet({
   build: (list?: readonly ConstraintSpec[]) => buildConstraints(list),
   make: (fields, context) =>
     constrained(
-      { polyhedral: true, distributional: true, smoothed: smoothLargest, support: (form, z) => form.upperBound(z) },
+      {
+        polyhedral: true,
+        distributional: true,
+        value: largest,
+        smoothed: smoothLargest,
+        support: (form, z) => form.upperBound(z),
+      },
       fields.constraints,
       context,
     ),

@@ -1,5 +1,15 @@
 // The smooth forms of risks that are made of other functions, by the chain rule.
-import { dot, gather, largest, largestMagnitude, scaled, smallest, sum } from "../../linalg/arrays.js";
+import {
+  dot,
+  gather,
+  largest,
+  largestMagnitude,
+  plusScaled,
+  scaled,
+  scatter,
+  smallest,
+  sum,
+} from "../../linalg/arrays.js";
 import { findRoot } from "../../linalg/line-search.js";
 import { Vector } from "../../linalg/vector.js";
 import { quadraticLoss } from "../scalar/quadratic.js";
@@ -50,12 +60,21 @@ export const smoothComposition =
         smallest(outer.gradient.values) < -1e-14 * outer.gradient.largestMagnitude()
           ? Infinity
           : outer.conjugate() + link.conjugate(outer.gradient),
+      worstCase: outer.worstCase,
       error: () => totalError([outer.error(), link.error(outer.gradient)]),
-      recentre(factor) {
-        outer.recentre(factor);
-        link.recentre(factor);
+      recentre(factor, enough) {
+        link.recentre(outer.gradient, factor, enough);
+        outer.recentre(factor, enough);
       },
     };
+  };
+
+/** The support function of a set of distributions, whose gradient is the adversary's choice. */
+export const smoothSupport =
+  (make: SmoothRiskMaker): SmoothRiskMaker =>
+  (setting) => {
+    const risk = make(setting);
+    return { ...risk, worstCase: () => risk.gradient.read() };
   };
 
 /** outer(v(L)), row by row. */
@@ -90,7 +109,7 @@ export const smoothOverShift =
           stiffness = response.dot(ones);
           return [excess(), -stiffness, 1e-3 * EQUATION_ROUNDING * inner.gradient.sumOfMagnitudes()];
         };
-        shift = findRoot(excessAt, mean + offset, setting.width);
+        shift = findRoot(excessAt, mean + offset, { width: setting.width });
         offset = shift - mean || 0;
         return value;
       },
@@ -129,9 +148,9 @@ export const smoothCentred =
     };
   };
 
-/** inner on some of the rows, with the probabilities p there. */
+/** inner on some of the rows, with the probabilities p there. `probed` makes those the adversary's choice. */
 export const smoothOnRows =
-  (makeInner: SmoothRiskMaker, rows: Int32Array, p: Float64Array): SmoothRiskMaker =>
+  (makeInner: SmoothRiskMaker, rows: Int32Array, p: Float64Array, probed: boolean): SmoothRiskMaker =>
   (setting) => {
     const inner = makeInner({ ...setting, p });
     const [gradient, curvature] = Vector.several(setting.workspace, 2, setting.p.length);
@@ -155,6 +174,10 @@ export const smoothOnRows =
         inner.hessianProduct?.(gathered(v), product);
         spread(product, out.fill(0));
       },
+      worstCase() {
+        const own = probed ? p : inner.worstCase?.();
+        return own && scatter(own, rows, setting.p.length);
+      },
     };
   };
 
@@ -176,13 +199,18 @@ function mixture(makers: readonly SmoothRiskMaker[], weights: Float64Array, sett
     },
     conjugate: () =>
       parts.reduce((total, part, k) => (weights[k] > 0 ? total + weights[k] * part.conjugate() : total), 0),
+    worstCase: () =>
+      parts.reduce<Float64Array | undefined>((total, part, k) => {
+        const own = part.worstCase?.();
+        return own ? plusScaled(total ?? new Float64Array(own.length), weights[k], own) : total;
+      }, undefined),
     error: () =>
       totalError(
         parts.map((part) => part.error()),
         weights,
       ),
-    recentre(factor) {
-      for (const part of parts) part.recentre(factor);
+    recentre(factor, enough) {
+      for (const [k, part] of parts.entries()) part.recentre(factor, enough / weights[k]);
     },
   };
   function mix(values: Float64Array): number {
@@ -211,6 +239,7 @@ export const smoothMaximum =
     const { risk, parts, mix } = mixture(makers, weights, setting);
     let centres = weights.map(() => 1 / makers.length);
     let [values, temperature, value] = [weights.slice(), 0, 0];
+    const gap = () => largest(values) - dot(weights, values);
     return {
       ...risk,
       evaluate(losses) {
@@ -229,15 +258,11 @@ export const smoothMaximum =
         for (const [k, { gradient }] of parts.entries())
           out.add((weights[k] * (gradient.dot(v) - mean)) / temperature, gradient);
       },
-      error: () =>
-        totalError([
-          risk.error(),
-          { proximal: Math.abs(dot(weights, values) - value), gap: largest(values) - dot(weights, values) },
-        ]),
-      recentre(factor) {
-        risk.recentre(factor);
+      error: () => totalError([risk.error(), { proximal: Math.abs(dot(weights, values) - value), gap: gap() }]),
+      recentre(factor, enough) {
+        risk.recentre(factor, enough);
         centres = weights.map((weight) => Math.max(weight, LEAST_CENTRE));
-        temperature /= Math.sqrt(factor);
+        if (gap() > enough) temperature /= Math.sqrt(factor);
       },
     };
   };
@@ -250,5 +275,19 @@ export const smoothParts = (risks: readonly Risk[]) =>
 export const smoothTail = (mass: number) => smoothOverShift(smoothExpectation(quadraticLoss([0, 1 / mass])), 1);
 
 /** The largest loss, which is any tail lighter than one row. */
-export const smoothLargest: SmoothRiskMaker = (setting) =>
-  smoothTail(smallest(setting.p) / 2)({ ...setting, width: setting.width / Math.sqrt(smallest(setting.p)) });
+export const smoothLargest: SmoothRiskMaker = (setting) => {
+  const least = smallest(setting.p);
+  const tail = smoothTail(least / 2)({ ...setting, width: setting.width / Math.sqrt(least) });
+  // The tail's own gap counts every loss above the cut in full.
+  let gap = 0;
+  return {
+    ...tail,
+    evaluate(losses) {
+      const value = tail.evaluate(losses);
+      gap = Math.max(0, largest(losses.values) - tail.gradient.dot(losses));
+      return value;
+    },
+    error: () => ({ proximal: tail.error().proximal, gap }),
+    recentre: (factor, enough) => tail.recentre(gap > enough ? factor : 1, 0),
+  };
+};

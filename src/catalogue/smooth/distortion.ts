@@ -17,6 +17,7 @@ export const smoothDistortion =
     let [order, last]: [Int32Array, Float64Array] = [ends, centres];
     let [stiffness, pools, proximal] = [width, 0, 0];
     const rowsOf = (pool: number) => order.subarray(pool > 0 ? ends[pool - 1] : 0, ends[pool]);
+    const gap = () => exact(last, p) - dot(gradient.values, last);
     return {
       gradient,
       curvature,
@@ -65,10 +66,10 @@ export const smoothDistortion =
         }
       },
       conjugate: () => 0,
-      error: () => ({ proximal, gap: exact(last, p) - dot(gradient.values, last) }),
-      recentre(factor) {
+      error: () => ({ proximal, gap: gap() }),
+      recentre(factor, enough) {
         for (let i = 0; i < p.length; i++) centres[i] = gradient.get(i) / p[i];
-        stiffness /= factor;
+        if (gap() > enough) stiffness /= factor;
       },
     };
   };

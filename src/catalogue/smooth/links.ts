@@ -43,8 +43,8 @@ export const smoothRowLoss =
         return total;
       },
       error: (q) => (loss.kinks ? loops.error(q, z) : NO_ERROR),
-      recentre(factor) {
-        if (loss.kinks) loops.smoothAround(slopes, loops.stiffness / factor);
+      recentre(q, factor, enough) {
+        if (loss.kinks) loops.smoothAround(slopes, loops.stiffness / (loops.error(q, z).gap > enough ? factor : 1));
       },
     };
   };
@@ -131,7 +131,7 @@ export const smoothSoftmax =
         });
         return { proximal: weighted(q, divergence), gap };
       },
-      recentre(factor) {
+      recentre(_, factor) {
         if (!logCentres) return;
         const [centres, weights] = [logCentres.values, shares.values];
         for (let at = 0; at < centres.length; at++) centres[at] = Math.log(Math.max(weights[at], LEAST_CENTRE));

@@ -28,9 +28,9 @@ export const smoothPowerMean =
         void out.multiply(curvature, v).add(((1 - power) * gradient.dot(v)) / value, gradient),
       conjugate: () => 0,
       error: () => ({ proximal: gap(), gap: gap() }),
-      recentre(factor) {
+      recentre(factor, enough) {
         // Away from the tip, no rounding is needed.
-        rounding = exact > rounding ? 1e-9 * exact : rounding / factor;
+        rounding = exact > rounding ? 1e-9 * exact : rounding / (gap() > enough ? Math.max(2, factor) : 1);
       },
     };
   };

@@ -29,9 +29,11 @@ export interface SmoothRisk {
   hessianProduct?(v: Vector, out: Vector): void;
   /** A number that is at least F*(gradient). */
   conjugate(): number;
+  /** The adversary's distribution on the rows, if the risk has a worst case in it. Its mass is that part's weight. */
+  worstCase?(): Float64Array | undefined;
   error(): SmoothingError;
-  /** Centres on the present multipliers, and rounds over a width that is `factor` times smaller. */
-  recentre(factor: number): void;
+  /** Centres on the present multipliers. Each kink whose gap exceeds `enough` is rounded over a width `factor` times smaller. */
+  recentre(factor: number, enough: number): void;
 }
 
 /** A link, as the inner function of a smooth risk whose gradient is q ≥ 0. */
@@ -50,7 +52,7 @@ export interface SmoothLink {
   /** Σ_i q_i·L_i*(∇L_i) */
   conjugate(q: Vector): number;
   error(q: Vector): SmoothingError;
-  recentre(factor: number): void;
+  recentre(q: Vector, factor: number, enough: number): void;
 }
 
 export type SmoothRiskMaker = (setting: SmoothSetting) => SmoothRisk;

@@ -9,7 +9,7 @@ import { isPolyhedral } from "../../../problem/problem.js";
 import type { Search, Start } from "../../algorithm.js";
 import { generalWork, Patience } from "../patience.js";
 import { coldStart } from "./cold-start.js";
-import { settleIntercepts } from "./newton-cg.js";
+import { settleIntercepts } from "./intercepts.js";
 import { Position } from "./position.js";
 import { Smoothing } from "./smoothing.js";
 import type { StepperClass } from "./stepper.js";

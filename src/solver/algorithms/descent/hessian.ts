@@ -1,10 +1,11 @@
 import type { Matrix } from "../../../linalg/matrix.js";
 import { MultiOutputMatrix } from "../../../linalg/multi-output.js";
+import { scattered } from "../../../linalg/order.js";
 import type { Steps } from "../../../linalg/steps.js";
 import type { SymmetricMatrix } from "../../../linalg/symmetric.js";
 import { Vector } from "../../../linalg/vector.js";
 import type { Address } from "../../../linalg/workspace.js";
-import { factoringWork } from "../patience.js";
+import { factoringWork, SLOW } from "../patience.js";
 import type { Position } from "./position.js";
 
 /** Rows for each column in a sampled Hessian, which is then off by about a tenth. */
@@ -13,6 +14,9 @@ const FIRST_SAMPLE = 150;
 const PRECONDITIONER_SAMPLE = 30;
 /** The curvature that b and c have at least, as a share of one row's, for when no row has any. */
 const DAMPING = 1e-4;
+/** The share of its last curvature that a row keeps at least, until it is down to this share of an active row's. */
+const FADE = 0.3;
+const FORGOTTEN = 1e-3;
 
 /** The second derivative at a position, plus a ridge on w: as a matrix from a sample of the rows, or as an operator. */
 export class Hessian {
@@ -28,6 +32,12 @@ export class Hessian {
   private readonly image: Vector;
   private readonly product: Vector;
   private readonly weights: Vector;
+  /** For coupled rows: 0 at the entries of z that the Hessian leaves out altogether, and the share of the others. */
+  private readonly support?: Vector;
+  private share = 1;
+  /** The diagonal part, with what `memory` adds to the losses' own. */
+  readonly curvature: Vector;
+  private readonly memory?: Vector;
 
   constructor(readonly position: Position) {
     const { problem, losses, freeColumns } = position;
@@ -38,12 +48,15 @@ export class Hessian {
     this.layout = this.base.layout && workspace.storeIntegers(this.base.layout());
     [this.image, this.product] = Vector.several(workspace, 2, matrix.rows);
     this.weights = Vector.zeros(workspace, this.base.rows);
+    this.curvature = losses.curvature;
+    if (losses.coupled) [this.curvature, this.memory] = Vector.several(workspace, 2, matrix.rows);
+    if (losses.coupled && this.layout !== undefined) this.support = Vector.zeros(workspace, matrix.rows);
   }
 
   /** The multiplications in one product. */
   get work(): number {
     const { entries, rows } = this.position.problem.matrix;
-    const share = this.position.losses.coupled ? 1 : this.activeRows / rows;
+    const share = this.position.losses.coupled ? this.share : this.activeRows / rows;
     return 2 * entries * share + rows + 2 * this.position.x.length;
   }
 
@@ -58,9 +71,36 @@ export class Hessian {
 
   /** Call it after each move. */
   update(): void {
-    const { curvature } = this.position.losses;
+    const { curvature, memory } = this;
+    if (memory) this.remember(memory);
     this.activeRows = curvature.countNonzeros();
     this.total = curvature.sumOfMagnitudes() / this.position.problem.outputs || this.total || 1;
+  }
+
+  /**
+   * A row that has just left a rounded kink tends to return, and a step that takes it for flat is cut short there. So
+   * it loses its curvature only by degrees.
+   */
+  private remember(memory: Vector): void {
+    const { losses } = this.position;
+    if (losses.error().gap > 0) {
+      const [own, last, added] = [losses.curvature.values, this.curvature.values, memory.values];
+      const least = (FORGOTTEN * this.total) / Math.max(1, this.activeRows);
+      for (let i = 0; i < own.length; i++) added[i] = FADE * last[i] > least ? Math.max(0, FADE * last[i] - own[i]) : 0;
+    } else memory.fill(0);
+    this.curvature.combine(1, losses.curvature, 1, memory);
+  }
+
+  /** Call it before products with coupled rows. A row of the Hessian is 0 if its product with a generic vector is. */
+  findSupport(): void {
+    const { support, image, position } = this;
+    if (!support) return;
+    const probe = image.values;
+    for (let at = 0; at < probe.length; at++) probe[at] = scattered(at * at);
+    this.onRows(image, support);
+    const share = support.countNonzeros() / support.length;
+    // A whole product is several times faster for each entry, above all with many outputs.
+    this.share = share * (position.problem.outputs > 4 ? SLOW : 1.5) < 1 ? share : 1;
   }
 
   /** Takes more rows from now on if the last steps have converged slowly. */
@@ -74,7 +114,7 @@ export class Hessian {
     const { position, base } = this;
     const { workspace, outputs } = position.problem;
     const image = this.image.part(0, base.rows);
-    const weights = this.weights.assignStrided(position.losses.curvature.part(output), outputs);
+    const weights = this.weights.assignStrided(this.curvature.part(output), outputs);
     if (weights.countNonzeros() > 2 * this.sample)
       workspace.simd.thinWeights(weights.address, weights.address, weights.sumOfMagnitudes() / this.sample, base.rows);
     out.clear();
@@ -91,7 +131,7 @@ export class Hessian {
   interceptRows(out: Vector): Vector {
     const { position, image } = this;
     position.addFreeColumns(position.freePart(out).fill(1), image.fill(0));
-    out.fill(0).addTransposedProduct(position.problem.matrix, image.multiply(position.losses.curvature));
+    out.fill(0).addTransposedProduct(position.problem.matrix, image.multiply(this.curvature));
     position.setFreeProducts(image, position.freePart(out));
     return out;
   }
@@ -106,6 +146,12 @@ export class Hessian {
       // One pass, over the active rows only.
       position.addFreeColumns(given, product.fill(0));
       workspace.simd.addNormalProduct(out.address, layout, matrix.rows, curvature.address, v.address, product.address);
+    } else if (this.support && layout !== undefined && this.share < 1) {
+      const shape = [layout, this.base.rows, this.base.cols, position.problem.outputs] as const;
+      workspace.simd.multiplyWhere(image.address, ...shape, this.support.address, v.address);
+      position.addFreeColumns(given, image);
+      this.onRows(image, product);
+      workspace.simd.addRowsWhere(out.address, ...shape, product.address);
     } else {
       position.addFreeColumns(given, image.setProduct(matrix, v));
       this.onRows(image, product);
@@ -127,5 +173,6 @@ export class Hessian {
     const { coupled, curvature } = this.position.losses;
     if (coupled?.hessianProduct) coupled.hessianProduct(image, out);
     else out.multiply(curvature, image);
+    if (this.memory) out.addProducts(this.memory, image);
   }
 }

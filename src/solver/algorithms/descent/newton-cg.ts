@@ -1,23 +1,25 @@
 // Newton's system by preconditioned conjugate gradients, as in truncated Newton methods (Dembo and Steihaug, 1983).
 
-import { EQUATION_ROUNDING } from "../../../catalogue/smooth/types.js";
+import { dot, positiveIndices } from "../../../linalg/arrays.js";
 import type { PositiveOperator } from "../../../linalg/conjugate-gradients.js";
 import { conjugateGradients } from "../../../linalg/conjugate-gradients.js";
 import type { Steps } from "../../../linalg/steps.js";
 import { SymmetricMatrix } from "../../../linalg/symmetric.js";
 import { Vector } from "../../../linalg/vector.js";
 import type { Address } from "../../../linalg/workspace.js";
-import { SLOW } from "../patience.js";
-import { Hessian } from "./hessian.js";
-import type { Position } from "./position.js";
+import { factoringWork, SLOW } from "../patience.js";
+import type { Hessian } from "./hessian.js";
+import { Woodbury } from "./woodbury.js";
 
 const MOST_PRODUCTS = 500;
 /** With the whole diagonal, the preconditioner would spread out the many eigenvalues that equal the ridge. */
 const DIAGONAL_SHARE = 0.01;
 /** The most entries in the Cholesky factors of all outputs together. */
 const MOST_FACTORED = 2e7;
+/** A row is stiff if its curvature is this many times the ridge. Conjugate gradients cope with the others. */
+const STIFF = 10;
 
-/** The Hessian as an operator, on the entries that `mask` leaves free. Its preconditioner is Jacobi's or a factor for each output. */
+/** The Hessian as an operator, on the entries that `mask` leaves free. Its preconditioner is Jacobi's, Woodbury's, or a factor for each output. */
 export class NewtonCg implements PositiveOperator {
   readonly size: number;
   /** The products taken so far. */
@@ -28,6 +30,9 @@ export class NewtonCg implements PositiveOperator {
   /** For coupled rows, each output's mean row by curvature, which Jacobi's preconditioner takes out with the intercept. */
   private readonly means?: Vector;
   private factors?: SymmetricMatrix[];
+  private woodbury?: Woodbury;
+  /** Where the memory of either begins. */
+  private bottom?: Address;
   /** The products that had been taken when the factors were made. */
   private factoredAt = 0;
 
@@ -48,9 +53,10 @@ export class NewtonCg implements PositiveOperator {
     const { total, ridge, position } = this.hessian;
     const { columnNorms } = position.problem;
     const jacobi = this.jacobi.fill(1 / (DIAGONAL_SHARE * total)).values;
-    for (let j = 0; j < columnNorms.length; j++)
-      jacobi[j] = 1 / (ridge + DIAGONAL_SHARE * total * columnNorms[j] ** 2 || 1);
-    if (!this.means || this.factors) return;
+    // With fewer active rows than columns, the steps stay in their span only without a preconditioner.
+    const share = position.losses.coupled && !this.mask && this.hessian.activeRows < this.size ? 0 : DIAGONAL_SHARE;
+    for (let j = 0; j < columnNorms.length; j++) jacobi[j] = 1 / (ridge + share * total * columnNorms[j] ** 2 || 1);
+    if (!this.means || this.factors || this.woodbury) return;
     const { cols } = this.hessian.base;
     const totals = position.freePart(this.hessian.interceptRows(this.means)).read();
     for (const [k, own] of totals.entries()) {
@@ -60,16 +66,32 @@ export class NewtonCg implements PositiveOperator {
     }
   }
 
-  /** The same, but it factors anew whenever the products since the last factors have cost as much. What it allocates must stay. */
+  /** The same, but it factors anew whenever the products since the last factors have cost as much. What it allocates must stay on top. */
   *usePreconditioner(): Steps {
     const { hessian, block } = this;
     const { workspace, outputs, columnNorms } = hessian.position.problem;
+    hessian.findSupport();
     this.useDiagonal();
     // Products with several outputs are matrix products, as a factor's are.
     const spent = (outputs > 4 ? 1 : SLOW) * this.work * (this.products - this.factoredAt + 4);
-    if (outputs * block.length ** 2 > MOST_FACTORED || outputs * hessian.factoringWork > spent) return;
-    this.factors ??= Array.from({ length: outputs }, () => new SymmetricMatrix(workspace, block.length));
+    const byColumns = outputs * block.length ** 2 > MOST_FACTORED ? Infinity : outputs * hessian.factoringWork;
+    const stiff = this.stiffRows();
+    const { matrix } = hessian.position.problem;
+    const byRows = stiff ? factoringWork({ matrix }, stiff.length, stiff.length) : Infinity;
+    if (Math.min(byColumns, byRows) > spent) return;
     this.factoredAt = this.products;
+    this.bottom ??= workspace.top;
+    workspace.top = this.bottom;
+    [this.factors, this.woodbury] = [undefined, undefined];
+    if (stiff && byRows < byColumns) {
+      const inverse = this.jacobi.fill(1 / hessian.ridge);
+      hessian.position.freePart(inverse).scale(dot(columnNorms, columnNorms));
+      const woodbury = new Woodbury(hessian.position, stiff, this.mask ? inverse.multiply(this.mask) : inverse);
+      if (yield* woodbury.factor(hessian.curvature)) this.woodbury = woodbury;
+      else this.useDiagonal();
+      return;
+    }
+    this.factors = Array.from({ length: outputs }, () => new SymmetricMatrix(workspace, block.length));
     for (const [k, factor] of this.factors.entries()) {
       yield* hessian.form(factor, k);
       // A sample may miss a column's rows, so the diagonal keeps a little of what they would give.
@@ -81,6 +103,16 @@ export class NewtonCg implements PositiveOperator {
       factor.addDiagonal(block.address, cols);
       yield* factor.factor();
     }
+  }
+
+  /** The rows whose curvature outweighs the ridge, if Woodbury's identity can take them. */
+  private stiffRows(): Int32Array | undefined {
+    const { position, ridge } = this.hessian;
+    const { matrix, columnNorms } = position.problem;
+    if (!matrix.addRowGram || !(ridge > 0)) return undefined;
+    const least = (STIFF * ridge) / dot(columnNorms, columnNorms);
+    const stiff = positiveIndices(this.hessian.curvature.values.map((own) => own - least));
+    return stiff.length > 0 && stiff.length ** 2 <= MOST_FACTORED ? stiff : undefined;
   }
 
   /** Replaces a vector by the Hessian's inverse times it, until the residual has shrunk by `reduction`. */
@@ -102,7 +134,8 @@ export class NewtonCg implements PositiveOperator {
     const { cols } = hessian.base;
     const weightsOf = (x: Vector, k: number) => x.part(k * cols, cols);
     const solveBlocks = () => {
-      if (!factors) this.solveByDiagonal(result);
+      if (this.woodbury) this.woodbury.solve(result);
+      else if (!factors) this.solveByDiagonal(result);
       for (const [k, factor] of factors?.entries() ?? []) {
         // With several outputs, the only free column is the intercept.
         const free = result.part(outputs * cols + k, block.length - cols);
@@ -146,39 +179,5 @@ export class NewtonCg implements PositiveOperator {
 
   private at(address: Address): Vector {
     return new Vector(this.jacobi.workspace, address, this.size);
-  }
-}
-
-/** Newton's steps in b alone, until the gradient is level along it, as a tangent's bound needs. */
-export function* settleIntercepts(position: Position): Steps {
-  const { problem, losses, gradient, direction } = position;
-  const [slopes, change] = [position.freePart(gradient), position.freePart(direction)];
-  const isLevel = () => slopes.sumOfMagnitudes() <= 0.1 * EQUATION_ROUNDING * losses.dual.sumOfMagnitudes();
-  if (isLevel()) return;
-  const hessian = new Hessian(position);
-  const at = (address: Address) => new Vector(problem.workspace, address, slopes.length);
-  const curvatures = Vector.zeros(problem.workspace, slopes.length);
-  const operator: PositiveOperator = {
-    size: slopes.length,
-    work: losses.z.length,
-    apply: (v, out) => hessian.applyToFree(at(v), at(out)),
-    precondition: (v, out) =>
-      void at(out).assign(at(v).values.map((value, k) => value / (Math.abs(curvatures.get(k)) + hessian.damping))),
-  };
-  for (let round = 0; round < 8 && !isLevel(); round++) {
-    hessian.update();
-    position.setFreeProducts(losses.curvature, curvatures);
-    if (problem.outputs === 1) curvatures.fill(1);
-    direction.fill(0);
-    const reduction = (0.01 * EQUATION_ROUNDING * losses.dual.sumOfMagnitudes()) / slopes.sumOfMagnitudes();
-    yield* conjugateGradients(
-      problem.workspace,
-      operator,
-      change.scale(-1, slopes).address,
-      change.address,
-      Math.max(reduction, 1e-6),
-      2 * slopes.length,
-    );
-    if (position.advance(0, 0, Infinity).step === 0) return;
   }
 }

@@ -12,6 +12,9 @@ import type { Point, Problem } from "../../../problem/problem.js";
 import { isHomogeneous, separableOf } from "../../../problem/problem.js";
 import type { Start } from "../../algorithm.js";
 
+/** A kink that makes less than this share of the losses' gap keeps its width, since a narrow one slows the steps. */
+const MINOR_GAP = 0.2;
+
 /** The risk as a smooth function of z, on the line z + step·change. */
 export interface RowLosses {
   readonly z: Vector;
@@ -127,7 +130,7 @@ export class CoupledLosses implements RowLosses {
   }
 
   recentre(factor: number): void {
-    this.coupled.recentre(factor);
+    this.coupled.recentre(factor, MINOR_GAP * this.coupled.error().gap);
   }
 }
 

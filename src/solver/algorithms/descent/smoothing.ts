@@ -21,7 +21,11 @@ export class Smoothing {
     const { proximal, gap } = this.position.losses.error();
     this.lossGap = gap;
     this.isIdle = this.position.losses.coupled !== undefined && proximal + gap <= 0.01 * allowance;
-    return this.isIdle || decrease <= Math.max(proximal, 0.1 * gap);
+    if (this.isIdle) return true;
+    if (decrease > Math.max(proximal, 0.1 * gap)) return false;
+    if (!this.position.losses.coupled || decrease === 0) return true;
+    // Along stiff rows a step gains little even while λ is far off, which only the term's gap shows.
+    return this.position.termGap().gap <= Math.max(gap, allowance / 2);
   }
 
   /** Centres on the current λ, and smooths less if the steps settled quickly. */
