@@ -220,3 +220,6 @@ export const FEW_FEATURES = 128;
 
 /** About the multiplications of a solve on so many features. SMO may spend as many before those are tried. */
 export const workOnFeatures = (rows: number, features: number) => 1e8 + 30 * rows * features ** 2;
+
+/** The rounds that several kernels' weights get before their features take over. Most settle in 5 to 20, and features cost rows³. */
+export const kernelRounds = (rows: number) => Math.max(20, rows / 15);

@@ -1,13 +1,16 @@
 // Theorems 8 and 9: what a solution in one norm's ball says about the same problem in the l2 ball.
+
 import { l2 } from "../catalogue/norms/index.js";
 import type { Spec } from "../catalogue/spec.js";
 import { ball } from "../catalogue/terms/index.js";
 import type { Interval } from "../catalogue/types.js";
 import { InputError } from "../errors.js";
 import { dot } from "../linalg/arrays.js";
+import type { KernelResult } from "../solver/kernel/types.js";
 import { solve } from "../solver/solve.js";
-import type { Data, Result } from "../solver/types.js";
+import type { AnyResult, Data, Result } from "../solver/types.js";
 import { checkedDual, checkedVector, linearProblem } from "./inputs.js";
+import { onFeatures } from "./kernels.js";
 import { normValue, type Proximity } from "./norms.js";
 import { dualImage, withinSigns } from "./rows.js";
 
@@ -26,7 +29,13 @@ const INSIDE = 1e-3;
 export const cosine = (a: Float64Array, b: Float64Array) => dot(a, b) / (normValue(l2(), a) * normValue(l2(), b));
 
 /** For a spec whose only term is a ball. Unless the risk is homogeneous, this takes two more solves. */
-export function proximityBounds(data: Data, spec: Spec, result: Result): ProximityBounds {
+export function proximityBounds(data: Data, spec: Spec, given: AnyResult): ProximityBounds {
+  if (!spec?.kernel) return linearBounds(data, spec, given as Result);
+  const linear = onFeatures(data, spec, given as KernelResult);
+  return linearBounds(linear.data, linear.spec, { ...given, w: linear.w });
+}
+
+function linearBounds(data: Data, spec: Spec, result: Result): ProximityBounds {
   const { objective, sample } = linearProblem(data, spec);
   const [written] = spec.regularizer ?? [];
   if (spec.regularizer?.length !== 1 || written.type !== "ball" || objective.noise)

@@ -9,6 +9,7 @@ import type { Risk, Separable } from "../catalogue/types.js";
 import { INNER_ACCURACY } from "../conic/minimise.js";
 import { largestMagnitude, scaled, sum, sumOfMagnitudes } from "../linalg/arrays.js";
 import { increasingOrder } from "../linalg/order.js";
+import type { DenseRows } from "../linalg/rows.js";
 import { solve } from "../solver/solve.js";
 import { conjugateInBox } from "./inner-solves.js";
 import { withinSigns } from "./rows.js";
@@ -24,18 +25,24 @@ export interface Conjugate {
 
 export const share = (part: number, whole: number) => (part === 0 ? 0 : Math.abs(part) / whole);
 
-/** `reach` is the size of the losses at which λ may be a subgradient. */
-export function conjugateOfRisk(risk: Risk, dual: Float64Array, p: Float64Array, reach = 0): Conjugate {
+/** `reach` is the size of the losses at which λ may be a subgradient. `span` is that of `conjugateInBox`. */
+export function conjugateOfRisk(
+  risk: Risk,
+  dual: Float64Array,
+  p: Float64Array,
+  reach = 0,
+  span?: () => DenseRows,
+): Conjugate {
   if (risk.improper) return { value: 0, violation: Infinity };
   if (risk.separable) return ofSeparable(risk.separable, dual, p);
   // The inner solves are exact to about 1e-11, which must not count as much beside a λ of 0.
   const size = sumOfMagnitudes(dual) + 1e-4;
   if (risk.distortion) return { value: 0, violation: excessOver(risk.distortion, dual, p) / size };
-  if (risk.traits.homogeneous) return { value: 0, violation: share(conjugateInBox(risk, dual, p, 1), size) };
+  if (risk.traits.homogeneous) return { value: 0, violation: share(conjugateInBox(risk, dual, p, 1, span), size) };
   // Once a box holds the maximiser, the supremum over it grows with the radius by the l1 distance from λ to the domain.
   for (let round = 1, radius = 2 * reach + 10; ; round++, radius *= 100) {
-    const near = conjugateInBox(risk, dual, p, radius);
-    const growth = conjugateInBox(risk, dual, p, 2 * radius) - near;
+    const near = conjugateInBox(risk, dual, p, radius, span);
+    const growth = conjugateInBox(risk, dual, p, 2 * radius, span) - near;
     const violation = share(growth / radius, size);
     if (violation <= 1e-7 || round === 3)
       return { value: near - growth, violation, error: 4 * INNER_ACCURACY * radius * size };

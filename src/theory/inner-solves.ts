@@ -70,21 +70,31 @@ export function subgradientByForm(risk: Risk, losses: Float64Array, p: Float64Ar
   return proof.dual;
 }
 
-/** The supremum of λ·L − F(L) over ‖L‖∞ ≤ radius. */
-export function conjugateInBox(risk: Risk, dual: Float64Array, p: Float64Array, radius: number): number {
+/**
+ * The supremum of λ·L − F(L) over ‖L‖∞ ≤ radius. Where that takes cutting planes on too many rows, L is held to the span
+ * of the given columns. If every model's losses lie there, this conjugate proves as much as the whole one does.
+ */
+export function conjugateInBox(
+  risk: Risk,
+  dual: Float64Array,
+  p: Float64Array,
+  radius: number,
+  span?: () => DenseRows,
+): number {
   const rows = p.length;
   const { cuts, splits } = shapeOfForm(risk, p);
-  if (cuts && rows > MOST_ROWS_BY_CUTS)
+  const directions = cuts && rows > MOST_ROWS_BY_CUTS ? span?.() : undefined;
+  if (cuts && rows > MOST_ROWS_BY_CUTS && !directions)
     throw new InputError(
       `the conjugate of a custom risk, or of a combination that holds gini, is limited to ${MOST_ROWS_BY_CUTS} rows; ` +
-        "with more, compare the objective with the lowerBound of solve",
+        "verify takes any number",
     );
   const scale = radius * (sumOfMagnitudes(dual) + 1e-4);
   // Such forms take only the solver's input as their losses. The others take local variables, which need no matrix.
   if (cuts || splits) {
     const indptr = range(0, rows + 1);
     const identity = { rows, cols: rows, indptr, indices: indptr.subarray(0, rows), values: p.map(() => 1) };
-    const { upper, lower } = minimiseInBox(risk, p, new Float64Array(rows), dual, identity, radius);
+    const { upper, lower } = minimiseInBox(risk, p, new Float64Array(rows), dual, directions ?? identity, radius);
     // A λ on the edge of its domain leaves the problem flat, where the value is found more exactly than its bound.
     if (cuts && !(upper - lower <= 1e-6 * scale))
       throw new InputError(

@@ -50,7 +50,9 @@ export function linearProblem(data: Data, spec: Spec) {
   const sample = readSample(data);
   for (const row of sample.kept) checkRow(data.x, row);
   if (isKernelSpec(spec))
-    throw new InputError("spec.kernel is given, but this function is for linear classifiers; leave the kernel out");
+    throw new InputError(
+      `spec.${spec.kernel ? "kernel" : "kernels"} is given, but this function is for linear classifiers; leave it out`,
+    );
   const compiled = compileSpec(spec, sample, sample.inputColumns);
   const { objective, hasIntercept, loss } = compiled;
   const beyond =

@@ -4,8 +4,9 @@ import { Compiler } from "../catalogue/compile.js";
 import { isTranslationInvariant } from "../catalogue/families.js";
 import type { RiskSpec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
-import { InputError } from "../errors.js";
-import { gather, scatter } from "../linalg/arrays.js";
+import { describeValue, InputError } from "../errors.js";
+import { gather, scaled, scatter } from "../linalg/arrays.js";
+import { upperQuantile } from "../linalg/order.js";
 import { refuseEmptySets } from "../problem/empty-sets.js";
 import { valueOfRisk } from "../problem/evaluate.js";
 import type { Data } from "../solver/types.js";
@@ -68,4 +69,12 @@ export function riskConjugate(spec: RiskSpec, dual: ArrayLike<number>, rows: Par
   checkedDual(dual, sample);
   const { value, violation } = conjugateOfRisk(risk, vector, p);
   return violation <= DOMAIN_TOLERANCE ? value : Infinity;
+}
+
+/** VaR: the least c such that the losses of at most c have the probability alpha. It is not convex, so no spec takes it. */
+export function valueAtRisk(alpha: number, losses: ArrayLike<number>, rows: Partial<Data> = {}): number {
+  if (!(typeof alpha === "number" && alpha >= 0 && alpha <= 1))
+    throw new InputError(`alpha is ${describeValue(alpha)}; give a number from 0 to 1`, { field: "alpha" });
+  const { kept, p } = partialSample(checkedVector(losses, "losses").length, rows);
+  return 0 - upperQuantile(scaled(gather(losses, kept), -1), p, Math.max(alpha, Number.MIN_VALUE));
 }

@@ -1,14 +1,19 @@
 // The optimality conditions (the paper's Theorem 5), checked at a point from any source.
+
 import type { Regularizer } from "../catalogue/regularizer.js";
 import type { Spec } from "../catalogue/spec.js";
+import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
 import { dot, gather, largestMagnitude, sum, sumOfMagnitudes } from "../linalg/arrays.js";
+import type { DenseRows } from "../linalg/rows.js";
 import { valueOfRisk } from "../problem/evaluate.js";
 import { decisionFunction } from "../solver/score.js";
 import type { Data } from "../solver/types.js";
 import { conjugateOfRegularizer, conjugateOfRisk, share } from "./conjugates.js";
 import { checkedDual, checkedVector, linearProblem } from "./inputs.js";
-import { dualImage, sumOfRows } from "./rows.js";
+import type { KernelExpansion } from "./kernels.js";
+import { onFeatures } from "./kernels.js";
+import { dualImage, sumOfRows, visitRow } from "./rows.js";
 
 const CONDITIONS = {
   feasible: "w lies outside its ball or has a wrong sign, or b is not 0 without an intercept",
@@ -21,7 +26,10 @@ const CONDITIONS = {
 
 export type Condition = keyof typeof CONDITIONS;
 
-export interface Candidate {
+/** With a kernel, it has the support rows and their coefficients in place of w. */
+export type Candidate = LinearCandidate | (Omit<LinearCandidate, "w"> & KernelExpansion);
+
+interface LinearCandidate {
   readonly w: ArrayLike<number>;
   readonly b: number;
   /** λ, with one entry for each row. */
@@ -47,8 +55,34 @@ function infeasibility({ terms, signs }: Regularizer, intercept: boolean, w: Flo
   return Math.max(...outside, share(largestMagnitude(wrong), largestMagnitude(w)), intercept || b === 0 ? 0 : 1);
 }
 
+/** Columns of about unit size that span the losses of all models. */
+function reachableLosses({ x }: Data, { kept, y, inputColumns }: Sample, hasIntercept: boolean): DenseRows {
+  const cols = inputColumns + +hasIntercept;
+  const [values, sizes] = [new Float64Array(kept.length * cols), new Float64Array(cols)];
+  for (const [k, i] of kept.entries()) {
+    const put = (j: number, value: number) => {
+      values[k * cols + j] = y[k] * value;
+      sizes[j] = Math.max(sizes[j], Math.abs(value));
+    };
+    visitRow(x, i, put);
+    if (hasIntercept) put(inputColumns, 1);
+  }
+  return { rows: kept.length, cols, values: values.map((value, at) => value / sizes[at % cols] || 0) };
+}
+
 /** Checks a classifier and its multipliers against the data, whoever computed them. */
-export function verify(data: Data, spec: Spec, candidate: Candidate, { tolerance = 1e-6 } = {}): Verification {
+export function verify(
+  data: Data,
+  spec: Spec,
+  candidate: Candidate,
+  options: { tolerance?: number } = {},
+): Verification {
+  if (!spec?.kernel) return verifyLinear(data, spec, candidate as LinearCandidate, options);
+  const linear = onFeatures(data, spec, { ...candidate } as KernelExpansion);
+  return verifyLinear(linear.data, linear.spec, { ...candidate, w: linear.w }, options);
+}
+
+function verifyLinear(data: Data, spec: Spec, candidate: LinearCandidate, { tolerance = 1e-6 }): Verification {
   const { objective: problem, hasIntercept, sample } = linearProblem(data, spec);
   if (!(tolerance > 0 && tolerance < 1))
     throw new InputError(`tolerance is ${describeValue(tolerance)}; give a number between 0 and 1`);
@@ -63,7 +97,9 @@ export function verify(data: Data, spec: Spec, candidate: Candidate, { tolerance
   const losses = gather(decisionFunction({ w, b }, data.x), sample.kept).map((score, i) => rise - sample.y[i] * score);
   const risk = valueOfRisk(problem.risk, losses, sample.p);
   const regularizer = problem.regularizer.value(w);
-  const ofRisk = conjugateOfRisk(problem.risk, dual, sample.p, largestMagnitude(losses));
+  const ofRisk = conjugateOfRisk(problem.risk, dual, sample.p, largestMagnitude(losses), () =>
+    reachableLosses(data, sample, hasIntercept),
+  );
   const ofRegularizer = conjugateOfRegularizer(spec, problem, image, sum(dual), sumOfRows(data.x, everyDual, Math.abs));
   const [objective, dualObjective] = [risk + regularizer, -ofRisk.value - ofRegularizer.value];
 

@@ -23,7 +23,7 @@ test.each([
   ["a negative probability", over(r.scenarios([[-1, 2, 0, 0, 0, 0]])), /probabilities\[0\]\[0\] is -1/],
   ["an indefinite scale", over(r.distance(r.l2(), identity(2))), /scale is not positive definite/],
   ["a singular scale", over(r.distance(r.l2(), identity(1))), /scale is not positive definite/],
-  ["a scale of 0", over(r.distance(r.l2(), [1, 1, 0, 1, 1, 1])), /scale\[2\] is 0/],
+  ["a negative scale", over(r.distance(r.l2(), [1, 1, -1, 1, 1, 1])), /scale\[2\] is -1/],
   ["a column that is not there", over(r.simplex([r.featureMean(1, 3, { max: 1 })])), /feature is 3/],
   ["a risk that a convex set cannot take", r.worstCase(r.meanGini(1), r.simplex()), /risk\.of must be.*scenarios/],
   ["deep nesting", nest(5000), /may nest 32 deep/],

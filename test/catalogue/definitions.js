@@ -34,7 +34,11 @@ const overShift = (losses, f, room = 0) => least(f, smallest(losses) - room, lar
 
 export function logMeanExp(losses, p, t) {
   const top = largest(losses.filter((_, i) => p[i] > 0));
-  return top + Math.log1p(mean(losses, p, (loss) => Math.expm1(t * (loss - top)))) / t;
+  const lessOne = mean(losses, p, (loss) => Math.expm1(t * (loss - top)));
+  // Each form keeps its digits at one end.
+  return (
+    top + (lessOne > -0.5 ? Math.log1p(lessOne) : Math.log(mean(losses, p, (loss) => Math.exp(t * (loss - top))))) / t
+  );
 }
 
 /** Σ of the largest values times their masses, until these fill `mass`. */

@@ -110,6 +110,10 @@ test("no random problem with any loss, offset and constraints stalls or contradi
   expect(faultsAmong(200, { tasks: true })).toEqual([]);
 });
 
+test("no random problem with groups, pairs or several kernels stalls or contradicts itself", () => {
+  expect(faultsAmong(90, { extensions: true, mostRows: 60 })).toEqual([]);
+});
+
 test.each([
   ["a deviation that is 0 at the optimum", [4647, 5608], "optimal"],
   ["w = 0 under gini, after cuts at huge losses", [17, 5736], "trivial"],

@@ -32,6 +32,16 @@ export function evaluated({ x, y, weights, offset }, spec, model) {
     key === "probabilities" ? value.map(kept) : key === "scale" && value.length ? kept(value) : value;
   function riskAt({ risk, loss = spec.loss ?? { type: "margin" }, rows }) {
     const masses = y.map((_, i) => (weights?.[i] ?? 1) * (rows?.[i] ?? 1));
+    if (loss.type === "pairwiseMargin") {
+      const of = (label) => [...y.keys()].filter((i) => y[i] === label && masses[i] > 0);
+      const pairs = of(-1).flatMap((i) => of(1).map((j) => [scores[i][0] - scores[j][0], masses[i] * masses[j]]));
+      const whole = total(pairs, ([, own]) => own);
+      return riskOf(
+        risk,
+        pairs.map(([value]) => value),
+        pairs.map(([, own]) => own / whole),
+      );
+    }
     const [losses, mass] = [y.map((label, i) => LOSSES[loss.type](label, scores[i], loss)), total(masses)];
     const used = (values) => values.filter((_, i) => masses[i] > 0);
     return riskOf(

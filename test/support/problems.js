@@ -281,3 +281,41 @@ export function randomTask(seed, { mostRows = 100 } = {}) {
   };
   return { data, spec };
 }
+
+function randomGroupNorm(random, cols) {
+  const { chance, uniform, logUniform } = random;
+  const weights = (count) => times(count, () => logUniform(0.2, 5));
+  if (chance(0.35)) return { type: "sortedL1", weights: weights(Math.ceil(uniform(0, 12))).sort((a, b) => b - a) };
+  const count = Math.ceil(uniform(0, Math.min(cols, 20)));
+  const groups = times(cols, (j) => (j === 0 ? count - 1 : Math.floor(uniform(0, count))));
+  const outer = chance(0.4) ? { type: "l1" } : randomNorm(random);
+  return { type: "grouped", outer, groups, ...(chance(0.5) && { weights: weights(count) }) };
+}
+
+/** A norm on groups or on sorted magnitudes, a risk of pairs, or several kernels. */
+export function randomExtension(seed, { mostRows = 100 } = {}) {
+  const random = randomFrom(seed + 1e6);
+  const { chance, pick, logUniform, uniform } = random;
+  const kind = ["groups", "pairs", "kernels"][seed % 3];
+  const { data, spec } =
+    kind !== "pairs" && chance(0.5) ? randomTask(seed, { mostRows }) : randomProblem(seed, { core: true, mostRows });
+  const cols = data.x[0].length;
+  if (kind === "pairs") return { data, spec: { ...spec, loss: { type: "pairwiseMargin" } } };
+  if (kind === "groups") {
+    const [first = randomTerm(random), ...others] = spec.regularizer;
+    return { data, spec: { ...spec, regularizer: [{ ...first, norm: randomGroupNorm(random, cols) }, ...others] } };
+  }
+  const kernel = () => ({
+    ...pick([{ type: "rbf" }, { type: "rbf", gamma: logUniform(0.01, 1) / cols }, { type: "linear" }]),
+    ...(chance(0.6) && { columns: times(pick([1, 2, 3]), () => Math.floor(uniform(0, cols))) }),
+  });
+  // A kernel takes its columns on one scale.
+  const spans = data.x[0].map((first, j) => Math.max(...data.x.map((row) => Math.abs(row[j] - first))) || 1);
+  const x = data.x.map((row) => row.map((value, j) => (2 * (value - data.x[0][j])) / spans[j]));
+  const { loss, risk, intercept } = spec;
+  const regularizer = [randomTerm(random)];
+  return {
+    data: { ...data, x },
+    spec: { loss, risk, intercept, regularizer, kernels: times(pick([1, 2, 4, 6]), kernel) },
+  };
+}

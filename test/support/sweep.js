@@ -1,6 +1,6 @@
 import { NoDefinition } from "../catalogue/definitions.js";
 import { evaluated } from "./definitions.js";
-import { compressed, randomProblem, randomTask } from "./problems.js";
+import { compressed, randomExtension, randomProblem, randomTask } from "./problems.js";
 
 /** What the definitions find wrong with a result's model, if anything. Undefined too where they have none. */
 export function faultByDefinition(data, spec, result) {
@@ -19,7 +19,10 @@ export function faultByDefinition(data, spec, result) {
  * run's bound must lie below the other's objective, and each model must have its objective by the definitions too.
  */
 export function faultOf(solve, seed, options) {
-  const { data, spec } = (options?.tasks ? randomTask : randomProblem)(seed, options);
+  const { data, spec } = (options?.extensions ? randomExtension : options?.tasks ? randomTask : randomProblem)(
+    seed,
+    options,
+  );
   const fine = solve(data, spec, { timeLimit: 60 });
   const rough = solve({ ...data, x: compressed(data.x) }, spec, { tolerance: 1e-2, timeLimit: 60 });
   const failed = [fine, rough].find(({ status }) => status === "stalled" || status === "stopped");
@@ -30,7 +33,7 @@ export function faultOf(solve, seed, options) {
   const [bound, objective] = [Math.max(fine.lowerBound, rough.lowerBound), Math.min(fine.objective, rough.objective)];
   if (bound > objective + 1e-9 * Math.abs(objective) + 1e-12)
     return { status, fault: `the bound ${bound} exceeds the objective ${objective}` };
-  if (status !== "optimal" && status !== "trivial") return { status };
+  if (spec.kernels || (status !== "optimal" && status !== "trivial")) return { status };
   const fault = faultByDefinition(data, spec, fine) ?? faultByDefinition(data, spec, rough);
   return fault ? { status, fault } : { status };
 }

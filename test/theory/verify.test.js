@@ -36,13 +36,53 @@ test.each(problems)("accepts the optimum, and no other classifier: $name", ({ da
   close(worse.dualObjective, result.objective, 1e-6);
 });
 
-test("takes meanGini on many rows, but refuses a combination with gini there", () => {
+test("takes meanGini on many rows, also in a combination", () => {
   const spec = { risk: r.meanGini(1), regularizer: unit };
   const data = { x: wdbc.x.map((row) => [row[0], row[1]]), y: wdbc.y };
   const result = r.solve(data, spec, TIGHT);
   expect(r.verify(data, spec, result).failures).toEqual([]);
   expect(r.verify(data, { ...spec, risk: r.meanGini(0.99) }, result).failures[0].condition).toBe("riskDomain");
-  expect(() => r.verify(data, { ...spec, risk: r.maxOf([spec.risk, r.mean()]) }, result)).toThrow(/limited to 40 rows/);
+  expect(r.verify(data, { ...spec, risk: r.maxOf([spec.risk, r.mean()]) }, result).failures).toEqual([]);
+  expect(r.verify(data, { ...spec, risk: r.maxOf([r.meanGini(0.9), r.mean()]) }, result).optimal).toBe(false);
+});
+
+test("takes a custom risk on many rows", () => {
+  const data = { x: wdbc.x.map((row) => [row[0], row[1]]), y: wdbc.y };
+  const scaledBy = (t) =>
+    r.customRisk({
+      value: (losses, p) => losses.reduce((sum, z, i) => sum + (t / 2) * p[i] * Math.max(0, 1 + z) ** 2, 0),
+      subgradient: (losses, p) => losses.map((z, i) => t * p[i] * Math.max(0, 1 + z)),
+    });
+  const regularizer = [r.squared(r.l2())];
+  const result = r.solve(data, { risk: r.squaredHinge(), regularizer }, TIGHT);
+  const isOptimal = (t) => r.verify(data, { risk: scaledBy(t), regularizer }, result).optimal;
+  expect([isOptimal(1), isOptimal(1.1)]).toEqual([true, false]);
+});
+
+test.each([
+  [r.l2(), {}],
+  [r.l1(), {}],
+  [r.cvarNorm(0.5), { rank: 8 }],
+  [r.l1(), { strategy: "coefficients" }],
+])("checks a solution under a kernel: %j %j", (norm, options) => {
+  const spec = { risk: r.cvar(0.4), regularizer: [r.ball(norm)], kernel: r.rbf(0.3, options) };
+  const result = r.solve(small, spec, TIGHT);
+  const { failures, objective } = r.verify(small, spec, result);
+  expect(failures).toEqual([]);
+  close(objective, result.objective, 1e-7);
+  const shrunk = { ...result, coefficients: result.coefficients.map((value) => 0.9 * value) };
+  expect(r.verify(small, spec, shrunk).optimal).toBe(false);
+  const [low, high] = r.proximityBounds(small, spec, result).sharpened;
+  const inL2 = r.solve(small, { ...spec, regularizer: unit }, TIGHT).objective;
+  expect([low <= inL2 + 1e-7, inL2 <= high + 1e-7]).toEqual([true, true]);
+});
+
+test("VaR is the lower quantile, and a distance of 0 holds the probabilities", () => {
+  const at = (alpha) => r.valueAtRisk(alpha, [3, 1, 0, -2], { weights: [1, 2, 3, 4] });
+  expect([0, 0.4, 0.41, 0.7, 0.95, 1].map(at)).toEqual([-2, -2, 0, 0, 3, 3]);
+  const within = (scale) => r.riskValue(r.envelope(r.distance(r.linf(), scale)), [3, 1, 0, -2]);
+  close(within(0), 0.5, 1e-8);
+  close(within([0, 0.1, 0.1, 0]), 0.6, 1e-8);
 });
 
 test("accepts a trivial optimum", () => {

@@ -2,7 +2,7 @@ import * as v from "valibot";
 import { sum } from "../../linalg/arrays.js";
 import { isList } from "../../linalg/rows.js";
 import { isPositiveDefinite } from "../../linalg/symmetric.js";
-import { type Context, defineSet, finite, listOf, nested, positive } from "../entry.js";
+import { type Context, defineSet, finite, listOf, nested, nonnegative } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import { onKeptRows } from "../probabilities.js";
 import type { ConstraintSpec, NormSpec } from "../spec.js";
@@ -27,13 +27,13 @@ function checkedMatrix(scale: number[][], context: Context): Float64Array[] {
   return matrix;
 }
 
-/** The π = p + Aζ with ‖ζ‖ ≤ 1, where A is a number, a diagonal or a positive definite matrix. */
+/** The π = p + Aζ with ‖ζ‖ ≤ 1, where A is a number, a diagonal or a positive definite matrix. A 0 holds a row's p. */
 export const distance = defineSet({
   type: "distance",
   fields: {
     norm: nested,
     scale: v.lazy((scale) =>
-      !isList(scale) ? positive : isList(scale[0]) ? listOf(listOf(finite)) : listOf(positive),
+      !isList(scale) ? nonnegative : isList(scale[0]) ? listOf(listOf(finite)) : listOf(nonnegative),
     ),
     constraints,
   },
@@ -63,6 +63,7 @@ export const distance = defineSet({
         const zeros = z.times(0);
         if (!matrix) {
           const u = form.variable(z.block);
+          if (size === 0) return supportAround(form, z, p, u, Affine.of(0));
           const image = u.times(diagonal).times(1 / size);
           return supportAround(form, z, p, u, dual.epigraph(form, image).times(size));
         }

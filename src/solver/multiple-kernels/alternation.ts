@@ -27,7 +27,7 @@ const MEMORY = 14;
 /** Rounds in a row that may fail to narrow the gap by a tenth. */
 const PATIENCE = 8;
 
-export function* alternate(search: KernelsSearch, trace: TraceEntry[], guess?: Float64Array): Steps {
+export function* alternate(search: KernelsSearch, trace: TraceEntry[], rounds: number, guess?: Float64Array): Steps {
   const { certificate, kernels, context } = search;
   const { workspace } = context;
   const checks = certificate.onKernels(kernels);
@@ -39,7 +39,7 @@ export function* alternate(search: KernelsSearch, trace: TraceEntry[], guess?: F
   let history: KernelFunction[][] = [];
   const held: KernelFunction[][] = [];
 
-  for (let idle = 0, record = Infinity; dual && idle < PATIENCE; idle++) {
+  for (let round = 0, idle = 0, record = Infinity; dual && round < rounds && idle < PATIENCE; round++, idle++) {
     const fresh = yield* checks.offerDual(dual);
     if (!fresh || certificate.verdict) break;
     history = [fresh, ...history].slice(0, MEMORY);

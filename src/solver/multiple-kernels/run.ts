@@ -16,7 +16,7 @@ import type { Features } from "../kernel/features.js";
 import { checkUserKernel, classifierOf, describeApproximation, typicalColumnNorm } from "../kernel/run.js";
 import { matrixOf } from "../kernel/setup.js";
 import { nullModelOf } from "../null-model.js";
-import { FEW_FEATURES } from "../plan.js";
+import { FEW_FEATURES, kernelRounds } from "../plan.js";
 import type { TraceEntry } from "../trace.js";
 import { traced } from "../trace.js";
 import type { WarmStart } from "../types.js";
@@ -73,9 +73,10 @@ export function* multipleKernelsRun(
     let why = "the kernels have few features, or SMO cannot take this risk, loss or regularizer";
     if (suitsSmo && (columns > 3 * FEW_FEATURES || !fitsInMemory(setup, rows))) {
       const entry = { name: "kernel weights", why: "a separable risk with a closed dual", rows, columns };
+      const rounds = fitsInMemory(setup, rows) ? kernelRounds(rows) : Infinity;
       const guess = dualFromInput(layout, sample, warmStart?.dual);
       yield* traced(trace, entry, (inner) =>
-        alternate(state, inner, guess?.every(Number.isFinite) ? guess : undefined),
+        alternate(state, inner, rounds, guess?.every(Number.isFinite) ? guess : undefined),
       );
       if (certificate.verdict || !fitsInMemory(setup, rows)) return;
       why = "the kernels' weights did not settle";
