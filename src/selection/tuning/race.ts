@@ -18,6 +18,8 @@ import { type Entrant, FEW_ROWS, type Judged, type Results, type Search } from "
 
 /** Folds are added until they hold this many rows, and this many outside the commonest class: an AUC to about ±0.015. */
 const HELD = { rows: 800, rare: 100 };
+/** Along one family the loss is smooth, so its best point on all folds is among its few best on the first. */
+const MOST_OF_FAMILY = 3;
 /** The held rows are judged in at least this many parts, so that each can judge what the others pick. */
 const LEAST_PARTS = 4;
 
@@ -185,7 +187,8 @@ async function runFolds(search: Search, board: Board, byLoss: boolean) {
   if (byLoss) await runFirstFold(search, board, count > 1 ? "clearRise" : "rise");
   else await board.run(runners, [0]);
   const inRace = byLoss ? board.leaders(runners, 1) : board.finishers(runners, 1);
-  const left = runners.filter((runner) => inRace.includes(runner));
+  const rankOf = (runner: Runner) => inRace.filter(({ family }) => family === runner.family).indexOf(runner);
+  const left = runners.filter((runner) => inRace.includes(runner) && (!byLoss || rankOf(runner) < MOST_OF_FAMILY));
   await board.run(left, eachFold(search.folds).slice(1, count));
   // Against the clock, a fold counts only if all ran it.
   while (count > 1 && left.some((runner) => board.trial(runner, count - 1).reason === OUT_OF_TIME.reason)) count--;

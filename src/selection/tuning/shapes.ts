@@ -17,8 +17,8 @@ import { Ranges, rounded } from "./ranges.js";
 const PAIRS = 30;
 /** C, as a multiple of what the evidence asks for. That is too much for a few true columns among many, and too little for classes that nearly part. */
 const LOOSENESS = { curves: [0.3, 1], pairs: [0.3, 1, 3, 10, 40] };
-/** Values of C for a straight model. */
-const COUNTS = { c: 5, nu: 0 };
+/** Values of C for a straight model. The loss of a sparse one has the sharper minimum. */
+const COUNTS = { l2: 5, l1: 7 };
 /** With more columns than this, or than rows, there is little to learn a curve from and nobody to read them. */
 const MOST_CURVES = 1000;
 
@@ -73,10 +73,11 @@ export function* shapesOf(set: TrainingSet): Steps<Family[]> {
   const { curves, pairs = PAIRS, order, codes, ...fixed } = { ...set.options, ...shared };
   const straight = { ...set, options: fixed };
   const ranges = yield* Ranges.of(straight);
-  const blocks: Block[] = [];
+  const blocks: (Block & Pick<FitOptions, "norm">)[] = [];
   for (const [k, preset] of presetsOf(set).entries()) {
-    const norm = k > 0 ? l2() : [l2(), l1()];
-    if (!needsCurves(set)) blocks.push({ preset, norm, ...(set.options.pairs && { curves: false, pairs: 0 }) });
+    const norms = fixed.norm ? [fixed.norm] : k > 0 ? [l2()] : [l2(), l1()];
+    for (const norm of needsCurves(set) ? [] : norms)
+      blocks.push({ preset, norm, ...(set.options.pairs && { curves: false, pairs: 0 }) });
     if (!needsCurves(set) && !triesCurves(set)) continue;
     const { c } = fittingOn(withOptions(straight, { preset }));
     for (const count of new Set([0, set.plans.length > 1 ? pairs : 0])) {
@@ -85,6 +86,9 @@ export function* shapesOf(set: TrainingSet): Steps<Family[]> {
     }
   }
   const families: Family[] = [];
-  for (const block of blocks) families.push(...(yield* familiesIn(block, fixed, ranges, COUNTS)));
+  for (const block of blocks) {
+    const c = COUNTS[block.norm?.type === "l1" ? "l1" : "l2"];
+    families.push(...(yield* familiesIn(block, fixed, ranges, { c, nu: 0 })));
+  }
   return families.map((family) => ({ ...family, points: family.points.map((point) => ({ ...point, ...shared })) }));
 }
