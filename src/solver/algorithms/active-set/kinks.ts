@@ -46,11 +46,12 @@ export function kinksOf(problem: Problem, norm: Sums | undefined): Kinks {
   }
   const matrix = DenseMatrix.zeros(workspace, rows + watched.length, width);
   const [low, high] = [new Float64Array(matrix.rows), new Float64Array(matrix.rows)];
+  const { stride } = data as DenseMatrix;
+  const [source, entries] = [data as DenseMatrix, matrix].map((own) => own.rowVector(0, rows).values);
   for (let i = 0; i < rows; i++) {
-    const row = matrix.rowVector(i);
-    row.part(0, cols).assign((data as DenseMatrix).rowVector(i));
-    if (intercept) row.set(b, intercept[i]);
-    if (c >= 0) row.set(c, -1);
+    for (let j = 0; j < cols; j++) entries[i * matrix.stride + j] = source[i * stride + j];
+    if (intercept) entries[i * matrix.stride + b] = intercept[i];
+    if (c >= 0) entries[i * matrix.stride + c] = -1;
     low[i] = p[i] * loss.slopes[0];
     high[i] = p[i] * loss.slopes[1];
   }

@@ -5,71 +5,120 @@ import { dot, plusScaled } from "../../../linalg/arrays.js";
 import { DenseMatrix } from "../../../linalg/dense.js";
 import type { Steps } from "../../../linalg/steps.js";
 import { SymmetricMatrix } from "../../../linalg/symmetric.js";
+import { Vector } from "../../../linalg/vector.js";
+import type { KeptHessian, PathMemory } from "../../path.js";
 import { interiorPoint } from "../interior-point/index.js";
-import { SLOW } from "../patience.js";
+import { factoringWork, SLOW } from "../patience.js";
 import { Hessian } from "./hessian.js";
 import { LassoModel } from "./lasso-model.js";
 import type { Position } from "./position.js";
-import type { Move, Stepper } from "./stepper.js";
+import { type Move, proofOfModel, type Stepper } from "./stepper.js";
 
 /** A ridge, as a share of a column's typical curvature, that keeps the model bounded along collinear columns. */
 const RIDGE = 1e-9;
+/** A solve that takes this many steps has moved too far for an old Hessian. */
+const MOST_STALE_STEPS = 5;
 
 /**
- * Proximal Newton steps under any regularizer. The risk's quadratic model is a least-squares problem with as many rows
- * as columns, which the general method solves unless the regularizer is an elastic net.
+ * Proximal Newton steps (Lee, Sun and Saunders, 2014) under any regularizer. The risk's quadratic model is a least-squares
+ * problem with as many rows as columns, which the general method solves unless the regularizer is an elastic net.
+ * Along a path, the Hessian of an earlier point is kept.
  */
 export class ModelSteps implements Stepper {
   private readonly hessian: Hessian;
+  private steps = 0;
 
-  constructor(private readonly position: Position) {
+  constructor(
+    private readonly position: Position,
+    private readonly memory?: PathMemory,
+  ) {
     this.hessian = new Hessian(position);
   }
 
   *step(): Steps<Move> {
-    const { position, hessian } = this;
-    const { problem } = position;
-    const size = position.x.length;
-    const { workspace, matrix, regularizer } = problem;
-    const { cols } = matrix;
-    const { top } = workspace;
+    const { position, hessian, memory } = this;
+    const { workspace, matrix, regularizer } = position.problem;
     const { w } = position.point;
-    const full = new SymmetricMatrix(workspace, size);
     hessian.update();
-    yield* hessian.form(full);
-    const gradient = position.gradient.read();
-    const rowOf = (k: number) => workspace.view(full.at(k, 0), k + 1);
-    // Eliminates c and b.
-    for (let k = size - 1; k >= cols; k--) {
-      const pivot = rowOf(k);
-      for (let j = 0; j < k; j++) {
-        workspace.simd.combine(full.at(j, 0), 1, full.at(j, 0), -pivot[j] / pivot[k], full.at(k, 0), j + 1);
-        gradient[j] -= (pivot[j] / pivot[k]) * gradient[k];
-      }
+    const kept = this.keptHessian();
+    if (memory && !kept) memory.hessian = yield* workspace.scopedSteps(this.formOnAllRows());
+    const { target, isExact } = yield* workspace.scopedSteps(this.findDirection(w, memory?.hessian));
+    const before = memory?.hessian && ([position.losses.dual.read(), memory.hessian.weights] as const);
+
+    const { step, decrease } = position.advance(regularizer.value(target) - regularizer.value(w), 0, 1, !!memory);
+    hessian.review(decrease);
+    const work = (kept ? 0 : hessian.factoringWork) + (isExact ? 1 : 10) * matrix.cols ** 3;
+    return {
+      decrease,
+      partial: step < 1 && decrease > 0,
+      entries: 2 * matrix.entries + work / SLOW,
+      proof: before && step === 1 && isExact ? proofOfModel(position, ...before) : undefined,
+    };
+  }
+
+  /** The Hessian of an earlier point, until the further steps that it has caused cost as much as a new one would. */
+  private keptHessian(): KeptHessian | undefined {
+    const { problem, x } = this.position;
+    const kept = this.memory?.hessian;
+    if (kept?.matrix !== problem.matrix || kept.rows.length !== x.length) return undefined;
+    if (this.steps++ > 0) kept.waste += 3 * SLOW * problem.matrix.entries;
+    return kept.waste < factoringWork(problem) && this.steps < MOST_STALE_STEPS ? kept : undefined;
+  }
+
+  /** A sample's large weights would push the model's multipliers out of their range. */
+  private *formOnAllRows(): Steps<KeptHessian> {
+    const { problem, losses, freeColumns, x } = this.position;
+    const { workspace, matrix } = problem;
+    const [gram, image] = [new SymmetricMatrix(workspace, x.length), Vector.zeros(workspace, matrix.rows)];
+    gram.clear();
+    yield* matrix.addColumnGram(losses.curvature.address, gram);
+    for (const [k, column] of freeColumns.entries()) {
+      const row = gram
+        .rowVector(matrix.cols + k)
+        .addTransposedProduct(matrix, image.multiply(losses.curvature, column));
+      for (let l = 0; l <= k; l++) row.set(matrix.cols + l, freeColumns[l].dot(image));
+      row.increase(matrix.cols + k, this.hessian.damping);
     }
-    const curvature = this.curvatureOfWeights(full);
+    const rows = Array.from({ length: x.length }, (_, k) => gram.rowVector(k).read());
+    return { matrix, weights: losses.curvature.read(), rows, waste: 0 };
+  }
+
+  /** Sets the position's direction towards the model's minimum, and returns that one's w. */
+  private *findDirection(w: Float64Array, kept?: KeptHessian): Steps<{ target: Float64Array; isExact: boolean }> {
+    const { position, hessian } = this;
+    const { workspace, matrix, regularizer } = position.problem;
+    const [size, cols] = [position.x.length, matrix.cols];
+    const full = new SymmetricMatrix(workspace, size);
+    const rows = Array.from({ length: size }, (_, k) => full.rowVector(k));
+    if (kept) for (const [k, row] of rows.entries()) row.assign(kept.rows[k]);
+    else yield* hessian.form(full);
+
+    const gradient = position.gradient.read();
+    // Eliminates c and b.
+    for (let k = size - 1; k >= cols; k--)
+      for (let j = 0; j < k; j++) {
+        const multiplier = rows[k].get(j) / rows[k].get(k);
+        rows[j].add(-multiplier, rows[k]);
+        gradient[j] -= multiplier * gradient[k];
+      }
+    const curvature = this.curvatureOfWeights(rows);
     const [slopes, net] = [gradient.subarray(0, cols), regularizer.elasticNet];
     const exact = net && (yield* new LassoModel(workspace, curvature, slopes, w, net).minimise());
     const target = exact ?? (yield* this.minimiseModel(curvature, slopes, w)) ?? w;
-    const direction = position.direction.fill(0).values;
-    direction.set(plusScaled(target, -1, w));
-    for (let k = cols; k < size; k++) direction[k] = -(gradient[k] + dot(rowOf(k), direction)) / rowOf(k)[k];
-    workspace.top = top;
-
-    const { step, decrease } = position.advance(regularizer.value(target) - regularizer.value(w), 0, 1);
-    hessian.review(decrease);
-    const work = hessian.factoringWork + (exact ? 1 : 10) * cols ** 3;
-    return { decrease, partial: step < 1 && decrease > 0, entries: 2 * matrix.entries + work / SLOW };
+    const direction = position.direction.fill(0).assign(plusScaled(target, -1, w));
+    for (let k = cols; k < size; k++) direction.set(k, -(gradient[k] + rows[k].dot(direction)) / rows[k].get(k));
+    return { target, isExact: exact !== undefined };
   }
 
   /** Both triangles of the block of w, with the ridge. */
-  private curvatureOfWeights(full: SymmetricMatrix): DenseMatrix {
+  private curvatureOfWeights(lower: readonly Vector[]): DenseMatrix {
     const { workspace, columnNorms } = this.position.problem;
     const matrix = DenseMatrix.zeros(workspace, columnNorms.length, columnNorms.length);
-    const { f64 } = workspace;
     for (let j = 0; j < columnNorms.length; j++) {
-      for (let k = 0; k <= j; k++) f64[matrix.row(j) / 8 + k] = f64[matrix.row(k) / 8 + j] = f64[full.at(j, k) / 8];
-      f64[matrix.row(j) / 8 + j] += RIDGE * this.hessian.total * (columnNorms[j] ** 2 || 1);
+      const row = matrix.rowVector(j);
+      row.part(0, j + 1).assign(lower[j]);
+      workspace.simd.copyStrided(matrix.rowVector(0).addressOf(j), matrix.stride, row.address, 1, j);
+      row.increase(j, RIDGE * this.hessian.total * (columnNorms[j] ** 2 || 1));
     }
     return matrix;
   }
@@ -83,17 +132,15 @@ export class ModelSteps implements Stepper {
     const { workspace, regularizer } = this.position.problem;
     const n = w.length;
     const reduced = new SymmetricMatrix(workspace, n);
-    const [image, start] = [workspace.vector(n), workspace.store(w)];
-    const roots = w.map((_, j) => Math.sqrt(workspace.f64[matrix.row(j) / 8 + j] / n));
+    const roots = w.map((_, j) => Math.sqrt(matrix.rowVector(j).get(j) / n));
     reduced.clear();
-    for (let j = 0; j < n; j++) workspace.simd.copy(reduced.at(j, 0), matrix.row(j), j + 1);
+    for (let j = 0; j < n; j++) reduced.rowVector(j).assign(matrix.rowVector(j));
     if (!(yield* reduced.factor())) return undefined;
-    matrix.multiply(start, image);
-    workspace.view(image, n).set(plusScaled(gradient, -1, workspace.view(image, n)));
-    reduced.solveLower(image);
+    const image = Vector.zeros(workspace, n).setProduct(matrix, Vector.of(workspace, w));
+    reduced.solveLower(image.assign(plusScaled(gradient, -1, image.values)).address);
     reduced.solveLowerRows(matrix.address, matrix.stride);
 
-    const offset = workspace.read(image, n);
+    const offset = image.read();
     const risk = expectation(quadraticLoss([-Infinity, Infinity], { stiffness: 1 / n }));
     const rows = { outputs: 1, offset, p: new Float64Array(n).fill(1 / n), strata: new Int32Array(n) };
     const model = { workspace, matrix, columnNorms: roots, ...rows, risk, regularizer, constraints: [] };
