@@ -14,7 +14,7 @@ export * from "./orthant";
 export * from "./outputs";
 export * from "./panels";
 export * from "./pivots";
-export { addListedRows, addNormalProduct, addRowsWhere, multiplyListed, multiplyWhere } from "./rows";
+export { addListedRows, addNormalProduct, addRow, addRowsWhere, multiplyListed, multiplyWhere } from "./rows";
 export * from "./shrink";
 export * from "./sparse";
 export * from "./tape";

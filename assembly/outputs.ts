@@ -1,6 +1,7 @@
 // Loops over rows that have K numbers each, one row after the other.
 import { exp, log } from "./elementary";
 import { add, bytes, first, get, madd, mul, put, second, splat, sub } from "./lanes";
+import { combine } from "./vectors";
 
 function rowDot(a: usize, b: usize, width: usize): f64 {
   let sum = splat(0);
@@ -31,28 +32,31 @@ export function softmaxRows(logits: usize, sums: usize, outputs: i32, rows: i32)
   }
 }
 
-/** With weights q and the own class y of each row: gradient = q·(π − e_y), and curvature = rate·q·π·(1 − π). */
+/** With each row's weight q, curvature h and class y: gradient = q·(π − e_y), curvature = q·π·(1 − π) + h·(π − e_y)². */
 export function softmaxBackward(
   gradient: usize,
   curvature: usize,
   shares: usize,
   classes: usize,
   weights: usize,
-  rate: f64,
+  curvatures: usize,
   outputs: i32,
   rows: i32,
 ): void {
   const width = bytes(outputs);
   for (let i = 0; i < rows; i++, gradient += width, curvature += width, shares += width) {
     const weight = v128.load64_splat(weights + bytes(i));
+    const outer = v128.load64_splat(curvatures + bytes(i));
     for (let k: usize = 0; k < width; k += 16) {
       const share = v128.load(shares + k);
       const mass = mul(weight, share);
       put(gradient + k, mass, k + 8 == width);
-      put(curvature + k, mul(mul(splat(rate), mass), sub(splat(1), share)), k + 8 == width);
+      put(curvature + k, madd(mul(mass, sub(splat(1), share)), outer, mul(share, share)), k + 8 == width);
     }
-    const own = gradient + bytes(load<i32>(classes + ((<usize>i) << 2)));
-    store<f64>(own, load<f64>(own) - first(weight));
+    const own = bytes(load<i32>(classes + ((<usize>i) << 2)));
+    const missing = 1 - load<f64>(shares + own);
+    store<f64>(gradient + own, load<f64>(gradient + own) - first(weight));
+    store<f64>(curvature + own, missing * (first(weight) * (1 - missing) + first(outer) * missing));
   }
 }
 
@@ -63,7 +67,7 @@ export function softmaxForward(out: usize, shares: usize, classes: usize, v: usi
     store<f64>(out + bytes(i), rowDot(shares, v, width) - load<f64>(v + bytes(load<i32>(classes + ((<usize>i) << 2)))));
 }
 
-/** out = rate·q·(diag π − ππᵀ)·v + r·(π − e_y), for each row. */
+/** out = q·(diag π − ππᵀ)·v + r·(π − e_y), for each row. */
 export function softmaxProduct(
   out: usize,
   shares: usize,
@@ -71,13 +75,12 @@ export function softmaxProduct(
   weights: usize,
   r: usize,
   v: usize,
-  rate: f64,
   outputs: i32,
   rows: i32,
 ): void {
   const width = bytes(outputs);
   for (let i = 0; i < rows; i++, out += width, shares += width, v += width) {
-    const weight = rate * load<f64>(weights + bytes(i));
+    const weight = load<f64>(weights + bytes(i));
     const change = load<f64>(r + bytes(i));
     const level = splat(change - weight * rowDot(shares, v, width));
     for (let k: usize = 0; k < width; k += 16)
@@ -105,5 +108,13 @@ export function sumRows(out: usize, column: usize, u: usize, outputs: i32, rows:
     const entry = v128.load64_splat(column + bytes(i));
     for (let k: usize = 0; k < width; k += 16)
       put(out + k, madd(v128.load(out + k), entry, v128.load(u + k)), k + 8 == width);
+  }
+}
+
+/** Adds weight·a·aᵀ to a square block whose rows lie `stride` doubles apart. */
+export function addScaledSquare(out: usize, stride: i32, weight: f64, a: usize, size: i32): void {
+  for (let j = 0; j < size; j++, out += bytes(stride)) {
+    const entry = load<f64>(a + bytes(j));
+    if (entry != 0) combine(out, 1, out, weight * entry, a, size);
   }
 }

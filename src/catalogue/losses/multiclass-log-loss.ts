@@ -9,7 +9,7 @@ const softmaxLink = (classes: Int32Array, count: number): Link => ({
   nonnegative: true,
   homogeneous: false,
   polyhedral: false,
-  smoothed: smoothSoftmax(classes, count, false),
+  smoothed: smoothSoftmax(classes, count),
   values: (z) =>
     Float64Array.from(classes, (own, i) => {
       const scores = z.subarray(i * count, (i + 1) * count);

@@ -1,7 +1,7 @@
 import { scaled } from "../../linalg/arrays.js";
 import { defineLoss } from "../entry.js";
 import { Affine } from "../form/affine.js";
-import { smoothSoftmax } from "../smooth/links.js";
+import { smoothLargestRival } from "../smooth/rivals.js";
 import type { Link, LinkSql } from "../types.js";
 import { argumentOfClassSql, classIndicators, classLoss, isClassSql } from "./labels.js";
 
@@ -9,7 +9,7 @@ const marginLink = (classes: Int32Array, count: number): Link => ({
   nonnegative: false,
   homogeneous: true,
   polyhedral: true,
-  smoothed: smoothSoftmax(classes, count, true),
+  smoothed: smoothLargestRival(classes, count),
   values: (z) =>
     Float64Array.from(classes, (own, i) => {
       let rival = -Infinity;

@@ -14,7 +14,7 @@ import { findRoot } from "../../linalg/line-search.js";
 import { Vector } from "../../linalg/vector.js";
 import { quadraticLoss } from "../scalar/quadratic.js";
 import type { Risk, ScalarLoss } from "../types.js";
-import { LEAST_CENTRE, smoothRowLoss } from "./links.js";
+import { smoothRowLoss } from "./links.js";
 import type { SmoothLinkMaker, SmoothRisk, SmoothRiskMaker, SmoothSetting } from "./types.js";
 import { EQUATION_ROUNDING, NO_ERROR, totalError } from "./types.js";
 
@@ -230,6 +230,9 @@ export const smoothSum =
   (makers: readonly SmoothRiskMaker[], weights: Float64Array): SmoothRiskMaker =>
   (setting) =>
     mixture(makers, weights, setting).risk;
+
+/** A centre is at least this, so that a part that has lost all its weight can regain it. */
+const LEAST_CENTRE = 1e-8;
 
 /** max_k R_k(L), rounded to t·ln Σ_k centre_k·exp(R_k/t). */
 export const smoothMaximum =

@@ -49,94 +49,36 @@ export const smoothRowLoss =
     };
   };
 
-/** A centre is at least this, so that a class that has lost all its weight can regain it. */
-export const LEAST_CENTRE = 1e-8;
-
-/**
- * ln Σ_k exp z_k − z_y. With `overRivals`, it is the largest z_k − z_y over k ≠ y instead, rounded to
- * t·ln Σ_k centre_k·exp(z_k/t) − z_y as in the exponential method of multipliers.
- */
+/** ln Σ_k exp z_k − z_y */
 export const smoothSoftmax =
-  (classes: Int32Array, outputs: number, overRivals: boolean): SmoothLinkMaker =>
+  (classes: Int32Array, outputs: number): SmoothLinkMaker =>
   ({ workspace, width }) => {
     const { simd } = workspace;
     const rows = classes.length;
-    const own = workspace.storeIntegers(classes);
     const [z, shares] = Vector.several(workspace, 2, rows * outputs);
     const [losses, sums] = Vector.several(workspace, 2, rows);
-    const logCentres = overRivals ? Vector.zeros(workspace, z.length).fill(-Math.log(outputs - 1)) : undefined;
-    let temperature = overRivals ? width / 2 : 1;
-    const excludeOwn = () => {
-      for (let i = 0; i < rows; i++) logCentres?.set(i * outputs + classes[i], -1e100);
-    };
-    excludeOwn();
-
-    /** Σ_i q_i·f(i, first place of row i) */
-    function weighted(q: Vector, f: (i: number, from: number) => number): number {
-      return q.values.reduce((total, weight, i) => (weight === 0 ? total : total + weight * f(i, i * outputs)), 0);
-    }
-    /** π·z, less the softmax's value: the entropy, or the relative one times the temperature. */
-    const divergence = (i: number, from: number) =>
-      shares.part(from, outputs).dot(z.part(from, outputs)) - temperature * sums.get(i);
-
+    const [given, shape] = [[shares.address, workspace.storeIntegers(classes)] as const, [outputs, rows] as const];
     return {
       outputs,
       losses,
       width,
-      evaluate(given) {
-        z.assign(given);
-        if (logCentres) shares.combine(1 / temperature, z, 1, logCentres);
-        else shares.assign(z);
-        simd.softmaxRows(shares.address, sums.address, outputs, rows);
-        const [values, logs, scores] = [losses.values, sums.values, z.values];
-        for (let i = 0; i < rows; i++) values[i] = temperature * logs[i] - scores[i * outputs + classes[i]];
+      evaluate(scores) {
+        simd.softmaxRows(shares.assign(z.assign(scores)).address, sums.address, ...shape);
+        const [values, logs, own] = [losses.values, sums.values, z.values];
+        for (let i = 0; i < rows; i++) values[i] = logs[i] - own[i * outputs + classes[i]];
       },
-      forward: (v, out) => simd.softmaxForward(out.address, shares.address, own, v.address, outputs, rows),
-      backward: ({ gradient: q }, gradient, curvature) =>
-        simd.softmaxBackward(
-          gradient.address,
-          curvature.address,
-          shares.address,
-          own,
-          q.address,
-          1 / temperature,
-          outputs,
-          rows,
-        ),
+      forward: (v, out) => simd.softmaxForward(out.address, ...given, v.address, ...shape),
+      backward: ({ gradient: q, curvature: h }, gradient, curvature) =>
+        simd.softmaxBackward(gradient.address, curvature.address, ...given, q.address, h.address, ...shape),
       hessianProduct: (q, r, v, out) =>
-        simd.softmaxProduct(
-          out.address,
-          shares.address,
-          own,
-          q.address,
-          r.address,
-          v.address,
-          1 / temperature,
-          outputs,
-          rows,
-        ),
-      // The difference loses the last digits of its terms, which a bound must allow for.
+        simd.softmaxProduct(out.address, ...given, q.address, r.address, v.address, ...shape),
+      // π·z less the softmax's value. The difference loses the last digits of its terms, which a bound must allow for.
       conjugate: (q) =>
-        overRivals ? 0 : weighted(q, (i, from) => divergence(i, from) + 4 * Number.EPSILON * Math.abs(sums.get(i))),
-      error(q) {
-        if (!overRivals) return NO_ERROR;
-        const [scores, weights] = [z.values, shares.values];
-        const gap = weighted(q, (i, from) => {
-          let [rival, mean] = [-Infinity, 0];
-          for (let k = 0; k < outputs; k++) {
-            if (k !== classes[i]) rival = Math.max(rival, scores[from + k]);
-            mean += weights[from + k] * scores[from + k];
-          }
-          return rival - mean;
-        });
-        return { proximal: weighted(q, divergence), gap };
-      },
-      recentre(_, factor) {
-        if (!logCentres) return;
-        const [centres, weights] = [logCentres.values, shares.values];
-        for (let at = 0; at < centres.length; at++) centres[at] = Math.log(Math.max(weights[at], LEAST_CENTRE));
-        excludeOwn();
-        temperature /= Math.sqrt(factor);
-      },
+        q.values.reduce((total, weight, i) => {
+          const mean = shares.part(i * outputs, outputs).dot(z.part(i * outputs, outputs));
+          return total + weight * (mean - sums.get(i) + 4 * Number.EPSILON * Math.abs(sums.get(i)));
+        }, 0),
+      error: () => NO_ERROR,
+      recentre() {},
     };
   };

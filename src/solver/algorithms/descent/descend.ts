@@ -57,8 +57,8 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
   }
   const stepper = new Stepper(position, start.memory);
   const patience = new Patience(generalWork(problem), smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
-  // An offer costs some passes over the data, and far more where the risk takes an inner solve.
-  const reportingWork = losses.coupled ? WORK_PER_STEP + 50 * problem.matrix.entries : WORK_PER_STEP;
+  // An offer costs some passes over the data, and far more with coupled rows, whose offers therefore grow rarer.
+  let reportingWork = losses.coupled ? WORK_PER_STEP + 50 * problem.matrix.entries : WORK_PER_STEP;
 
   for (let unreported = 0; !certificate.verdict; ) {
     const move = yield* stepper.step(allowance / gap || 0);
@@ -78,6 +78,7 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
     const spent = patience.isSpent(gap, allowance, move.entries);
     if (due || spent || unreported > reportingWork) {
       unreported = 0;
+      if (losses.coupled) reportingWork *= 2;
       yield* offer(!move.partial);
     }
     if (spent) return;

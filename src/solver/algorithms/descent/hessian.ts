@@ -28,7 +28,7 @@ export class Hessian {
   readonly base: Matrix;
   private sample: number;
   private lastDecrease = Infinity;
-  private readonly layout?: Address;
+  readonly layout?: Address;
   private readonly image: Vector;
   private readonly product: Vector;
   private readonly weights: Vector;
@@ -60,9 +60,14 @@ export class Hessian {
     return 2 * entries * share + rows + 2 * this.position.x.length;
   }
 
+  /** The same, by how long they take. A whole product with several outputs is a matrix product, as a factor's are. */
+  get productCost(): number {
+    return (this.position.problem.outputs > 4 && this.share === 1 ? 1 : SLOW) * this.work;
+  }
+
   /** What it costs to form and factor one output's matrix. */
   get factoringWork(): number {
-    return factoringWork({ matrix: this.base }, Math.min(this.sample, this.activeRows, this.base.rows));
+    return factoringWork({ matrix: this.base }, Math.min(this.sample, this.activeRows / this.position.problem.outputs));
   }
 
   get damping(): number {
@@ -79,11 +84,11 @@ export class Hessian {
 
   /**
    * A row that has just left a rounded kink tends to return, and a step that takes it for flat is cut short there. So
-   * it loses its curvature only by degrees.
+   * it loses its curvature only by degrees, unless the last step proved too short.
    */
   private remember(memory: Vector): void {
-    const { losses } = this.position;
-    if (losses.error().gap > 0) {
+    const { losses, lastStep } = this.position;
+    if (lastStep <= 1 && losses.error().gap > 0) {
       const [own, last, added] = [losses.curvature.values, this.curvature.values, memory.values];
       const least = (FORGOTTEN * this.total) / Math.max(1, this.activeRows);
       for (let i = 0; i < own.length; i++) added[i] = FADE * last[i] > least ? Math.max(0, FADE * last[i] - own[i]) : 0;

@@ -1,21 +1,21 @@
 // Newton's system by preconditioned conjugate gradients, as in truncated Newton methods (Dembo and Steihaug, 1983).
 
-import { dot, positiveIndices } from "../../../linalg/arrays.js";
+import { dot, positiveIndices, scaled, sum } from "../../../linalg/arrays.js";
 import type { PositiveOperator } from "../../../linalg/conjugate-gradients.js";
 import { conjugateGradients } from "../../../linalg/conjugate-gradients.js";
 import type { Steps } from "../../../linalg/steps.js";
-import { SymmetricMatrix } from "../../../linalg/symmetric.js";
 import { Vector } from "../../../linalg/vector.js";
 import type { Address } from "../../../linalg/workspace.js";
-import { factoringWork, SLOW } from "../patience.js";
+import { factoringWork } from "../patience.js";
+import { ColumnFactors, jointWork, MOST_FACTORED, separateWork } from "./column-factors.js";
 import type { Hessian } from "./hessian.js";
 import { Woodbury } from "./woodbury.js";
 
 const MOST_PRODUCTS = 500;
 /** With the whole diagonal, the preconditioner would spread out the many eigenvalues that equal the ridge. */
 const DIAGONAL_SHARE = 0.01;
-/** The most entries in the Cholesky factors of all outputs together. */
-const MOST_FACTORED = 2e7;
+/** One factor for all outputs saves enough products to be worth this many times as much as they have cost. */
+const JOINT = 4;
 /** A row is stiff if its curvature is this many times the ridge. Conjugate gradients cope with the others. */
 const STIFF = 10;
 
@@ -26,21 +26,21 @@ export class NewtonCg implements PositiveOperator {
   products = 0;
   mask?: Vector;
   private readonly jacobi: Vector;
-  private readonly block: Vector;
+  /** Room for two means over the outputs. */
+  private readonly shared: Vector;
   /** For coupled rows, each output's mean row by curvature, which Jacobi's preconditioner takes out with the intercept. */
   private readonly means?: Vector;
-  private factors?: SymmetricMatrix[];
-  private woodbury?: Woodbury;
-  /** Where the memory of either begins. */
+  private factors?: ColumnFactors | Woodbury;
+  /** Where their memory begins. */
   private bottom?: Address;
   /** The products that had been taken when the factors were made. */
   private factoredAt = 0;
 
   constructor(private readonly hessian: Hessian) {
-    const { x, freeColumns, problem, losses } = hessian.position;
+    const { x, problem, losses } = hessian.position;
     this.size = x.length;
     this.jacobi = Vector.zeros(problem.workspace, this.size);
-    this.block = Vector.zeros(problem.workspace, hessian.base.cols + freeColumns.length);
+    this.shared = Vector.zeros(problem.workspace, 2 * hessian.base.cols);
     if (losses.coupled && problem.intercept) this.means = Vector.zeros(problem.workspace, this.size);
   }
 
@@ -56,7 +56,7 @@ export class NewtonCg implements PositiveOperator {
     // With fewer active rows than columns, the steps stay in their span only without a preconditioner.
     const share = position.losses.coupled && !this.mask && this.hessian.activeRows < this.size ? 0 : DIAGONAL_SHARE;
     for (let j = 0; j < columnNorms.length; j++) jacobi[j] = 1 / (ridge + share * total * columnNorms[j] ** 2 || 1);
-    if (!this.means || this.factors || this.woodbury) return;
+    if (!this.means || this.factors) return;
     const { cols } = this.hessian.base;
     const totals = position.freePart(this.hessian.interceptRows(this.means)).read();
     for (const [k, own] of totals.entries()) {
@@ -68,41 +68,29 @@ export class NewtonCg implements PositiveOperator {
 
   /** The same, but it factors anew whenever the products since the last factors have cost as much. What it allocates must stay on top. */
   *usePreconditioner(): Steps {
-    const { hessian, block } = this;
-    const { workspace, outputs, columnNorms } = hessian.position.problem;
+    const { hessian, mask } = this;
+    const { position } = hessian;
+    const { workspace, matrix, columnNorms } = position.problem;
     hessian.findSupport();
     this.useDiagonal();
-    // Products with several outputs are matrix products, as a factor's are.
-    const spent = (outputs > 4 ? 1 : SLOW) * this.work * (this.products - this.factoredAt + 4);
-    const byColumns = outputs * block.length ** 2 > MOST_FACTORED ? Infinity : outputs * hessian.factoringWork;
+    const spent = hessian.productCost * (this.products - this.factoredAt + 4);
     const stiff = this.stiffRows();
-    const { matrix } = hessian.position.problem;
     const byRows = stiff ? factoringWork({ matrix }, stiff.length, stiff.length) : Infinity;
-    if (Math.min(byColumns, byRows) > spent) return;
+    const [separate, joint] = [separateWork(hessian), jointWork(hessian)];
+    if (Math.min(byRows, separate, joint) > spent) return;
     this.factoredAt = this.products;
     this.bottom ??= workspace.top;
     workspace.top = this.bottom;
-    [this.factors, this.woodbury] = [undefined, undefined];
-    if (stiff && byRows < byColumns) {
+    if (stiff && byRows < separate) {
       const inverse = this.jacobi.fill(1 / hessian.ridge);
-      hessian.position.freePart(inverse).scale(dot(columnNorms, columnNorms));
-      const woodbury = new Woodbury(hessian.position, stiff, this.mask ? inverse.multiply(this.mask) : inverse);
-      if (yield* woodbury.factor(hessian.curvature)) this.woodbury = woodbury;
-      else this.useDiagonal();
-      return;
+      position.freePart(inverse).scale(dot(columnNorms, columnNorms));
+      const woodbury = new Woodbury(position, stiff, mask ? inverse.multiply(mask) : inverse);
+      this.factors = (yield* woodbury.factor(hessian.curvature)) ? woodbury : undefined;
+    } else {
+      const factors = new ColumnFactors(hessian, joint <= JOINT * spent);
+      this.factors = (yield* factors.factor(mask)) ? factors : undefined;
     }
-    this.factors = Array.from({ length: outputs }, () => new SymmetricMatrix(workspace, block.length));
-    for (const [k, factor] of this.factors.entries()) {
-      yield* hessian.form(factor, k);
-      // A sample may miss a column's rows, so the diagonal keeps a little of what they would give.
-      const { cols } = hessian.base;
-      for (let j = 0; j < cols; j++) {
-        const isFree = this.mask?.get(k * cols + j) !== 0;
-        block.set(j, isFree ? hessian.ridge + 1e-6 * hessian.total * columnNorms[j] ** 2 || 1 : 1e30 * hessian.total);
-      }
-      factor.addDiagonal(block.address, cols);
-      yield* factor.factor();
-    }
+    if (!this.factors) this.useDiagonal();
   }
 
   /** The rows whose curvature outweighs the ridge, if Woodbury's identity can take them. */
@@ -129,23 +117,10 @@ export class NewtonCg implements PositiveOperator {
 
   precondition(v: Address, out: Address): void {
     const [given, result] = [this.at(v), this.at(out)];
-    const { block, factors, mask, hessian } = this;
+    const { shared, factors, mask, hessian } = this;
     const { outputs } = hessian.position.problem;
     const { cols } = hessian.base;
-    const weightsOf = (x: Vector, k: number) => x.part(k * cols, cols);
-    const solveBlocks = () => {
-      if (this.woodbury) this.woodbury.solve(result);
-      else if (!factors) this.solveByDiagonal(result);
-      for (const [k, factor] of factors?.entries() ?? []) {
-        // With several outputs, the only free column is the intercept.
-        const free = result.part(outputs * cols + k, block.length - cols);
-        block.part(0, cols).assign(weightsOf(result, k));
-        block.part(cols).assign(free);
-        factor.solve(block.address);
-        weightsOf(result, k).assign(block);
-        free.assign(block.part(cols));
-      }
-    };
+    const solveBlocks = () => (factors ? factors.solve(result) : this.solveByDiagonal(result));
     result.assign(given);
     if (outputs === 1 || mask) {
       solveBlocks();
@@ -153,17 +128,17 @@ export class NewtonCg implements PositiveOperator {
       return;
     }
     // A change that all classes share moves no loss, so along it the Hessian is the ridge alone.
-    const centre = (x: Vector) => {
-      const [values, means] = [x.values, new Float64Array(cols + 1)];
-      const columnOf = (at: number) => (at < outputs * cols ? at % cols : cols);
-      for (let at = 0; at < values.length; at++) means[columnOf(at)] += values[at] / outputs;
-      for (let at = 0; at < values.length; at++) values[at] -= means[columnOf(at)];
-      return means.subarray(0, cols);
+    const centre = (mean: Vector) => {
+      const [weightsOf, free] = [(k: number) => result.part(k * cols, cols), hessian.position.freePart(result).values];
+      mean.fill(0);
+      for (let k = 0; k < outputs; k++) mean.add(1 / outputs, weightsOf(k));
+      for (let k = 0; k < outputs; k++) weightsOf(k).add(-1, mean);
+      free.set(scaled(free, 1, -sum(free) / outputs));
     };
-    const shared = centre(result);
+    centre(shared.part(0, cols));
     solveBlocks();
-    centre(result);
-    for (let k = 0; k < outputs; k++) weightsOf(result, k).add(1 / hessian.ridge, block.assign(shared));
+    centre(shared.part(cols));
+    for (let k = 0; k < outputs; k++) result.part(k * cols, cols).add(1 / hessian.ridge, shared);
   }
 
   private solveByDiagonal(x: Vector): void {

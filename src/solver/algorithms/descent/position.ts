@@ -26,7 +26,8 @@ export class Position {
   private readonly slopes: Vector;
   /** x has moved since the gradient was taken. */
   private isStale = false;
-  private lastStep = 1;
+  /** The length of the last move, as a multiple of its direction. */
+  lastStep = 1;
 
   /** Starts with the best c for the point. Call `refresh` next. */
   constructor(
