@@ -18,6 +18,8 @@ import {
 } from "../../src/index.js";
 import { linearScores } from "../../src/solver/linear-score.js";
 import { toTable } from "../../src/table/from-values.js";
+import { orderOf } from "../../src/tasks/curves/order.js";
+import { specialCodes } from "../../src/tasks/curves/special-codes.js";
 import { randomFrom } from "../support/problems.js";
 import { expectNear } from "../tables/support.js";
 
@@ -159,6 +161,28 @@ describe("signs", () => {
     }));
 });
 
+test.each([[["A", "B2", "C"]], [["< 1 year", "1 year", "2 years", "10+ years"]], [["5-9", "18-24", "100+"]]])(
+  "%j has an evident order",
+  (levels) => expect(orderOf("x", levels.toReversed())).toEqual(levels),
+);
+
+test.each([[["H", "L", "M"]], [["2 weeks", "1 year"]], [["900", "1k"]]])("%j has none", (levels) =>
+  expect(() => orderOf("x", levels)).toThrow(/needs their order/),
+);
+
+test("special codes are told from the ends of a scale", () => {
+  const scale = (from, to) => Array.from({ length: to - from + 1 }, (_, k) => from + k);
+  const codesIn = (values, counts = {}) =>
+    specialCodes(
+      values,
+      values.map((value) => counts[value] ?? 20),
+    );
+  expect(codesIn([...scale(18, 80), 998, 999])).toEqual([998, 999]);
+  expect(codesIn([-9, -8, -7, ...scale(0, 40)])).toEqual([-9, -8, -7]);
+  expect(codesIn(scale(-1, 40), { "-1": 200 })).toEqual([-1]);
+  for (const values of [scale(-2, 40), scale(18, 99)]) expect(codesIn(values)).toEqual([]);
+});
+
 test("a straight effect gets a straight model", async () => {
   const rows = rowsOf(1500, 6, (random) => {
     const [a, b, c] = [random.normal(), random.normal(), random.normal()];
@@ -210,6 +234,7 @@ test("many classes share their curves' strengths, and text keeps its words besid
 test.each([
   [{ curves: false, pairs: 2 }, /pairs needs curves/],
   [{ curves: true, kernel: "rbf" }, /kernel/],
+  [{ codes: { home: [1] } }, /not learned from as a number/],
   [{ pairs: -1 }, /whole number/],
   [{ order: { home: ["own", "rent"] } }, /lacks "other"/],
 ])("%j is refused", (options, message) => expect(fit(rowsOf(50, 12, bent), options)).rejects.toThrow(message));

@@ -1,9 +1,12 @@
 // Where a column's knots and codes go. Nothing here looks at the label.
-import { type FittedAxis, readAxis } from "../../encoders/axis.js";
-import { codesBeyond, type Limits } from "../../encoders/wild.js";
+import { type FittedAxis, MOST_NODES, readAxis } from "../../encoders/axis.js";
+import { codesBeyond, type Limits, widened } from "../../encoders/wild.js";
+import { describeValue, InputError } from "../../errors.js";
 import { gather } from "../../linalg/arrays.js";
 import { nodeCount, positionOn } from "../../linalg/binned/rows.js";
+import { between } from "../../model/drift/describe.js";
 import type { Table } from "../../table/table.js";
+import { specialCodes } from "./special-codes.js";
 
 /** A finer curve gained nothing on tables of up to 50,000 rows, and few rows cannot fill many knots. */
 const knotCount = (rows: number) => Math.min(48, Math.ceil(2 * Math.cbrt(rows)));
@@ -12,11 +15,10 @@ const PAIR_KNOTS = 10;
 const PAIR_LEVELS = 12;
 /** A value may have an effect of its own once it occurs this often, and this many values may. */
 const FREQUENT = { rows: 10, values: 64 };
+/** Whole numbers below this, as most levels and counts are, are tallied without a sort. */
 const SMALL = 256;
-/** A special code repeats. */
-const LEAST_CODE_ROWS = 3;
 
-/** Every value that occurs, in increasing order with NaN last, and how often. Small whole numbers need no sort. */
+/** Every value that occurs, in increasing order with NaN last, and how often. */
 function tally(cells: Float64Array): { values: number[]; counts: number[] } {
   const [values, counts]: number[][] = [[], []];
   const small = new Int32Array(SMALL);
@@ -112,11 +114,21 @@ export class ColumnValues {
       while (seen < (step * total) / steps) seen += counts[++k];
       places.add(k).add(Math.round((step * (distinct.length - 1)) / steps));
     }
-    return [...places].sort((a, b) => a - b).map((k) => distinct[k]);
+    // A value that one row has gives way to a rounder one, so that the model file holds no single row's cell.
+    const [low, high] = widened(distinct[0], distinct[distinct.length - 1]);
+    const rounder = (k: number) =>
+      k === 0 ? low : k === distinct.length - 1 ? high : between(distinct[k - 1], distinct[k]);
+    return [...places].sort((a, b) => a - b).map((k) => (counts[k] > 1 ? distinct[k] : rounder(k)));
   }
 
   private axis(knots: number[], codes: readonly number[]): FittedAxis {
     const axis = { input: this.input, knots, codes: [...codes] };
+    const { column } = this.input;
+    if (nodeCount(axis) > MOST_NODES)
+      throw new InputError(
+        `column ${describeValue(column)} has over ${MOST_NODES} ordered levels or codes; give it as numbers`,
+        { code: "limit", column },
+      );
     const rows = new Float64Array(nodeCount(axis) + 1);
     const { values, counts } = this.all;
     for (let k = 0; k < values.length; k++) {
@@ -129,29 +141,4 @@ export class ColumnValues {
       shares: Array.from(rows.subarray(0, -1), (count) => Number((count / this.rows.length).toPrecision(3))),
     };
   }
-}
-
-/**
- * Values that stand for "unknown" or "does not apply": repeated nines such as 999, −99 and 9998 that lie farther from
- * the other values than those spread, or a few negative whole numbers that pile up below a column of amounts.
- */
-function specialCodes(values: readonly number[], counts: readonly number[]): number[] {
-  const repeats = (k: number) => counts[k] >= LEAST_CODE_ROWS;
-  const isNines = (k: number) => repeats(k) && /^-?9+[6-9](\.9+)?$/.test(String(values[k]));
-  let [low, high] = [0, values.length - 1];
-  while (low < high && values[low] < 0 && isNines(low)) low++;
-  while (low < high && isNines(high)) high--;
-  const spread = values[high] - values[low];
-  const far = [...values.slice(0, low), ...values.slice(high + 1)].filter(
-    (value) => spread > 0 && Math.max(values[low] - value, value - values[high]) > spread,
-  );
-  const negatives = values.findIndex((value) => value >= 0);
-  const typical = counts.slice(negatives + 1, negatives + 11);
-  const pilesUp = (k: number) =>
-    repeats(k) &&
-    Number.isInteger(values[k]) &&
-    (values[negatives] - values[negatives - 1] > (3 * (values[negatives + 10] - values[negatives])) / 10 ||
-      typical.every((count) => counts[k] > 3 * count));
-  const below = negatives > 0 && negatives <= 3 && typical.length === 10 ? values.slice(0, negatives) : [];
-  return [...far, ...(below.every((_, k) => pilesUp(k)) ? below : [])];
 }

@@ -3,11 +3,12 @@ import type { FittedAxis } from "../../encoders/axis.js";
 import type { CurveFeature, PairFeature } from "../../encoders/curve.js";
 import type { Input } from "../../encoders/encoder.js";
 import { encoderOf, type Feature, type Scalar } from "../../encoders/registry.js";
-import { describeValue, InputError } from "../../errors.js";
-import { byCodePoint, levelKey } from "../../table/cells.js";
-import { columnOf } from "../../table/table.js";
+import { describeValue } from "../../errors.js";
+import { columnOf, type Table } from "../../table/table.js";
+import { optionError } from "../fields.js";
 import type { TrainingSet } from "../training-set.js";
 import { ColumnValues } from "./axes.js";
+import { orderOf } from "./order.js";
 
 /** A pair repeats the levels of its categories in the model file, and tells only the commonest apart. */
 const MOST_PAIRED_LEVELS = 200;
@@ -46,34 +47,43 @@ function axisInputOf(input: Scalar<Input>): FittedAxis["input"] {
   };
 }
 
-/** Letters such as A to G or A1 to G5, and levels that start with distinct numbers, have an order that nobody doubts. */
-function evidentOrder(levels: readonly string[]): string[] | undefined {
-  if (levels.every((level) => /^[a-z]\d?$/i.test(level)))
-    return levels.toSorted((a, b) => byCodePoint(levelKey(a), levelKey(b)));
-  const rank = (level: string) =>
-    /^(<|under|less)/i.test(level)
-      ? -Infinity
-      : Number(/^\D{0,6}?(\d+(\.\d+)?)(?![\d,]*[a-z]?[km]\b|,\d)/i.exec(level)?.[1]) +
-        (/^(>|over|more)/i.test(level) ? 1e-9 : 0);
-  const ranks = levels.map(rank);
-  const units = new Set(levels.map((level) => /[a-z]+$/i.exec(level)?.[0].toLowerCase().replace(/s$/, "")));
-  return ranks.some(Number.isNaN) || new Set(ranks).size < ranks.length || units.size > 1
-    ? undefined
-    : levels.toSorted((a, b) => rank(a) - rank(b));
+/** What the options say of one column. */
+interface Wishes {
+  readonly monotone: boolean;
+  readonly order?: readonly string[];
+  readonly codes?: readonly number[];
 }
 
-/** The levels from low to high. The empty cell is none of them. */
-function orderOf(column: string, levels: readonly string[], given?: readonly string[]): string[] {
-  const filled = levels.filter(Boolean);
-  const order = given ?? evidentOrder(filled);
-  const unplaced = filled.find((level) => !order?.some((other) => levelKey(other) === levelKey(level)));
-  if (order && unplaced === undefined) return [...order];
-  throw new InputError(
-    (option) =>
-      `column ${describeValue(column)} holds categories, and ${given ? `its order lacks ${describeValue(unplaced)}` : "a sign needs their order"}; ` +
-      `list them from low to high in ${option("order")}`,
-    { code: "ambiguous", field: "order", column },
+/** A monotone column has no further terms, since its sign holds for its whole effect. */
+const curved = (axis: FittedAxis, values: ColumnValues, { monotone }: Wishes): MainTerm =>
+  monotone ? { feature: { ...curveOf(axis), monotone } } : { feature: curveOf(axis), values };
+
+/** Nothing, if the feature stays as it is and has no further terms. */
+function termOf(feature: Feature, table: Table, rows: Int32Array, wishes: Wishes): Partial<MainTerm> {
+  const [input] = encoderOf(feature).inputs(feature) as Scalar<Input>[];
+  const { column } = input;
+  if (input.kind !== "category") {
+    const values = new ColumnValues(axisInputOf(input), table, rows, wishes.codes, input.limits);
+    const count = values.distinct.length;
+    const hasOthers = values.hasMissing || values.codes.length > 0;
+    // A flag needs a curve only for the cells that are neither 0 nor 1, and a sign needs two knots.
+    const bends = count > ("binary" in input && !hasOthers ? 2 : 1) || (count === 1 && hasOthers && !wishes.monotone);
+    return bends ? curved(values.curveAxis(), values, wishes) : wishes.monotone ? {} : { values };
+  }
+  if (!wishes.monotone && !wishes.order)
+    return input.levels.length > MOST_PAIRED_LEVELS
+      ? {}
+      : { values: new ColumnValues(axisInputOf(input), table, rows) };
+  const order = orderOf(column, input.levels, wishes.order);
+  const empty = input.levels.filter((level) => !level);
+  const ordered = { kind: "category" as const, column, levels: [...order, ...empty] };
+  const values = new ColumnValues(
+    ordered,
+    table,
+    rows,
+    empty.map(() => order.length),
   );
+  return curved(values.orderedAxis(order.length), values, wishes);
 }
 
 /** Numbers and dates become curves, and so do categories that have an order or a sign. */
@@ -84,47 +94,23 @@ export function mainTermsOf(
 ): MainTerm[] {
   const byColumn = <T>(record: Readonly<Record<string, T>> = {}) =>
     new Map(Object.entries(record).map(([name, value]) => [columnOf(table, name).name, value]));
-  const [signs, orders, codes] = [byColumn(options.signs), byColumn(options.order), byColumn(options.codes)];
+  const [signs, order, codes] = [byColumn(options.signs), byColumn(options.order), byColumn(options.codes)];
+  for (const [name, named, kind] of [
+    ["order", order, "category"],
+    ["codes", codes, "number"],
+  ] as const)
+    for (const column of named.keys())
+      if (!features.some((one) => one.column === column && one.kind === kind))
+        throw optionError(name, `names ${describeValue(column)}, which is not learned from as a ${kind}`);
   // These guards are about a column's own coefficient.
   const guarded = [...Object.keys(options.noise ?? {}), ...(options.means ?? []).map(({ column }) => column)];
   const straight = new Set(guarded.map((name) => columnOf(table, name).name));
 
   return features.map((feature): MainTerm => {
-    const plain = { feature: { ...feature, factor: FACTORS[feature.kind] ?? 1 } as Feature };
-    const { column } = feature;
-    if (!(feature.kind in FACTORS) || straight.has(column)) return plain;
-    const [input] = encoderOf(feature).inputs(feature) as Scalar<Input>[];
-    const monotone = signs.has(column);
-    if (input.kind === "category" && (monotone || orders.has(column))) {
-      const levels = orderOf(column, input.levels, orders.get(column));
-      const all = input.levels.includes("") ? [...levels, ""] : levels;
-      const values = new ColumnValues(
-        { kind: "category", column, levels: all },
-        table,
-        rows,
-        all === levels ? [] : [levels.length],
-      );
-      return {
-        feature: { ...curveOf(values.orderedAxis(levels.length)), ...(monotone && { monotone }) },
-        ...(!monotone && { values }),
-      };
-    }
-    if (input.kind === "category" && input.levels.length > MOST_PAIRED_LEVELS) return plain;
-    const values = new ColumnValues(
-      axisInputOf(input),
-      table,
-      rows,
-      codes.get(column),
-      "limits" in input ? input.limits : undefined,
-    );
-    const further = monotone ? {} : { values };
-    const bends =
-      input.kind !== "category" &&
-      (values.distinct.length > ("binary" in input ? 2 : 1) ||
-        (values.distinct.length > 0 && (values.hasMissing || values.codes.length > 0)));
-    return bends
-      ? { feature: { ...curveOf(values.curveAxis()), ...(monotone && { monotone }) }, ...further }
-      : { ...plain, ...further };
+    const { kind, column } = feature;
+    const wishes = { monotone: signs.has(column), order: order.get(column), codes: codes.get(column) };
+    const term = kind in FACTORS && !straight.has(column) ? termOf(feature, table, rows, wishes) : {};
+    return { feature: { ...feature, factor: FACTORS[kind] ?? 1 } as Feature, ...term };
   });
 }
 
