@@ -78,11 +78,10 @@ export function packRows(panels: usize, matrix: usize, stride: i32, rows: i32, d
   }
 }
 
-/** Adds the packed vectors' inner products to the lower triangle of `out`, whose size is a multiple of four. */
-export function addPanelGram(out: usize, stride: i32, panels: usize, count: i32, depth: i32): void {
+/** Adds the packed vectors' inner products to panel i of the lower triangle of `out`, which is four of its rows. */
+export function addPanelGram(out: usize, stride: i32, panels: usize, i: usize, depth: i32): void {
   const panelSize = (<usize>depth) << 5;
   const width = bytes(stride);
-  for (let i: usize = 0; i << 2 < <usize>count; i++)
-    for (let j: usize = 0; j <= i; j++)
-      addTile(out + (i << 2) * width + (j << 5), width, panels + i * panelSize, panels + j * panelSize, depth, 1);
+  for (let j: usize = 0; j <= i; j++)
+    addTile(out + (i << 2) * width + (j << 5), width, panels + i * panelSize, panels + j * panelSize, depth, 1);
 }

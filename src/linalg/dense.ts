@@ -134,7 +134,9 @@ export class DenseMatrix implements Matrix {
     for (let from = 0, work = 0; from < length; from += DEPTH) {
       const depth = Math.min(DEPTH, length - from);
       pack(panels, from, depth);
-      workspace.simd.addPanelGram(out.address, out.stride, panels, count, depth);
+      workspace.split(Math.ceil(count / 4), (depth * count ** 2) / 2, (panel) =>
+        workspace.simd.addPanelGram(out.address, out.stride, panels, panel, depth),
+      );
       work += (depth * count ** 2) / 2;
       if (work > WORK_PER_STEP) {
         work = 0;

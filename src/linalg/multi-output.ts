@@ -1,10 +1,11 @@
 import { range } from "./arrays.js";
 import { DenseMatrix } from "./dense.js";
-import { addProduct, Block } from "./kernel/products.js";
+import { addProduct, Block, productOf } from "./kernel/products.js";
 import type { Aggregation, Matrix } from "./matrix.js";
 import type { Steps } from "./steps.js";
 import { drain } from "./steps.js";
 import { SymmetricMatrix } from "./symmetric.js";
+import { Vector } from "./vector.js";
 import type { Address, Workspace } from "./workspace.js";
 
 /**
@@ -60,10 +61,16 @@ export class MultiOutputMatrix implements Matrix {
     const { workspace, base, outputs } = this;
     const [first, rows] = [from / outputs, count / outputs];
     if (this.dense) {
-      const duals = new Block(u + 8 * from, rows, outputs, outputs).transposed();
-      drain(
-        addProduct(workspace, new Block(out, outputs, base.cols, base.cols), duals, this.dense.someRows(first, rows)),
-      );
+      const [data, duals] = [this.dense.someRows(first, rows), new Block(u + 8 * from, rows, outputs, outputs)];
+      // In this order, only the duals are packed, and threads can share out the columns.
+      workspace.scoped(() => {
+        const product = drain(productOf(workspace, data.transposed(), duals));
+        const column = Vector.zeros(workspace, base.cols);
+        for (let k = 0; k < outputs; k++) {
+          workspace.simd.copyStrided(column.address, 1, product.at(0, k), product.stride, base.cols);
+          new Vector(workspace, out + 8 * k * base.cols, base.cols).add(1, column);
+        }
+      });
       return;
     }
     workspace.scoped(() => {

@@ -1,5 +1,6 @@
 import { InputError, TooLargeError } from "../errors.js";
 import { base64, records, type Simd } from "./module.generated.js";
+import { canShareMemory, Team, withSharedMemory } from "./team.js";
 
 /** A byte offset into a workspace's memory. */
 export type Address = number;
@@ -12,15 +13,19 @@ export const MEMORY_LIMIT = 2 ** 32 - PAGE;
 /** A larger idle workspace is held weakly, so that the collector can give its memory back. */
 const IDLE_LIMIT = 2 ** 25;
 
-let compiled: WebAssembly.Module | undefined;
+/** Fewer multiplications than this take less time than waking a thread does. */
+const LEAST_SHARED_WORK = 1e6;
+
+/** For a memory of one thread, and for a shared one. */
+const compiled: (WebAssembly.Module | undefined)[] = [];
 let idle: { deref(): Workspace | undefined } | undefined;
 
-function compile(): WebAssembly.Module {
+function compile(isShared: boolean): WebAssembly.Module {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
   try {
-    return new WebAssembly.Module(bytes);
+    return new WebAssembly.Module(isShared ? withSharedMemory(bytes) : bytes);
   } catch (cause) {
     throw new InputError(
       "this runtime cannot compile WebAssembly with SIMD, which fits and kernels need; train elsewhere, and score " +
@@ -32,7 +37,7 @@ function compile(): WebAssembly.Module {
 
 /** The WebAssembly memory of one live solve, used as a stack. Allocating detaches views that were taken before. */
 export class Workspace {
-  readonly simd: Simd;
+  simd: Simd;
   /** The whole memory; the double at `address` is `f64[address / 8]`. */
   f64: Float64Array;
   /** The next free address. Save it and assign it back to free all that was allocated in between. */
@@ -41,19 +46,44 @@ export class Workspace {
   isInterrupted?: () => boolean;
   private readonly memory: WebAssembly.Memory;
 
-  private constructor() {
-    compiled ??= compile();
-    this.memory = new WebAssembly.Memory({ initial: 16 });
-    this.simd = new WebAssembly.Instance(compiled, { env: { memory: this.memory } }).exports as unknown as Simd;
+  private readonly team?: Team;
+
+  private constructor(private readonly threads: number) {
+    const shared = threads > 1;
+    compiled[+shared] ??= compile(shared);
+    const module = compiled[+shared] as WebAssembly.Module;
+    this.memory = new WebAssembly.Memory({ initial: 16, ...(shared && { shared, maximum: 2 ** 32 / PAGE }) });
+    this.simd = new WebAssembly.Instance(module, { env: { memory: this.memory } }).exports as unknown as Simd;
     this.f64 = new Float64Array(this.memory.buffer);
     this.top = this.bottom();
+    if (shared) this.team = new Team(threads, module, this.memory, this);
   }
 
   /** A workspace for the caller alone. Reusing the last one saves the page faults of fresh memory. */
-  static acquire(): Workspace {
-    const workspace = idle?.deref() ?? new Workspace();
+  static acquire(mostThreads = 1): Workspace {
+    const threads = canShareMemory ? mostThreads : 1;
+    const last = idle?.deref();
     idle = undefined;
-    return workspace;
+    return last?.threads === threads ? last : new Workspace(threads);
+  }
+
+  /** The most parts that `split` makes. */
+  get parts(): number {
+    return this.team?.parts ?? 1;
+  }
+
+  /**
+   * Runs `each` on the items 0 to count − 1, which take `work` multiplications, on all threads. It may only call loops of
+   * `this.simd` that return nothing, and write where no other item does, or to the scratch of its part.
+   */
+  split(count: number, work: number, each: (item: number, part: number) => void): void {
+    const parts = work < LEAST_SHARED_WORK ? 1 : Math.min(count, this.parts);
+    const run = (part: number) => {
+      const end = Math.floor((count * (part + 1)) / parts);
+      for (let item = Math.floor((count * part) / parts); item < end; item++) each(item, part);
+    };
+    if (parts > 1) this.team?.share(parts, work, run);
+    else if (count > 0) run(0);
   }
 
   release(): void {

@@ -1,5 +1,8 @@
+import type { Spec } from "../catalogue/spec.js";
+import { isKernelSpec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import type { Steps } from "../linalg/steps.js";
+import { defaultThreads } from "../linalg/team.js";
 import type { Address } from "../linalg/workspace.js";
 import { Workspace } from "../linalg/workspace.js";
 import type { Data } from "../problem/sample.js";
@@ -12,6 +15,12 @@ interface Kept {
   readonly top: Address;
 }
 
+/** Whether a solve will spend its time on matrix products, which threads share. Their memory is slower to copy to and from. */
+function hasLargeProducts({ x }: Data, { p: { length: rows }, inputColumns: cols }: Sample, spec: Spec): boolean {
+  if (isKernelSpec(spec)) return rows >= 3000;
+  return rows * cols >= 1e6 && cols >= 100 && !("indptr" in x || "terms" in x);
+}
+
 /** One data set, with what its solves have in common: the loaded rows or the kernel, its cache, and its factors. */
 export class SolveContext {
   readonly sample: Sample;
@@ -19,10 +28,14 @@ export class SolveContext {
   private readonly bottom: Address;
   private readonly kept: Kept[] = [];
 
-  /** Call `release` when done. The data must not change until then. */
-  constructor(readonly data: Data) {
+  /** Call `release` when done. The data must not change until then. Without a spec, one thread works on it. */
+  constructor(
+    readonly data: Data,
+    spec?: Spec,
+    threads = defaultThreads(),
+  ) {
     this.sample = readSample(data);
-    this.workspace = Workspace.acquire();
+    this.workspace = Workspace.acquire(spec && hasLargeProducts(data, this.sample, spec) ? threads : 1);
     this.bottom = this.workspace.top;
   }
 

@@ -49,7 +49,7 @@ export function solvePath(data: Data, specs: readonly Spec[], options?: SolveOpt
 export function solvePath(data: Data, specs: readonly Spec[], options: SolveOptions = {}): AnyResult<Intercept>[] {
   if (!Array.isArray(specs))
     throw new InputError(`specs is ${describeValue(specs)}; give a list of specs`, { field: "specs" });
-  const context = new SolveContext(data);
+  const context = new SolveContext(data, specs[0], new Supervisor(options).threads);
   try {
     let { warmStart } = options;
     return specs.map((spec, k) => {
@@ -75,7 +75,7 @@ export function* solveInSteps<B extends Intercept = number>(
   plan = PLAN,
 ) {
   const supervisor = new Supervisor(options);
-  const context = new SolveContext(data);
+  const context = new SolveContext(data, spec, supervisor.threads);
   try {
     return yield* solveIn<B>(context, spec, options, plan, supervisor);
   } finally {

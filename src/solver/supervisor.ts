@@ -22,6 +22,9 @@ const optionsSchema = v.strictObject({
     v.custom<number>((value) => typeof value === "number" && value >= 0, "a number of seconds"),
     Infinity,
   ),
+  threads: v.optional(
+    numberThat((count) => Number.isInteger(count) && count >= 1 && count <= 256, "a whole number from 1 to 256"),
+  ),
   warmStart: v.optional(v.custom(isObject, "the result of an earlier solve")),
   onProgress: v.optional(callable()),
   signal: v.optional(v.custom(isObject, "an AbortSignal")),
@@ -30,13 +33,15 @@ const optionsSchema = v.strictObject({
 /** Keeps the clock of one solve, reports its progress and stops it. */
 export class Supervisor {
   readonly tolerance: number;
+  readonly threads?: number;
   stopped = false;
   private readonly timeLimit: number;
   private readonly began = performance.now();
 
   constructor(private readonly options: SolveOptions) {
-    const { tolerance, timeLimit } = parseFields(optionsSchema, options, "options");
+    const { tolerance, timeLimit, threads } = parseFields(optionsSchema, options, "options");
     this.tolerance = tolerance;
+    this.threads = threads;
     this.timeLimit = timeLimit;
   }
 

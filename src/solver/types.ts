@@ -29,6 +29,8 @@ export interface SolveOptions {
   readonly tolerance?: number;
   /** In seconds. When it runs out, the best point so far is returned as `stopped`. */
   readonly timeLimit?: number;
+  /** The most threads that share large matrix products, in Node; up to 8 cores by default. It never changes a result. */
+  readonly threads?: number;
   /** An earlier result on similar data with the same columns. It affects only the speed. */
   readonly warmStart?: WarmStart;
   readonly onProgress?: (progress: Progress) => void;

@@ -66,7 +66,9 @@ export function* solveProblem(
 ) {
   const { spec, parameters } = problem;
   try {
-    const result = yield* context ? solveIn(context, spec, options) : solveInSteps(data, spec, options);
+    const result = yield* context
+      ? solveIn(context, spec, options)
+      : solveInSteps(data, spec, { ...options, threads: set.options.threads });
     return { spec, parameters, result: taskOf(set).afterSolve?.(result, spec, data, set) ?? result } satisfies Solved;
   } catch (error) {
     // In a preset's risk, only the bounds on means come from the user.

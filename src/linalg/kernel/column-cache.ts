@@ -1,7 +1,7 @@
 import { plusScaled, range, sumOfMagnitudes } from "../arrays.js";
 import type { Steps } from "../steps.js";
 import { type Address, padded } from "../workspace.js";
-import type { KernelMatrix } from "./kernel-matrix.js";
+import type { KernelMatrix, Visit } from "./kernel-matrix.js";
 
 /** A value that takes fewer multiplications than this is made again as quickly as fresh memory is touched. */
 const CHEAP = 64;
@@ -111,9 +111,9 @@ export class ColumnCache {
         known,
         unknown,
       ].map((list) => workspace.storeIntegers(list));
-      yield* kernel.tiles(unknown, batch, (tile, from, count, column, lanes) =>
-        workspace.simd.scatterTile(targets + 4 * column, lanes, unknownAt + 4 * from, tile, count),
-      );
+      const scatter: Visit = (tile, from, count, column, lanes) =>
+        workspace.simd.scatterTile(targets + 4 * column, lanes, unknownAt + 4 * from, tile, count);
+      yield* kernel.tiles(unknown, batch, scatter, false, true);
       workspace.simd.mirrorColumns(targets, rows, batch.length, sources, knownAt, known.length);
       for (const [k, j] of batch.entries()) columns.set(j, slots[first + k]);
       free();

@@ -24,6 +24,7 @@ export class FormulaMatrix extends KernelMatrix {
   private readonly rate: number;
   private readonly sizes: Address;
   private readonly constants: Address;
+  private readonly zero: Address;
   /** The rows far from the centre, as given. */
   private readonly farRows = new Map<number, Entries>();
 
@@ -46,6 +47,7 @@ export class FormulaMatrix extends KernelMatrix {
     this.cost = FINISHING_COST + (this.grid ? reader.cols / 4 : work);
     const capacity = kept.length + spare;
     this.constants = workspace.store(POWER_CONSTANTS);
+    this.zero = workspace.vector(1);
     this.sizes = workspace.vector(capacity);
     this.store = this.grid
       ? new IntegerStore(workspace, capacity, reader.cols, this.grid)
@@ -84,13 +86,13 @@ export class FormulaMatrix extends KernelMatrix {
     return sizes.map((size) => (formula.coef0 + formula.gamma * size) ** formula.degree);
   }
 
-  *tiles(rows: Int32Array, columns: Int32Array, visit: Visit, lower = false): Steps {
+  *tiles(rows: Int32Array, columns: Int32Array, visit: Visit, lower = false, splits = false): Steps {
     const { workspace, store } = this;
     const depth = Math.max(1, store.depth);
     const group = Math.min(padded(Math.min(PACKED_DOUBLES / depth, 256), LANES), padded(columns.length, LANES));
     const chunk = Math.min(TILE_ROWS, padded(ROW_DOUBLES / this.cost, LANES));
     const ids = workspace.storeIntegers(rows);
-    const tile = workspace.allocate(8 * LANES * TILE_ROWS);
+    const tiles = workspace.allocate(8 * LANES * TILE_ROWS * workspace.parts);
     const laneSizes = workspace.vector(group);
     const strips = workspace.vector(group * depth);
     const laneOf = (j: number) => strips + 8 * ((j - (j % LANES)) * depth + (j % LANES));
@@ -101,15 +103,22 @@ export class FormulaMatrix extends KernelMatrix {
         store.pack(id, laneOf(j));
         workspace.f64[laneSizes / 8 + j] = workspace.f64[this.sizes / 8 + id];
       }
-      for (let from = lower ? first : 0; from < rows.length; from += chunk) {
-        const count = Math.min(chunk, rows.length - from);
-        for (let j = 0; j < packed.length; j += LANES) {
-          const lanes = Math.min(LANES, packed.length - j);
-          store.multiply(tile, ids + 4 * from, count, laneOf(j));
-          this.finish(tile, ids + 4 * from, count, laneSizes + 8 * j, packed.subarray(j, j + lanes));
-          visit(tile, from, count, first + j, lanes);
-        }
-        if (this.isPauseDue(count * packed.length)) yield;
+      const batch = chunk * Math.ceil(WORK_PER_STEP / 8 / (chunk * packed.length * this.cost));
+      for (let top = lower ? first : 0; top < rows.length; top += batch) {
+        const values = Math.min(batch, rows.length - top) * packed.length;
+        // Far rows are mended outside WebAssembly.
+        const work = splits && this.farRows.size === 0 ? values * this.cost : 0;
+        workspace.split(Math.ceil(values / packed.length / chunk), work, (item, part) => {
+          const [from, tile] = [top + item * chunk, tiles + 8 * LANES * TILE_ROWS * part];
+          const count = Math.min(chunk, rows.length - from);
+          for (let j = 0; j < packed.length; j += LANES) {
+            const lanes = Math.min(LANES, packed.length - j);
+            store.multiply(tile, ids + 4 * from, count, laneOf(j));
+            this.finish(tile, ids + 4 * from, count, laneSizes + 8 * j, packed.subarray(j, j + lanes));
+            visit(tile, from, count, first + j, lanes);
+          }
+        });
+        if (this.isPauseDue(values)) yield;
       }
       for (const [j, id] of packed.entries()) store.unpack(id, laneOf(j));
     }
@@ -119,10 +128,9 @@ export class FormulaMatrix extends KernelMatrix {
   /** Turns a tile of products into kernel values. */
   private finish(tile: Address, ids: Address, count: number, laneSizes: Address, columns: Int32Array): void {
     const { formula } = this;
-    const { simd, f64 } = this.workspace;
+    const { simd } = this.workspace;
     // Whatever a spare lane holds must not overflow, since it is multiplied by 0 later.
-    for (let lane = columns.length; lane < LANES; lane++)
-      for (let i = 0; i < count; i++) f64[tile / 8 + LANES * i + lane] = 0;
+    for (let lane = columns.length; lane < LANES; lane++) simd.copyStrided(tile + 8 * lane, LANES, this.zero, 0, count);
     if (formula.family === "product") {
       simd.polynomialTile(tile, count, formula.gamma, formula.coef0, formula.degree);
       return;

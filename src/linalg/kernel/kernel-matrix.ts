@@ -22,9 +22,9 @@ export abstract class KernelMatrix {
 
   /**
    * Visits the tiles of a block, each row's from left to right. With `lower`, rows and columns are the same list and
-   * tiles above the diagonal may be left out.
+   * tiles above the diagonal may be left out. With `splits`, the visit meets the terms of `Workspace.split`, by rows.
    */
-  abstract tiles(rows: Int32Array, columns: Int32Array, visit: Visit, lower?: boolean): Steps;
+  abstract tiles(rows: Int32Array, columns: Int32Array, visit: Visit, lower?: boolean, splits?: boolean): Steps;
 
   /**
    * out += K[rows, columns]·weights. With several lists of weights one after the other, `out` holds the products
@@ -38,17 +38,18 @@ export abstract class KernelMatrix {
     keep: readonly Address[] = [],
   ): Steps {
     const { workspace } = this;
-    const { simd } = workspace;
     const [lists, stride] = [weights.length / columns.length, padded(columns.length, LANES)];
     const factors = workspace.vector(lists * stride || 0);
     for (let k = 0; k < lists; k++)
       workspace.f64.set(weights.subarray(k * columns.length, (k + 1) * columns.length), factors / 8 + k * stride);
-    yield* this.tiles(rows, columns, (tile, from, count, column) => {
+    const visit: Visit = (tile, from, count, column) => {
+      const { simd } = workspace;
       for (let k = 0; k < lists; k++)
         simd.addTileProduct(out + 8 * (k * rows.length + from), tile, count, factors + 8 * (k * stride + column));
       for (let j = column; j < Math.min(keep.length, column + LANES); j++)
         simd.unpackLane(keep[j] + 8 * from, tile + 8 * (j - column), count);
-    });
+    };
+    yield* this.tiles(rows, columns, visit, false, true);
     workspace.top = factors;
   }
 
@@ -56,7 +57,7 @@ export abstract class KernelMatrix {
   addBlock(rows: Int32Array, columns: Int32Array, out: Address, stride: number, lower = false): Steps {
     const visit: Visit = (tile, from, count, column, lanes) =>
       this.workspace.simd.addTileToRows(out + 8 * (from * stride + column), 8 * stride, tile, count, lanes, 1);
-    return this.tiles(rows, columns, visit, lower);
+    return this.tiles(rows, columns, visit, lower, true);
   }
 
   /** Counts values as made, and tells when it is time to pause. */

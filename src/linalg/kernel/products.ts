@@ -44,22 +44,32 @@ const [DEPTH, WIDTH, HEIGHT] = [256, 128, 64];
 
 /** out += factor·a·b, where `out` is row-major. With `lower`, parts above the diagonal may be left out. */
 export function* addProduct(workspace: Workspace, out: Block, a: Block, b: Block, factor = 1, lower = false): Steps {
-  const { simd } = workspace;
   const strips = workspace.vector(Math.min(DEPTH, a.cols) * Math.min(WIDTH, padded(b.cols, LANES)));
-  const tile = workspace.allocate(8 * LANES * HEIGHT);
+  const tiles = workspace.allocate(8 * LANES * HEIGHT * workspace.parts);
   let work = 0;
   for (let k = 0; k < a.cols; k += DEPTH)
     for (let first = 0; first < b.cols; first += WIDTH) {
       const [depth, width] = [Math.min(DEPTH, a.cols - k), Math.min(WIDTH, b.cols - first)];
       for (let j = 0; j < width; j++)
-        simd.packLane(strips + 8 * ((j - (j % LANES)) * depth + (j % LANES)), b.at(k, first + j), 8 * b.stride, depth);
-      for (let i = lower ? first : 0; i < a.rows; i += HEIGHT) {
-        const count = Math.min(HEIGHT, a.rows - i);
-        for (let j = 0; j < width; j += LANES) {
-          simd.denseTile(tile, a.at(i, k), 8 * a.stride, 8 * a.step, 0, count, strips + 8 * j * depth, depth);
-          simd.addTileToRows(out.at(i, first + j), 8 * out.stride, tile, count, Math.min(LANES, width - j), factor);
-        }
-        work += count * width * depth;
+        workspace.simd.packLane(
+          strips + 8 * ((j - (j % LANES)) * depth + (j % LANES)),
+          b.at(k, first + j),
+          8 * b.stride,
+          depth,
+        );
+      const batch = padded(WORK_PER_STEP / (width * depth) / 8, HEIGHT);
+      for (let top = lower ? first : 0; top < a.rows; top += batch) {
+        const rows = Math.min(batch, a.rows - top);
+        workspace.split(Math.ceil(rows / HEIGHT), rows * width * depth, (item, part) => {
+          const { simd } = workspace;
+          const [i, tile] = [top + item * HEIGHT, tiles + 8 * LANES * HEIGHT * part];
+          const count = Math.min(HEIGHT, a.rows - i);
+          for (let j = 0; j < width; j += LANES) {
+            simd.denseTile(tile, a.at(i, k), 8 * a.stride, 8 * a.step, 0, count, strips + 8 * j * depth, depth);
+            simd.addTileToRows(out.at(i, first + j), 8 * out.stride, tile, count, Math.min(LANES, width - j), factor);
+          }
+        });
+        work += rows * width * depth;
         if (work < WORK_PER_STEP) continue;
         work = 0;
         yield;

@@ -1,12 +1,15 @@
 import { range, scatter } from "../arrays.js";
 import { type Rows, shapeOf } from "../rows.js";
 import type { Steps } from "../steps.js";
+import { defaultThreads } from "../team.js";
 import { Workspace } from "../workspace.js";
 import { FormulaMatrix } from "./formula-matrix.js";
 import type { Formula } from "./shape.js";
 
 /** The new rows that are held at a time. */
 const BATCH = 2048;
+/** Fewer kernel values take less time than a thread needs to start. */
+const LEAST_SHARED_VALUES = 1e7;
 
 /**
  * Σ_j coefficients[j]·k(support_j, x_i) for each row of x, and for each output's list of coefficients, row by row. A
@@ -22,7 +25,7 @@ export function* kernelSums(
   const { rows } = shapeOf(x);
   const [sums, weights] = [new Float64Array(rows * outputs), Float64Array.from(coefficients)];
   const columns = range(0, coefficients.length / outputs);
-  const workspace = Workspace.acquire();
+  const workspace = Workspace.acquire(rows * columns.length > LEAST_SHARED_VALUES ? defaultThreads() : 1);
   try {
     let left = range(0, rows);
     // Support rows on a grid take only new rows on it. Any others are left to a second matrix.
