@@ -34,16 +34,17 @@ export class PathMemory {
   /** The start for the next solve, given the last solution. Along an `l1` path it is moved on by the secant. */
   startFor(problem: Problem, last?: Start): Start | undefined {
     const { before, lassos, isUsed } = this;
-    const lasso = isPolyhedral(problem) ? Number.NaN : Number(problem.regularizer.elasticNet?.lasso);
+    const lasso = isPolyhedral(problem) ? Number.NaN : Number(problem.regularizer.lassoWeight);
     [this.before, this.lassos] = [last, [lassos[1], lasso]];
     if (!last || !isUsed) return last;
     const [earlier, next] = [Math.log(lassos[0] / lassos[1]), Math.log(lassos[1] / lasso)];
     const share = next / earlier;
     if (!(before && Math.abs(next) < LONGEST_STEP && share > 0 && share < 2)) return { ...last, memory: this };
-    const w = new Float64Array(last.w.length);
+    const [w, isGrouped] = [new Float64Array(last.w.length), problem.regularizer.grouping !== undefined];
     for (let j = 0; j < w.length; j++) {
       const ahead = last.w[j] + share * (last.w[j] - before.w[j]);
-      if (ahead * last.w[j] > 0) w[j] = ahead;
+      // Within a group that is in use, a weight passes through 0 freely.
+      if (ahead * last.w[j] > 0 || (isGrouped && last.w[j] !== 0)) w[j] = ahead;
     }
     return { w, b: plusScaled(last.b, share, plusScaled(last.b, -1, before.b)), dual: last.dual, memory: this };
   }

@@ -11,6 +11,7 @@ import type { Plan } from "./algorithm.js";
 import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
 import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
 import { firstOrder } from "./algorithms/first-order.js";
+import { groupCoordinates } from "./algorithms/group-coordinates.js";
 import { interiorPoint } from "./algorithms/interior-point/index.js";
 import { isDescendable, newton, orthantNewton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
 import { factoringWork } from "./algorithms/patience.js";
@@ -179,10 +180,17 @@ export const PLAN: Plan = [
     applies: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastWorkingSet(cols),
   },
   {
+    algorithm: groupCoordinates,
+    why: "a smooth risk under the group lasso, with small groups",
+    // A group's Gram matrix costs a sweep for every two of its columns.
+    applies: ({ regularizer }) => regularizer.grouping?.members().every(({ length }) => length <= 32) ?? false,
+  },
+  {
     // 50× on logistic under sorted l1, 1,000 × 60.
     algorithm: firstOrder,
     why: "a smooth risk under a norm whose proximal map is far cheaper than its cone program",
-    applies: (problem) => !isPolyhedral(problem) && problem.regularizer.terms.some(({ norm }) => norm.shrink),
+    applies: (problem) =>
+      !isPolyhedral(problem) && problem.regularizer.terms.some(({ norm }) => norm.shrink ?? norm.grouped),
   },
   {
     // 14× on logistic under l1, 20,000 × 40.

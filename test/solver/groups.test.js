@@ -59,3 +59,13 @@ test("the proximity constants of weighted groups are reached", () => {
   const { low, high } = r.proximity(r.grouped(r.linf(), [0, 0, 1], [3, 4]), 3);
   expect([low, high]).toEqual([expect.closeTo(2.4, 12), 4]);
 });
+
+test("a group lasso path has the optima of the general method", () => {
+  const specs = [0.2, 0.17, 0.145, 0.125, 0.02].map((weight) => ({
+    risk: r.logistic(),
+    regularizer: [r.penalty(groupLasso, weight)],
+  }));
+  const results = r.solvePath(wide, specs);
+  for (const k of [3, 4]) expectSameOptimum(results[k], solveBy(interiorPoint)(wide, specs[k]));
+  expect(results[3].trace[0].inner.map(({ name }) => name)).toEqual(["block coordinate descent"]);
+});

@@ -84,6 +84,7 @@ export function overGroups(
     return power < 2 ? [smallest(weights), value(weights)] : [1 / value(weights.map(inverse)), largest(weights)];
   }
 
+  let dual: Norm | undefined;
   const isLasso = outer.power === 1;
   return {
     polyhedral: outer.polyhedral && weights.length === groups.length,
@@ -92,7 +93,7 @@ export function overGroups(
     shrink: isLasso ? shrink : undefined,
     proximalMap: isLasso ? mapByShrinking : isEven && outer.proximalMap ? mapOnLengths : undefined,
     proximity,
-    dual: () => overGroups(whole.dual(), given, allWeights.map(inverse), context),
+    dual: () => (dual ??= overGroups(whole.dual(), given, allWeights.map(inverse), context)),
     value: (x) => outer.value(grouping.lengths(x, 1)),
     epigraph: (form, x) => epigraphOverGroups(form, x, grouping, outer),
     restrict: (places) => overGroups(outer, Int32Array.from(gather(groups, places)), weights, context),

@@ -48,7 +48,7 @@ function* generateColumns(search: Search): Steps {
       : certificate.correlations(start?.dual ?? roughDual(problem, certificate.nullModel.b));
   let strengths = byColumn(regularizer.strengths(correlations));
   // Along a path, the strong rule (Tibshirani and others, 2012) tells which columns may enter.
-  const lasso = start?.dual && !isPolyhedral(problem) ? regularizer.elasticNet?.lasso : undefined;
+  const lasso = start?.dual && !isPolyhedral(problem) ? regularizer.lassoWeight : undefined;
   let entering = lasso ? countAbove(strengths, 2 * lasso - largest(strengths), start?.w) : Infinity;
   let [least, missing, tolerance] = [Math.min(FIRST_SIZE, Math.ceil(width / 4)), Infinity, start ? 0 : ROUGH];
 
