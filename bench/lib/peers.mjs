@@ -14,7 +14,7 @@ const here = (path) => fileURLToPath(new URL(path, import.meta.url));
 const digest = (...parts) => parts.reduce((hash, part) => hash.update(part), createHash("sha1")).digest("hex");
 const arraysOf = ({ x: { values, indptr, indices }, y }) => (indptr ? { y, values, indptr, indices } : { y, values });
 
-function installedPython() {
+export function installedPython() {
   const prefix = here("../../.cache/peers");
   const python = join(prefix, "bin/python");
   const install = ["create", "-y", "-q", "-p", prefix, "-c", "conda-forge", ...PACKAGES];

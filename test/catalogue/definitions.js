@@ -185,7 +185,9 @@ export function riskOf(spec, losses, p, data) {
           spec.of,
           losses.map((z) => z - c),
         );
-      return overShift(losses, at, 1e4);
+      // Where the function is level, a wide search finds only rounding.
+      const [near, far] = [10, 1e4].map((room) => overShift(losses, at, room));
+      return far < near - 1e-9 ? far : near;
     },
   }[type]();
 }
