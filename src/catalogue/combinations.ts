@@ -15,6 +15,7 @@ function inherited(
     monotone: all("monotone"),
     homogeneous: all("homogeneous"),
     polyhedral: all("polyhedral"),
+    kinked: risks.some(({ traits, separable }) => traits.kinked || (traits.polyhedral && !separable)),
     distributional: all("distributional"),
     mass: [combine(({ mass }) => mass[0], "min"), combine(({ mass }) => mass[1], "max")],
     floor: combine(({ floor }) => floor, "max"),

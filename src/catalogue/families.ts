@@ -28,6 +28,7 @@ function traitsOf({ quadratic, slopes, kinks, conjugate }: ScalarLoss): RiskTrai
     monotone: slopes[0] >= 0,
     homogeneous: quadratic?.stiffness === 0 && quadratic.shift === 0,
     polyhedral: kinks !== undefined,
+    kinked: kinks !== undefined && slopes[0] < slopes[1],
     distributional: true,
     mass: slopes,
     floor: slopes[0] <= 0 ? 0 - conjugate(0) : -Infinity,

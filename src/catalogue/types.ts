@@ -115,6 +115,8 @@ export interface RiskTraits {
   readonly monotone: boolean;
   readonly homogeneous: boolean;
   readonly polyhedral: boolean;
+  /** Some part of F has a kink for each row, at which many rows gather. A polyhedral F need not say so. */
+  readonly kinked?: boolean;
   /** F depends on the rows only through the distribution of the losses, so rows may be merged. */
   readonly distributional: boolean;
   /** The range of Σλ on the domain of F*: [1, 1] if translation invariant, [0, 0] for a deviation. */

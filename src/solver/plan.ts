@@ -1,6 +1,7 @@
 // Which algorithm runs when. A rule affects only the speed: all algorithms end at the same certificate.
 // The factor by a rule is the CPU time without it, divided by that with it, from `npm run bench -- plan --ours`.
 
+import { needsCuts } from "../catalogue/form/needs-cuts.js";
 import type { Separable, Term } from "../catalogue/types.js";
 import { dot, largest } from "../linalg/arrays.js";
 import { DenseMatrix } from "../linalg/dense.js";
@@ -28,6 +29,16 @@ function isSmoothMean({ risk: { separable }, link }: Problem): boolean {
   if (!separable || link?.polyhedral) return false;
   const { kinks, slopes } = separable.loss;
   return !kinks || (link !== undefined && slopes[0] === slopes[1]);
+}
+
+/**
+ * Whether steps on rounded kinks beat the interior point method, away from the Euclidean norm. They do only where that
+ * cannot factor, or takes cutting planes: it is 1.5× on a worst case of the hinge under l1, 200 × 5,000.
+ */
+function suitsRounding(problem: Problem): boolean {
+  const { risk, link, matrix, outputs, p } = problem;
+  const hasKinks = risk.traits.kinked || link?.polyhedral || isPolyhedral(problem);
+  return !hasKinks || outputs > 1 || Math.min(matrix.rows, matrix.cols) > 2000 || needsCuts(risk, p);
 }
 
 /** Whether a step of the interior point method costs more than many passes over the data. */
@@ -149,7 +160,18 @@ export const PLAN: Plan = [
     // 1.4× on meanSemiDev, text of 1,500 × 5,000.
     algorithm: newton,
     why: "a risk that is not separable, under the Euclidean norm, on data that is costly to factor",
-    applies: (problem) => !isDescendable(problem) && isCostlyToFactor(problem),
+    applies(problem) {
+      const { rows, cols } = problem.matrix;
+      // On few columns, the row working set and the interior point method take a linear program in half the time.
+      const isTallProgram = isPolyhedral(problem) && problem.outputs === 1 && cols <= 150 && rows > cols;
+      return !isDescendable(problem) && isCostlyToFactor(problem) && !isTallProgram;
+    },
+  },
+  {
+    // 3× on meanSemiDev and on a worst case of logistic, 10,000 × 30; 1.3× on one of the hinge.
+    algorithm: newton,
+    why: "a curved risk that is not separable, under the Euclidean norm, on tall data",
+    applies: (problem) => !isDescendable(problem) && !isPolyhedral(problem) && problem.matrix.rows >= 5000,
   },
   {
     // 1.3× on the multinomial lasso, 2,000 × 16 in 8 classes.
@@ -158,7 +180,7 @@ export const PLAN: Plan = [
     applies: (problem) =>
       isDescendable(problem)
         ? !problem.regularizer.elasticNet && isSmoothMean(problem) && isCostlyToFactor(problem)
-        : isSmoothMean(problem) || isCostlyToFactor(problem),
+        : isSmoothMean(problem) || (isCostlyToFactor(problem) && suitsRounding(problem)),
   },
   {
     // 1.3× on the hinge, 20,000 × 120 of 0 and 1.
@@ -205,13 +227,21 @@ export const PLAN: Plan = [
     },
   },
   {
+    // Over 6× on meanGini in an l1 ball, 200 × 5,000.
+    algorithm: firstOrder,
+    why: "a risk that would take cutting planes, on over 60 columns",
+    applies: ({ risk, p, matrix }) => matrix.cols > 60 && needsCuts(risk, p),
+  },
+  {
     // 31× on logistic under the cvar norm, text of 1,500 × 5,000.
     algorithm: firstOrder,
     why: "a problem too large both ways to factor",
     applies: (problem) => {
       const { rows, cols } = problem.matrix;
       if (!isDescendable(problem))
-        return Math.min(rows, cols) > 500 || (isSmoothMean(problem) && isCostlyToFactor(problem));
+        return (
+          (Math.min(rows, cols) > 500 && suitsRounding(problem)) || (isSmoothMean(problem) && isCostlyToFactor(problem))
+        );
       return Math.min(rows, cols) > 500 || (!isPolyhedral(problem) && rows > 100 && cols > 2000);
     },
   },

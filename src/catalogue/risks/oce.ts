@@ -2,8 +2,7 @@ import { largest, largestMagnitude, scaled } from "../../linalg/arrays.js";
 import { minimiseOnLine } from "../../linalg/line-search.js";
 import { type Builder, defineRisk, nested } from "../entry.js";
 import { certaintyEquivalent, isTranslationInvariant } from "../families.js";
-import { Affine } from "../form/affine.js";
-import { Form } from "../form/form.js";
+import { needsCuts } from "../form/needs-cuts.js";
 import { smoothOverShift } from "../smooth/combinators.js";
 import type { RiskSpec } from "../spec.js";
 import type { Risk } from "../types.js";
@@ -47,9 +46,3 @@ export const oce: Builder<(of: RiskSpec) => OceSpec, Risk> = defineRisk({
     };
   },
 });
-
-function needsCuts(risk: Risk, p: Float64Array): boolean {
-  const form = new Form();
-  risk.epigraph(form, Affine.variable({ kind: "input", block: { side: "loss", size: p.length } }), p);
-  return form.oracles.length > 0;
-}

@@ -1,6 +1,7 @@
 // Minimises a risk by the steps of a smooth method. Kinks are rounded around multipliers that are renewed as the steps
 // settle, which is the method of multipliers.
 
+import { needsCuts } from "../../../catalogue/form/needs-cuts.js";
 import type { Steps } from "../../../linalg/steps.js";
 import { WORK_PER_STEP } from "../../../linalg/steps.js";
 import { madeFeasible } from "../../../problem/evaluate.js";
@@ -56,7 +57,9 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
     if (certificate.verdict) return;
   }
   const stepper = new Stepper(position, start.memory);
-  const patience = new Patience(generalWork(problem), smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
+  // Cutting planes are slower still than steps that crawl.
+  const budget = losses.coupled && needsCuts(problem.risk, problem.p) ? Infinity : generalWork(problem);
+  const patience = new Patience(budget, smoothing ? 3 * LEAST_STEPS : LEAST_STEPS);
   // An offer costs some passes over the data, and far more with coupled rows, whose offers therefore grow rarer.
   let reportingWork = losses.coupled ? WORK_PER_STEP + 50 * problem.matrix.entries : WORK_PER_STEP;
 
