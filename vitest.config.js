@@ -6,6 +6,8 @@ const inBrowser = (name, browser, include) => ({
 
 export default defineConfig({
   test: {
+    // By default one core is left idle, which on two cores doubles the time.
+    maxWorkers: "100%",
     projects: [
       { test: { name: "unit", include: ["test/**/*.test.js"], exclude: ["test/e2e/**"], testTimeout: 120_000 } },
       inBrowser("e2e", "chromium", ["test/e2e/**/*.test.js"]),

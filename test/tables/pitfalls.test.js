@@ -126,7 +126,7 @@ describe("P10: the file to score differs in width", () => {
     const [sparse, dense] = [await fit(await pitfall("clean.svm")), await fit(await pitfall("centred.csv"))];
     const zeroBased = await pitfall("zero-based.svm");
     expect(() => sparse.score(zeroBased)).toThrow("index 0, but the training file counted from 1");
-    expect(() => dense.score([{ x1: 1 }])).toThrow('no column "x2"');
+    expect(() => dense.score({ x1: [1] })).toThrow('no column "x2"');
   });
 });
 
