@@ -26,7 +26,8 @@ export class Hessian {
   total = 0;
   /** The matrix of one output. */
   readonly base: Matrix;
-  private sample: number;
+  /** About how many rows `form` takes. */
+  sample: number;
   private lastDecrease = Infinity;
   readonly layout?: Address;
   private readonly image: Vector;
@@ -125,7 +126,7 @@ export class Hessian {
     out.clear();
     yield* base.addColumnGram(weights.address, out);
     for (const [k, column] of position.freeColumns.entries()) {
-      const row = new Vector(workspace, out.at(base.cols + k, 0), base.cols + k + 1);
+      const row = out.rowVector(base.cols + k);
       row.addTransposedProduct(base, image.multiply(weights, column));
       for (let l = 0; l <= k; l++)
         row.set(base.cols + l, position.freeColumns[l].dot(image) + (l === k ? this.damping : 0));

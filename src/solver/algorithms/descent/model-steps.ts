@@ -33,6 +33,8 @@ export class ModelSteps implements Stepper {
     private readonly memory?: PathMemory,
   ) {
     this.hessian = new Hessian(position);
+    // A sample's large weights would push the model's multipliers out of their range.
+    if (memory) this.hessian.sample = Infinity;
   }
 
   *step(): Steps<Move> {
@@ -41,7 +43,7 @@ export class ModelSteps implements Stepper {
     const { w } = position.point;
     hessian.update();
     const kept = this.keptHessian();
-    if (memory && !kept) memory.hessian = yield* workspace.scopedSteps(this.formOnAllRows());
+    if (memory && !kept) memory.hessian = yield* workspace.scopedSteps(this.formToKeep());
     const { target, isExact } = yield* workspace.scopedSteps(this.findDirection(w, memory?.hessian));
     const before = memory?.hessian && ([position.losses.dual.read(), memory.hessian.weights] as const);
 
@@ -65,22 +67,12 @@ export class ModelSteps implements Stepper {
     return kept.waste < factoringWork(problem) && this.steps < MOST_STALE_STEPS ? kept : undefined;
   }
 
-  /** A sample's large weights would push the model's multipliers out of their range. */
-  private *formOnAllRows(): Steps<KeptHessian> {
-    const { problem, losses, freeColumns, x } = this.position;
-    const { workspace, matrix } = problem;
-    const [gram, image] = [new SymmetricMatrix(workspace, x.length), Vector.zeros(workspace, matrix.rows)];
-    gram.clear();
-    yield* matrix.addColumnGram(losses.curvature.address, gram);
-    for (const [k, column] of freeColumns.entries()) {
-      const row = gram
-        .rowVector(matrix.cols + k)
-        .addTransposedProduct(matrix, image.multiply(losses.curvature, column));
-      for (let l = 0; l <= k; l++) row.set(matrix.cols + l, freeColumns[l].dot(image));
-      row.increase(matrix.cols + k, this.hessian.damping);
-    }
+  private *formToKeep(): Steps<KeptHessian> {
+    const { problem, losses, x } = this.position;
+    const gram = new SymmetricMatrix(problem.workspace, x.length);
+    yield* this.hessian.form(gram);
     const rows = Array.from({ length: x.length }, (_, k) => gram.rowVector(k).read());
-    return { matrix, weights: losses.curvature.read(), rows, waste: 0 };
+    return { matrix: problem.matrix, weights: losses.curvature.read(), rows, waste: 0 };
   }
 
   /** Sets the position's direction towards the model's minimum, and returns that one's w. */
