@@ -7,13 +7,12 @@ import { exportModel, fit } from "../../src/index.js";
 import { fitInEngine, readBatches, readTable } from "../../src/node.js";
 import { calibratedFit } from "../exports/models.js";
 import { scratchFolder } from "../tables/support.js";
-import { expectDecisions, exportSuite, tableOf } from "./export-suite.js";
+import { expectDecisions, tableOf } from "./export-suite.js";
 import { csvOf, randomTable, statementsFor } from "./random-tables.js";
 import { duckdb, write } from "./tables.js";
 
-const SEEDS = Array.from({ length: Number(process.env.AGREEMENT_SEEDS ?? 19) }, (_, seed) => seed);
-
-describe("the exported query", () => exportSuite("duckdb", () => duckdb, SEEDS));
+/** One for each spelling of a date, which are the most. */
+const SEEDS = Array.from({ length: 19 }, (_, seed) => seed);
 
 async function saved(columns, name) {
   const file = join(scratchFolder(), name);
@@ -53,10 +52,11 @@ async function expectSameModel(file, options) {
   return { model: here, table };
 }
 
-test.each(SEEDS)("random table %i trains and scores in DuckDB as in memory", async (seed) => {
+test.each(SEEDS)("random table %i has one answer in memory, in DuckDB and through the export", async (seed) => {
   const { columns, spoilt } = randomTable(seed);
-  const name = ["comma.csv", "semicolon.csv", "rows.parquet"][(seed + Math.floor(seed / 19)) % 3];
-  const { model } = await expectSameModel(await saved(columns, name), { preset: "ls-svm" });
+  const name = ["comma.csv", "semicolon.csv", "rows.parquet"][seed % 3];
+  const { model, table } = await expectSameModel(await saved(columns, name), { preset: "ls-svm" });
+  expectDecisions(model, table, await duckdb.run(statementsFor(columns), await exportModel(model, "sql")));
   const wrong = await saved(spoilt[seed % 2], name);
   await expect(predicted(model, { table: wrong })).rejects.toThrow(/column "(amount|seen at)"/);
 });
