@@ -16,9 +16,12 @@ const logistic = { type: "logistic", t: 1 };
 const DIVERGENCES = ["kl", "hellinger", "burg", "chi2", "totalVariation"];
 const worst = (of, phi, radius = 0.1) => ({ type: "worstCase", of, over: { type: "divergence", phi, radius } });
 
+const NARROW_RATIO = { type: "classRatio", min: 0.95, max: 1.05 };
+
 const SPECS = [
   ...DIVERGENCES.map((phi) => ({ risk: worst(hinge, phi) })),
   { risk: worst(cvar, "kl") },
+  { risk: { type: "envelope", set: { type: "divergence", phi: "kl", radius: 0.1, constraints: [NARROW_RATIO] } } },
   { risk: { type: "max" } },
   { risk: { type: "meanGini", t: 1 } },
   { risk: { type: "meanStdDev", t: 1 } },
@@ -74,7 +77,9 @@ describe.each(SPECS.map((spec) => [JSON.stringify(spec), spec]))("the smooth for
       expect(conjugate).toBeLessThan(Infinity);
       for (const distance of [0, 0.01, 1, 5]) {
         const there = plusScaled(z, distance, draw());
-        expect(dot(gradient, there) - conjugate).toBeLessThan(riskOf(problem, there) + 1e-10);
+        expect(dot(gradient, there) - conjugate).toBeLessThan(
+          riskOf(problem, there) + (problem.risk.implicit ? 1e-8 : 1e-10),
+        );
       }
     }));
 

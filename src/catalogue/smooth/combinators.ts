@@ -87,38 +87,45 @@ export const smoothAfter = (outer: SmoothRiskMaker, loss: ScalarLoss): SmoothRis
 export const smoothExpectation = (loss: ScalarLoss) =>
   loss.slopes[0] === loss.slopes[1] ? smoothLinear(loss.slopes[0], loss.value(0)) : smoothAfter(smoothLinear(), loss);
 
-/** The minimum over c of mass·c + inner(L − c). */
+/**
+ * The minimum over c of mass·c + inner(L − c). With a `condition`, it is the minimum of inner(L − c·row) instead, where c
+ * is the multiplier of row·λ = 0, or of row·λ ≤ 0 and then not negative.
+ */
 export const smoothOverShift =
-  (makeInner: SmoothRiskMaker, mass: number): SmoothRiskMaker =>
+  (makeInner: SmoothRiskMaker, mass: number, condition?: { row: Float64Array; exact: boolean }): SmoothRiskMaker =>
   (setting) => {
     const inner = makeInner(setting);
-    const [moved, ones, response] = Vector.several(setting.workspace, 3, setting.p.length);
+    const [moved, along, response] = Vector.several(setting.workspace, 3, setting.p.length);
     const masses = Vector.of(setting.workspace, setting.p);
-    const excess = () => inner.gradient.dot(ones) - mass;
-    ones.fill(1);
-    // The shift is kept relative to the mean loss, as the guess for the next evaluation.
+    const least = condition?.exact === false ? 0 : -Infinity;
+    if (condition) along.assign(condition.row);
+    else along.fill(1);
+    const range = { least, width: setting.width / (along.largestMagnitude() || 1) };
+    const excess = () => inner.gradient.dot(along) - mass;
+    const rounding = () => EQUATION_ROUNDING * inner.gradient.absoluteDot(along);
+    // The guess for the next evaluation, for which a shift is kept relative to the mean loss.
     let [shift, offset, stiffness] = [0, 0, 0];
     return {
       ...inner,
       evaluate(losses) {
         let value = 0;
-        const mean = masses.dot(losses);
+        const mean = condition ? 0 : masses.dot(losses);
         const excessAt = (c: number): [number, number, number] => {
-          value = mass * c + inner.evaluate(moved.combine(1, losses, -c, ones));
-          inner.hessianProduct?.(ones, response);
-          stiffness = response.dot(ones);
-          return [excess(), -stiffness, 1e-3 * EQUATION_ROUNDING * inner.gradient.sumOfMagnitudes()];
+          value = mass * c + inner.evaluate(moved.combine(1, losses, -c, along));
+          inner.hessianProduct?.(along, response);
+          stiffness = response.dot(along);
+          return [excess(), -stiffness, 1e-3 * rounding()];
         };
-        shift = findRoot(excessAt, mean + offset, { width: setting.width });
+        shift = findRoot(excessAt, mean + offset, range);
         offset = shift - mean || 0;
         return value;
       },
       hessianProduct(v, out) {
         inner.hessianProduct?.(v, out);
-        if (stiffness > 0) out.add(-response.dot(v) / stiffness, response);
+        if (stiffness > 0 && shift > least) out.add(-response.dot(v) / stiffness, response);
       },
       conjugate: () =>
-        Math.abs(excess()) <= EQUATION_ROUNDING * inner.gradient.sumOfMagnitudes()
+        (shift === least ? excess() : Math.abs(excess())) <= rounding()
           ? inner.conjugate() + Math.abs(excess() * shift)
           : Infinity,
     };
