@@ -117,7 +117,10 @@ export const anomaly: Presentation<"anomaly"> = {
   result(subject) {
     const { alarmRate, recall } = subject.evaluation;
     const caught = Number.isFinite(recall) ? `, and catches ${percent(Number(recall))} of the known anomalies` : "";
-    const seen = subject.provenance.kind === "training" ? ". Rows that it was trained on look more usual to it" : "";
+    const seen =
+      subject.provenance.kind === "training" && alarmRate < intended(subject)
+        ? ". Rows that it was trained on look more usual to it"
+        : "";
     return `it flags ${percent(alarmRate)}, where it was set to flag ${percent(intended(subject))} of new rows${caught}${seen}`;
   },
   fault(subject) {
