@@ -82,7 +82,7 @@ export function* prepareInSteps(set: TrainingSet, given?: Int32Array, deadline?:
     if (!isSearchModel(set)) return { preparation: search.result(cost).preparation };
     if (whole.rows.length > sample.rows.length) yield* search.moveTo(whole.rows, whole.targets);
     // The solver then has only to prove it.
-    yield* until(end, search.converge((set.options.c ?? whole.c) / whole.c, tolerance / 2));
+    yield* until(end, search.converge((set.options.c ?? whole.c) / whole.c, 0.8 * tolerance));
     const { preparation, w, b } = search.result(cost);
     return { preparation, start: { w, b: b.length > 1 ? b : b[0] } };
   });

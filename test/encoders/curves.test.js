@@ -53,7 +53,7 @@ const QUICK = { threads: 1 };
 const kindsOf = ({ data }) => new Set(data.preparation.features.map(({ kind }) => kind));
 
 describe("a tuned model of bent effects", async () => {
-  const model = await tune(rowsOf(2500, 1, bent), QUICK);
+  const model = await tune(rowsOf(2500, 1, bent), { ...QUICK, pairs: 4 });
   const fresh = rowsOf(3000, 2, bent);
   const odd = [...fresh.slice(0, 60), { a: 1e30, b: -1e9, c: null, d: 2.5, idle: null, home: "boat" }];
 
@@ -110,10 +110,10 @@ test.each([
   { preset: "logistic" },
   { preset: "squared-svm", norm: l1() },
   { preset: "c-svm" },
-  { preset: "nu-svm", nu: 0.8, norm: cvarNorm(0.5) },
+  { preset: "nu-svm", nu: 0.7, norm: cvarNorm(0.5) },
   { preset: "logistic", shift: 0.05, noise: { b: 0.1 } },
 ])("%j has the optimum of the columns multiplied out", async (options) => {
-  const rows = rowsOf(200, 4, bent);
+  const rows = rowsOf(120, 4, bent);
   const { preparation, classifiers } = (await fit(rows, { ...options, ignore: ["idle"], pairs: 1 })).data;
   const binned = applyPreparation(preparation, toTable(rows));
   const unit = (j) => new Float64Array(binned.cols).fill(1, j, j + 1);
@@ -198,8 +198,8 @@ test("choosing terms flatters no estimate of noise", async () => {
   });
   const rows = rowsOf(600, 7, noise);
   // An AUC of 600 rows has a deviation of 0.024.
-  expect((await tune(rows, QUICK)).data.tuning.score).toBeLessThan(0.56);
-  expect((await validate(rows, { ...QUICK, preset: "logistic", pairs: 10, folds: 3 })).auc).toBeLessThan(0.56);
+  expect((await tune(rows, { ...QUICK, pairs: 8 })).data.tuning.score).toBeLessThan(0.56);
+  expect((await validate(rows, { ...QUICK, preset: "logistic", pairs: 10, folds: 2 })).auc).toBeLessThan(0.56);
 });
 
 test("an amount that is a product gets a logarithm, in any unit", async () => {
@@ -211,6 +211,16 @@ test("an amount that is a product gets a logarithm, in any unit", async () => {
   expect(one.data.label.link).toBe("log");
   expect(evaluate(one, rowsOf(1000, 9, make(1))).r2).toBeGreaterThan(0.93);
   expect(many.data.tuning.score / one.data.tuning.score).toBeCloseTo(1000, -1);
+});
+
+test("one stray cell in training gives no knot, so another cannot run away with an amount", async () => {
+  const rows = rowsOf(500, 15, ({ uniform, normal }) => {
+    const size = uniform(4, 9);
+    return { size, price: Math.exp(size / 2 + 0.1 * normal()) };
+  });
+  const model = await fit([...rows, { size: 20, price: 20 }], { preset: "poisson", curves: true });
+  expect(model.coefficients()[0].curves[0].axes[0].knots.at(-1)).toBeLessThan(9.1);
+  expect(model.predict([{ size: 60 }])).toEqual(model.predict([{ size: 9.1 }]));
 });
 
 test("many classes share their curves' strengths, and text keeps its words beside them", async () => {

@@ -6,7 +6,7 @@ import type { SymmetricMatrix } from "../symmetric.js";
 import type { Address } from "../workspace.js";
 import type { BinnedMatrix } from "./matrix.js";
 
-/** In the time of one update of a histogram, and of one multiplication by a basis, dense tiles do about this many. */
+/** By their loads and stores, a histogram's update and a multiplication by a basis cost about this many of a dense tile. */
 const UPDATE_COST = 6;
 const BASIS_COST = 2;
 

@@ -13,7 +13,7 @@ import { type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { type Block, type Family, familiesIn } from "./grid.js";
 import { Ranges, rounded } from "./ranges.js";
 
-/** More gained under 0.5% on the tables of the benchmark, and a reviewer has to read them. */
+/** Twenty lost nearly 2% on the tables of the benchmark. More cost time, and a reviewer has to read them. */
 const PAIRS = 30;
 /** C, as a multiple of what the evidence asks for. That is too much for a few true columns among many, and too little for classes that nearly part. */
 const LOOSENESS = { curves: [0.3, 1], pairs: [0.3, 1, 3, 10, 40] };

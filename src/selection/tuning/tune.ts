@@ -29,8 +29,8 @@ export interface TuneOptions extends FitOptions {
   readonly metric?: Criterion;
 }
 
-/** Ranks the candidates as the full tolerance does, in fewer steps. The winner is refitted to the full one. */
-const SEARCH_TOLERANCE = 1e-4;
+/** Ranks the candidates as the full tolerance does, in fewer steps. Those of a race lie far apart. The winner is refitted to the full one. */
+const SEARCH_TOLERANCE = { grid: 1e-4, race: 1e-3 };
 /** The share of a time limit that the search may take. */
 const SEARCH_SHARE = 0.6;
 
@@ -116,8 +116,10 @@ export async function tuneSet(
   const criterion = criterionOf(set, metric);
   const folds = foldsOf(set);
   const { signal, timeLimit, seed = DEFAULT_SEED, group, time, gap } = set.options;
-  const rough = withOptions(set, { tolerance: Math.max(SEARCH_TOLERANCE, set.options.tolerance ?? 0) });
   const isRace = grid === undefined && isOpen(set);
+  const rough = withOptions(set, {
+    tolerance: Math.max(SEARCH_TOLERANCE[isRace ? "race" : "grid"], set.options.tolerance ?? 0),
+  });
   const families = await pacer(signal)(isRace ? shapesOf(set) : familiesOf(set, grid));
   const deadline = timeLimit && start + 1000 * SEARCH_SHARE * timeLimit;
   const plan = { set: rough, folds, families, criterion, deadline };

@@ -8,13 +8,15 @@ import { between } from "../../model/drift/describe.js";
 import type { Table } from "../../table/table.js";
 import { specialCodes } from "./special-codes.js";
 
-/** A finer curve gained nothing on tables of up to 50,000 rows, and few rows cannot fill many knots. */
+/** Few rows cannot fill many knots, and the best number for a histogram grows with their cube root. */
 const knotCount = (rows: number) => Math.min(48, Math.ceil(2 * Math.cbrt(rows)));
 /** The side of a surface: its knots, or the commonest levels that it tells apart. */
 const PAIR_KNOTS = 10;
 const PAIR_LEVELS = 12;
 /** A value may have an effect of its own once it occurs this often, and this many values may. */
 const FREQUENT = { rows: 10, values: 64 };
+/** At most this many rows are strays at each end, and only beside this many other values. */
+const STRAYS = { rows: 4, others: 20 };
 /** Whole numbers below this, as most levels and counts are, are tallied without a sort. */
 const SMALL = 256;
 
@@ -36,6 +38,18 @@ function tally(cells: Float64Array): { values: number[]; counts: number[] } {
     else counts[values.push(sorted[i]) - 1] = 1;
   }
   return { values, counts };
+}
+
+/**
+ * How many of the first values are strays: a few rows, beyond a gap of half the range of the rest. A knot out there
+ * would have next to no rows to hold it, and a new wild cell would get whatever the lines and pairs extend to.
+ */
+function strayCount(values: readonly number[], counts: readonly number[]): number {
+  let strays = 0;
+  for (let k = 1, rows = counts[0]; rows <= STRAYS.rows && k + STRAYS.others <= values.length; rows += counts[k++])
+    if (Math.abs(values[k] - values[k - 1]) > Math.abs(values[values.length - 1 - STRAYS.rows] - values[k]) / 2)
+      strays = k;
+  return strays;
 }
 
 /** The values of one column on the rows of a fit. */
@@ -67,6 +81,13 @@ export class ColumnValues {
       if (value < low || value > high || this.codes.includes(value)) continue;
       this.distinct.push(value);
       this.counts.push(counts[k]);
+    }
+    for (let end = 0; end < 2; end++) {
+      const strays = strayCount(this.distinct, this.counts);
+      for (const list of [this.distinct, this.counts]) {
+        list.splice(0, strays);
+        list.reverse();
+      }
     }
   }
 

@@ -14,7 +14,7 @@ export const ROUGH = {
   rounds: 12,
   reduction: 0.2,
 };
-/** The next step would gain a tenth of this, which no held-out loss shows. */
+/** After a step that gains this share of the objective, the next gains too little for held-out rows to show. */
 const SMALL_GAIN = 0.01;
 const MOST_NEWTON_STEPS = 30;
 
@@ -130,7 +130,7 @@ export class RidgeFit {
     for (let steps = 0, gap = this.gap(); steps < MOST_NEWTON_STEPS && gap > tolerance; steps++, gap = this.gap()) {
       preconditioner ??= yield* Preconditioner.of(this, effort);
       // Far from the optimum the quadratic model is not worth solving well.
-      const reduction = Math.max(steps > 0 ? 0.01 : 0.1, Math.min(ROUGH.reduction, Math.sqrt(tolerance / gap) / 3));
+      const reduction = Math.max(steps > 0 ? 0.01 : 0.1, Math.min(ROUGH.reduction, Math.sqrt(tolerance / gap) / 2));
       const rounds = 5 * effort;
       const products = yield* this.step(preconditioner, { reduction, rounds });
       if (products < rounds) continue;

@@ -18,13 +18,13 @@ import { RidgeFit } from "./ridge-fit.js";
 import { residualDispersion, screener } from "./screening.js";
 import { frequentValuesOf, type MainTerm, pairsAmong } from "./terms.js";
 
-/** Rounds of the evidence, with the curves alone and after each kind of further term. More moved held-out losses by under 0.2%. */
+/** Rounds of the evidence, with the curves alone and after each kind of further term. More hardly moved held-out losses. */
 const ROUNDS = { curves: 3, values: 1, pairs: 3 };
 /** The first ridges, for a score of unit variance and a dispersion of 1. */
 const FIRST_RIDGE = { curves: 2, further: 0.25 };
 /** Pairs are sought among this many of the strongest columns. */
 const PAIRED_COLUMNS = 14;
-/** Frequent values need this gain, which noise reaches about once in a thousand. Pairs are left to held-out rows. */
+/** Frequent values need this gain, which noise seldom reaches. Pairs are left to held-out rows. */
 const LEAST_GAIN = 10;
 /** A pair that explains this little deviance, and this little beside the best pair, is not worth reading. */
 const NEGLIGIBLE = { deviance: 2, share: 0.02 };
