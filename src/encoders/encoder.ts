@@ -72,6 +72,10 @@ export interface Scaling {
 export interface Fitter<Plan, Summary, Feature> {
   summarise(plan: Plan, sample: Sample): Summary;
   fit(summary: Summary, scaling: Scaling): Feature;
-  /** For cells that are neither amounts nor levels: a number for each row, or NaN, whose histogram shows drift. */
-  gauge?(feature: Feature, table: Table): Float64Array;
+}
+
+/** What the fitter of an `Input` adds, unless its cells are amounts or levels. */
+export interface Gauge<Feature> {
+  /** A number for each row, or NaN for an empty cell, whose histogram shows drift. */
+  gauge(feature: Feature, table: Table): Float64Array;
 }

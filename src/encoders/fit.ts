@@ -3,7 +3,7 @@ import type { Steps } from "../linalg/steps.js";
 import type { Table } from "../table/table.js";
 import type { Input, Sample, Scaling } from "./encoder.js";
 import type { Preparation } from "./preparation.js";
-import { type ColumnPlan, type ColumnSummary, encoderOf, fitterOf } from "./registry.js";
+import { type ColumnPlan, type ColumnSummary, encoderOf, fitterOf, gaugeFor } from "./registry.js";
 import { isAmount, valuesOf } from "./values.js";
 import { extentOf } from "./wild.js";
 
@@ -12,7 +12,7 @@ export const summarise = <Plan extends ColumnPlan>(plan: Plan, sample: Sample) =
 
 /** A number for each row, or NaN for an empty cell, by which a column other than categories is watched for drift. */
 export const gaugeOf = (table: Table, input: Exclude<Input, { kind: "category" }>) =>
-  isAmount(input) ? valuesOf(table, input) : (fitterOf(input).gauge?.(input, table) as Float64Array);
+  isAmount(input) ? valuesOf(table, input) : gaugeFor(input).gauge(input, table);
 
 export const preparationFrom = (summaries: readonly ColumnSummary[], scaling: Scaling): Preparation => ({
   features: summaries.map((summary) => fitterOf(summary).fit(summary, scaling)),

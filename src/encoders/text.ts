@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { byCodePoint } from "../table/cells.js";
 import { listed } from "../table/names.js";
 import { columnOf, isEmpty, once } from "../table/table.js";
-import type { Encoder, Fitter, Printer } from "./encoder.js";
+import type { Encoder, Fitter, Gauge, Printer } from "./encoder.js";
 import { termsOf } from "./terms.js";
 import { counted, few } from "./wording.js";
 
@@ -66,7 +66,7 @@ export const textEncoder: Encoder<TextFeature> = {
   },
 };
 
-export const textFitter: Fitter<TextPlan, TextSummary, TextFeature> = {
+export const textFitter: Fitter<TextPlan, TextSummary, TextFeature> & Gauge<TextFeature> = {
   summarise(plan, { table, rows, weights }) {
     const { idOf, codes, starts, ids } = termsOf(columnOf(table, plan.column));
     const [rowCounts, totals] = [new Int32Array(idOf.size), new Float64Array(idOf.size)];

@@ -2,7 +2,7 @@
 import * as v from "valibot";
 import { listed } from "../table/names.js";
 import { projected, vectorsOf } from "../table/vectors.js";
-import type { Encoder, Fitter, Printer } from "./encoder.js";
+import type { Encoder, Fitter, Gauge, Printer } from "./encoder.js";
 import { counted, few } from "./wording.js";
 
 /** An empty cell gives zeros. */
@@ -23,7 +23,7 @@ export const vectorEncoder: Encoder<VectorFeature> = {
   shown: () => "",
 };
 
-export const vectorFitter: Fitter<VectorFeature, VectorFeature, VectorFeature> = {
+export const vectorFitter: Fitter<VectorFeature, VectorFeature, VectorFeature> & Gauge<VectorFeature> = {
   summarise: (plan) => plan,
   fit: (plan) => plan,
   gauge: ({ column, length }, table) =>
