@@ -102,8 +102,6 @@ export function planColumn(table: Table, column: Column, options: PlanOptions = 
 export function planScalar(table: Table, column: Column, options?: PlanOptions): Scalar<ColumnPlan> | Ignored {
   const plan = planColumn(table, column, options);
   if ("reason" in plan || plan.kind === "number" || plan.kind === "date" || plan.kind === "category") return plan;
-  return {
-    column: plan.column,
-    reason: `a column of ${plan.kind === "text" ? "free text" : "vectors"}, which only a fit in memory learns from`,
-  };
+  const cells = plan.kind === "text" ? "free text" : `${plan.kind}s`;
+  return { column: plan.column, reason: `a column of ${cells}, which only a fit in memory learns from` };
 }

@@ -6,7 +6,8 @@ import type { Interval, ScalarLoss } from "../types.js";
 
 /**
  * v(z) = max over s in `slopes` of s·(z + shift) − stiffness·(s − centre)²/2: piecewise linear with stiffness 0, and
- * otherwise a parabola that turns into lines where its slope would leave the interval.
+ * otherwise a parabola that turns into lines where its slope would leave the interval. The interval is finite, or with
+ * a stiffness it may be [centre, ∞) or the whole line: `epigraph` has no form for another.
  */
 export function quadraticLoss(slopes: Interval, { shift = 0, stiffness = 0, centre = 0 } = {}): ScalarLoss {
   const [low, high] = slopes;
