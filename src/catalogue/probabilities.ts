@@ -1,4 +1,5 @@
 import { gather, scaled, sum } from "../linalg/arrays.js";
+import { rounded } from "../linalg/rounding.js";
 import type { Context } from "./entry.js";
 
 /** How far from 1 a sum of probabilities may be, as after rounding each to six or seven places. */
@@ -8,7 +9,7 @@ const SUM_TOLERANCE = 1e-6;
 export function normalised(values: ArrayLike<number>, field: string, context: Context): Float64Array {
   const total = sum(values);
   if (!(Math.abs(total - 1) <= SUM_TOLERANCE))
-    context.refuse(field, `adds up to ${Number(total.toPrecision(8))}; divide it by that sum, so that it adds up to 1`);
+    context.refuse(field, `adds up to ${rounded(total, 8)}; divide it by that sum, so that it adds up to 1`);
   return scaled(Float64Array.from(values), 1 / total);
 }
 

@@ -1,6 +1,8 @@
 // A column of categories: one 0/1 column for each level.
+
 import * as v from "valibot";
 import { describeValue, InputError } from "../errors.js";
+import { rounded } from "../linalg/rounding.js";
 import { byCodePoint, categoriesOf } from "../table/cells.js";
 import { listed } from "../table/names.js";
 import type { Encoder, Fitter, Printer } from "./encoder.js";
@@ -73,7 +75,7 @@ export const categoryFitter: Fitter<CategoryPlan, CategorySummary, CategoryFeatu
     checkLevelCount(column, summary.levels.length);
     const sorted = merged(summary).sort(([a], [b]) => byCodePoint(a, b));
     const total = sorted.reduce((sum, [, weight]) => sum + weight, 0);
-    const shares = sorted.map(([, weight]) => Number((weight / total).toPrecision(12)));
+    const shares = sorted.map(([, weight]) => rounded(weight / total, 12));
     return { kind: "category", column, levels: sorted.map(([level]) => level), shares };
   },
 };

@@ -1,6 +1,8 @@
 // Finds the few cells, such as 99999999 among incomes, that lie so far beyond all others that they would set the scale.
 // Skew has no such gap, however long its tail.
+
 import { scattered } from "../linalg/order.js";
+import { rounded } from "../linalg/rounding.js";
 import { once } from "../table/table.js";
 
 export type Limits = [low: number, high: number];
@@ -32,7 +34,7 @@ export const extentOf = once((values: Float64Array) => {
 export function widened(low: number, high: number): Limits {
   if (!(high > low)) return [low, high];
   const step = 10 ** (Math.floor(Math.log10(high - low)) - 2);
-  const round = (steps: number) => Number((steps * step).toPrecision(15)) + 0;
+  const round = (steps: number) => rounded(steps * step, 15) + 0;
   return [Math.min(low + 0, round(Math.floor(low / step))), Math.max(high + 0, round(Math.ceil(high / step)))];
 }
 

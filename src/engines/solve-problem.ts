@@ -3,6 +3,7 @@
 import { scenarios, worstCase } from "../catalogue/index.js";
 import { sqlDouble } from "../formats/sql/syntax.js";
 import { sum } from "../linalg/arrays.js";
+import { rounded } from "../linalg/rounding.js";
 import { Workspace } from "../linalg/workspace.js";
 import { pacer } from "../pool/pace.js";
 import { drive } from "../solver/driver.js";
@@ -89,7 +90,7 @@ export async function solveProblem(
     };
     function* leastNu() {
       const { min, max } = yield* usefulNuInSteps(data, spec, { tolerance: 1e-4 });
-      return min < 0.99 * max ? Number(min.toPrecision(3)) : min;
+      return min < 0.99 * max ? rounded(min, 3) : min;
     }
     const steps = drive({ ...run, leastNu }, new Supervisor({ signal, onProgress: () => reporter.report() }));
     function* untilScan() {

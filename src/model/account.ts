@@ -1,9 +1,11 @@
 // A short account of what a fit inferred and proved.
+
 import { featuresOf, preparedColumns, widthOf } from "../encoders/preparation.js";
 import { byKind, encoderOf, printerOf } from "../encoders/registry.js";
 import { counted, few } from "../encoders/wording.js";
 import { libraryOption } from "../errors.js";
 import { sum } from "../linalg/arrays.js";
+import { rounded } from "../linalg/rounding.js";
 import { listed } from "../table/names.js";
 import { nameOf, percent, significant } from "../tasks/metrics/wording.js";
 import { decisionLines } from "./decision-account.js";
@@ -135,7 +137,7 @@ export function accountOf(data: ModelData, option = libraryOption): [heading: st
     ["Kernel", kernelLine(data)],
     ...shareLines(data),
     ["Engine", engineLine(data)],
-    ["Result", `${status}: objective ${Number(objective.toPrecision(9))}, ${proof}`],
+    ["Result", `${status}: objective ${rounded(objective, 9)}, ${proof}`],
     ...decisionLines(data, option),
   ];
   return lines.filter(([, text]) => text);

@@ -3,11 +3,12 @@
 import type { Objective } from "../catalogue/objective.js";
 import type { Certificate } from "../certificate/certificate.js";
 import { smallest } from "../linalg/arrays.js";
+import { rounded } from "../linalg/rounding.js";
 import type { NullProblem, ProblemRows } from "../problem/problem.js";
 import { floorOf, isHomogeneous, isUnconstrained, separableOf, stratumMasses } from "../problem/problem.js";
 import type { Status } from "./types.js";
 
-const short = (value: number) => Number(value.toPrecision(9));
+const short = (value: number) => rounded(value, 9);
 
 /** ν, if the risk is a CVaR of the margins up to a constant: the OCE of a corner. */
 function nuOf(problem: NullProblem): number | undefined {

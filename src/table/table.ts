@@ -1,4 +1,5 @@
 import { describeValue, type ErrorCode, InputError, type Wording, worded } from "../errors.js";
+import { rounded } from "../linalg/rounding.js";
 import type { SparseRows } from "../linalg/rows.js";
 import type { DateOrder } from "./dates.js";
 import { nameKey, nearestName } from "./names.js";
@@ -134,8 +135,8 @@ export function textError(table: Table, column: Column, text: string, complaint:
 /** The shortest text that gives this number in single precision. */
 export function singleText(value: number): string {
   let digits = 1;
-  while (digits < 9 && Math.fround(Number(value.toPrecision(digits))) !== value) digits++;
-  return String(Number(value.toPrecision(digits)));
+  while (digits < 9 && Math.fround(rounded(value, digits)) !== value) digits++;
+  return String(rounded(value, digits));
 }
 
 /** A cell's text, trimmed, or "" if it is empty. A number comes without a plus sign, and without a needless exponent. */

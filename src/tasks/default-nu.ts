@@ -1,7 +1,9 @@
 // The ν of a preset that was given none.
+
 import { hinge, l2, type Spec, squared } from "../catalogue/index.js";
 import type { Sample } from "../catalogue/types.js";
 import { dot, largest } from "../linalg/arrays.js";
+import { rounded } from "../linalg/rounding.js";
 import type { Steps } from "../linalg/steps.js";
 import { readSample } from "../problem/sample.js";
 import { solveInSteps } from "../solver/solve.js";
@@ -52,6 +54,6 @@ export function* rangeOf(data: Data, spec: Spec, timeLimit: number): Steps<NuRan
 export function* defaultNu(data: Data, spec: Spec, timeLimit = Infinity): Steps<number> {
   const { min, max } = yield* rangeOf(data, spec, timeLimit);
   const nu = min + (max - min) / 4;
-  const rounded = [2, 3, 4].map((digits) => Number(nu.toPrecision(digits)));
-  return rounded.find((short) => Math.abs(short - nu) <= (max - min) / 10) ?? nu;
+  const candidates = [2, 3, 4].map((digits) => rounded(nu, digits));
+  return candidates.find((short) => Math.abs(short - nu) <= (max - min) / 10) ?? nu;
 }

@@ -1,4 +1,5 @@
 // Builds a model's reference from its training rows.
+
 import { applyPreparation } from "../../encoders/apply.js";
 import type { Input } from "../../encoders/encoder.js";
 import { gaugeOf } from "../../encoders/fit.js";
@@ -8,6 +9,7 @@ import { isAmount } from "../../encoders/values.js";
 import { extentOf, widened } from "../../encoders/wild.js";
 import { positiveIndices, range } from "../../linalg/arrays.js";
 import { scattered } from "../../linalg/order.js";
+import { rounded } from "../../linalg/rounding.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { Table } from "../../table/table.js";
 import type { ModelData } from "../model-data.js";
@@ -25,8 +27,6 @@ const MOST_COLUMNS = 1000;
 const CHEAPER = 32;
 
 const sizeFor = (columns: number) => Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, Math.floor(MOST_CELLS / columns)));
-
-const rounded = (value: number, digits = 4) => Number(value.toPrecision(digits));
 
 /** One from each of `size` equal stretches. */
 const sampleOf = (rows: Int32Array, size: number) =>

@@ -2,6 +2,7 @@
 
 import { positiveIndices, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { upperQuantile } from "../../linalg/order.js";
+import { rounded } from "../../linalg/rounding.js";
 import type { DenseRows, SparseRows } from "../../linalg/rows.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
@@ -47,6 +48,6 @@ export function explanationOf(
   if (linear.length === 0) return { heaviestRows: heaviest };
   const { means, deviations } = columnMoments(x, set.weights);
   const ofUsed = (values: Float64Array, digits: number) =>
-    Array.from(values, (value, j) => (linear.some((w) => w[j] !== 0) ? Number(value.toPrecision(digits)) + 0 : 0));
+    Array.from(values, (value, j) => (linear.some((w) => w[j] !== 0) ? rounded(value, digits) + 0 : 0));
   return { means: ofUsed(means, 12), deviations: ofUsed(deviations, 4), heaviestRows: heaviest };
 }

@@ -1,4 +1,5 @@
 // The selects and sliders, kept in step with the settings.
+import { rounded } from "../../linalg/rounding.js";
 import { html } from "../../report/html.js";
 import { byId, say } from "../dom.js";
 import {
@@ -19,7 +20,7 @@ const STEPS = 20;
 const positionOf = ({ step }: Slider, value: number) => (step ? value : Math.round(STEPS * Math.log10(value)));
 
 const valueAt = ({ step, from, to }: Slider, position: number) =>
-  step ? position : Math.max(from, Math.min(to, Number((10 ** (position / STEPS)).toPrecision(2))));
+  step ? position : Math.max(from, Math.min(to, rounded(10 ** (position / STEPS), 2)));
 
 /** The choices and the tools of a task. What it gives no choice of is hidden. */
 function showMenus(task: Settings["task"]): void {

@@ -1,5 +1,7 @@
 // What can be chosen, and the spec that a choice stands for.
+
 import type { NormSpec, RiskSpec, Spec } from "../../catalogue/spec.js";
+import { rounded } from "../../linalg/rounding.js";
 import { SETS } from "./points.js";
 
 export interface Slider {
@@ -118,7 +120,7 @@ export const slidersOf = (settings: Settings) =>
   CHOICE_NAMES.flatMap((name) => (CHOICES[name] as Record<string, Choice>)[settings[name]].slice(1) as SliderName[]);
 
 /** Drops the last bits of a product or a difference, which would show in the copied code. */
-const tidy = (value: number) => Number(value.toPrecision(12));
+const tidy = (value: number) => rounded(value, 12);
 
 export function normOf(settings: Settings): NormSpec {
   const [, parameter]: Choice = CHOICES.norm[settings.norm];
@@ -129,7 +131,7 @@ export function normOf(settings: Settings): NormSpec {
 function objectiveOf({ risk: type, nu, c, t, level }: Settings, norm: NormSpec, rows: number): Spec {
   const inBall = (risk: RiskSpec): Spec => ({ risk, regularizer: [{ type: "ball", norm, radius: 1 }] });
   const against = (risk: RiskSpec, weight = 1): Spec => ({ risk, regularizer: [{ type: "squared", norm, weight }] });
-  const perRow = Number((1 / (c * rows)).toPrecision(4));
+  const perRow = rounded(1 / (c * rows), 4);
   const tail: RiskSpec = { type: "cvar", alpha: tidy(1 - nu) };
   const of = (loss: Spec["loss"], risk: RiskSpec = { type: "mean" }): Spec => ({ loss, ...against(risk, perRow) });
   switch (type) {

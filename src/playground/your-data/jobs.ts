@@ -1,7 +1,9 @@
 // Reads, trains, reports and scores. This runs in the worker, which keeps nothing but tables that it can read again.
+
 import { decisionCsv } from "../../formats/decision-csv.js";
 import { loadModel } from "../../formats/load-model.js";
 import { parseTable } from "../../formats/read/parse-table.js";
+import { rounded } from "../../linalg/rounding.js";
 import { accountOf } from "../../model/account.js";
 import type { Model, ScoreOptions } from "../../model/model.js";
 import { report } from "../../report/index.js";
@@ -95,7 +97,7 @@ async function predictionsOf(model: Model, table: Table, options: ScoreOptions):
   // On the page the predictions come first, where they are in sight.
   const first = { ...decisions, score: decisions.score.subarray(0, FIRST_ROWS) };
   const saved = await parseTable(decisionCsv(model, { table, kept: [], first: true }, first), { header: true });
-  const short = (value: number) => (Number.isInteger(value) ? value : Number(value.toPrecision(4)));
+  const short = (value: number) => (Number.isInteger(value) ? value : rounded(value, 4));
   const columns = [
     ...saved.columns.map((own) => ({ ...own, numbers: own.numbers.map(short), places: 0 })),
     ...table.columns,

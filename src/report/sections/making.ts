@@ -1,4 +1,5 @@
 // What was trained, and its proof: for the reader who wants to check the fit, or to repeat it.
+import { rounded } from "../../linalg/rounding.js";
 import { accountOf, certificateOf } from "../../model/account.js";
 import { headingOf, namesIn } from "../../tasks/metrics/wording.js";
 import type { TaskName } from "../../tasks/predictions.js";
@@ -13,7 +14,7 @@ function spelt(part: unknown): string {
   if (Array.isArray(part))
     return part.slice(0, MOST_PARTS).map(spelt).join(", ") + (part.length > MOST_PARTS ? ", …" : "");
   if (typeof part !== "object" || part === null)
-    return typeof part === "number" ? String(Number(part.toPrecision(6))) : String(part);
+    return typeof part === "number" ? String(rounded(part, 6)) : String(part);
   const { type = "", ...fields } = part as Record<string, unknown>;
   const inner = Object.entries(fields).map(
     ([name, value]) => `${typeof value === "object" ? "" : `${name} `}${spelt(value)}`,

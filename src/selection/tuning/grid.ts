@@ -1,6 +1,8 @@
 // The candidates of a search, in families that differ only in C or ν.
+
 import { cvarNorm, deltoidal, l1, l2 } from "../../catalogue/index.js";
 import { describeValue, InputError } from "../../errors.js";
+import { rounded } from "../../linalg/rounding.js";
 import type { Steps } from "../../linalg/steps.js";
 import { DEFAULT_ALARM_SHARE } from "../../tasks/anomaly.js";
 import { checkOptions } from "../../tasks/check-options.js";
@@ -10,7 +12,7 @@ import { type FitOptions, hasCurves, presetOf } from "../../tasks/options.js";
 import { PRESETS, takes } from "../../tasks/presets.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
 import { bestAlpha, bestTau } from "../../theory/norms.js";
-import { Ranges, rounded } from "./ranges.js";
+import { Ranges } from "./ranges.js";
 
 /** The options that a grid may vary. */
 const AXES = [

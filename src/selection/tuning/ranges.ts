@@ -4,6 +4,7 @@ import type { NormSpec } from "../../catalogue/spec.js";
 import { applyInSteps } from "../../encoders/apply.js";
 import type { Preparation } from "../../encoders/preparation.js";
 import { dot, largestMagnitude, plusScaled, sum } from "../../linalg/arrays.js";
+import { rounded } from "../../linalg/rounding.js";
 import type { DenseRows, SparseRows } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";
 import { readSample } from "../../problem/sample.js";
@@ -17,8 +18,6 @@ import { PRESETS, takes } from "../../tasks/presets.js";
 import { problemFor } from "../../tasks/problem.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { type TrainingSet, withOptions } from "../../tasks/training-set.js";
-
-export const rounded = (value: number, digits: number) => Number(value.toPrecision(digits));
 
 export const geometric = (from: number, to: number, count: number) =>
   Array.from({ length: count }, (_, k) => from * (to / from) ** (k / Math.max(1, count - 1)));

@@ -2,6 +2,7 @@
 
 import { l1, l2 } from "../../catalogue/index.js";
 import { dot, scaled, smallest, sum } from "../../linalg/arrays.js";
+import { rounded } from "../../linalg/rounding.js";
 import type { Steps } from "../../linalg/steps.js";
 import { columnOf } from "../../table/table.js";
 import { fittingOn } from "../../tasks/curves/targets.js";
@@ -11,7 +12,7 @@ import { type FitOptions, hasCurves } from "../../tasks/options.js";
 import type { PresetName } from "../../tasks/presets.js";
 import { type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { type Block, type Family, familiesIn } from "./grid.js";
-import { Ranges, rounded } from "./ranges.js";
+import { Ranges } from "./ranges.js";
 
 /** Twenty lost nearly 2% on the tables of the benchmark. More cost time, and a reviewer has to read them. */
 const PAIRS = 30;

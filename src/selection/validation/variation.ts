@@ -1,6 +1,8 @@
 // Which number a path varies, and over what values.
+
 import { cvarNorm, deltoidal, lp } from "../../catalogue/index.js";
 import { describeValue, InputError } from "../../errors.js";
+import { rounded } from "../../linalg/rounding.js";
 import { isList } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";
 import { checkOptions } from "../../tasks/check-options.js";
@@ -8,7 +10,7 @@ import { optionError } from "../../tasks/fields.js";
 import { type FitOptions, presetOf } from "../../tasks/options.js";
 import { PRESETS } from "../../tasks/presets.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
-import { geometric, Ranges, rounded } from "../tuning/ranges.js";
+import { geometric, Ranges } from "../tuning/ranges.js";
 
 export interface Variation {
   /**

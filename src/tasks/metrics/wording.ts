@@ -1,3 +1,4 @@
+import { rounded } from "../../linalg/rounding.js";
 import type { AnyMetrics } from "./by-task.js";
 
 /** With four decimals or more, a very small or large amount keeps a readable number of digits instead. */
@@ -9,7 +10,7 @@ export function figure(value: number | null | undefined, digits = 4): string {
   return value.toFixed(Math.max(0, Math.min(digits, 4 - Math.floor(Math.log10(size)))));
 }
 
-export const significant = (value: number, digits = 4) => String(Number(value.toPrecision(digits)));
+export const significant = (value: number, digits = 4) => String(rounded(value, digits));
 
 export const percent = (share: number) => `${significant(100 * share, 3)}%`;
 
