@@ -6,7 +6,7 @@ import { inProject } from "./tables/support.js";
 
 /** From the bottom up. A layer imports from itself and from those before it. */
 const LAYERS = [
-  ["errors"],
+  ["errors", "wording"],
   ["linalg"],
   ["catalogue"],
   ["conic"],

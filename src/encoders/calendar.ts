@@ -1,13 +1,15 @@
 // The cycles of a date column: a 0/1 column for each weekday, month or hour, in UTC.
+
 import * as v from "valibot";
+import { DAY } from "../table/dates.js";
 import { dateFormatSchema } from "../table/formats.js";
 import { listed } from "../table/names.js";
 import type { Table } from "../table/table.js";
+import { few } from "../wording.js";
 import { type DatePlan, dateRead, readDates } from "./date.js";
 import type { Encoder, Fitter, Printer } from "./encoder.js";
 import { constant, type Expression, sumOf, times } from "./expression.js";
 import { extentOf } from "./wild.js";
-import { few } from "./wording.js";
 
 const LEVELS = {
   weekday: "Mon Tue Wed Thu Fri Sat Sun".split(" "),
@@ -26,7 +28,6 @@ export const calendarSchema = v.strictObject({
 
 type CalendarFeature = v.InferOutput<typeof calendarSchema>;
 
-const DAY = 86_400_000;
 /** In days. A whole hour that was rounded down on its way to a double must not fall into the hour before. */
 const NUDGE = 1e-9;
 

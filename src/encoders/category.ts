@@ -5,9 +5,9 @@ import { describeValue, InputError } from "../errors.js";
 import { rounded } from "../linalg/rounding.js";
 import { byCodePoint, categoriesOf } from "../table/cells.js";
 import { listed } from "../table/names.js";
+import { counted, few } from "../wording.js";
 import type { Encoder, Fitter, Printer } from "./encoder.js";
 import { placesOf, truthOf } from "./levels.js";
-import { counted, few } from "./wording.js";
 
 const MAX_LEVELS = 100_000;
 

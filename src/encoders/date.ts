@@ -4,11 +4,11 @@ import { datesOf } from "../table/date-column.js";
 import { dateFormatSchema } from "../table/formats.js";
 import { listed } from "../table/names.js";
 import type { Table } from "../table/table.js";
+import { few } from "../wording.js";
 import { amountEncoder, amountFields, amountTerms, fitAmount, held } from "./amount.js";
 import type { Fitter, Printer } from "./encoder.js";
 import type { Amount } from "./expression.js";
 import { type Moments, momentsOf } from "./moments.js";
-import { few } from "./wording.js";
 
 export const dateSchema = v.strictObject({
   kind: v.literal("date"),

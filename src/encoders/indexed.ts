@@ -3,8 +3,8 @@ import * as v from "valibot";
 import { InputError } from "../errors.js";
 import type { SparseRows } from "../linalg/rows.js";
 import { placeOf, type Table } from "../table/table.js";
+import { counted } from "../wording.js";
 import type { Encoder, OnNotice, Printer } from "./encoder.js";
-import { counted } from "./wording.js";
 
 const whole = v.pipe(v.number(), v.integer(), v.minValue(0));
 

@@ -3,9 +3,9 @@ import * as v from "valibot";
 import { byCodePoint } from "../table/cells.js";
 import { listed } from "../table/names.js";
 import { columnOf, isEmpty, once } from "../table/table.js";
+import { counted, few } from "../wording.js";
 import type { Encoder, Fitter, Gauge, Printer } from "./encoder.js";
 import { termsOf } from "./terms.js";
-import { counted, few } from "./wording.js";
 
 /** A term of one row teaches nothing about the next, and may be somebody's name. */
 const FEWEST_ROWS = 2;

@@ -2,8 +2,8 @@
 import * as v from "valibot";
 import { listed } from "../table/names.js";
 import { projected, vectorsOf } from "../table/vectors.js";
+import { counted, few } from "../wording.js";
 import type { Encoder, Fitter, Gauge, Printer } from "./encoder.js";
-import { counted, few } from "./wording.js";
 
 /** An empty cell gives zeros. */
 export const vectorSchema = v.strictObject({

@@ -2,12 +2,12 @@
 
 import { featuresOf, preparedColumns, widthOf } from "../encoders/preparation.js";
 import { byKind, encoderOf, printerOf } from "../encoders/registry.js";
-import { counted, few } from "../encoders/wording.js";
 import { libraryOption } from "../errors.js";
 import { sum } from "../linalg/arrays.js";
 import { rounded } from "../linalg/rounding.js";
 import { listed } from "../table/names.js";
 import { nameOf, percent, significant } from "../tasks/metrics/wording.js";
+import { counted, few } from "../wording.js";
 import { decisionLines } from "./decision-account.js";
 import type { KernelPart } from "./kernel-parts.js";
 import { type ModelData, quotedLabel } from "./model-data.js";

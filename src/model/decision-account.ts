@@ -5,6 +5,7 @@ import { listed } from "../table/names.js";
 import type { GuardOptions } from "../tasks/decision/options.js";
 import { hasRule } from "../tasks/decision/threshold.js";
 import { figure, percent, significant } from "../tasks/metrics/wording.js";
+import { counted } from "../wording.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
 /** The probability of the positive class at and above which a calibrated two-class model predicts it. */
@@ -65,7 +66,7 @@ function searchLine({
     (group === undefined ? "" : ` by ${listed([group])}`) + (time === undefined ? "" : ` along ${listed([time])}`);
   const error = standardError === null ? "" : ` ± ${figure(standardError)}`;
   const estimate = score === null ? "" : `; expect ${metric} ${figure(score)}${error} on new rows`;
-  return `${candidates.length} candidate${candidates.length === 1 ? "" : "s"} in ${foldsRun ? `${foldsRun} of ` : ""}${folds} folds${by}${estimate}`;
+  return `${counted(candidates.length, "candidate")} in ${foldsRun ? `${foldsRun} of ` : ""}${folds} folds${by}${estimate}`;
 }
 
 function decisionLine(data: ModelData): string {

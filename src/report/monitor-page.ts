@@ -1,8 +1,9 @@
 // How new rows differ from those that a model was trained on.
-import { counted } from "../encoders/wording.js";
+
 import type { Bin, ColumnDrift, Drift, Monitoring } from "../model/drift/monitor.js";
 import { listed } from "../table/names.js";
 import { figure } from "../tasks/metrics/wording.js";
+import { counted } from "../wording.js";
 import { barChart } from "./charts/bars.js";
 import { areaKey, legend } from "./charts/legend.js";
 import { colourOf, INK } from "./charts/look.js";

@@ -1,4 +1,5 @@
 // Numbers and names, as a page spells them.
+import { DAY } from "../table/dates.js";
 import type { Origin } from "../table/table.js";
 
 export const percent = (share: number, digits = 1) =>
@@ -42,7 +43,7 @@ export const isolated = (text: string) =>
 export const fileName = (source: string) => source.replace(/.*[/\\]/, "");
 
 /** A number of days since 1970, as a date. */
-export const dayName = (days: number) => new Date(864e5 * days).toISOString().slice(0, 10);
+export const dayName = (days: number) => new Date(DAY * days).toISOString().slice(0, 10);
 
 const SHARES = [
   "accuracy",

@@ -1,6 +1,7 @@
 import type { Spec } from "../catalogue/spec.js";
 import { isKernelSpec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
+import { isBinned, isSparse } from "../linalg/rows.js";
 import type { Steps } from "../linalg/steps.js";
 import { defaultThreads } from "../linalg/team.js";
 import type { Address } from "../linalg/workspace.js";
@@ -18,7 +19,7 @@ interface Kept {
 /** Whether a solve will spend its time on matrix products, which threads share. Their memory is slower to copy to and from. */
 function hasLargeProducts({ x }: Data, { p: { length: rows }, inputColumns: cols }: Sample, spec: Spec): boolean {
   if (isKernelSpec(spec)) return rows >= 3000;
-  return rows * cols >= 1e6 && cols >= 100 && !("indptr" in x || "terms" in x);
+  return rows * cols >= 1e6 && cols >= 100 && !(isSparse(x) || isBinned(x));
 }
 
 /** One data set, with what its solves have in common: the loaded rows or the kernel, its cache, and its factors. */

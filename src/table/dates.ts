@@ -61,7 +61,8 @@ export type DateParts = { readonly pattern: DatePatternName } & { readonly [fiel
 
 /** The first year that two digits stand for in POSIX. */
 export const POSIX_FIRST_YEAR = 1969;
-const DAY = 86_400_000;
+/** In milliseconds. */
+export const DAY = 86_400_000;
 const LONGEST_DATE = 60;
 
 const MATCHERS = Object.entries(DATE_PATTERNS).map(([pattern, { source, fields }]) => ({

@@ -1,4 +1,5 @@
 import { describeValue } from "../errors.js";
+import { few } from "../wording.js";
 
 /** Names with the same key are taken as one name, unless a table holds both. */
 export const nameKey = (name: string) =>
@@ -20,10 +21,7 @@ export function distance(a: string, b: string): number {
 }
 
 /** The first few values, quoted. */
-export function listed(values: readonly unknown[], most = 8): string {
-  const more = values.length > most ? ` and ${values.length - most} more` : "";
-  return values.slice(0, most).map(describeValue).join(", ") + more;
-}
+export const listed = (values: readonly unknown[], most = 8) => few(values, most, describeValue);
 
 /** The end of a message about a name that is not among `names`. */
 export function nearestName(name: string, names: readonly string[]): string {

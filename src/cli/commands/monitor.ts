@@ -1,10 +1,10 @@
 import type { Command } from "commander";
-import { counted } from "../../encoders/wording.js";
 import { readBatches, readModel } from "../../formats/files.js";
 import { type ColumnDrift, type Drift, type Monitoring, monitorBatches } from "../../model/drift/monitor.js";
 import { monitorReport } from "../../report/index.js";
 import { listed } from "../../table/names.js";
 import { percent } from "../../tasks/metrics/wording.js";
+import { counted } from "../../wording.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, readOptionsFrom, withExamples } from "../flags.js";
 import { aligned, printJson, printLine, save } from "../output.js";

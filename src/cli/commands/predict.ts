@@ -8,6 +8,7 @@ import type { Model } from "../../model/model.js";
 import { labelText } from "../../model/model-data.js";
 import { predictionsOf } from "../../model/prediction.js";
 import { type ScorecardOptions, scorecardOf } from "../../model/scorecard/scorecard.js";
+import { withCommas } from "../../wording.js";
 import { allowDriftOption, batchesOf, CHECKED, type KeepFlags } from "../batches.js";
 import { type EngineFlags, engineOption, inEngine, usesEngine } from "../engine-flags.js";
 import { addReadFlags, listFlag, withExamples } from "../flags.js";
@@ -70,7 +71,7 @@ const predictThere = (model: Model, path: string, flags: Flags) =>
       });
     if (out !== "-") {
       const rows = await predictInEngine(model, source, { ...options, out });
-      return console.error(`Saved ${rows.toLocaleString("en")} predictions in ${out}`);
+      return console.error(`Saved ${withCommas(rows)} predictions in ${out}`);
     }
     let first = true;
     await streamPredictions(model, source, options, (names, rows) => {

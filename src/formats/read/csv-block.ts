@@ -1,8 +1,10 @@
 // One block of a CSV file as typed arrays, which are cheap to send between threads.
+
 import { describeValue, InputError } from "../../errors.js";
 import type { Job } from "../../pool/job.js";
 import { shapeOfText, withRoom } from "../../table/builder.js";
 import { plainNumber } from "../../table/numbers.js";
+import { counted } from "../../wording.js";
 import { textOfLines } from "./bytes.js";
 import type { Dialect } from "./csv-dialect.js";
 import { eachRecord, MAX_CELL_LENGTH, type Remainder } from "./csv-records.js";
@@ -54,7 +56,7 @@ function checkWidth(cells: readonly string[], line: number, { names, widths, mod
       ? "give each row a cell for every column, and remove notes below the table"
       : `name every column, and put quotes around a cell that holds ${JSON.stringify(delimiter)}`;
   throw new InputError(
-    `${source}, line ${line}: the row has ${width} ${width === 1 ? "cell" : "cells"}, ` +
+    `${source}, line ${line}: the row has ${counted(width, "cell")}, ` +
       `but line ${model.line} has ${names.length} columns; ${remedy}`,
     { code: "data" },
   );

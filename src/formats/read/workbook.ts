@@ -1,8 +1,10 @@
 // The sheets and cells of an xlsx file, after ECMA-376. The package read-excel-file hides what a table depends on
 // (hidden sheets, merged cells, formulas without values), and fills in every cell up to the farthest one.
+
 import { strFromU8, unzipSync } from "fflate";
 import { Parser } from "saxen";
 import { InputError } from "../../errors.js";
+import { DAY } from "../../table/dates.js";
 
 export type SheetCell = number | string | boolean | Date;
 
@@ -24,7 +26,6 @@ export interface Sheet {
 
 const MAX_PART_BYTES = 2 ** 29 - 24;
 const MAX_SHEET_COLUMNS = 2 ** 14;
-const DAY = 86_400_000;
 
 type Attributes = Record<string, string | undefined>;
 /** By the name of an element. Each is called as its element ends, with the text that the element holds directly. */

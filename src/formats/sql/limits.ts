@@ -1,5 +1,7 @@
 // Refuses a query that its engine would reject, or would take for another.
+
 import { describeValue, InputError } from "../../errors.js";
+import { withCommas } from "../../wording.js";
 import type { Dialect } from "./dialects/dialect.js";
 
 export function refuseIn(
@@ -10,8 +12,6 @@ export function refuseIn(
 ): never {
   throw new InputError(`${title} ${problem}; ${remedy}`, { code });
 }
-
-const counted = (count: number) => count.toLocaleString("en");
 
 /** `used` are the names in the query, and `others` those of further columns that its table is likely to have. */
 export function checkNames(used: readonly string[], others: readonly string[], dialect: Dialect): void {
@@ -32,7 +32,7 @@ export function checkColumnCount(count: number, dialect: Dialect): void {
   if (count > columns)
     refuseIn(
       dialect,
-      `takes ${counted(columns)} columns, and this query needs ${counted(count)}`,
+      `takes ${withCommas(columns)} columns, and this query needs ${withCommas(count)}`,
       "use fewer features or classes",
     );
 }
@@ -40,6 +40,6 @@ export function checkColumnCount(count: number, dialect: Dialect): void {
 export function checkLength(query: string, dialect: Dialect): string {
   const { queryLength = Infinity } = dialect.limits;
   if (query.length <= queryLength) return query;
-  const problem = `takes a query of ${counted(queryLength)} characters, and this one has ${counted(query.length)}`;
+  const problem = `takes a query of ${withCommas(queryLength)} characters, and this one has ${withCommas(query.length)}`;
   return refuseIn(dialect, problem, "use fewer levels, features or classes");
 }

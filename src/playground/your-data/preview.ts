@@ -1,9 +1,10 @@
 // The first rows of a table, and what training would make of each column. This runs in the worker.
-import { counted } from "../../encoders/wording.js";
+
 import { rowNumber } from "../../report/words.js";
 import { kindOf } from "../../table/kinds.js";
 import { type Table, textAt } from "../../table/table.js";
 import { type TrainingSet, trainingSetOf } from "../../tasks/training-set.js";
+import { counted } from "../../wording.js";
 import { type Facts, optionsOf, roleOptions, TARGET } from "./fields.js";
 import { type Problem, problemOf } from "./problem.js";
 import type { Setup } from "./state.js";

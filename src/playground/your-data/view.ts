@@ -1,8 +1,8 @@
 // The view of a state, in three steps: the table, the training, and the model at work.
 import { html, nothing } from "lit-html";
 import { keyed } from "lit-html/directives/keyed.js";
-import { counted } from "../../encoders/wording.js";
 import { isolated, percent } from "../../report/words.js";
+import { counted } from "../../wording.js";
 import { download } from "../dom.js";
 import { DECISION, METHOD, READING, ROLES, SCORING, TARGET, TRAINING, valuesOf } from "./fields.js";
 import { capitalised, controls, excerptTable, type Form, fileButton, noticeList, problemBox, select } from "./parts.js";

@@ -1,7 +1,8 @@
 // Which classes are taken for which.
-import { counted } from "../../encoders/wording.js";
+
 import { sum } from "../../linalg/arrays.js";
 import { labelText } from "../../model/model-data.js";
+import { counted } from "../../wording.js";
 import { FEW_COLUMNS, heatMap } from "../charts/heat.js";
 import { html } from "../html.js";
 import { panel, section, table } from "../page.js";

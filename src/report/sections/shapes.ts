@@ -1,11 +1,11 @@
 // Each curve of a model above its column's distribution, and each pair as a heat map.
 import { type FittedAxis, readAxis } from "../../encoders/axis.js";
 import { type Curved, shapeOf } from "../../encoders/curve.js";
-import { few } from "../../encoders/wording.js";
 import { sum } from "../../linalg/arrays.js";
 import { nodeCount, positionOn } from "../../linalg/binned/rows.js";
 import { listed } from "../../table/names.js";
 import type { Table } from "../../table/table.js";
+import { few } from "../../wording.js";
 import { barChart } from "../charts/bars.js";
 import { curveChart } from "../charts/curve.js";
 import type { Axis } from "../charts/draw.js";

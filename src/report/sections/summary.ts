@@ -1,9 +1,10 @@
 // What a reviewer needs first: what the model does, how well, and any reason to doubt it.
-import { counted } from "../../encoders/wording.js";
+
 import { sum } from "../../linalg/arrays.js";
 import { listed } from "../../table/names.js";
 import { headingOf } from "../../tasks/metrics/wording.js";
 import type { TaskName } from "../../tasks/predictions.js";
+import { counted } from "../../wording.js";
 import { type Content, html } from "../html.js";
 import { callout, tiles } from "../page.js";
 import type { Presentation, Subject } from "../subject.js";

@@ -1,9 +1,10 @@
 // How the results of an anomaly model are told. Where the rows have a label, it is also judged as a classifier.
-import { counted } from "../../encoders/wording.js";
+
 import { scaled } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
 import { hasKernel } from "../../model/model.js";
 import { rowsOfTable } from "../../table/subset.js";
+import { counted } from "../../wording.js";
 import { barChart } from "../charts/bars.js";
 import { histogram } from "../charts/histogram.js";
 import { distributionOf } from "../margins.js";

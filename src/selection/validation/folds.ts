@@ -1,11 +1,13 @@
 // Which rows are held out together.
+
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { describeValue, InputError } from "../../errors.js";
-import { positiveIndices, range } from "../../linalg/arrays.js";
+import { positiveIndices, range, sum } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
 import { optionError } from "../../tasks/fields.js";
 import type { Strata } from "../../tasks/task.js";
+import { counted } from "../../wording.js";
 
 export interface Folds {
   readonly count: number;
@@ -57,7 +59,7 @@ export function makeFolds(
   const most = sizes.toSorted((a, b) => b - a)[Math.min(1, sizes.length - 1)];
   const folds = count ?? Math.max(2, Math.min(DEFAULT_FOLDS, most));
   if (folds > most) {
-    const held = `only ${most} ${copies ? "different " : ""}${groups ? "group" : "row"}${most === 1 ? "" : "s"}`;
+    const held = `only ${counted(most, `${copies ? "different " : ""}${groups ? "group" : "row"}`)}`;
     const rarest = classes[sizes.indexOf(most)];
     throw new InputError(
       (rarest === undefined
@@ -75,7 +77,7 @@ export function makeFolds(
   if (groups) dealGroups(truth, groups, shuffled(kept, seed), rowCounts, folds, foldOf);
   else {
     // Each class starts where the last one ended, which keeps the folds' sizes within one row of each other.
-    const next = rowCounts.map((_, k) => rowCounts.slice(0, k).reduce((a, b) => a + b, 0));
+    const next = rowCounts.map((_, k) => sum(rowCounts.slice(0, k)));
     for (const i of shuffled(kept, seed)) foldOf[i] = next[truth[i]]++ % folds;
   }
   if (copies) for (const i of weighted) foldOf[i] = foldOf[copies[i]];

@@ -3,7 +3,7 @@ import { InputError } from "../../errors.js";
 import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf } from "../../table/cells.js";
 import { dateFormatOf, datesOf } from "../../table/date-column.js";
-import { isDate } from "../../table/dates.js";
+import { DAY, isDate } from "../../table/dates.js";
 import { numbersOf } from "../../table/number-column.js";
 import { type Column, cellError, columnOf } from "../../table/table.js";
 import { meanSpread, rescaled, type Spread } from "../../tasks/decision/spread.js";
@@ -33,7 +33,7 @@ function timesOf({ table, options }: TrainingSet, name: string): Float64Array {
 /** A moment of the time column, as the user would write it. */
 export function timeText({ table, options }: TrainingSet, time: number): string | number {
   if (!hasDates(columnOf(table, String(options.time)))) return time;
-  return new Date(Math.round(time * 86_400_000)).toISOString().replace(/T00:00:00\.000Z$|\.000/, "");
+  return new Date(Math.round(time * DAY)).toISOString().replace(/T00:00:00\.000Z$|\.000/, "");
 }
 
 /** The folds that a training set's options ask for. */
