@@ -12,5 +12,17 @@ export function drain<T>(steps: Generator<unknown, T, void>): T {
   }
 }
 
+/** The same work, without what it reports at each pause. Giving up closes it too, so that it frees what it holds. */
+export function* quietly<T>(steps: Generator<unknown, T, void>): Steps<T> {
+  try {
+    for (let step = steps.next(); ; step = steps.next()) {
+      if (step.done) return step.value;
+      yield;
+    }
+  } finally {
+    steps.return(undefined as T);
+  }
+}
+
 /** Steps that may also hand their driver something to wait for, such as a query. */
 export type WaitingSteps<T, Wait> = Steps<T> | Generator<Wait | undefined, T, void>;

@@ -5,6 +5,7 @@ import type { Sample } from "../catalogue/types.js";
 import { dot, largest } from "../linalg/arrays.js";
 import { rounded } from "../linalg/rounding.js";
 import type { Steps } from "../linalg/steps.js";
+import { quietly } from "../linalg/steps.js";
 import { readSample } from "../problem/sample.js";
 import { solveInSteps } from "../solver/solve.js";
 import type { Data } from "../solver/types.js";
@@ -38,10 +39,8 @@ export function* rangeOf(data: Data, spec: Spec, timeLimit: number): Steps<NuRan
       { loss: spec.loss, risk: hinge(1), regularizer: [squared(l2(), weight)], signs, nonnegative, intercept },
       { tolerance: TOLERANCE, timeLimit },
     );
-    let step = steps.next();
-    for (; !step.done; step = steps.next()) yield;
-    const { objective } = step.value;
-    const min = "w" in step.value ? objective - (weight / 2) * dot(step.value.w, step.value.w) : max;
+    const result = yield* quietly(steps);
+    const min = "w" in result ? result.objective - (weight / 2) * dot(result.w, result.w) : max;
     if (spec.loss || min < max / 2 || Date.now() >= deadline) return { min: Math.min(min, max), max };
   }
   return yield* usefulNuInSteps(data, spec, { tolerance: TOLERANCE, deadline });

@@ -1,8 +1,10 @@
 // An amount: its mean, a robust centre, its rate for each unit of exposure, or some of its quantiles.
+
 import { absoluteError, l2, mean, squared } from "../catalogue/index.js";
 import { describeValue, InputError } from "../errors.js";
 import { plusScaled, sum } from "../linalg/arrays.js";
 import type { Steps } from "../linalg/steps.js";
+import { quietly } from "../linalg/steps.js";
 import { decisionFunction } from "../solver/score.js";
 import { solveInSteps } from "../solver/solve.js";
 import { numberFormatOf, numbersOf } from "../table/number-column.js";
@@ -66,9 +68,7 @@ function* residualDeviation(data: TaskData, deviation: number, options: FitOptio
   const regularizer = [squared(l2(), 1 / (deviation * (data.weights ? sum(data.weights) : data.y.length)))];
   const spec = { loss: absoluteError(), risk: mean(), regularizer, intercept: options.intercept };
   const steps = solveInSteps(data, spec, { tolerance: 1e-3, timeLimit: options.timeLimit && options.timeLimit / 4 });
-  let step = steps.next();
-  for (; !step.done; step = steps.next()) yield;
-  const residuals = plusScaled(data.y, -1, decisionFunction(step.value, data.x));
+  const residuals = plusScaled(data.y, -1, decisionFunction(yield* quietly(steps), data.x));
   // A fit with as many columns as rows leaves no residual to go by.
   return Math.max(robustDeviation(residuals, data.weights), 0.01 * deviation);
 }
