@@ -25,8 +25,8 @@ function normalOf(table: Table, name: string, positive?: Label): string {
   const { levels, codes } = categoriesOf(table, name);
   const counts = levels.map(() => 0);
   for (const code of codes) counts[code]++;
-  const others = levels.filter((level) => labelKey(level) !== labelKey(positive ?? "anomaly"));
-  const commonest = others.toSorted((a, b) => counts[levels.indexOf(b)] - counts[levels.indexOf(a)]);
+  const others = [...levels.keys()].filter((k) => labelKey(levels[k]) !== labelKey(positive ?? "anomaly"));
+  const commonest = others.sort((a, b) => counts[b] - counts[a]).map((k) => levels[k]);
   return commonest.find((level) => NORMAL.test(level)) ?? commonest[0] ?? CLASSES[0];
 }
 
