@@ -11,7 +11,7 @@ import type { Rows } from "../../linalg/rows.js";
 import type { Steps } from "../../linalg/steps.js";
 import { MEMORY_LIMIT } from "../../linalg/workspace.js";
 import { refuseEmptySets } from "../../problem/empty-sets.js";
-import { dualFromInput, interceptsOnInput, layoutOf } from "../../problem/pose.js";
+import { dualFromInput, interceptsOnInput, layoutOf, type RowLayout } from "../../problem/pose.js";
 import type { Problem } from "../../problem/problem.js";
 import type { Plan } from "../algorithm.js";
 import { solveBySmo, suitsSmo } from "../algorithms/smo/index.js";
@@ -60,13 +60,12 @@ export function* kernelRun(
 ) {
   const { workspace, sample, data } = context;
   const setup = readSetup(spec, data.x, sample);
-  const { compiled, spelt } = setup;
+  const { compiled, kernelSpec } = setup;
   const layout = layoutOf(compiled, sample);
-  // Under `coefficients`, a row's function has the sign of its label.
-  const signs = scaled(layout.factors.subarray(0, sample.p.length), layout.outputs > 1 ? 1 : -1);
+  const signs = signsOf(layout, sample);
   const route = routeOf(setup, signs);
   if (!suitsSmo(setup)) checkMemory(route, setup, signs.length, 0);
-  const key = [JSON.stringify(spelt), "value" in spelt && spelt.value];
+  const key = [JSON.stringify(kernelSpec), "value" in kernelSpec && kernelSpec.value];
   const kernel = yield* context.keep(0, key, () => matrixOf(workspace, setup.shape, data.x, sample));
   const columnNorms = Float64Array.of(typicalColumnNorm(kernel.diagonal(), setup.strategy));
   const problem = { ...compiled.objective, ...layout, workspace, columnNorms };
@@ -87,11 +86,9 @@ export function* kernelRun(
       : "SMO cannot take this risk, norm or strategy";
     if (suitsSmo(setup) && !hasFewFeatures) {
       const cheaperRoute = takeover(kernel, setup, signs, floor);
-      const guess = dualFromInput(layout, sample, warmStart?.dual);
+      const guess = dualGuess(layout, sample, warmStart);
       const entry = { name: "SMO", why: "a separable risk with one term of the Euclidean norm", rows, columns: rows };
-      yield* traced(trace, entry, () =>
-        solveBySmo(state, cheaperRoute, guess?.every(Number.isFinite) ? guess : undefined),
-      );
+      yield* traced(trace, entry, () => solveBySmo(state, cheaperRoute, guess));
       certificate.offerLatest = undefined;
       if (certificate.verdict) return;
       context.forget(1);
@@ -122,10 +119,20 @@ export function* kernelRun(
     modelOf: (point, { status, notices }) => ({
       ...(status === "trivial" && isBelowUsefulNu(problem) && partsAnyRows(setup) && { reason: OVERLAP }),
       notices: [...notices, ...findings.notices],
-      ...classifierOf(point?.() ?? certificate.nullPoint, spelt, data.x, sample, signs),
+      ...classifierOf(point?.() ?? certificate.nullPoint, kernelSpec, data.x, sample, signs),
       ...(findings.approximation && { approximation: findings.approximation }),
     }),
   } satisfies Run<() => KernelPoint, object>;
+}
+
+/** The sign of each row's label, which its function has under `coefficients`. */
+export const signsOf = ({ factors, outputs }: RowLayout, { p }: Sample) =>
+  scaled(factors.subarray(0, p.length), outputs > 1 ? 1 : -1);
+
+/** The λ of a warm start, if it is of any use. */
+export function dualGuess(layout: RowLayout, sample: Sample, warmStart?: WarmStart) {
+  const guess = dualFromInput(layout, sample, warmStart?.dual);
+  return guess?.every(Number.isFinite) ? guess : undefined;
 }
 
 /** Throws unless the kernel is positive semidefinite on a sample of the rows. Returns a notice if that was not all. */

@@ -22,8 +22,8 @@ const DEFAULT_CACHE = 1024;
 
 export interface KernelSetup extends Omit<Kernel, "shape"> {
   readonly shape: KernelShape;
-  /** The kernel as the user spelt it, with its defaults filled in. */
-  readonly spelt: KernelOnColumns;
+  /** The kernel as the user gave it, with its defaults filled in. */
+  readonly kernelSpec: KernelOnColumns;
   /** The length of one output's weights. */
   readonly length: number;
   readonly cacheBytes: number;
@@ -71,7 +71,7 @@ export function readKernel(spec: unknown, field: string, x: Rows, sample: Sample
   return {
     ...kernel,
     shape,
-    spelt: given.type === "linear" ? { ...given } : { ...given, ...parameters },
+    kernelSpec: given.type === "linear" ? { ...given } : { ...given, ...parameters },
     length: Math.min(sample.y.length, kernel.rank ?? Infinity, kernel.landmarks ?? Infinity),
     cacheBytes: 2 ** 20 * (kernel.cache ?? DEFAULT_CACHE),
   };

@@ -2,18 +2,25 @@ import type { Spec } from "../../catalogue/spec.js";
 import { hasClosedDual } from "../../certificate/closed-dual.js";
 import type { KernelPoint } from "../../certificate/kernel.js";
 import { KernelCertificate } from "../../certificate/kernel.js";
-import { scaled, sum } from "../../linalg/arrays.js";
+import { sum } from "../../linalg/arrays.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
 import { SumMatrix } from "../../linalg/kernel/sum-matrix.js";
 import type { Steps } from "../../linalg/steps.js";
 import { refuseEmptySets } from "../../problem/empty-sets.js";
-import { dualFromInput, layoutOf } from "../../problem/pose.js";
+import { layoutOf } from "../../problem/pose.js";
 import type { Plan } from "../algorithm.js";
 import type { SolveContext } from "../context.js";
 import type { Run } from "../driver.js";
 import { onSampleRows } from "../driver.js";
 import type { Features } from "../kernel/features.js";
-import { checkUserKernel, classifierOf, describeApproximation, typicalColumnNorm } from "../kernel/run.js";
+import {
+  checkUserKernel,
+  classifierOf,
+  describeApproximation,
+  dualGuess,
+  signsOf,
+  typicalColumnNorm,
+} from "../kernel/run.js";
 import { matrixOf } from "../kernel/setup.js";
 import { nullModelOf } from "../null-model.js";
 import { FEW_FEATURES, kernelRounds } from "../plan.js";
@@ -52,8 +59,8 @@ export function* multipleKernelsRun(
   const columns = sum(widthsOf(setup, rows));
   const suitsSmo = hasClosedDual(compiled.objective) && parts.every(({ rank, landmarks }) => !rank && !landmarks);
   if (!suitsSmo) checkMemory(setup, rows);
-  const spelt = parts.map((part) => part.spelt);
-  const key = [JSON.stringify(spelt), ...spelt.map((one) => "value" in one && one.value)];
+  const kernelSpecs = parts.map((part) => part.kernelSpec);
+  const key = [JSON.stringify(kernelSpecs), ...kernelSpecs.map((one) => "value" in one && one.value)];
   const kernels = yield* context.keep(0, key, function* () {
     const matrices = [];
     for (const { shape, x } of parts) matrices.push(yield* matrixOf(workspace, shape, x, sample));
@@ -74,10 +81,8 @@ export function* multipleKernelsRun(
     if (suitsSmo && (columns > 3 * FEW_FEATURES || !fitsInMemory(setup, rows))) {
       const entry = { name: "kernel weights", why: "a separable risk with a closed dual", rows, columns };
       const rounds = fitsInMemory(setup, rows) ? kernelRounds(rows) : Infinity;
-      const guess = dualFromInput(layout, sample, warmStart?.dual);
-      yield* traced(trace, entry, (inner) =>
-        alternate(state, inner, rounds, guess?.every(Number.isFinite) ? guess : undefined),
-      );
+      const guess = dualGuess(layout, sample, warmStart);
+      yield* traced(trace, entry, (inner) => alternate(state, inner, rounds, guess));
       if (certificate.verdict || !fitsInMemory(setup, rows)) return;
       why = "the kernels' weights did not settle";
     }
@@ -97,10 +102,9 @@ export function* multipleKernelsRun(
     onInputRows: onSampleRows(layout, sample),
     modelOf(given, { notices }) {
       const point = given?.() ?? certificate.nullPoint;
-      const signs = scaled(layout.factors.subarray(0, rows), layout.outputs > 1 ? 1 : -1);
       return {
         notices: [...notices, ...findings],
-        ...classifierOf(point, { type: "sum", kernels: spelt }, data.x, sample, signs),
+        ...classifierOf(point, { type: "sum", kernels: kernelSpecs }, data.x, sample, signsOf(layout, sample)),
         lengths: point.lengths ?? new Float64Array(parts.length),
       };
     },

@@ -54,7 +54,7 @@ export function readKernels(spec: unknown, whole: Rows, sample: Sample): Kernels
     if (part.shape.family === "given") compiler.refuse(field, "is precomputed; in a list, give it as a custom kernel");
     if ((part.strategy ?? "representer") !== "representer")
       compiler.refuse(`${field}.strategy`, "is for a single kernel; leave it out");
-    return { ...part, x, spelt: { ...part.spelt, ...(columns && { columns }) } };
+    return { ...part, x, kernelSpec: { ...part.kernelSpec, ...(columns && { columns }) } };
   });
 
   const compiled = compileSpec(spec, sample, parts.length);
