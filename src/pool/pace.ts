@@ -9,15 +9,20 @@ const nextTurn = () => new Promise((resolve) => (globalThis.setImmediate ?? setT
 export function pacer(signal?: AbortSignal, onPause?: () => unknown) {
   let resumed = performance.now();
   return async <Output>(work: Work<Output>): Promise<Output> => {
-    for (;;) {
-      if (performance.now() - resumed > SLICE_MILLISECONDS) {
-        await onPause?.();
-        await nextTurn();
-        resumed = performance.now();
+    try {
+      for (;;) {
+        if (performance.now() - resumed > SLICE_MILLISECONDS) {
+          await onPause?.();
+          await nextTurn();
+          resumed = performance.now();
+        }
+        signal?.throwIfAborted();
+        const step = work.next();
+        if (step.done) return step.value;
       }
-      signal?.throwIfAborted();
-      const step = work.next();
-      if (step.done) return step.value;
+    } finally {
+      // Work that is given up must free what it holds.
+      work.return(undefined as Output);
     }
   };
 }
