@@ -3,7 +3,7 @@ import type { KernelOnColumns, Spec } from "../catalogue/spec.js";
 import { filledCounts } from "../encoders/fit.js";
 import type { Preparation } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
-import { isSparse } from "../linalg/rows.js";
+import { isList, isSparse } from "../linalg/rows.js";
 import { decisionFunction } from "../solver/score.js";
 import type { AnyResult, KernelResult } from "../solver/types.js";
 import { guardsOf } from "../tasks/guards.js";
@@ -36,12 +36,14 @@ export class FitError extends InputError {
 
 /** A spec or options as plain JSON, without the lists that say something of each training row. */
 export function recordOf(spec: Spec | FitOptions): Classifier["spec"] {
-  const plain = (key: string, value: unknown) => {
-    if (key === "probabilities" || (key === "scale" && typeof value === "object")) return undefined;
+  function plain(this: { type?: unknown }, key: string, value: unknown) {
+    // Outside an entry of the catalogue, a key may be the name of a user's column or class.
+    const isEntryList = typeof this.type === "string" && isList(value);
+    if (isEntryList && (key === "probabilities" || key === "scale")) return undefined;
     // Without its list a bound would hold for all rows, so an empty one is left, which no solve accepts.
-    if (key === "rows") return [];
+    if (isEntryList && key === "rows") return [];
     return ArrayBuffer.isView(value) ? Array.from(value as Float64Array) : value;
-  };
+  }
   return JSON.parse(JSON.stringify(spec, plain));
 }
 
