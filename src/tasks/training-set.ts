@@ -137,8 +137,6 @@ export const scalingOf = (options: FitOptions): Scaling => ({
 });
 
 /** Fits the preparation on the given rows, or on all. */
-export const fitPreparation = (set: TrainingSet, rows?: Int32Array) => drain(fitPreparationInSteps(set, rows));
-
 export function* fitPreparationInSteps(
   { table, options, plans, weights }: TrainingSet,
   rows?: Int32Array,

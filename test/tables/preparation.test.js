@@ -4,13 +4,15 @@ import { applyPreparation } from "../../src/encoders/apply.js";
 import { preparedColumns } from "../../src/encoders/preparation.js";
 import { parseTable } from "../../src/formats/read/parse-table.js";
 import { entryOf } from "../../src/linalg/rows.js";
+import { drain } from "../../src/linalg/steps.js";
 import { toTable } from "../../src/table/from-values.js";
 import { classification } from "../../src/tasks/classification.js";
-import { fitPreparation, trainingSetOf } from "../../src/tasks/training-set.js";
+import { fitPreparationInSteps, trainingSetOf } from "../../src/tasks/training-set.js";
 import { expectNear } from "./support.js";
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 const labels = (count) => times(count, (i) => i % 2);
+const fitPreparation = (set, rows) => drain(fitPreparationInSteps(set, rows));
 const featureOf = (x, options) => fitPreparation(trainingSetOf({ x, y: labels(x.length) }, options)).features[0];
 const rowsOf = (x) => times(x.rows, (i) => times(x.cols, (j) => entryOf(x, i, j)));
 
