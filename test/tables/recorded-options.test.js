@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fit } from "../src/index.js";
+import { fit } from "../../src/index.js";
 
 test("a model records the options on columns that are named like the fields of a spec", async () => {
   const table = Array.from({ length: 40 }, (_, i) => ({

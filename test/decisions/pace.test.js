@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { quietly } from "../src/linalg/steps.js";
-import { pacer } from "../src/pool/pace.js";
+import { quietly } from "../../src/linalg/steps.js";
+import { pacer } from "../../src/pool/pace.js";
 
 test("cancelling closes the work, and the work within it", async () => {
   const controller = new AbortController();
