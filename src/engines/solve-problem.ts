@@ -6,6 +6,7 @@ import { sum } from "../linalg/arrays.js";
 import { rounded } from "../linalg/rounding.js";
 import { Workspace } from "../linalg/workspace.js";
 import { pacer } from "../pool/pace.js";
+import { DEFAULT_TOLERANCE } from "../solver/defaults.js";
 import { drive } from "../solver/driver.js";
 import { isBelowUsefulNu, reasonFor } from "../solver/reasons.js";
 import { Supervisor } from "../solver/supervisor.js";
@@ -79,7 +80,7 @@ export async function solveProblem(
   const workspace = Workspace.acquire();
   try {
     const posing = new Posing(passes, workspace, spec, classes, classes.y ? 0 : data.y.toSorted()[data.y.length >> 1]);
-    const run = engineRun(posing, drawn, options.tolerance ?? 1e-6);
+    const run = engineRun(posing, drawn, options.tolerance ?? DEFAULT_TOLERANCE);
     const { certificate } = run;
     reporter.certificate = certificate;
     // A time limit waits for a first model.

@@ -1,4 +1,5 @@
 import { describeValue, InputError } from "../errors.js";
+import { MAX_THREADS } from "../solver/defaults.js";
 import type { Helpers, Job } from "./job.js";
 import { pacer } from "./pace.js";
 
@@ -7,8 +8,6 @@ export interface PoolOptions {
   readonly threads?: number;
   readonly signal?: AbortSignal;
 }
-
-const MAX_THREADS = 256;
 
 /**
  * The output of each task. The calling thread starts at once, and workers join it only if the job outlasts its first

@@ -1,5 +1,6 @@
 // The state of a fit as a share and a few words, for any progress bar.
 
+import { DEFAULT_TOLERANCE } from "../solver/defaults.js";
 import type { Step } from "../tasks/decision/options.js";
 import type { FitProgress } from "../tasks/options.js";
 import { withCommas } from "../wording.js";
@@ -11,7 +12,7 @@ export interface ProgressBar {
 
 /** An `onProgress` that fills the bar as the gap gains digits. */
 export const showGap =
-  (bar: ProgressBar, tolerance = 1e-6) =>
+  (bar: ProgressBar, tolerance = DEFAULT_TOLERANCE) =>
   ({ gap, classifiersDone = 0, classifiers = 1, scans, rowsFetched = 0 }: FitProgress) => {
     const share = gap < 1 ? Math.min(1, Math.log(gap) / Math.log(tolerance)) : 0;
     const usage = scans === undefined ? "" : `scan ${scans}, ${withCommas(rowsFetched)} rows fetched, `;

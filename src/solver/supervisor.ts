@@ -4,6 +4,7 @@ import { callable, numberThat } from "../catalogue/entry.js";
 import type { Certificate } from "../certificate/certificate.js";
 import type { Steps, WaitingSteps } from "../linalg/steps.js";
 import type { Workspace } from "../linalg/workspace.js";
+import { DEFAULT_TOLERANCE, MAX_THREADS } from "./defaults.js";
 import type { Progress, SolveOptions } from "./types.js";
 
 /** The seconds that opening a run may take beyond a stop, so that a stopped solve nearly always has its null model's value. */
@@ -16,14 +17,17 @@ const isObject = (value: unknown) => typeof value === "object" && value !== null
 const optionsSchema = v.strictObject({
   tolerance: v.optional(
     numberThat((value) => value > 0 && value < 1, "a number between 0 and 1, such as 1e-6"),
-    1e-6,
+    DEFAULT_TOLERANCE,
   ),
   timeLimit: v.optional(
     v.custom<number>((value) => typeof value === "number" && value >= 0, "a number of seconds"),
     Infinity,
   ),
   threads: v.optional(
-    numberThat((count) => Number.isInteger(count) && count >= 1 && count <= 256, "a whole number from 1 to 256"),
+    numberThat(
+      (count) => Number.isInteger(count) && count >= 1 && count <= MAX_THREADS,
+      `a whole number from 1 to ${MAX_THREADS}`,
+    ),
   ),
   warmStart: v.optional(v.custom(isObject, "the result of an earlier solve")),
   onProgress: v.optional(callable()),

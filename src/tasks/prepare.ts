@@ -1,10 +1,12 @@
 // The preparation of a fit. That of a curved model is learned from the labels, so each fold learns its own.
+
 import type { Preparation } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
 import { range } from "../linalg/arrays.js";
 import { scattered } from "../linalg/order.js";
 import type { Steps } from "../linalg/steps.js";
 import { Workspace } from "../linalg/workspace.js";
+import { DEFAULT_TOLERANCE } from "../solver/defaults.js";
 import type { WarmStart } from "../solver/types.js";
 import { CurveSearch } from "./curves/search.js";
 import { type Fitting, fittingOn, isSearchModel } from "./curves/targets.js";
@@ -23,7 +25,6 @@ export interface Shape {
 const SAMPLE = { rows: 60_000, rare: 3000 };
 /** The share of a time limit that choosing them may take. */
 const SEARCH_SHARE = 0.6;
-const DEFAULT_TOLERANCE = 1e-6;
 
 /** How many of the rows lie outside the commonest class. Amounts have no classes, and all count. */
 export function rareCount(set: TrainingSet, rows: Int32Array): number {

@@ -7,6 +7,7 @@ import { describeValue, InputError } from "../errors.js";
 import { dot, gather, largestMagnitude, sum, sumOfMagnitudes } from "../linalg/arrays.js";
 import type { DenseRows } from "../linalg/rows.js";
 import { valueOfRisk } from "../problem/evaluate.js";
+import { DEFAULT_TOLERANCE } from "../solver/defaults.js";
 import { decisionFunction } from "../solver/score.js";
 import type { Data } from "../solver/types.js";
 import { conjugateOfRegularizer, conjugateOfRisk, share } from "./conjugates.js";
@@ -82,7 +83,12 @@ export function verify(
   return verifyLinear(linear.data, linear.spec, { ...candidate, w: linear.w }, options);
 }
 
-function verifyLinear(data: Data, spec: Spec, candidate: LinearCandidate, { tolerance = 1e-6 }): Verification {
+function verifyLinear(
+  data: Data,
+  spec: Spec,
+  candidate: LinearCandidate,
+  { tolerance = DEFAULT_TOLERANCE },
+): Verification {
   const { objective: problem, hasIntercept, sample } = linearProblem(data, spec);
   if (!(tolerance > 0 && tolerance < 1))
     throw new InputError(`tolerance is ${describeValue(tolerance)}; give a number between 0 and 1`);

@@ -6,6 +6,7 @@ import type { DenseRows } from "../../linalg/rows.js";
 import type { Job, Work } from "../../pool/job.js";
 import { pacer } from "../../pool/pace.js";
 import { runJob } from "../../pool/run-job.js";
+import { DEFAULT_TOLERANCE } from "../../solver/defaults.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
 import { hasCurves } from "../../tasks/options.js";
@@ -37,7 +38,7 @@ interface Prepared {
 function omissions({ set, preparation, x, k, deadline }: Prepared) {
   const { y } = taskOf(set).dataFor(set, x, k);
   const weights = set.weights ?? new Float64Array(x.rows).fill(1);
-  const { tolerance = 1e-6 } = set.options;
+  const { tolerance = DEFAULT_TOLERANCE } = set.options;
   const problem = (row?: number) => {
     const own = row === undefined ? set : withSpecOnRows({ ...set, weights: weights.with(row, 0) });
     const data = taskOf(own).dataFor(own, x, k);
