@@ -9,7 +9,7 @@ import { isAmount } from "../../encoders/values.js";
 import { extentOf, widened } from "../../encoders/wild.js";
 import { positiveIndices, range } from "../../linalg/arrays.js";
 import { scattered } from "../../linalg/order.js";
-import { rounded } from "../../linalg/rounding.js";
+import { roundBetween, rounded } from "../../linalg/rounding.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { Table } from "../../table/table.js";
 import type { ModelData } from "../model-data.js";
@@ -32,15 +32,6 @@ const sizeFor = (columns: number) => Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, M
 const sampleOf = (rows: Int32Array, size: number) =>
   rows.length <= size ? rows : range(0, size).map((k) => rows[Math.floor(((k + scattered(k)) * rows.length) / size)]);
 
-/** A round number above `below`, and at most `above`. */
-export function between(below: number, above: number): number {
-  for (let digits = 1; digits < 16; digits++) {
-    const edge = rounded(below / 2 + above / 2, digits);
-    if (edge > below && edge <= above) return edge + 0;
-  }
-  return above + 0;
-}
-
 /** Bins of about equal share. A value that fills a bin or more has one to itself. */
 function histogramOf(sorted: Float64Array) {
   const [edges, shares]: number[][] = [[], []];
@@ -49,7 +40,7 @@ function histogramOf(sorted: Float64Array) {
     if (sorted[i] === sorted[i - 1]) continue;
     const isFull = i - start >= size - 0.5 || sorted[i] === sorted[i + Math.ceil(size)];
     if (!isFull && i < sorted.length) continue;
-    if (i < sorted.length) edges.push(between(sorted[i - 1], sorted[i]));
+    if (i < sorted.length) edges.push(roundBetween(sorted[i - 1], sorted[i]));
     shares.push(rounded((i - start) / sorted.length));
     start = i;
   }

@@ -1,7 +1,8 @@
 // One column's effect as a few steps.
+
 import type { FittedAxis } from "../../encoders/axis.js";
 import { positionOn } from "../../linalg/binned/rows.js";
-import { between } from "../drift/describe.js";
+import { roundBetween } from "../../linalg/rounding.js";
 
 /** A function of one column, by its value at each node. */
 export interface Effect {
@@ -59,7 +60,7 @@ export function binsOf(effects: readonly Effect[]): Bin[] {
   const text = input.kind === "date" ? dateText : String;
   const codes = [...new Set(effects.flatMap(({ axis }) => axis.codes))].sort((a, b) => a - b);
   const ranges = rangesOf(main);
-  const edges = ranges.map(({ first }) => (first > 0 ? between(knots[first - 1], knots[first]) : -Infinity));
+  const edges = ranges.map(({ first }) => (first > 0 ? roundBetween(knots[first - 1], knots[first]) : -Infinity));
   return [
     ...codes.map((code) => exact(text(code), code)),
     ...ranges.map(({ mean }, k): Bin => {

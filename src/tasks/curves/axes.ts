@@ -1,10 +1,11 @@
 // Where a column's knots and codes go. Nothing here looks at the label.
+
 import { type FittedAxis, MOST_NODES, readAxis } from "../../encoders/axis.js";
 import { codesBeyond, type Limits, widened } from "../../encoders/wild.js";
 import { describeValue, InputError } from "../../errors.js";
 import { gather } from "../../linalg/arrays.js";
 import { nodeCount, positionOn } from "../../linalg/binned/rows.js";
-import { between } from "../../model/drift/describe.js";
+import { roundBetween, rounded } from "../../linalg/rounding.js";
 import type { Table } from "../../table/table.js";
 import { specialCodes } from "./special-codes.js";
 
@@ -138,7 +139,7 @@ export class ColumnValues {
     // A value that one row has gives way to a rounder one, so that the model file holds no single row's cell.
     const [low, high] = widened(distinct[0], distinct[distinct.length - 1]);
     const rounder = (k: number) =>
-      k === 0 ? low : k === distinct.length - 1 ? high : between(distinct[k - 1], distinct[k]);
+      k === 0 ? low : k === distinct.length - 1 ? high : roundBetween(distinct[k - 1], distinct[k]);
     return [...places].sort((a, b) => a - b).map((k) => (counts[k] > 1 ? distinct[k] : rounder(k)));
   }
 
@@ -159,7 +160,7 @@ export class ColumnValues {
     }
     return {
       ...axis,
-      shares: Array.from(rows.subarray(0, -1), (count) => Number((count / this.rows.length).toPrecision(3))),
+      shares: Array.from(rows.subarray(0, -1), (count) => rounded(count / this.rows.length, 3)),
     };
   }
 }
