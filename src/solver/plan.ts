@@ -78,6 +78,7 @@ export const PLAN: Plan = [
     applies: () => true,
   },
   {
+    // 2× on the hinge of pairs under the cvar norm, 6,000 × 10.
     algorithm: firstOrder,
     why: "too many pairs to list",
     applies: hasPairs,
@@ -126,6 +127,7 @@ export const PLAN: Plan = [
     applies: ({ matrix }) => matrix.cols > 200,
   },
   {
+    // 1.2× on 50 penalties, 5,000 × 400.
     algorithm: proximalNewton,
     why: "a lasso path on tall data, whose Hessian never changes",
     applies(problem, start) {
@@ -202,6 +204,7 @@ export const PLAN: Plan = [
     applies: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastWorkingSet(cols),
   },
   {
+    // 0.8× on 30 penalties under logistic, 500 × 2,000 in groups of five: no gain is shown on this problem.
     algorithm: groupCoordinates,
     why: "a smooth risk under the group lasso, with small groups",
     // A group's Gram matrix costs a sweep for every two of its columns.
