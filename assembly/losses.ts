@@ -42,26 +42,26 @@ export function lossDerivatives(
     const change = v128.load(image + i);
     const z = madd(v128.load(losses + i), splat(step), change);
     let slope: v128;
-    let bend: v128;
+    let weight: v128;
     if (family == QUADRATIC) {
       const free = madd(v128.load(centres + i), rate, add(z, shift));
       slope = clip(free, low, high);
-      bend = v128.and(rate, f64x2.eq(free, slope));
+      weight = v128.and(rate, f64x2.eq(free, slope));
     } else if (family == EXPONENTIAL) {
       // Far enough below overflow for the sums to stay finite.
       slope = exp(f64x2.pmin(mul(rate, z), splat(300)));
-      bend = mul(rate, slope);
+      weight = mul(rate, slope);
     } else {
       const odds = exp(clip(f64x2.neg(mul(rate, z)), splat(-300), splat(300)));
       slope = div(rate, add(splat(1), odds));
-      bend = mul(mul(slope, odds), slope);
+      weight = mul(mul(slope, odds), slope);
     }
     slope = mul(slope, v128.load(p + i));
-    bend = mul(bend, v128.load(p + i));
+    weight = mul(weight, v128.load(p + i));
     v128.store(dual + i, slope);
-    v128.store(curvature + i, bend);
+    v128.store(curvature + i, weight);
     first = madd(first, slope, change);
-    second = madd(second, mul(bend, change), change);
+    second = madd(second, mul(weight, change), change);
   }
   store<f64>(out, total(first));
   store<f64>(out, total(second), 8);

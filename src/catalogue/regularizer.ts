@@ -118,7 +118,7 @@ export class Regularizer {
     return [this.split?.inner, this.split?.main].find((term) => term?.norm.threshold);
   }
 
-  /** For one that `isSparse`: how hard the correlations u pull each weight away from 0. A group's weights share one value. */
+  /** For one that `isSparse`: the size of each correlation in u, as the term measures it. A group's weights share one value. */
   strengths(u: Float64Array): Float64Array {
     const { grouping } = this.selective?.norm.grouped ?? {};
     if (!grouping) return this.magnitudes(u);
