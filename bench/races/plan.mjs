@@ -18,15 +18,6 @@ const lasso = (weight) => [r.penalty(r.l1(), weight)];
 const program = (nu) => ({ risk: r.cvar(1 - nu), regularizer: [r.ball(r.cvarNorm(0.8))] });
 const pairs = (regularizer) => ({ loss: r.pairwiseMargin(), risk: r.hinge(), regularizer });
 const steps = (count, specAt) => Array.from({ length: count }, (_, k) => specAt(k));
-const groupsOfFive = (cols, weight) => [
-  r.penalty(
-    r.grouped(
-      r.l1(),
-      steps(cols, (j) => Math.floor(j / 5)),
-    ),
-    weight,
-  ),
-];
 
 /** How a rule's `why` begins, and a problem that it is chosen for: a label, an input, and one spec or a path of them. */
 const PROBLEMS = [
@@ -67,12 +58,6 @@ const PROBLEMS = [
   ],
   ["a piecewise-linear loss under", "hinge", oneHot(20_000, 120), { risk: r.hinge(), regularizer: ridge(20_000) }],
   ["a piecewise-linear risk on tall", "cvar, cvar norm", correlated(50_000, 20), program(0.5)],
-  [
-    "a smooth risk under the group",
-    "30 penalties on groups of five",
-    fewRelevant(500, 2_000),
-    steps(30, (k) => ({ risk: r.logistic(), regularizer: groupsOfFive(2_000, 0.05 * 0.93 ** k) })),
-  ],
   [
     "a smooth risk under a norm whose",
     "logistic, sorted l1",

@@ -12,12 +12,6 @@ export interface ElasticNet {
   readonly signs?: Float64Array;
 }
 
-/** weight·Σ weights_g·‖w_g‖₂ */
-export interface GroupLasso {
-  readonly weight: number;
-  readonly grouping: Grouping;
-}
-
 /** γ*(share·u) = value. The share is 1 unless a penalty makes γ*(u) infinite, and else the largest that it allows. */
 export interface ScaledConjugate {
   readonly value: number;
@@ -93,12 +87,6 @@ export class Regularizer {
   /** Whether it holds a weight at exactly 0 until the correlation of its column, or its group, passes a threshold. */
   get isSparse(): boolean {
     return this.split !== undefined && (this.split.lasso > 0 || this.selective !== undefined);
-  }
-
-  /** If that is all that it is. */
-  get groupLasso(): GroupLasso | undefined {
-    const { slope: weight, norm } = this.only ?? {};
-    return weight && norm?.grouped?.outer.power === 1 ? { weight, grouping: norm.grouped.grouping } : undefined;
   }
 
   /** The weight of its lasso or group lasso, if that is all that it has beside a ridge. A strength above it brings a weight in. */

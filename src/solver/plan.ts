@@ -12,7 +12,6 @@ import type { Plan } from "./algorithm.js";
 import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
 import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
 import { firstOrder } from "./algorithms/first-order.js";
-import { groupCoordinates } from "./algorithms/group-coordinates.js";
 import { interiorPoint } from "./algorithms/interior-point/index.js";
 import { isDescendable, newton, orthantNewton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
 import { factoringWork } from "./algorithms/patience.js";
@@ -202,13 +201,6 @@ export const PLAN: Plan = [
     algorithm: rowWorkingSet,
     why: "a piecewise-linear risk on tall data",
     applies: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastWorkingSet(cols),
-  },
-  {
-    // 0.8× on 30 penalties under logistic, 500 × 2,000 in groups of five: no gain is shown on this problem.
-    algorithm: groupCoordinates,
-    why: "a smooth risk under the group lasso, with small groups",
-    // A group's Gram matrix costs a sweep for every two of its columns.
-    applies: ({ regularizer }) => regularizer.grouping?.members().every(({ length }) => length <= 32) ?? false,
   },
   {
     // 50× on logistic under sorted l1, 1,000 × 60.

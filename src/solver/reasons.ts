@@ -66,6 +66,8 @@ function whyTrivial(problem: NullProblem, leastNu?: number): string {
   if (problem.risk.traits.mass[1] === 0)
     return "w = 0 is optimal, as a deviation alone is least when all losses are equal; add it to the mean or another risk with sum";
   if (isHomogeneous(problem) && !problem.regularizer.confines) return `w = 0 is optimal: ${HOMOGENEOUS}`;
+  if (problem.risk.pairs && isHomogeneous(problem))
+    return "w = 0 is optimal, as no model ranks the worst pairs rightly on average; take a larger share of the pairs, or hinge";
   const waysOut = [
     hasPenalty(problem) && "lower the penalty's weight",
     problem.noise && "lower the noise",

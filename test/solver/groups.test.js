@@ -67,5 +67,4 @@ test("a group lasso path has the optima of the general method", () => {
   }));
   const results = r.solvePath(wide, specs);
   for (const k of [3, 4]) expectSameOptimum(results[k], solveBy(interiorPoint)(wide, specs[k]));
-  expect(results[3].trace[0].inner.map(({ name }) => name)).toEqual(["block coordinate descent"]);
 });
