@@ -3,7 +3,6 @@
 import { applyPreparation } from "../encoders/apply.js";
 import { filledMoments } from "../encoders/moments.js";
 import { layoutOf, type Preparation, preparedColumns } from "../encoders/preparation.js";
-import { counted } from "../model/account.js";
 import { modelFrom, recordedOptions } from "../model/assemble.js";
 import type { Model } from "../model/model.js";
 import { pacer } from "../pool/pace.js";
@@ -17,6 +16,7 @@ import type { Solved } from "../tasks/problem.js";
 import { specOf } from "../tasks/spec-of.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
+import { counted } from "../wording.js";
 import { type Prepared, prepare } from "./prepare/prepare.js";
 import { type EngineSource, withTable } from "./remote-table.js";
 import { Reporter } from "./reporter.js";

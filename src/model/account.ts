@@ -12,8 +12,6 @@ import { decisionLines } from "./decision-account.js";
 import type { KernelPart } from "./kernel-parts.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
-export { counted };
-
 function featureLines({ preparation, training }: ModelData): [string, string][] {
   const missing = preparation.features.flatMap((feature, f) =>
     training.missing?.[f]

@@ -1,8 +1,8 @@
-import { counted } from "../model/account.js";
 import type { Path, PathPoint } from "../selection/validation/path.js";
 import { listed } from "../table/names.js";
 import { directionOf } from "../tasks/metrics/criteria.js";
 import { figure, headingOf } from "../tasks/metrics/wording.js";
+import { counted } from "../wording.js";
 import type { Axis } from "./charts/draw.js";
 import { lineChart } from "./charts/lines.js";
 import { MOST_SERIES } from "./charts/look.js";

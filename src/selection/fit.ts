@@ -1,5 +1,4 @@
 import { applyInSteps } from "../encoders/apply.js";
-import { counted } from "../model/account.js";
 import { assemble } from "../model/assemble.js";
 import { explanationOf } from "../model/explanation/summary.js";
 import type { Model } from "../model/model.js";
@@ -14,6 +13,7 @@ import type { Solved } from "../tasks/problem.js";
 import { outputsOf } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import { type TrainingSet, trainingSetInSteps, withTimeLeft } from "../tasks/training-set.js";
+import { counted } from "../wording.js";
 import { type Attempt, attempt, deadlineOf, type Prepared, rounds } from "./attempts.js";
 import { calibrated, type Fitted, heldOutScores, wantsCalibration } from "./calibrated.js";
 import { fitConstrained } from "./constraints.js";

@@ -52,7 +52,7 @@ export async function* readXlsx({ chunks }: ByteSource, options: NamedOptions): 
       `${source}, cell ${uncomputed}: the file holds a formula without its result; open it in a spreadsheet and save it`,
       { code: "data" },
     );
-  // Only downwards for now, since a title that is merged across the table would pass for its header.
+  // Only downwards, since a title that is merged across the table would pass for its header.
   unmerge(all.slice(0, HEAD_ROWS), merged);
   const width = Math.max(...all.slice(0, HEAD_ROWS).map(({ values }) => values.length));
   const asTexts = ({ line, values }: SheetRow): TextRow => ({
