@@ -75,6 +75,12 @@ export function entryOf(x: Rows, i: number, j: number): number {
   return 0;
 }
 
+/** Calls `visit` for each stored entry of row i. */
+export function eachEntry(x: DenseRows | SparseRows, i: number, visit: (j: number, value: number) => void): void {
+  if (isSparse(x)) for (let k = x.indptr[i]; k < x.indptr[i + 1]; k++) visit(x.indices[k], x.values[k]);
+  else for (let j = 0; j < x.cols; j++) visit(j, x.values[i * x.cols + j]);
+}
+
 /** Squares of larger values, summed over the rows, could overflow. */
 const LARGEST_VALUE = 1e100;
 

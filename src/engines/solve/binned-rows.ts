@@ -2,21 +2,16 @@
 import type { PreparedRows } from "../../encoders/blocks.js";
 import { gather } from "../../linalg/arrays.js";
 import { type Interpolated, nodeBasis, nodeMasses, termsOf } from "../../linalg/binned/rows.js";
-import { type DenseRows, isBinned, isSparse, type SparseRows } from "../../linalg/rows.js";
-
-/** Calls `visit` for each stored entry. */
-function eachEntry(x: DenseRows | SparseRows, visit: (i: number, j: number, value: number) => void): void {
-  for (let i = 0; i < x.rows; i++)
-    if (isSparse(x)) for (let k = x.indptr[i]; k < x.indptr[i + 1]; k++) visit(i, x.indices[k], x.values[k]);
-    else for (let j = 0; j < x.cols; j++) visit(i, j, x.values[i * x.cols + j]);
-}
+import { type DenseRows, eachEntry, isBinned, type SparseRows } from "../../linalg/rows.js";
 
 /** xᵀ·u */
 export function transposedProduct(x: PreparedRows, u: Float64Array): Float64Array {
   const total = new Float64Array(x.cols);
-  eachEntry(isBinned(x) ? x.plain : x, (i, j, value) => {
-    total[j] += u[i] * value;
-  });
+  const plain = isBinned(x) ? x.plain : x;
+  for (let i = 0; i < plain.rows; i++)
+    eachEntry(plain, i, (j, value) => {
+      total[j] += u[i] * value;
+    });
   if (!isBinned(x)) return total;
   for (const { axes, start, ...term } of termsOf(x)) {
     const [basis, { width }] = [nodeBasis(term), term];
@@ -31,9 +26,10 @@ type Vectors = ReadonlyMap<number, Float64Array>;
 function plainWith(x: DenseRows | SparseRows, vectors: Vectors): DenseRows {
   const { rows, cols } = x;
   const values = new Float64Array(rows * cols);
-  eachEntry(x, (i, j, value) => {
-    values[i * cols + j] = value;
-  });
+  for (let i = 0; i < rows; i++)
+    eachEntry(x, i, (j, value) => {
+      values[i * cols + j] = value;
+    });
   for (const [i, vector] of vectors) values.set(vector.subarray(0, cols), i * cols);
   return { rows, cols, values };
 }

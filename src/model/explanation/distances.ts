@@ -1,17 +1,10 @@
 // Why an RBF model finds a row unusual. Its score falls towards each support row z_i, so column j answers for the share
 // Σ_i p_i·(x_j − z_ij)² of the row's distance, where p_i ∝ |coefficient_i|·k(x, z_i) (Kauffmann, Müller and Montavon, 2020).
-import type { DenseRows, SparseRows } from "../../linalg/rows.js";
+import { type DenseRows, eachEntry } from "../../linalg/rows.js";
 import type { KernelData } from "../kernel-data.js";
 
-type Matrix = DenseRows & Partial<SparseRows>;
-
-function eachEntry({ cols, values, indptr, indices }: Matrix, i: number, visit: (j: number, value: number) => void) {
-  const [from, to] = indptr ? [indptr[i], indptr[i + 1]] : [i * cols, (i + 1) * cols];
-  for (let e = from; e < to; e++) visit(indices ? indices[e] : e - from, values[e]);
-}
-
 /** For each prepared column, its share in how far a row of `x` lies from the support rows near it. */
-export function distanceShares({ supportRows, coefficients }: KernelData, gamma: number, x: Matrix, row: number) {
+export function distanceShares({ supportRows, coefficients }: KernelData, gamma: number, x: DenseRows, row: number) {
   const own = new Float64Array(x.cols);
   eachEntry(x, row, (j, value) => {
     own[j] = value;
