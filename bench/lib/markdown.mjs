@@ -28,3 +28,6 @@ export const verdict = (ratio, bar) => ({
   "Peer / ours": times(ratio),
   Bar: bar ? `${bar}× ${ratio >= bar ? "met" : "**missed**"}` : "none",
 });
+
+/** The same for a race against ourselves. */
+export const gain = (ratio, bar) => ({ Gain: times(ratio), Bar: verdict(ratio, bar).Bar });

@@ -23,12 +23,11 @@ import {
   validate,
 } from "../../dist/index.js";
 import { correlated, heavyTailed, randomNumbers, text } from "../lib/generated.mjs";
-import { duration, shape, times, verdict } from "../lib/markdown.mjs";
+import { duration, gain, shape, verdict } from "../lib/markdown.mjs";
 import { real } from "../lib/real.mjs";
 
 const here = (file) => fileURLToPath(new URL(file, import.meta.url));
 const mean = (values) => values.reduce((a, b) => a + b) / values.length;
-const gain = (ratio, bar) => ({ Gain: times(ratio), Bar: verdict(ratio, bar).Bar });
 
 const columnsOf = ({ x: { rows, cols, values }, y }) =>
   Object.fromEntries([
