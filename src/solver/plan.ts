@@ -172,7 +172,11 @@ export const PLAN: Plan = [
     // 3× on meanSemiDev and on a worst case of logistic, 10,000 × 30; 1.3× on one of the hinge.
     algorithm: newton,
     why: "a curved risk that is not separable, under the Euclidean norm, on tall data",
-    applies: (problem) => !isDescendable(problem) && !isPolyhedral(problem) && problem.matrix.rows >= 5000,
+    applies(problem) {
+      // A homogeneous risk may be least at w = 0, where all rows meet on its kink and the steps crawl.
+      const mayCollapse = isHomogeneous(problem) && problem.risk.traits.kinked;
+      return !isDescendable(problem) && !isPolyhedral(problem) && !mayCollapse && problem.matrix.rows >= 5000;
+    },
   },
   {
     // 1.3× on the multinomial lasso, 2,000 × 16 in 8 classes.

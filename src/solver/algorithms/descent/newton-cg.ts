@@ -18,6 +18,8 @@ const DIAGONAL_SHARE = 0.01;
 const JOINT = 4;
 /** A row is stiff if its curvature is this many times the ridge. Conjugate gradients cope with the others. */
 const STIFF = 10;
+/** Past this many entries, a solve with Woodbury's factor takes longer than the sparse products that it saves. */
+const CHEAP_FACTOR = 6e6;
 
 /** The Hessian as an operator, on the entries that `mask` leaves free. Its preconditioner is Jacobi's, Woodbury's, or a factor for each output. */
 export class NewtonCg implements PositiveOperator {
@@ -100,7 +102,8 @@ export class NewtonCg implements PositiveOperator {
     if (!matrix.addRowGram || !(ridge > 0)) return undefined;
     const least = (STIFF * ridge) / dot(columnNorms, columnNorms);
     const stiff = positiveIndices(this.hessian.curvature.values.map((own) => own - least));
-    return stiff.length > 0 && stiff.length ** 2 <= MOST_FACTORED ? stiff : undefined;
+    const most = Math.min(MOST_FACTORED, Math.max(CHEAP_FACTOR, 2 * this.work));
+    return stiff.length > 0 && stiff.length ** 2 <= most ? stiff : undefined;
   }
 
   /** Replaces a vector by the Hessian's inverse times it, until the residual has shrunk by `reduction`. */
