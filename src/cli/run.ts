@@ -22,7 +22,7 @@ const forShell = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${w
 /** Runs the command line, loading only the subcommand that it calls. */
 export async function run(subcommands: Subcommands): Promise<void> {
   const program = new Command("risksvm")
-    .description("Train classifiers from any convex risk and any norm, to a proven optimum.")
+    .description("Train readable models of tables, from any convex risk and any norm, to a proven optimum.")
     .version(RISKSVM_VERSION)
     .enablePositionalOptions()
     .showHelpAfterError("Add --help to see the flags and examples.")
