@@ -68,7 +68,7 @@ function checkLeastAmount({ profile, roles, table }: Prepared, set: TrainingSet)
 }
 
 /** Fits the options of `set`, which holds a sample, on all rows. */
-async function fitAllRows(prepared: Prepared, set: TrainingSet, reporter: Reporter): Promise<Fitted> {
+async function fitAllRows(prepared: Prepared, set: TrainingSet, reporter: Reporter, isTuned = false): Promise<Fitted> {
   const { table, profile, rows } = prepared;
   const { options, labelling } = set;
   checkSupported(options);
@@ -92,7 +92,7 @@ async function fitAllRows(prepared: Prepared, set: TrainingSet, reporter: Report
   const preparation = chosen || withShares(prepared.preparation, [...means]);
   const missingIn = new Map(profile.features.map(({ column }, f) => [column, profile.missing[f]]));
   const missing = preparation.features.map((one) => ("fill" in one && missingIn.get(one.column)) || 0);
-  const usesSample = (chosen || wantsCalibration(options)) && set.table.rowCount < rows;
+  const usesSample = (isTuned || chosen || wantsCalibration(options)) && set.table.rowCount < rows;
   const model = modelFrom(set, preparation, solved, {
     rows,
     classRows: profile.labelling ? [...byClass(prepared, profile.counts)] : labelling.classes.map(() => 0),
@@ -146,6 +146,6 @@ export async function tuneInEngine(
       options.onNotice?.(
         `the candidates are compared on a sample of ${counted(rowCount, "row")}; the winner is fitted on all`,
       );
-    return tuneSet(prepared.set, { grid, metric }, start, (winner) => fitAllRows(prepared, winner, reporter));
+    return tuneSet(prepared.set, { grid, metric }, start, (winner) => fitAllRows(prepared, winner, reporter, true));
   });
 }

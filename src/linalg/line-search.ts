@@ -55,7 +55,7 @@ export function findRoot(
     const [value, slope, tolerance] = f(t);
     if (value > 0) low = t;
     else high = t;
-    if (Math.abs(value) <= (tolerance ?? 0) || high === least || round === 200) return t;
+    if (!(Math.abs(value) > (tolerance ?? 0)) || high === least || round === 200) return t;
     const newton = Math.max(least, slope < 0 ? t - value / slope : value * Infinity);
     if (tolerance === undefined && Math.min(Math.abs(newton - t), high - low) <= 1e-14 * Math.abs(t)) return t;
     const isOpen = high - low === Infinity;

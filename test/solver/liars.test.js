@@ -5,6 +5,7 @@ import { DenseMatrix } from "../../src/linalg/dense.js";
 import { Vector } from "../../src/linalg/vector.js";
 import { runPlan } from "../../src/solver/algorithm.js";
 import { interiorPoint } from "../../src/solver/algorithms/interior-point/index.js";
+import { pairsAsRows } from "../../src/solver/reductions/pairs.js";
 import { solve } from "../../src/solver/solve.js";
 import { planOf, solveBy } from "../support/plans.js";
 import { randomFrom } from "../support/problems.js";
@@ -21,7 +22,7 @@ const KINDS = [
   () => random.pick([Number.NaN, Infinity, 1]),
 ];
 const junk = (length) => KINDS.map((entry) => Float64Array.from({ length }, entry));
-const honestly = (certificate) => runPlan({ certificate, plan: planOf(interiorPoint), trace: [] });
+const honestly = (certificate) => runPlan({ certificate, plan: planOf(pairsAsRows, interiorPoint), trace: [] });
 
 /** Each gets the certificate of a solve. */
 const LIARS = {
@@ -32,6 +33,8 @@ const LIARS = {
     yield;
   },
   *"offers junk as multipliers, rays and proofs of infeasibility"(certificate) {
+    // Pairs have a cone program only once they are listed as rows.
+    if (certificate.problem.risk.pairs) return;
     const form = certificate.conicForm();
     const { workspace, layout } = form.operator();
     for (const [k, z] of junk(layout.rowCount).entries()) {
@@ -115,7 +118,7 @@ test.each(Object.keys(LIARS))("an algorithm that %s proves nothing false", (name
     const slack = 2e-6 * Math.abs(objective) + 1e-9;
     expect(alone.lowerBound, id).toBeLessThanOrEqual(objective + slack);
     expect(alone.objective, id).toBeGreaterThanOrEqual(objective - slack);
-    const followed = solveBy(liar, interiorPoint)(data, spec);
+    const followed = solveBy(liar, pairsAsRows, interiorPoint)(data, spec);
     expect(followed.status, id).toBe("optimal");
     expect(Math.abs(followed.objective - objective), id).toBeLessThanOrEqual(slack);
     if (!spec.noise) expect(faultByDefinition(data, spec, followed), id).toBeUndefined();

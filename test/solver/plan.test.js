@@ -28,6 +28,7 @@ const signed = ({ data, spec }) => ({ data, spec: { ...spec, signs: solve(data, 
 
 const GROWN = [
   ["interior point", ["hinge-03", "regression-01"], []],
+  ["pairs as rows", ["pairs-01"], []],
   ["active set", ["aboveTarget-05"], []],
   ["Newton", ["squaredHinge-04", "regression-65"], [repeated(100)]],
   ["Newton", ["multiclass-21"], [padded(700)]],

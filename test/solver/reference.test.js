@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { solve } from "../../src/index.ts";
 import { interiorPoint } from "../../src/solver/algorithms/interior-point/index.ts";
+import { pairsAsRows } from "../../src/solver/reductions/pairs.js";
 import { solveBy } from "../support/plans.js";
 import { referenceCases, taskCases } from "../support/reference-cases.js";
 
@@ -8,7 +9,7 @@ const cases = [...referenceCases.filter(({ spec }) => !spec.kernel), ...taskCase
 
 describe.each([
   ["the chosen methods", solve],
-  ["the general method alone", solveBy(interiorPoint)],
+  ["the general method alone", solveBy(pairsAsRows, interiorPoint)],
 ])("%s", (_, run) => {
   test.each(cases)("$id", ({ data, spec, status, objective }) => {
     const result = run(data, spec, { tolerance: 1e-7 });
