@@ -2,7 +2,7 @@
 import { fileURLToPath, pathToFileURL } from "node:url";
 import * as r from "../../dist/index.js";
 import { scratch } from "../lib/commands.mjs";
-import { amounts, blobs, correlated, fewRelevant, oneHot, text } from "../lib/generated.mjs";
+import { amounts, blobs, correlated, oneHot, text } from "../lib/generated.mjs";
 import { outcome, shape, times } from "../lib/markdown.mjs";
 
 async function solverFromSource() {

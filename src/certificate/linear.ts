@@ -182,9 +182,15 @@ export class LinearCertificate extends Certificate<Point> {
 
     const lift = ({ lower, proof }: LinearCertificate) => {
       if (!proof || !(lower > this.lower)) return;
-      const [merged, dual] = [proof.dual, new Float64Array(p.length)];
-      for (let i = 0; i < p.length; i++) dual[i] = merged[own[i]] * shares[i];
-      this.#acceptBound(lower, { dual });
+      const merged = proof.dual;
+      // Most bounds are soon replaced, so λ is spread over the rows only on request.
+      this.#acceptBound(lower, {
+        get dual() {
+          const dual = new Float64Array(p.length);
+          for (let i = 0; i < p.length; i++) dual[i] = merged[own[i]] * shares[i];
+          return dual;
+        },
+      });
     };
     return new LinearCertificate(relaxed, this.nullModel, tolerance, { rounding: rounding / 2, lift });
   }
