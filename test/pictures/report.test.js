@@ -237,6 +237,16 @@ test("an anomaly report lists the odd row first, with its column", async () => {
   expect(text).not.toMatch(/NaN|undefined/);
 });
 
+test("on its training rows, an anomaly report lists those with the highest scores", async () => {
+  const table = Array.from({ length: 300 }, (_, i) => ({ a: Math.sin(i ** 1.5) ** 3, b: Math.cos(i ** 1.7) ** 5 }));
+  const model = await fit(table, { task: "anomaly", nu: 0.01 });
+  const scores = model.score(table);
+  const [, list] = textOf(await report(model, table)).match(/Unusual in (.*?)For the record/);
+  const listed = Array.from(list.matchAll(/(?<![\d.])(\d+) −?\d/g), ([, row]) => scores[row - 1]);
+  expect(listed).toHaveLength(10);
+  expect(Math.min(...listed)).toBeGreaterThanOrEqual(scores.toSorted().at(-12));
+});
+
 test("a curve is drawn in its own shape, and a pair with the signs of its corners", async () => {
   const table = rowsOf(600).map((_, i) => {
     const [u, v, z] = [1, 2, 3].map((seed) => Math.sin(seed * (i + 1) ** 1.5));

@@ -1,6 +1,5 @@
 // How the results of an anomaly model are told. Where the rows have a label, it is also judged as a classifier.
-
-import { scaled } from "../../linalg/arrays.js";
+import { largest, scaled, smallest } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
 import { hasKernel } from "../../model/model.js";
 import { rowsOfTable } from "../../table/subset.js";
@@ -51,7 +50,9 @@ function mostUnusual(subject: Alarms): Int32Array {
   const flagged = order.filter((row) => scores[row] >= 0);
   const heavy = subject.model.data.explanation?.heaviestRows[0].map(({ row }) => row) ?? [];
   const isTraining = trainingTable(subject, heavy, scaled(scores, -1)) === subject.table;
-  const all = new Set([...flagged, ...(isTraining ? heavy : []), ...order]);
+  // Every row in the tail has the same λ, so a heavy row counts only if its score is as good as tied with the listed ones.
+  const least = scores[order[Math.min(LISTED, order.length) - 1]] - 1e-3 * (largest(scores) - smallest(scores));
+  const all = new Set([...flagged, ...(isTraining ? heavy.filter((row) => scores[row] >= least) : []), ...order]);
   return Int32Array.from(all).slice(0, Math.max(LISTED, flagged.length));
 }
 
