@@ -1,7 +1,12 @@
 const GOLDEN = (3 - Math.sqrt(5)) / 2;
 
 /** Minimises a convex function of one variable, to rounding, by golden section. The value is −∞ if it keeps falling. */
-export function minimiseOnLine(f: (t: number) => number, start: number, width: number): { at: number; value: number } {
+export function minimiseOnLine(
+  f: (t: number) => number,
+  start: number,
+  width: number,
+  accuracy = 2e-16,
+): { at: number; value: number } {
   let best = { at: start, value: f(start) };
   const ends = [-1, 1].map((side) => {
     let steepest = Math.abs(best.value) / width;
@@ -22,7 +27,7 @@ export function minimiseOnLine(f: (t: number) => number, start: number, width: n
   while (high - low > 4e-16 * (width + Math.abs(best.at))) {
     // By convexity, the function lies above the secants through the best point on their far sides.
     const ratio = (high - best.at) / (best.at - low);
-    if (Math.max((atLow - best.value) * ratio, (atHigh - best.value) / ratio) < 2e-16 * Math.abs(best.value)) break;
+    if (Math.max((atLow - best.value) * ratio, (atHigh - best.value) / ratio) < accuracy * Math.abs(best.value)) break;
     const at = best.at + GOLDEN * (high - best.at > best.at - low ? high - best.at : low - best.at);
     if (at === best.at) break;
     const value = f(at);

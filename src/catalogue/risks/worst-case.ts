@@ -33,7 +33,8 @@ export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Ri
         return c + support(values, p);
       };
       if (!oce) return objective(0);
-      return minimiseOnLine(objective, dot(losses, p), largestMagnitude(losses) || 1).value;
+      // Each value of the support is dear, and any c gives an upper bound, so the last digits are left.
+      return minimiseOnLine(objective, dot(losses, p), largestMagnitude(losses) || 1, 1e-11).value;
     });
   return {
     traits: {
