@@ -58,7 +58,8 @@ export default {
       // With an intercept, the mean is unbounded unless the classes have equal mass.
       for (const { data, risks } of inputs) {
         const spec = { risk: risks[name], regularizer: [r.ball(r.l2())], intercept: name !== "mean" };
-        runs.push(await bench.timeSolve(data, spec, {}, 0.3));
+        // The first row also waits for the code to be compiled, and the others are measured against it.
+        runs.push(await bench.timeSolve(data, spec, {}, name === "cvar" ? 3 : 0.3));
       }
       base ??= runs;
       yield {

@@ -8,7 +8,7 @@ const JOBS = [
   ["RBF", curved(12_000, 16), rbfSvm],
   ["RBF", images(8_000, 784), rbfSvm],
   [
-    "40 classes",
+    "multinomial",
     embeddings(8_000, 384, 40),
     () => ({ loss: r.multiclassLogLoss(), risk: r.mean(), regularizer: ridge(1 / 240_000) }),
   ],
