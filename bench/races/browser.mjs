@@ -107,13 +107,13 @@ async function* fits(bench, browser) {
 async function timeTraining() {
   const [view, start] = [document.getElementById("your-data-view"), performance.now()];
   let [last, pause] = [start, 0];
-  document.getElementById("train").click();
-  while (view.ariaBusy === "true") {
+  [...view.querySelectorAll("button")].find((button) => button.textContent.trim() === "Train").click();
+  do {
     await new Promise(requestAnimationFrame);
     [pause, last] = [Math.max(pause, performance.now() - last), performance.now()];
-  }
-  const [result, error] = ["result-text", "error"].map((id) => document.getElementById(id).textContent);
-  return { seconds: (last - start) / 1000, pause: pause / 1000, status: error || result.match(/: (\w+),/)[1] };
+  } while (view.ariaBusy === "true");
+  const status = view.querySelector("iframe")?.srcdoc.includes("proven optimum") ? "optimal" : "no proof in the report";
+  return { seconds: (last - start) / 1000, pause: pause / 1000, status };
 }
 
 async function* wholeFiles(bench, browser, url) {
@@ -125,7 +125,7 @@ async function* wholeFiles(bench, browser, url) {
     }
     const page = await browser.newPage();
     await page.goto(`${url}#your-data`);
-    await page.setInputFiles("#file", path);
+    await page.getByLabel("Choose a file").setInputFiles(path);
     await settled(page, "your-data");
     const { seconds, pause, status } = await page.evaluate(timeTraining);
     await page.close();
