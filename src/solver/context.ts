@@ -33,10 +33,12 @@ export class SolveContext {
   constructor(
     readonly data: Data,
     spec?: Spec,
-    threads = defaultThreads(),
+    threads?: number,
   ) {
     this.sample = readSample(data);
-    this.workspace = Workspace.acquire(spec && hasLargeProducts(data, this.sample, spec) ? threads : 1);
+    this.workspace = Workspace.acquire(
+      spec && hasLargeProducts(data, this.sample, spec) ? (threads ?? defaultThreads()) : 1,
+    );
     this.bottom = this.workspace.top;
   }
 
