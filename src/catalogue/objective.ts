@@ -1,9 +1,10 @@
 import * as v from "valibot";
-import { Compiler, parseFields, registryOf } from "./compile.js";
+import { Compiler, registryOf } from "./compile.js";
 import type { Composition } from "./composition.js";
 import { checkMonotone, compose, riskUnder } from "./composition.js";
 import * as constraintEntries from "./constraints/index.js";
 import { flag, listOf, nested, nonnegative } from "./entry.js";
+import { parseFields } from "./parse-fields.js";
 import { Regularizer } from "./regularizer.js";
 import type { Constraint, Link, Loss, Norm, Risk, Sample, UncertaintySet } from "./types.js";
 

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { parseFields } from "../catalogue/compile.js";
 import { callable, nested, numberThat, oneOf } from "../catalogue/entry.js";
+import { parseFields } from "../catalogue/parse-fields.js";
 import { describeValue, InputError } from "../errors.js";
 import { categoriesOf } from "../table/cells.js";
 import { dateFormatOf, datesOf } from "../table/date-column.js";

@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { parseFields } from "../catalogue/compile.js";
 import { callable, numberThat } from "../catalogue/entry.js";
+import { parseFields } from "../catalogue/parse-fields.js";
 import type { Certificate } from "../certificate/certificate.js";
 import type { Steps, WaitingSteps } from "../linalg/steps.js";
 import type { Workspace } from "../linalg/workspace.js";

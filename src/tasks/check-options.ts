@@ -1,6 +1,6 @@
 import * as v from "valibot";
-import { parseFields } from "../catalogue/compile.js";
 import { callable, flag, nonnegative, numberThat, oneOf, positive } from "../catalogue/entry.js";
+import { parseFields } from "../catalogue/parse-fields.js";
 import { InputError } from "../errors.js";
 import { decisionFields } from "./decision/options.js";
 import { columnName, label, optionError } from "./fields.js";

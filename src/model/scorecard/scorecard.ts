@@ -2,8 +2,8 @@
 //
 //     basePoints + doubling·log₂(odds/baseOdds),  where the odds are against the positive class.
 import * as v from "valibot";
-import { parseFields } from "../../catalogue/compile.js";
 import { positive } from "../../catalogue/entry.js";
+import { parseFields } from "../../catalogue/parse-fields.js";
 import { readAxis } from "../../encoders/axis.js";
 import { shapeOf } from "../../encoders/curve.js";
 import { inTableOrder, layoutOf } from "../../encoders/preparation.js";

@@ -1,10 +1,11 @@
 // Reads a spec's kernel, refuses what has no meaning with one, and makes its matrix.
 
-import { Compiler, parseFields, registryOf } from "../../catalogue/compile.js";
+import { Compiler, registryOf } from "../../catalogue/compile.js";
 import * as kernels from "../../catalogue/kernels/index.js";
 import type { Kernel } from "../../catalogue/kernels/kernel.js";
 import type { CompiledSpec } from "../../catalogue/objective.js";
 import { compileSpec, specSchema } from "../../catalogue/objective.js";
+import { parseFields } from "../../catalogue/parse-fields.js";
 import type { KernelOnColumns, KernelSpec } from "../../catalogue/spec.js";
 import type { Sample } from "../../catalogue/types.js";
 import { InputError } from "../../errors.js";

@@ -1,10 +1,11 @@
 // Reads a spec's list of kernels.
 
 import * as v from "valibot";
-import { Compiler, parseFields } from "../../catalogue/compile.js";
+import { Compiler } from "../../catalogue/compile.js";
 import { listOf, numberThat } from "../../catalogue/entry.js";
 import type { CompiledSpec } from "../../catalogue/objective.js";
 import { compileSpec, specSchema } from "../../catalogue/objective.js";
+import { parseFields } from "../../catalogue/parse-fields.js";
 import type { Sample } from "../../catalogue/types.js";
 import { checkRow, type Rows, someColumns } from "../../linalg/rows.js";
 import type { KernelSetup } from "../kernel/setup.js";
