@@ -1,7 +1,7 @@
 // The entry of a worker thread.
 import { parentPort } from "node:worker_threads";
 import { drain } from "./linalg/steps.js";
-import type { Assignment, Job } from "./pool/job.js";
+import type { Job, SharedJob } from "./pool/job.js";
 
 /** By name. A thread that only parses a file starts sooner without the solver. */
 const JOBS: Record<string, () => Promise<Job<never, never, unknown>>> = {
@@ -12,7 +12,7 @@ const JOBS: Record<string, () => Promise<Job<never, never, unknown>>> = {
   "leave-one-out": async () => (await import("./selection/validation/leave-one-out.js")).leaveOneOutJob,
 };
 
-parentPort?.on("message", async ({ name, shared, tasks, counter }: Assignment) => {
+parentPort?.on("message", async ({ name, shared, tasks, counter }: SharedJob) => {
   // A task that throws ends this thread. The caller repeats it, and so gets the error with its class and its data.
   const run = (await JOBS[name]()).open(shared as never);
   for (;;) {

@@ -1,6 +1,6 @@
 // How the commands that train end.
 import { modelText } from "../formats/write.js";
-import { accountOf, certificateOf } from "../model/account.js";
+import { certificateOf, descriptionOf } from "../model/description.js";
 import type { Model } from "../model/model.js";
 import { flagFor } from "./flags.js";
 import { deliver, printJson, printLine } from "./output.js";
@@ -20,7 +20,7 @@ export async function saveModel(
   await deliver(out, [modelText(model)]);
   const seconds = (performance.now() - start) / 1000;
 
-  const account = [...accountOf(model.data, flagFor), ["Saved", `${out}, after ${seconds.toFixed(2)} s`]];
+  const account = [...descriptionOf(model.data, flagFor), ["Saved", `${out}, after ${seconds.toFixed(2)} s`]];
   const text = [...(preface ? [preface] : []), ...account.map(([heading, line]) => heading.padEnd(12) + line)].join(
     "\n",
   );

@@ -6,14 +6,14 @@ import type { Block } from "./blocks.js";
 import type { Encoder, Scaling } from "./encoder.js";
 import { type Amount, constant, type Expression } from "./expression.js";
 import { filledMoments, type Moments } from "./moments.js";
+import type { Limits } from "./outliers.js";
 import type { AmountPlan } from "./values.js";
-import type { Limits } from "./wild.js";
 
 export const amountFields = {
   column: v.string(),
   /** Replaces a missing value: the training median, unless that is the only value. */
   fill: v.number(),
-  /** The range of the ordinary cells, in a column that had wild ones. A value beyond it counts as its nearer end. */
+  /** The range of the ordinary cells, in a column that had outliers. A value beyond it counts as its nearer end. */
   limits: v.optional(v.tuple([v.number(), v.number()])),
   /** The prepared value is (value − centre)/scale. */
   centre: v.number(),
@@ -27,8 +27,8 @@ export type AmountFeature = v.InferOutput<v.StrictObjectSchema<typeof amountFiel
 /** A deviation below this share of the mean is rounding: the column is constant. */
 const CONSTANT = 1e-14;
 
-/** The values, held within the limits. */
-export function held(values: Float64Array, limits?: Limits): Float64Array {
+/** The values, clipped to the limits. */
+export function clipped(values: Float64Array, limits?: Limits): Float64Array {
   return limits ? values.map((value) => Math.max(limits[0], Math.min(limits[1], value))) : values;
 }
 
@@ -70,7 +70,7 @@ export const amountEncoder = <Feature extends AmountFeature & AmountPlan>(
   ],
   encode(feature, table) {
     const { fill, centre, scale, indicator } = feature;
-    const cells = held(read(table, feature), feature.limits);
+    const cells = clipped(read(table, feature), feature.limits);
     const value: Block = { width: 1, cells, fill, centre, scale };
     if (!indicator) return [value];
     return [value, { width: 1, bins: new Uint8Array(cells.length).map((_, i) => +!Number.isNaN(cells[i])) }];

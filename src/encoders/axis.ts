@@ -69,7 +69,7 @@ export interface BasisFunction {
 /** A ridge of 1 then expects about the same effect from a line, a level and a whole curve. */
 const LINE_SIZE = 0.35;
 const LEVEL_SIZE = 0.5;
-/** The line is flat beyond this many deviations, since in a surface two wild values would multiply. */
+/** The line is flat beyond this many deviations, since in a surface two outliers would multiply. */
 const LINE_REACH = 10;
 
 /**

@@ -9,7 +9,7 @@ import { few } from "../wording.js";
 import { type DatePlan, dateRead, readDates } from "./date.js";
 import type { Encoder, Fitter, Printer } from "./encoder.js";
 import { constant, type Expression, sumOf, times } from "./expression.js";
-import { extentOf } from "./wild.js";
+import { extentOf } from "./outliers.js";
 
 const LEVELS = {
   weekday: "Mon Tue Wed Thu Fri Sat Sun".split(" "),
@@ -96,5 +96,5 @@ export const calendarPrinter: Printer<CalendarFeature> = {
     const of = dateRead(datePlanOf(feature));
     return [{ op: "ifMissing", of, missing: constant(0), present: termOf(feature.part, of, w) }];
   },
-  account: (features) => ["Date parts", few(features.map(({ column, part }) => `the ${part} of ${listed([column])}`))],
+  describe: (features) => ["Date parts", few(features.map(({ column, part }) => `the ${part} of ${listed([column])}`))],
 };

@@ -86,7 +86,7 @@ export const categoryPrinter: Printer<CategoryFeature> = {
     const average = shares.reduce((total, share, k) => total + share * w[k], 0);
     return [{ op: "lookup", of: { op: "level", column, levels }, values: [average, ...w] }];
   },
-  account: (features) => [
+  describe: (features) => [
     "Categories",
     few(features.map(({ column, levels }) => `${listed([column])} (${counted(levels.length, "level")})`)),
   ],

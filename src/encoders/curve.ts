@@ -87,7 +87,7 @@ const namesOf = (features: readonly Curved[]) => listed([...new Set(features.map
 export const curvePrinter: Printer<CurveFeature> = {
   noun: "the curves",
   terms: (feature, w) => [axisExpression(feature.axes[0], Array.from(shapeOf(feature, w)))],
-  account(features) {
+  describe(features) {
     const monotone = features.filter((feature) => feature.monotone);
     return ["Curves", namesOf(features) + (monotone.length > 0 ? `; monotone in ${namesOf(monotone)}` : "")];
   },
@@ -108,5 +108,5 @@ export const pairPrinter: Printer<PairFeature> = {
     });
     return parts.length > 0 ? [{ op: "sum", of: parts }] : [];
   },
-  account: (features) => ["Pairs", namesOf(features)],
+  describe: (features) => ["Pairs", namesOf(features)],
 };

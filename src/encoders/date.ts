@@ -5,7 +5,7 @@ import { dateFormatSchema } from "../table/formats.js";
 import { listed } from "../table/names.js";
 import type { Table } from "../table/table.js";
 import { few } from "../wording.js";
-import { amountEncoder, amountFields, amountTerms, fitAmount, held } from "./amount.js";
+import { amountEncoder, amountFields, amountTerms, clipped, fitAmount } from "./amount.js";
 import type { Fitter, Printer } from "./encoder.js";
 import type { Amount } from "./expression.js";
 import { type Moments, momentsOf } from "./moments.js";
@@ -27,7 +27,7 @@ export const dateRead = ({ column, format }: DatePlan): Amount => ({ op: "date",
 export const dateEncoder = amountEncoder<DateFeature>(readDates);
 
 export const dateFitter: Fitter<DatePlan, DatePlan & Moments, DateFeature> = {
-  summarise: (plan, sample) => ({ ...plan, ...momentsOf(held(readDates(sample.table, plan), plan.limits), sample) }),
+  summarise: (plan, sample) => ({ ...plan, ...momentsOf(clipped(readDates(sample.table, plan), plan.limits), sample) }),
   fit: ({ format, ...summary }, scaling) => ({
     kind: "date",
     ...fitAmount(summary, scaling),
@@ -39,7 +39,7 @@ export const dateFitter: Fitter<DatePlan, DatePlan & Moments, DateFeature> = {
 export const datePrinter: Printer<DateFeature> = {
   noun: "the dates",
   terms: (feature, w) => amountTerms(dateRead(feature), feature, w),
-  account(features) {
+  describe(features) {
     const names = features.map(({ column, order }) => listed([column]) + (order ? ` (${order})` : ""));
     return ["Dates", `${few(names)}; as days since 1970`];
   },

@@ -48,7 +48,7 @@ export interface Printer<Feature> {
   /** Its part of the score, as terms to add up, where `w` weighs its prepared columns. Absent if there is no formula. */
   terms?(feature: Feature, w: readonly number[]): Expression[];
   /** A heading and a sentence on all features of this kind. */
-  account(features: readonly Feature[]): [heading: string, text: string];
+  describe(features: readonly Feature[]): [heading: string, text: string];
 }
 
 /** The rows that are fitted on. They have positive weight, and `weights` covers the whole table. */
@@ -74,8 +74,8 @@ export interface Fitter<Plan, Summary, Feature> {
   fit(summary: Summary, scaling: Scaling): Feature;
 }
 
-/** What the fitter of an `Input` adds, unless its cells are amounts or levels. */
-export interface Gauge<Feature> {
+/** The fitter of an `Input` provides this too, unless its cells are amounts or levels. */
+export interface DriftStatistic<Feature> {
   /** A number for each row, or NaN for an empty cell, whose histogram shows drift. */
-  gauge(feature: Feature, table: Table): Float64Array;
+  statistic(feature: Feature, table: Table): Float64Array;
 }

@@ -23,7 +23,7 @@ export interface Entry {
 
 export type Read = Amount | Level | Entry;
 
-/** slope·(x − centre), where x is `fill` if it is missing, and is then held within `limits`. */
+/** slope·(x − centre), where x is `fill` if it is missing, and is then clipped to `limits`. */
 export interface Line {
   readonly op: "line";
   readonly of: Amount | Entry;

@@ -2,17 +2,17 @@
 import type { Steps } from "../linalg/steps.js";
 import type { Table } from "../table/table.js";
 import type { Input, Sample, Scaling } from "./encoder.js";
+import { extentOf } from "./outliers.js";
 import type { Preparation } from "./preparation.js";
-import { type ColumnPlan, type ColumnSummary, encoderOf, fitterOf, gaugeFor } from "./registry.js";
+import { type ColumnPlan, type ColumnSummary, encoderOf, fitterOf, statisticFor } from "./registry.js";
 import { isAmount, valuesOf } from "./values.js";
-import { extentOf } from "./wild.js";
 
 export const summarise = <Plan extends ColumnPlan>(plan: Plan, sample: Sample) =>
   fitterOf(plan).summarise(plan, sample) as Extract<ColumnSummary, Pick<Plan, "kind">>;
 
 /** A number for each row, or NaN for an empty cell, by which a column other than categories is watched for drift. */
-export const gaugeOf = (table: Table, input: Exclude<Input, { kind: "category" }>) =>
-  isAmount(input) ? valuesOf(table, input) : gaugeFor(input).gauge(input, table);
+export const statisticOf = (table: Table, input: Exclude<Input, { kind: "category" }>) =>
+  isAmount(input) ? valuesOf(table, input) : statisticFor(input).statistic(input, table);
 
 export const preparationFrom = (summaries: readonly ColumnSummary[], scaling: Scaling): Preparation => ({
   features: summaries.map((summary) => fitterOf(summary).fit(summary, scaling)),

@@ -109,7 +109,7 @@ export const indexedPrinter: Printer<IndexedFeature> = {
       const slope = weight / (feature.scales?.[j] ?? 1);
       return { op: "line", of: { op: "index", index: indexOf(feature, j) }, fill: 0, centre: 0, slope };
     }),
-  account: ([{ count, first, scales }]) => [
+  describe: ([{ count, first, scales }]) => [
     "Features",
     `${counted(count, "index", "indices")} counted from ${first}, ${scales ? "scaled by their deviations" : "not scaled"}`,
   ],

@@ -4,7 +4,7 @@ import { numberFormatSchema } from "../table/formats.js";
 import { listed } from "../table/names.js";
 import { numbersOf } from "../table/number-column.js";
 import { type Column, columnOf, type Table } from "../table/table.js";
-import { amountEncoder, amountFields, amountTerms, fitAmount, held } from "./amount.js";
+import { amountEncoder, amountFields, amountTerms, clipped, fitAmount } from "./amount.js";
 import type { Fitter, Printer } from "./encoder.js";
 import type { Amount } from "./expression.js";
 import { truthOf } from "./levels.js";
@@ -47,7 +47,10 @@ export const numberRead = ({ column, format, binary }: NumberPlan): Amount => ({
 export const numberEncoder = amountEncoder<NumberFeature>(readNumbers);
 
 export const numberFitter: Fitter<NumberPlan, NumberPlan & Moments, NumberFeature> = {
-  summarise: (plan, sample) => ({ ...plan, ...momentsOf(held(readNumbers(sample.table, plan), plan.limits), sample) }),
+  summarise: (plan, sample) => ({
+    ...plan,
+    ...momentsOf(clipped(readNumbers(sample.table, plan), plan.limits), sample),
+  }),
   fit: ({ format, binary, ...summary }, scaling) => ({
     kind: "number",
     ...fitAmount(summary, scaling),
@@ -59,7 +62,7 @@ export const numberFitter: Fitter<NumberPlan, NumberPlan & Moments, NumberFeatur
 export const numberPrinter: Printer<NumberFeature> = {
   noun: "the numbers",
   terms: (feature, w) => amountTerms(numberRead(feature), feature, w),
-  account(features) {
+  describe(features) {
     const scaled = features.some(({ centre, scale }) => centre !== 0 || scale !== 1);
     const names = features.map(({ column }) => column);
     return ["Numbers", `${listed(names, 6)}; ${scaled ? "standardised" : "not scaled"}`];

@@ -12,9 +12,9 @@ import { isFreeText } from "./free-text.js";
 import { distinctness, isNamedAsCode, numberIdReason, textIdReason } from "./ids.js";
 import { truthOf } from "./levels.js";
 import type { NumberPlan } from "./number.js";
+import { codesBeyond, extentOf, limitsOf } from "./outliers.js";
 import type { ColumnPlan, Scalar } from "./registry.js";
 import { type AmountPlan, valuesOf } from "./values.js";
-import { codesBeyond, extentOf, limitsOf } from "./wild.js";
 
 export interface Ignored {
   readonly column: string;
@@ -26,7 +26,7 @@ export interface PlanOptions {
   readonly scale?: "standard" | "none";
   /** The kind that the user named. */
   readonly kind?: "number" | "category" | "text";
-  /** Rows of weight 0 have no say in which cells are wild. */
+  /** Rows of weight 0 have no say in which cells are outliers. */
   readonly weights?: Float64Array;
 }
 
@@ -36,7 +36,7 @@ const MOST_CODES = 100;
 const remedy: Wording = (option) =>
   `correct the cell or leave it empty, or name the column in ${option("categorical")} or ${option("ignore")}`;
 
-/** The values that wild cells are looked for among. */
+/** The values that outliers are looked for among. */
 function candidates(table: Table, plan: AmountPlan, { scale, weights }: PlanOptions): Float64Array {
   if (scale === "none") return new Float64Array(0);
   const values = valuesOf(table, plan);
@@ -48,8 +48,8 @@ function withLimits<Plan extends AmountPlan>(table: Table, plan: Plan, options: 
   return limits ? { ...plan, limits } : plan;
 }
 
-/** A wild value that recurs is a code, such as 999999 for "unknown". It is read as missing, and that is learned from. */
-function withoutWildCells(table: Table, given: NumberPlan, options: PlanOptions): NumberPlan {
+/** An outlier that recurs is a code, such as 999999 for "unknown". It is read as missing, and that is learned from. */
+function withoutOutliers(table: Table, given: NumberPlan, options: PlanOptions): NumberPlan {
   const plan = withLimits(table, given, options);
   const codes = plan.limits ? codesBeyond(candidates(table, plan, options), plan.limits) : [];
   if (codes.length === 0) return plan;
@@ -65,7 +65,7 @@ function planNumbers(table: Table, column: Column, options: PlanOptions): Column
   if (reason) return { column: name, reason };
   const { low, high } = extentOf(values);
   const binary = low >= 0 && high === 1 && values.every((value) => !(value > 0 && value < 1));
-  return binary ? { ...plan, binary } : withoutWildCells(table, plan, options);
+  return binary ? { ...plan, binary } : withoutOutliers(table, plan, options);
 }
 
 const areBooleans = ({ numbers, words }: Column) =>

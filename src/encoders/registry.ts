@@ -4,7 +4,7 @@ import { calendarEncoder, calendarFitter, calendarPrinter, calendarSchema } from
 import { categoryEncoder, categoryFitter, categoryPrinter, categorySchema } from "./category.js";
 import { curveEncoder, curvePrinter, curveSchema, pairPrinter, pairSchema } from "./curve.js";
 import { dateEncoder, dateFitter, datePrinter, dateSchema } from "./date.js";
-import type { Encoder, Fitter, Gauge, Input, Printer } from "./encoder.js";
+import type { DriftStatistic, Encoder, Fitter, Input, Printer } from "./encoder.js";
 import { factorField, scaledEncoder, scaledPrinter } from "./factor.js";
 import { type IndexedFeature, indexedEncoder, indexedPrinter } from "./indexed.js";
 import { numberEncoder, numberFitter, numberPrinter, numberSchema } from "./number.js";
@@ -34,7 +34,7 @@ const ENCODERS: { [K in Kind]: Encoder<OfKind<K>> } = {
   indexed: indexedEncoder,
 };
 
-/** In the order of a model's account. */
+/** In the order of a model's description. */
 const PRINTERS: { [K in Kind]: Printer<OfKind<K>> } = {
   number: numberPrinter,
   date: datePrinter,
@@ -73,7 +73,7 @@ export type Scalar<Union> = Extract<Union, { kind: "number" | "date" | "category
 export const encoderOf = (feature: AnyFeature) => scaledEncoder<AnyFeature>(ENCODERS[feature.kind], feature);
 export const printerOf = (feature: AnyFeature) => scaledPrinter<AnyFeature>(PRINTERS[feature.kind], feature);
 export const fitterOf = ({ kind }: ColumnPlan): Fitter<ColumnPlan, ColumnSummary, Feature> => FITTERS[kind];
-export const gaugeFor = ({ kind }: Exclude<Input, Scalar<Input>>): Gauge<Input> => FITTERS[kind];
+export const statisticFor = ({ kind }: Exclude<Input, Scalar<Input>>): DriftStatistic<Input> => FITTERS[kind];
 
 /** The features of each kind that occurs. */
 export const byKind = (features: readonly AnyFeature[]) =>

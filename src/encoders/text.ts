@@ -4,7 +4,7 @@ import { byCodePoint } from "../table/cells.js";
 import { listed } from "../table/names.js";
 import { columnOf, isEmpty, once } from "../table/table.js";
 import { counted, few } from "../wording.js";
-import type { Encoder, Fitter, Gauge, Printer } from "./encoder.js";
+import type { DriftStatistic, Encoder, Fitter, Printer } from "./encoder.js";
 import { termsOf } from "./terms.js";
 
 /** A term of one row teaches nothing about the next, and may be somebody's name. */
@@ -66,7 +66,7 @@ export const textEncoder: Encoder<TextFeature> = {
   },
 };
 
-export const textFitter: Fitter<TextPlan, TextSummary, TextFeature> & Gauge<TextFeature> = {
+export const textFitter: Fitter<TextPlan, TextSummary, TextFeature> & DriftStatistic<TextFeature> = {
   summarise(plan, { table, rows, weights }) {
     const { idOf, codes, starts, ids } = termsOf(columnOf(table, plan.column));
     const [rowCounts, totals] = [new Int32Array(idOf.size), new Float64Array(idOf.size)];
@@ -93,7 +93,7 @@ export const textFitter: Fitter<TextPlan, TextSummary, TextFeature> & Gauge<Text
     return { kind: "text", column, terms: kept.map(([term]) => term), idf };
   },
   /** The share of a text's words that are common ones. Rarer terms would fit the training rows better than any others. */
-  gauge({ column, terms, idf }, table) {
+  statistic({ column, terms, idf }, table) {
     const cells = columnOf(table, column);
     const { idOf, codes, starts, ids } = termsOf(cells);
     const most = idf.reduce((a, b) => Math.max(a, b), 0) - Math.log((1 + COMMON_ROWS) / (1 + FEWEST_ROWS));
@@ -113,7 +113,7 @@ export const textFitter: Fitter<TextPlan, TextSummary, TextFeature> & Gauge<Text
 
 export const textPrinter: Printer<TextFeature> = {
   noun: "the words",
-  account: (features) => [
+  describe: (features) => [
     "Text",
     `${few(features.map(({ column, terms }) => `${listed([column])} (${counted(terms.length, "term")})`))}; words and pairs of words, as TF-IDF`,
   ],

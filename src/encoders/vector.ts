@@ -3,7 +3,7 @@ import * as v from "valibot";
 import { listed } from "../table/names.js";
 import { projected, vectorsOf } from "../table/vectors.js";
 import { counted, few } from "../wording.js";
-import type { Encoder, Fitter, Gauge, Printer } from "./encoder.js";
+import type { DriftStatistic, Encoder, Fitter, Printer } from "./encoder.js";
 
 /** An empty cell gives zeros. */
 export const vectorSchema = v.strictObject({
@@ -23,10 +23,10 @@ export const vectorEncoder: Encoder<VectorFeature> = {
   shown: () => "",
 };
 
-export const vectorFitter: Fitter<VectorFeature, VectorFeature, VectorFeature> & Gauge<VectorFeature> = {
+export const vectorFitter: Fitter<VectorFeature, VectorFeature, VectorFeature> & DriftStatistic<VectorFeature> = {
   summarise: (plan) => plan,
   fit: (plan) => plan,
-  gauge: ({ column, length }, table) =>
+  statistic: ({ column, length }, table) =>
     Float64Array.from(vectorsOf(table, column, length), (vector) => (vector ? projected(vector) : Number.NaN)),
 };
 
@@ -34,7 +34,7 @@ export const vectorPrinter: Printer<VectorFeature> = {
   noun: "the vectors",
   terms: ({ column }, w) =>
     w.map((slope, index) => ({ op: "line", of: { op: "index", vector: column, index }, fill: 0, centre: 0, slope })),
-  account: (features) => [
+  describe: (features) => [
     "Vectors",
     `${few(features.map(({ column, length }) => `${listed([column])} (${counted(length, "number")})`))}; not scaled`,
   ],

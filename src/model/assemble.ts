@@ -14,7 +14,7 @@ import type { Solved } from "../tasks/problem.js";
 import { failedAmong, failureOf, outputsOf } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
-import { referenceOf } from "./drift/describe.js";
+import { referenceOf } from "./drift/build-reference.js";
 import type { KernelData } from "./kernel-data.js";
 import { Model } from "./model.js";
 import { type Classifier, FORMAT, type ModelData, VERSION } from "./model-data.js";

@@ -13,28 +13,28 @@ export interface Job<Shared, Task, Output> {
 }
 
 /** What every thread gets. They all take their tasks from one counter, so none is idle while tasks remain. */
-export interface Assignment {
+export interface SharedJob {
   readonly name: string;
   readonly shared: unknown;
   readonly tasks: readonly unknown[];
   readonly counter: Int32Array;
 }
 
-/** The other threads at work on an assignment. */
-export interface Helpers {
+/** The other threads at work on a job. */
+export interface Workers {
   /** Holds the number of the next task. */
   readonly counter: Int32Array;
-  /** Settles once every helper has run out of tasks or died. */
+  /** Settles once every worker has run out of tasks or died. */
   readonly finished: Promise<unknown>;
-  /** Tells of a helper that died, if one did. Call it once the job has succeeded, as a task's own error also ends one. */
+  /** Tells of a worker that died, if one did. Call it once the job has succeeded, as a task's own error also ends one. */
   reportFailure(): void;
   /** Lets the process end without them. With `interrupt`, also stops their tasks. */
-  dismiss(interrupt: boolean): void;
+  release(interrupt: boolean): void;
 }
 
-/** Starts helpers for `threads` threads in all, or none where that is impossible. */
-export type Recruit = (
-  assignment: Assignment,
+/** Starts workers for `threads` threads in all, or none where that is impossible. */
+export type StartWorkers = (
+  job: SharedJob,
   threads: number | undefined,
   onOutput: (index: number, output: unknown) => void,
-) => Helpers | undefined;
+) => Workers | undefined;

@@ -1,4 +1,4 @@
-import type { Recruit } from "./job.js";
+import type { StartWorkers } from "./job.js";
 
 /** Outside Node, the calling thread does every task. */
-export const recruit: Recruit = () => undefined;
+export const startWorkers: StartWorkers = () => undefined;

@@ -1,6 +1,6 @@
 import { describeValue, InputError } from "../errors.js";
 import { MAX_THREADS } from "../solver/defaults.js";
-import type { Helpers, Job } from "./job.js";
+import type { Job, Workers } from "./job.js";
 import { pacer } from "./pace.js";
 
 export interface PoolOptions {
@@ -37,15 +37,15 @@ export async function runJob<Shared, Task, Output>(
   };
 
   let counter: Int32Array = new Int32Array(1);
-  let helpers: Helpers | undefined;
-  let mayRecruit = threads !== 1;
+  let workers: Workers | undefined;
+  let mayStartWorkers = threads !== 1;
   const paced = pacer(signal, async () => {
     report();
-    if (!mayRecruit || counter[0] >= tasks.length) return;
-    mayRecruit = false;
-    const { recruit } = await import("#threads");
-    helpers = recruit({ name: job.name, shared, tasks, counter }, threads, record);
-    counter = helpers?.counter ?? counter;
+    if (!mayStartWorkers || counter[0] >= tasks.length) return;
+    mayStartWorkers = false;
+    const { startWorkers } = await import("#threads");
+    workers = startWorkers({ name: job.name, shared, tasks, counter }, threads, record);
+    counter = workers?.counter ?? counter;
   });
   const run = job.open(shared);
   const doTask = async (index: number) => {
@@ -58,17 +58,17 @@ export async function runJob<Shared, Task, Output>(
   try {
     for (let index = Atomics.add(counter, 0, 1); index < tasks.length; index = Atomics.add(counter, 0, 1))
       await doTask(index).catch((error) => {
-        if (!helpers || signal?.aborted) throw error;
+        if (!workers || signal?.aborted) throw error;
         // An earlier task may be failing elsewhere, and its error is the one that a single thread would give.
         Atomics.store(counter, 0, tasks.length);
       });
 
-    let helping = helpers !== undefined;
-    void helpers?.finished.then(() => {
-      helping = false;
+    let working = workers !== undefined;
+    void workers?.finished.then(() => {
+      working = false;
       wake();
     });
-    while (helping && outputs.size < tasks.length) {
+    while (working && outputs.size < tasks.length) {
       signal?.throwIfAborted();
       await new Promise<void>((resolve) => {
         wake = resolve;
@@ -78,10 +78,10 @@ export async function runJob<Shared, Task, Output>(
 
     // What failed, or was lost with a worker, is done again here.
     for (let index = 0; index < tasks.length; index++) if (!outputs.has(index)) await doTask(index);
-    helpers?.reportFailure();
+    workers?.reportFailure();
     return tasks.map((_, index) => outputs.get(index) as Output);
   } finally {
     signal?.removeEventListener("abort", onAbort);
-    helpers?.dismiss(outputs.size < tasks.length);
+    workers?.release(outputs.size < tasks.length);
   }
 }

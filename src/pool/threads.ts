@@ -2,7 +2,7 @@
 // exits must be noticed.
 import { availableParallelism, freemem } from "node:os";
 import { Worker } from "node:worker_threads";
-import type { Recruit } from "./job.js";
+import type { StartWorkers } from "./job.js";
 
 /** The bundled code of worker.ts, filled in by the build. */
 declare const RISKSVM_WORKER: string;
@@ -28,7 +28,7 @@ function warn(cause: string): void {
   hasWarned = true;
 }
 
-function hire(): Worker {
+function takeWorker(): Worker {
   for (const [worker, timer] of idle) {
     clearTimeout(timer);
     idle.delete(worker);
@@ -40,7 +40,7 @@ function hire(): Worker {
   return worker.on("error", () => {}).on("exit", () => idle.delete(worker));
 }
 
-function rest(worker: Worker): void {
+function keepIdle(worker: Worker): void {
   worker.unref();
   const retire = () => {
     idle.delete(worker);
@@ -73,19 +73,19 @@ function share(root: unknown) {
   return { value: visit(root), ...found };
 }
 
-export const recruit: Recruit = (assignment, threads, onOutput) => {
-  const wanted = Math.min((threads ?? availableParallelism()) - 1, assignment.tasks.length - assignment.counter[0]);
+export const startWorkers: StartWorkers = (job, threads, onOutput) => {
+  const wanted = Math.min((threads ?? availableParallelism()) - 1, job.tasks.length - job.counter[0]);
   if (wanted < 1) return undefined;
-  const { value, bytes, hasFunction } = share(assignment);
+  const { value, bytes, hasFunction } = share(job);
   const count = threads ? wanted : Math.min(wanted, Math.floor(freeBytes() / (COPIES_PER_THREAD * bytes)) - 1);
   if (hasFunction || count < 1) return undefined;
 
-  const busy = new Set(Array.from({ length: count }, hire));
+  const busy = new Set(Array.from({ length: count }, takeWorker));
   let failure: string | undefined;
   const onError = (error: Error) => {
     failure ??= error.message;
   };
-  const shifts = [...busy].map(
+  const runs = [...busy].map(
     (worker) =>
       new Promise<void>((resolve) => {
         const leave = () => {
@@ -100,16 +100,16 @@ export const recruit: Recruit = (assignment, threads, onOutput) => {
         const listen = (message: { index: number; output: unknown } | "done") => {
           if (message !== "done") return onOutput(message.index, message.output);
           leave();
-          rest(worker);
+          keepIdle(worker);
         };
         worker.on("message", listen).on("error", onError).on("exit", onExit).postMessage(value);
       }),
   );
   return {
-    counter: (value as typeof assignment).counter,
-    finished: Promise.all(shifts),
+    counter: (value as typeof job).counter,
+    finished: Promise.all(runs),
     reportFailure: () => failure !== undefined && warn(failure),
-    dismiss(interrupt) {
+    release(interrupt) {
       for (const worker of busy) {
         worker.unref();
         if (interrupt) void worker.removeAllListeners("message").terminate();

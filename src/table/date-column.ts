@@ -28,8 +28,8 @@ function fullYears(short: readonly number[]): number[] {
 /** The hundred years around the column's own. Some of those may be far off, as 9999 for "never" is. */
 function firstYearOf(long: readonly number[], short: readonly number[]): number | null {
   const sorted = Int32Array.from(long.length > 0 ? long : fullYears(short)).sort();
-  const wild = long.length > 0 ? Math.floor(sorted.length / 20) : 0;
-  const [low, high] = [sorted[wild], sorted[sorted.length - 1 - wild]];
+  const trimmed = long.length > 0 ? Math.floor(sorted.length / 20) : 0;
+  const [low, high] = [sorted[trimmed], sorted[sorted.length - 1 - trimmed]];
   return high - low > 99 ? null : Math.max(0, Math.ceil((low + high - 99) / 2));
 }
 

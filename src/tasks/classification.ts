@@ -1,3 +1,4 @@
+// Two classes by one classifier, and more by one for each class against the rest.
 import { gather } from "../linalg/arrays.js";
 import type { Column } from "../table/table.js";
 import { type Calibration, OWN } from "./decision/probability.js";

@@ -1,7 +1,7 @@
 // Constraints, whole columns, several kernels and pairs, in the terms of a table.
 import { expect, test } from "vitest";
 import * as r from "../../src/index.ts";
-import { accountOf } from "../../src/model/account.ts";
+import { descriptionOf } from "../../src/model/description.ts";
 import { randomFrom } from "../support/problems.js";
 
 const { normal, pick } = randomFrom(3);
@@ -15,7 +15,7 @@ const base = { label: "outcome", preset: "logistic", threads: 1 };
 const mean = (values) => values.reduce((total, value) => total + value, 0) / values.length;
 const at = (site, values) => values.filter((_, i) => rows[i].site === site);
 const linesOf = (model, heading) =>
-  accountOf(model.data)
+  descriptionOf(model.data)
     .filter(([own]) => own === heading)
     .map(([, text]) => text);
 

@@ -1,7 +1,7 @@
 // An estimate is for new rows, and a model that has learned nothing is no success.
 import { describe, expect, test } from "vitest";
 import { evaluate, exportModel, fit, loadModel, tune, validate } from "../../src/index.js";
-import { accountOf } from "../../src/model/account.js";
+import { descriptionOf } from "../../src/model/description.js";
 import { copiesOf } from "../../src/selection/validation/copies.js";
 import { calibrate } from "../../src/tasks/decision/calibrate.js";
 import { trainingSetOf } from "../../src/tasks/training-set.js";
@@ -9,7 +9,7 @@ import { rowsOf, threads } from "../tasks/support.js";
 import { randomNumbers } from "./random.js";
 import { loans, mean } from "./tables.js";
 
-const summaryOf = (model) => accountOf(model.data).join("\n");
+const summaryOf = (model) => descriptionOf(model.data).join("\n");
 
 /** Classes about the corners of a circle, the later ones rarer. */
 const corners = (count, classes, seed = 2) =>
@@ -136,7 +136,7 @@ describe("a time limit", () => {
 });
 
 describe("calibration", () => {
-  test.each([1, 8])("is not spoilt by %i wild scores", (count) => {
+  test.each([1, 8])("is not spoilt by %i outlying scores", (count) => {
     const { uniform, normal } = randomNumbers(1);
     const scores = Float64Array.from({ length: 600 }, normal);
     const truth = Int32Array.from(scores, (score) => +(uniform() < 1 / (1 + Math.exp(1 - 2 * score))));
@@ -145,11 +145,11 @@ describe("calibration", () => {
     expect(Math.abs(slope - clean.slope) + Math.abs(biases[1] - clean.biases[1])).toBeLessThan(0.15);
   });
 
-  test("survives a wild cell that is not scaled", async () => {
+  test("survives an outlier that is not scaled", async () => {
     const rows = loans(400).map((row) => ({ ...row, income: row.income / 9000, debt: 10 * row.debt }));
-    const wild = rows.with(0, { ...rows[0], income: 1e4, outcome: "good" });
+    const outlying = rows.with(0, { ...rows[0], income: 1e4, outcome: "good" });
     const [clean, spoilt] = await Promise.all(
-      [rows, wild].map((some) => fit(some, { scale: "none", calibrate: true, threads })),
+      [rows, outlying].map((some) => fit(some, { scale: "none", calibrate: true, threads })),
     );
     expect(evaluate(spoilt, rows).logLoss).toBeLessThan(evaluate(clean, rows).logLoss + 0.01);
   });

@@ -1,11 +1,11 @@
 // What a column is taken for, and that none loses its signal.
 import { describe, expect, test } from "vitest";
-import { limitsOf } from "../../src/encoders/wild.js";
+import { limitsOf } from "../../src/encoders/outliers.js";
 import { evaluate, fit, parseTable } from "../../src/index.js";
 import { trainingSetOf } from "../../src/tasks/training-set.js";
 import { changed, draws, times } from "./support.js";
 
-describe("wild cells", () => {
+describe("outliers", () => {
   const { normal, label } = draws(1);
   const clean = times(500, () => {
     const z = normal();
@@ -21,9 +21,9 @@ describe("wild cells", () => {
     ["a special code", "score", (i) => i % 31 === 0 && 999999999],
     ["codes on both sides", "score", (i) => [-9999, 99999, 1e12][i % 70]],
     ["a date for never", "opened", (i) => i % 40 === 0 && "9999-12-31"],
-  ])("%s sets no scale", async (_, column, wild) => {
+  ])("%s sets no scale", async (_, column, outlying) => {
     const ignore = [column === "score" ? "opened" : "score"];
-    const spoilt = changed(clean, column, (cell, i) => wild(i) || cell);
+    const spoilt = changed(clean, column, (cell, i) => outlying(i) || cell);
     const [before, after] = [await fit(clean, { ignore }), await fit(spoilt, { ignore })];
     const [{ scale }, { scale: held }] = [before, after].map((model) => model.data.preparation.features[0]);
     expect(held / scale).toBeLessThan(1.25);

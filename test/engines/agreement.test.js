@@ -105,7 +105,7 @@ test.each([
   expectDecisions(model, await readTable(file), await predicted(model, { table: file }, { allowDrift: true }));
 });
 
-test("wild cells, codes and ids beyond the sample are found as in memory", async () => {
+test("outliers, codes and ids beyond the sample are found as in memory", async () => {
   const file = await write(
     `SELECT i // 2 AS serial, 1000 + 3 * i AS counter, i // 2000 AS age,
       CASE WHEN i = 31234 THEN 99999999 ELSE 5e4 + 1e4 * sin(i * i) END AS income,
@@ -113,7 +113,7 @@ test("wild cells, codes and ids beyond the sample are found as in memory", async
       exp(2 * tan(1.3 * sin(7 * i))) AS skewed,
       CASE WHEN i = 20000 THEN DATE '9999-12-31' ELSE DATE '2020-01-01' + (i * i % 97)::INT END AS day,
       (sin(i * i) + sin(3 * i) > 0)::INT AS y FROM range(40000) AS t(i)`,
-    join(scratchFolder(), "wild.parquet"),
+    join(scratchFolder(), "outliers.parquet"),
   );
   const { model } = await expectSameModel(file, { preset: "ls-svm" });
   const [, ignored, features] = outline(model);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import * as r from "../../src/index.js";
-import { certificateOf } from "../../src/model/account.js";
+import { certificateOf } from "../../src/model/description.js";
 import { grades, threads } from "./support.js";
 
 const [past, later] = [grades(150), grades(1500, 2)];

@@ -115,7 +115,7 @@ describe("an interval", () => {
   });
 });
 
-test("huber shrugs off wild labels, and a tail lowers the worst errors", async () => {
+test("huber shrugs off outlying labels, and a tail lowers the worst errors", async () => {
   const spoilt = past.map((row, i) => (i % 20 ? row : { ...row, price: 5000 }));
   expect(r.evaluate(await fit(spoilt, { preset: "huber" }), later).r2).toBeGreaterThan(0.9);
   const skewed = past.map((row, i) => ({ ...row, price: row.price + (i % 12 ? 0 : 30) }));

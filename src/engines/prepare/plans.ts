@@ -38,8 +38,8 @@ function filledRows(table: RemoteTable, names: readonly string[]): Promise<Table
 }
 
 /**
- * `kinds` has each column's name, with the kind that the user gave it. Unless the sample is the whole table, wild cells
- * are left to `wildPlans`.
+ * `kinds` has each column's name, with the kind that the user gave it. Unless the sample is the whole table, outliers
+ * are left to `outlierPlans`.
  */
 export async function plansOf(
   table: RemoteTable,

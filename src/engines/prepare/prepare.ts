@@ -18,11 +18,11 @@ import { exposureOf } from "../../tasks/weights.js";
 import type { RemoteTable } from "../remote-table.js";
 import { checkSupported } from "../supported.js";
 import { bracketOf, mediansOf } from "./medians.js";
+import { mayHaveOutliers, outlierPlans } from "./outliers.js";
 import { plansOf } from "./plans.js";
 import { previewOf } from "./preview.js";
 import { type Profile, profileOf } from "./profile.js";
 import { type Roles, readRows } from "./reading.js";
-import { mayBeWild, wildPlans } from "./wild.js";
 
 export interface Prepared {
   readonly table: RemoteTable;
@@ -96,13 +96,13 @@ export async function prepare(table: RemoteTable, given: FitOptions, leastSample
   let profile = await profileOf(table, roles, options.positive);
   if (sample.rowCount < rows && options.scale !== "none") {
     const suspects = profile.features.flatMap((one, feature) =>
-      one.kind !== "category" && mayBeWild(one, valuesOf(sample, one))
+      one.kind !== "category" && mayHaveOutliers(one, valuesOf(sample, one))
         ? [{ feature, plan: plans[feature] as AmountPlan, median: one.median }]
         : [],
     );
-    const tamed = await wildPlans(table, readRows(table, roles), suspects);
-    plans = plans.map((plan, f) => tamed.get(f) ?? plan);
-    if (tamed.size > 0) {
+    const limited = await outlierPlans(table, readRows(table, roles), suspects);
+    plans = plans.map((plan, f) => limited.get(f) ?? plan);
+    if (limited.size > 0) {
       roles = rolesNow();
       profile = await profileOf(table, roles, options.positive);
     }

@@ -64,8 +64,8 @@ function featureOf(table: RemoteTable, plan: Scalar<ColumnSummary>, complete: bo
   const value = complete && type === "float" && !plan.format?.missing ? asDouble(sql) : amountOf(table, readOf(plan));
   if (!plan.limits) return value;
   const [low, high] = plan.limits.map(sqlDouble);
-  const held = (x: string) => `CASE WHEN ${x} < ${low} THEN ${low} WHEN ${x} > ${high} THEN ${high} ELSE ${x} END`;
-  return type === "text" ? table.engine.dialect.bind("_x", value, held("_x")) : held(value);
+  const clipped = (x: string) => `CASE WHEN ${x} < ${low} THEN ${low} WHEN ${x} > ${high} THEN ${high} ELSE ${x} END`;
+  return type === "text" ? table.engine.dialect.bind("_x", value, clipped("_x")) : clipped(value);
 }
 
 /**

@@ -69,7 +69,7 @@ export function curvedDesign(prepared: Prepared, preparation: Preparation): Desi
     ...scope.reads.map((read, f) => `${readCell(read, { dialect, columnOf: table.column })} AS read${f}`),
     ...names.map((name, c) => `${asText(table.column(name).sql)} AS ${texts[c]}`),
   ];
-  // Wild cells that `readRows` holds within their limits may still differ on a curve.
+  // Outliers that `readRows` clips to their limits may still differ on a curve.
   const id = dialect.hash(
     "CAST(id AS DOUBLE)",
     texts.map((text) => `coalesce(${text}, '')`),

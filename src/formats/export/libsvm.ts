@@ -39,7 +39,7 @@ function indicesOf(model: ModelData, format: string, { without }: ExportOptions)
   if (limited.length > 0 && !without?.includes("limits"))
     refuse(
       format,
-      `the limits that hold back the wild cells of ${listed(limited)}`,
+      `the limits that clip the outliers of ${listed(limited)}`,
       (option) => `export it as sql, js or onnx, or give ${option("without", "limits")} and apply them yourself`,
     );
   return reads.map((read, j) => (read.op === "index" && read.vector === undefined ? read.index : j + 1));

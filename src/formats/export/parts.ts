@@ -14,7 +14,7 @@ import type { DialectName } from "../sql/dialects/index.js";
 export const OPTIONAL_PARTS = ["probabilities", "labels", "missing", "limits"] as const;
 
 export interface ExportOptions extends ScorecardOptions {
-  /** Parts to leave out: the probabilities, the labels' spelling, the values that replace missing ones, or the limits on wild ones. */
+  /** Parts to leave out: the probabilities, the labels' spelling, the values that replace missing ones, or the limits on outliers. */
   readonly without?: readonly (typeof OPTIONAL_PARTS)[number][];
   /** For `sql`: the engine (duckdb by default), the table to score ("data" by default), and columns to pass through. */
   readonly dialect?: DialectName;

@@ -38,8 +38,8 @@ function curve(x: string, knots: readonly number[], values: readonly number[]): 
 function line({ of, fill, limits, centre, slope }: Line, { dialect, nameOf }: Scope): string {
   const filled = dialect.orElse(nameOf(of), sqlDouble(fill));
   const [low, high] = limits?.map(sqlDouble) ?? [];
-  const held = limits ? dialect.extreme("max", [low, dialect.extreme("min", [high, filled])]) : filled;
-  return `${sqlDouble(slope)} * (${held} - ${sqlDouble(centre)})`;
+  const clipped = limits ? dialect.extreme("max", [low, dialect.extreme("min", [high, filled])]) : filled;
+  return `${sqlDouble(slope)} * (${clipped} - ${sqlDouble(centre)})`;
 }
 
 /** The score of classifier k is the column sk. */

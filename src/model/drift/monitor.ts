@@ -149,7 +149,7 @@ function columnDrift(data: ModelData, { input, reference }: Watched, tally: Colu
     psi: kind !== "date" && stability && stability.psi > stability.limit,
     missing: baseline.missing !== undefined && hasMoved(baseline.missing, missing, sizes),
     unseen: hasRisen(unseen, baseline.unseen),
-    outOfRange: kind !== "date" && hasRisen(outOfRange, (baseline.wild ?? 0) + 2 / sizes.training),
+    outOfRange: kind !== "date" && hasRisen(outOfRange, (baseline.outliers ?? 0) + 2 / sizes.training),
   };
   const causes = (Object.keys(tests) as (keyof typeof tests)[]).filter((name) => tests[name]);
   const missingInTraining = baseline.missing ?? null;

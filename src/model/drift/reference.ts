@@ -15,10 +15,10 @@ export const referenceSchema = v.strictObject({
       column: v.string(),
       /** The share of empty cells. */
       missing: v.number(),
-      /** Of numbers and dates, without the wild cells. */
+      /** Of numbers and dates, without the outliers. */
       range: v.optional(pair),
-      /** The share of the rows that had one. */
-      wild: v.optional(v.number()),
+      /** The share of the rows that were outliers. */
+      outliers: v.optional(v.number()),
       /** Of numbers: the first and last decile of the magnitudes other than 0. */
       sizes: v.optional(pair),
       /** Of categories: the share of new rows that can be expected to have an unseen level (Good and Turing). */

@@ -1,6 +1,6 @@
 // Counts new rows into the bins of a model's reference. An engine can count the same in one scan.
 
-import { gaugeOf } from "../../encoders/fit.js";
+import { statisticOf } from "../../encoders/fit.js";
 import { placesOf } from "../../encoders/levels.js";
 import { columnOf, isEmpty, type Table } from "../../table/table.js";
 import type { Model } from "../model.js";
@@ -43,7 +43,7 @@ function binOf(value: number, edges: readonly number[]): number {
 function addColumn({ input, reference }: Watched, table: Table, tally: ColumnTally): void {
   if (input.kind !== "category") {
     const { edges = [], range: [low, high] = [-Infinity, Infinity] } = reference ?? {};
-    for (const value of gaugeOf(table, input))
+    for (const value of statisticOf(table, input))
       if (Number.isNaN(value)) tally.missing++;
       else {
         tally.counts[binOf(value, edges)]++;

@@ -4,7 +4,7 @@ import { decisionCsv } from "../../formats/decision-csv.js";
 import { loadModel } from "../../formats/load-model.js";
 import { parseTable } from "../../formats/read/parse-table.js";
 import { rounded } from "../../linalg/rounding.js";
-import { accountOf } from "../../model/account.js";
+import { descriptionOf } from "../../model/description.js";
 import type { Model, ScoreOptions } from "../../model/model.js";
 import { report } from "../../report/index.js";
 import { fit } from "../../selection/fit.js";
@@ -87,7 +87,7 @@ async function modelFor(order: Order, onNotice: OnNotice, onProgress: OnProgress
     "file" in order
       ? loadModel(await order.file.text())
       : await train(await tableOf("training", order.training), order.setup, onNotice, onProgress);
-  return { json: `${JSON.stringify(model)}\n`, account: accountOf(model.data) };
+  return { json: `${JSON.stringify(model)}\n`, account: descriptionOf(model.data) };
 }
 
 async function predictionsOf(model: Model, table: Table, options: ScoreOptions): Promise<Predictions> {

@@ -1,6 +1,6 @@
 // Probabilities, the threshold, and the errors that follow.
 
-import { thresholdOf } from "../../model/decision-account.js";
+import { thresholdOf } from "../../model/decision-description.js";
 import { probabilitiesOf } from "../../tasks/decision/probability.js";
 import { operatingPoints, reliability } from "../../tasks/metrics/curves.js";
 import { rank } from "../../tasks/metrics/ranking.js";

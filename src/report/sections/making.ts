@@ -1,6 +1,6 @@
 // What was trained, and its proof: for the reader who wants to check the fit, or to repeat it.
 import { rounded } from "../../linalg/rounding.js";
-import { accountOf, certificateOf } from "../../model/account.js";
+import { certificateOf, descriptionOf } from "../../model/description.js";
 import { headingOf, namesIn } from "../../tasks/metrics/wording.js";
 import type { TaskName } from "../../tasks/predictions.js";
 import { definitions, panel, section, table } from "../page.js";
@@ -53,7 +53,7 @@ const metrics = ({ evaluation }: Subject<TaskName>) =>
   );
 
 export function making(subject: Subject<TaskName>) {
-  const lines = accountOf(subject.model.data).flatMap(([heading, text]): [string, string][] =>
+  const lines = descriptionOf(subject.model.data).flatMap(([heading, text]): [string, string][] =>
     heading === "Result"
       ? [
           ["Problem", problemLine(subject)],

@@ -1,3 +1,12 @@
+// Exact leave-one-out, with far fewer fits than rows.
+//
+// Take the fit without a row j, and a row i of the same class and weight that has λ_i = 0 and a loss of at least j's.
+// Swapping the two rows leaves λ feasible with the same dual value, if the risk depends only on the distribution of the
+// losses, and cannot raise the objective, if the risk is monotone. So that fit is also the fit without i, by the same
+// certificate. With j the easiest row of its kind, one fit serves all the rows that are not support rows.
+
+import { compileSpec } from "../../catalogue/objective.js";
+import type { Spec } from "../../catalogue/spec.js";
 import { applyInSteps } from "../../encoders/apply.js";
 import type { Preparation } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
@@ -6,6 +15,9 @@ import type { DenseRows } from "../../linalg/rows.js";
 import type { Job, Work } from "../../pool/job.js";
 import { pacer } from "../../pool/pace.js";
 import { runJob } from "../../pool/run-job.js";
+import { isDistributional } from "../../problem/problem.js";
+import type { Data } from "../../problem/sample.js";
+import { readSample } from "../../problem/sample.js";
 import { DEFAULT_TOLERANCE } from "../../solver/defaults.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
@@ -16,7 +28,6 @@ import { fitPreparationInSteps, type TrainingSet, withOptions } from "../../task
 import { deadlineOf } from "../attempts.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
-import { canSwapRows } from "./swappable.js";
 
 /** A multiplier below this share of the largest is taken as 0. */
 const NEGLIGIBLE = 1e-7;
@@ -94,6 +105,18 @@ export const leaveOneOutJob: Job<Prepared & { start: AnyResult }, Int32Array, Om
 function withDefaultsOf(set: TrainingSet, { spec, parameters, result }: Solved): TrainingSet {
   const found = "kernel" in result && "gamma" in result.kernel && !(spec.kernel && "gamma" in spec.kernel);
   return withOptions(set, { ...parameters, ...(found && { gamma: (result.kernel as { gamma: number }).gamma }) });
+}
+
+/** Whether the argument above holds. It also takes columns that do not depend on the rows. */
+function canSwapRows({ data, spec }: { data: Data; spec: Spec }): boolean {
+  const { kernel, regularizer = [] } = spec;
+  if (spec.kernels) return false;
+  // The usual kernel SVM lives in a fixed feature space. Every other kernel model builds its columns from the rows.
+  if (kernel && (kernel.rank || kernel.landmarks || kernel.strategy === "coefficients")) return false;
+  if (kernel && (regularizer.length !== 1 || regularizer[0].norm.type !== "l2")) return false;
+  const sample = readSample(data);
+  const { objective, loss } = compileSpec(spec, sample, sample.inputColumns);
+  return !loss.link && objective.risk.traits.monotone && isDistributional(objective);
 }
 
 export interface LeftOut {

@@ -1,6 +1,6 @@
 import { describeValue, InputError } from "../../errors.js";
 import { sum } from "../../linalg/arrays.js";
-import { leakWarning } from "../../model/decision-account.js";
+import { leakWarning } from "../../model/decision-description.js";
 import { pacer } from "../../pool/pace.js";
 import type { TableLike } from "../../table/from-values.js";
 import { afterDecision } from "../../tasks/decision/threshold.js";

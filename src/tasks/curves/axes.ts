@@ -1,7 +1,7 @@
 // Where a column's knots and codes go. Nothing here looks at the label.
 
 import { type FittedAxis, MOST_NODES, readAxis } from "../../encoders/axis.js";
-import { codesBeyond, type Limits, widened } from "../../encoders/wild.js";
+import { codesBeyond, type Limits, widened } from "../../encoders/outliers.js";
 import { describeValue, InputError } from "../../errors.js";
 import { gather } from "../../linalg/arrays.js";
 import { nodeCount, positionOn } from "../../linalg/binned/rows.js";
@@ -43,7 +43,7 @@ function tally(cells: Float64Array): { values: number[]; counts: number[] } {
 
 /**
  * How many of the first values are strays: a few rows, beyond a gap of half the range of the rest. A knot out there
- * would have next to no rows to hold it, and a new wild cell would get whatever the lines and pairs extend to.
+ * would have next to no rows to hold it, and a new outlier would get whatever the lines and pairs extend to.
  */
 function strayCount(values: readonly number[], counts: readonly number[]): number {
   let strays = 0;
@@ -62,7 +62,7 @@ export class ColumnValues {
   private readonly counts: number[] = [];
   private readonly all: ReturnType<typeof tally>;
 
-  /** `codes` are special whatever they look like. Other values beyond the limits are wild, and get no knots. */
+  /** `codes` are special whatever they look like. Other values beyond the limits are outliers, and get no knots. */
   constructor(
     readonly input: FittedAxis["input"],
     table: Table,

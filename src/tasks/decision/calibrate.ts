@@ -25,8 +25,8 @@ const NEGLIGIBLE = 1e-5;
 export function calibrate(outcomes: Outcomes, areLogits = false): Logits {
   const [count, { truth, weights }] = [classCountOf(outcomes), outcomes];
   const rows = weights ? positiveIndices(weights).length : truth.length;
-  const tamed = withoutWildScores(outcomes);
-  const fits = [platt(outcomes), ...(tamed ? [platt(tamed)] : [])];
+  const trimmed = withoutOutliers(outcomes);
+  const fits = [platt(outcomes), ...(trimmed ? [platt(trimmed)] : [])];
   if (fits.length === 1 && !areLogits) return fits[0];
   // Akaike's criterion: a fit to these same rows flatters itself by about one nat for each of its parameters.
   const losses = fits.map((logits) => boundedLogLoss(outcomes, logits, rows) + count / rows);
@@ -45,17 +45,19 @@ function boundedLogLoss({ scores, truth, weights }: Outcomes, { slope, biases }:
   return loss / (weights ? sum(weights) : truth.length);
 }
 
-/** Wild scores are drawn in, and their rows are dropped if they point the wrong way. Undefined if there are none. */
-function withoutWildScores(outcomes: Outcomes): Outcomes | undefined {
+/** Outlying scores are clipped, and their rows are dropped if they point the wrong way. Undefined if there are none. */
+function withoutOutliers(outcomes: Outcomes): Outcomes | undefined {
   const { scores, truth } = outcomes;
-  const tame = scores.map((own) => clamped(own, fencesOf(own, outcomes.weights)));
-  const wild = range(0, truth.length).filter((i) => tame.some((own, k) => own[i] !== scores[k][i]));
+  const clipped = scores.map((own) => clamped(own, fencesOf(own, outcomes.weights)));
+  const outliers = range(0, truth.length).filter((i) => clipped.some((own, k) => own[i] !== scores[k][i]));
   const weights = outcomes.weights?.slice() ?? new Float64Array(truth.length).fill(1);
-  for (const i of wild) {
-    const predicted = scores.length > 1 ? classOf(scores, i) : +(scores[0][i] > tame[0][i]);
+  for (const i of outliers) {
+    const predicted = scores.length > 1 ? classOf(scores, i) : +(scores[0][i] > clipped[0][i]);
     if (predicted !== truth[i]) weights[i] = 0;
   }
-  return wild.length > 0 && hasTwoClasses({ ...outcomes, weights }) ? { scores: tame, truth, weights } : undefined;
+  return outliers.length > 0 && hasTwoClasses({ ...outcomes, weights })
+    ? { scores: clipped, truth, weights }
+    : undefined;
 }
 
 function platt(outcomes: Outcomes): Logits {

@@ -20,7 +20,7 @@ export function fencesOf(scores: Float64Array, weights?: Float64Array): [low: nu
 export const clamped = (scores: Float64Array, [low, high]: readonly number[]) =>
   scores.map((score) => Math.min(high, Math.max(low, score)));
 
-/** A few wild scores move it little. */
+/** A few outlying scores move it little. */
 export function spreadOf(all: readonly Float64Array[], weights?: Float64Array): Spread {
   const scores = all.map((own) => clamped(own, fencesOf(own, weights)));
   const mass = weights ? sum(weights) : scores[0].length;

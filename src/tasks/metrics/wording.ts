@@ -1,3 +1,4 @@
+// How metrics are named and printed, in a terminal and on a page.
 import { rounded } from "../../linalg/rounding.js";
 import type { AnyMetrics } from "./by-task.js";
 

@@ -1,4 +1,4 @@
-// Finds the few cells, such as 99999999 among incomes, that lie so far beyond all others that they would set the scale.
+// Finds outliers: the few cells, such as 99999999 among incomes, that lie so far beyond all others that they would set the scale.
 // Skew has no such gap, however long its tail.
 
 import { scattered } from "../linalg/order.js";
@@ -7,13 +7,13 @@ import { once } from "../table/table.js";
 
 export type Limits = [low: number, high: number];
 
-/** A wild cell is at least this many times as far from the median as the farthest ordinary one. */
+/** An outlier is at least this many times as far from the median as the farthest ordinary one. */
 export const LEAST_GAP = 10;
 /** Of the cells that differ from the median. More than this share are a population of their own. */
-const MOST_WILD = 0.1;
+const MOST_OUTLIERS = 0.1;
 /** Fewer ordinary cells do not show where their own tail ends. */
 const FEWEST_ORDINARY = 10;
-/** Wild cells must make the sum of squares this many times as large, or they do no harm. */
+/** Outliers must make the sum of squares this many times as large, or they do no harm. */
 const LEAST_HARM = 4;
 const MOST_PROBES = 1000;
 const PROBES = 31;
@@ -61,7 +61,7 @@ function hasFullTail(values: Float64Array, median: number, farthest: number): bo
     apart += +(distance > 0);
   }
   // Where only some cells were seen, the margin is three standard errors.
-  const most = MOST_WILD * apart;
+  const most = MOST_OUTLIERS * apart;
   return near > most + (step > 1 ? 3 * Math.sqrt(most) + 3 : 0);
 }
 
@@ -88,7 +88,7 @@ function octavesOf(values: Float64Array, median: number) {
 type Octaves = ReturnType<typeof octavesOf>;
 const total = (octaves: Octaves, field: "count" | "squares") => octaves.reduce((sum, one) => sum + one[field], 0);
 
-/** The distance from the median of the farthest ordinary cell, if there are wild ones. */
+/** The distance from the median of the farthest ordinary cell, if there are outliers. */
 function reachOf(octaves: Octaves): number | undefined {
   const all = total(octaves, "count");
   let counted = 0;
@@ -100,13 +100,13 @@ function reachOf(octaves: Octaves): number | undefined {
     // The longer the ordinary tail, the wider the gaps that it has by chance.
     const gap = Math.max(LEAST_GAP, 2 * Math.sqrt(most / Number(middle?.most)));
     if (k === 0 || octaves[k - 1].least < gap * most) return false;
-    const [wild, ordinary] = [octaves.slice(0, k), octaves.slice(k)];
-    const isFew = total(wild, "count") <= MOST_WILD * all && total(ordinary, "count") >= FEWEST_ORDINARY;
-    return isFew && total(wild, "squares") >= (LEAST_HARM - 1) * total(ordinary, "squares");
+    const [outliers, ordinary] = [octaves.slice(0, k), octaves.slice(k)];
+    const isFew = total(outliers, "count") <= MOST_OUTLIERS * all && total(ordinary, "count") >= FEWEST_ORDINARY;
+    return isFew && total(outliers, "squares") >= (LEAST_HARM - 1) * total(ordinary, "squares");
   })?.most;
 }
 
-/** The range of the ordinary cells, if the column has wild ones. NaN stands for a missing value. */
+/** The range of the ordinary cells, if the column has outliers. NaN stands for a missing value. */
 export function limitsOf(values: Float64Array): Limits | undefined {
   const { low, high } = extentOf(values);
   if (!(high > low)) return undefined;
@@ -123,7 +123,7 @@ const MOST_CODES = 5;
 
 /** The whole numbers beyond the limits that several cells hold. */
 export function codesBeyond(values: Float64Array, [low, high]: Limits): number[] {
-  const wild = values.filter((value) => (value < low || value > high) && Number.isSafeInteger(value)).sort();
-  const codes = [...new Set(wild.filter((value, k) => value === wild[k + 1]))];
+  const beyond = values.filter((value) => (value < low || value > high) && Number.isSafeInteger(value)).sort();
+  const codes = [...new Set(beyond.filter((value, k) => value === beyond[k + 1]))];
   return codes.length > MOST_CODES ? [] : codes;
 }

@@ -1,7 +1,8 @@
-// Wild cells are too few for a sample to find. A fine histogram of all rows stands in for the column instead.
+// Outliers are too few for a sample to find. A fine histogram of all rows represents the column instead.
+
+import { extentOf, LEAST_GAP, limitsOf } from "../../encoders/outliers.js";
 import { planColumn } from "../../encoders/plan.js";
 import type { AmountPlan } from "../../encoders/values.js";
-import { extentOf, LEAST_GAP, limitsOf } from "../../encoders/wild.js";
 import { featureName } from "../../formats/sql/scoring.js";
 import { lookUp, sqlDouble } from "../../formats/sql/syntax.js";
 import { sum } from "../../linalg/arrays.js";
@@ -15,8 +16,8 @@ const REMAINDERS = 16;
 /** A longer column is shrunk to this, though each bin keeps its two ends. */
 const MOST_VALUES = 4e6;
 
-/** Whether the sample's `values` have wild cells, or the other rows reach far enough beyond them to be wild. */
-export function mayBeWild({ low, high, median }: AmountProfile, values: Float64Array): boolean {
+/** Whether the sample's `values` have outliers, or the other rows reach far enough beyond them to be such. */
+export function mayHaveOutliers({ low, high, median }: AmountProfile, values: Float64Array): boolean {
   const seen = extentOf(values);
   const reach = (from: number, to: number) => Math.max(median - from, to - median);
   return limitsOf(values) !== undefined || reach(low, high) > LEAST_GAP * Math.max(0, reach(seen.low, seen.high));
@@ -55,8 +56,8 @@ export interface Suspect {
   readonly median: number;
 }
 
-/** The plans of those suspects that have wild cells, by feature. `rows` is a query of `readRows`. */
-export async function wildPlans(table: RemoteTable, rows: string, suspects: readonly Suspect[]) {
+/** The plans of those suspects that have outliers, by feature. `rows` is a query of `readRows`. */
+export async function outlierPlans(table: RemoteTable, rows: string, suspects: readonly Suspect[]) {
   const plans = new Map<number, AmountPlan>();
   if (suspects.length === 0) return plans;
   const values = suspects.map(({ feature }) => featureName(feature));
@@ -69,8 +70,8 @@ export async function wildPlans(table: RemoteTable, rows: string, suspects: read
     (row) => row.map(Number),
   );
   for (const [j, { feature, plan }] of suspects.entries()) {
-    const tamed = planWith(plan, valuesIn(found.flatMap(([own, ...bin]) => (own === j ? [bin] : []))));
-    if (tamed.limits || "indicator" in tamed) plans.set(feature, tamed);
+    const limited = planWith(plan, valuesIn(found.flatMap(([own, ...bin]) => (own === j ? [bin] : []))));
+    if (limited.limits || "indicator" in limited) plans.set(feature, limited);
   }
   return plans;
 }

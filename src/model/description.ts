@@ -1,4 +1,4 @@
-// A short account of what a fit inferred and proved.
+// What a fit inferred and proved, in a few lines.
 
 import { featuresOf, preparedColumns, widthOf } from "../encoders/preparation.js";
 import { byKind, encoderOf, printerOf } from "../encoders/registry.js";
@@ -8,7 +8,7 @@ import { rounded } from "../linalg/rounding.js";
 import { listed } from "../table/names.js";
 import { nameOf, percent, significant } from "../tasks/metrics/wording.js";
 import { counted, few } from "../wording.js";
-import { decisionLines } from "./decision-account.js";
+import { decisionLines } from "./decision-description.js";
 import type { KernelPart } from "./kernel-parts.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
@@ -18,15 +18,15 @@ function featureLines({ preparation, training }: ModelData): [string, string][] 
       ? [`${training.missing[f]} in ${listed([encoderOf(feature).inputs(feature)[0].column])}`]
       : [],
   );
-  const wild = preparation.features.flatMap((one) =>
+  const clipped = preparation.features.flatMap((one) =>
     "limits" in one && one.limits
       ? [listed([one.column]) + (one.kind === "number" ? ` (${one.limits.join(" to ")})` : "")]
       : [],
   );
   return [
-    ...byKind(featuresOf(preparation)).map((own) => printerOf(own[0]).account(own)),
+    ...byKind(featuresOf(preparation)).map((own) => printerOf(own[0]).describe(own)),
     ["Missing", missing.length ? `${few(missing)}; filled with the median` : ""],
-    ["Wild cells", wild.length ? `${few(wild)}; held within the range of the other cells` : ""],
+    ["Outliers", clipped.length ? `${few(clipped)}; clipped to the range of the other cells` : ""],
     ["Left out", few(training.ignored.map(({ column, reason }) => `${listed([column])} (${reason})`))],
   ];
 }
@@ -125,7 +125,7 @@ function labelLine(data: ModelData): string {
 }
 
 /** Pairs of a heading and a sentence. */
-export function accountOf(data: ModelData, option = libraryOption): [heading: string, text: string][] {
+export function descriptionOf(data: ModelData, option = libraryOption): [heading: string, text: string][] {
   const { status, objective, gap } = certificateOf(data);
   const proof = Number.isFinite(gap) ? `proven gap ${gap.toExponential(1)}` : "no bound yet";
   const lines: [string, string][] = [

@@ -1,4 +1,4 @@
-// The lines of a model's account that say how it was guarded and chosen, and how it decides.
+// The lines of a model's description that say how it was guarded and chosen, and how it decides.
 
 import type { OptionSpeller } from "../errors.js";
 import { listed } from "../table/names.js";

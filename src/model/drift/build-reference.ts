@@ -2,11 +2,11 @@
 
 import { applyPreparation } from "../../encoders/apply.js";
 import type { Input } from "../../encoders/encoder.js";
-import { gaugeOf } from "../../encoders/fit.js";
+import { statisticOf } from "../../encoders/fit.js";
 import { placesOf } from "../../encoders/levels.js";
+import { extentOf, widened } from "../../encoders/outliers.js";
 import { inputsOf, widthOf } from "../../encoders/preparation.js";
 import { isAmount } from "../../encoders/values.js";
-import { extentOf, widened } from "../../encoders/wild.js";
 import { positiveIndices, range } from "../../linalg/arrays.js";
 import { scattered } from "../../linalg/order.js";
 import { roundBetween, rounded } from "../../linalg/rounding.js";
@@ -66,7 +66,7 @@ function ofLevels({ column, levels }: Extract<Input, { kind: "category" }>, tabl
 }
 
 function ofValues(input: Exclude<Input, { kind: "category" }>, table: Table, sample: Int32Array) {
-  const values = gaugeOf(table, input);
+  const values = statisticOf(table, input);
   const { low, high, missing } = extentOf(values);
   const limits = isAmount(input) ? input.limits : undefined;
   const share = { missing: rounded(missing / values.length) };
@@ -82,7 +82,7 @@ function ofValues(input: Exclude<Input, { kind: "category" }>, table: Table, sam
     ...share,
     ...(isAmount(input) && { range: limits ?? widened(low, high) }),
     ...(limits && {
-      wild: rounded(values.filter((value) => value < limits[0] || value > limits[1]).length / values.length),
+      outliers: rounded(values.filter((value) => value < limits[0] || value > limits[1]).length / values.length),
     }),
     ...(sorted.length >= BINS && { sizes: [decile(1), decile(9)] as [number, number] }),
     ...(present.length > 0 && histogramOf(Float64Array.from(present).sort())),
