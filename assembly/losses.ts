@@ -36,23 +36,30 @@ export function lossDerivatives(
   const shift = parameter(loss, 2);
   const low = parameter(loss, 3);
   const high = parameter(loss, 4);
+  // The logistic loss takes the odds against a row. Both kinds stay far enough below overflow for the sums to be finite.
+  const factor = family == EXPONENTIAL ? rate : f64x2.neg(rate);
+  const least = splat(family == EXPONENTIAL ? -Infinity : -300);
+  if (family != QUADRATIC)
+    for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
+      const z = madd(v128.load(losses + i), splat(step), v128.load(image + i));
+      v128.store(dual + i, exp(clip(mul(factor, z), least, splat(300))));
+    }
   let first = splat(0);
   let second = first;
   for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
     const change = v128.load(image + i);
-    const z = madd(v128.load(losses + i), splat(step), change);
     let slope: v128;
     let weight: v128;
     if (family == QUADRATIC) {
+      const z = madd(v128.load(losses + i), splat(step), change);
       const free = madd(v128.load(centres + i), rate, add(z, shift));
       slope = clip(free, low, high);
       weight = v128.and(rate, f64x2.eq(free, slope));
     } else if (family == EXPONENTIAL) {
-      // Far enough below overflow for the sums to stay finite.
-      slope = exp(f64x2.pmin(mul(rate, z), splat(300)));
+      slope = v128.load(dual + i);
       weight = mul(rate, slope);
     } else {
-      const odds = exp(clip(f64x2.neg(mul(rate, z)), splat(-300), splat(300)));
+      const odds = v128.load(dual + i);
       slope = div(rate, add(splat(1), odds));
       weight = mul(mul(slope, odds), slope);
     }
@@ -67,12 +74,20 @@ export function lossDerivatives(
   store<f64>(out, total(second), 8);
 }
 
-/** E v(losses). Unless `values` is 0, it gets v of each row. */
+/** E v(losses). `values`, which is not `losses`, gets v of each row. */
 export function lossMean(loss: usize, centres: usize, p: usize, losses: usize, values: usize, count: i32): f64 {
   const family = <i32>load<f64>(loss);
   const rate = parameter(loss, 1);
   const shift = parameter(loss, 2);
   const halfStiffness = div(splat(0.5), rate);
+  if (family != QUADRATIC)
+    for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
+      const scaled = mul(rate, v128.load(losses + i));
+      v128.store(
+        values + i,
+        exp(family == EXPONENTIAL ? scaled : f64x2.pmax(f64x2.neg(f64x2.abs(scaled)), splat(-300))),
+      );
+    }
   let sum = splat(0);
   for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
     const z = v128.load(losses + i);
@@ -81,30 +96,22 @@ export function lossMean(loss: usize, centres: usize, p: usize, losses: usize, v
       const centre = v128.load(centres + i);
       const slope = clip(madd(centre, rate, add(z, shift)), parameter(loss, 3), parameter(loss, 4));
       value = sub(mul(slope, add(z, shift)), mul(halfStiffness, mul(sub(slope, centre), sub(slope, centre))));
-    } else if (family == EXPONENTIAL) value = div(sub(exp(mul(rate, z)), shift), rate);
-    else {
-      const scaled = mul(rate, z);
-      value = add(f64x2.pmax(scaled, splat(0)), log1p(exp(f64x2.pmax(f64x2.neg(f64x2.abs(scaled)), splat(-300)))));
-    }
-    if (values) v128.store(values + i, value);
+    } else if (family == EXPONENTIAL) value = div(sub(v128.load(values + i), shift), rate);
+    else value = add(f64x2.pmax(mul(rate, z), splat(0)), log1p(v128.load(values + i)));
+    v128.store(values + i, value);
     sum = madd(sum, v128.load(p + i), value);
   }
   return total(sum);
 }
 
-/** s·ln s, or 0 where s is not positive. */
-function entropyTerm(s: v128): v128 {
-  return mul(f64x2.pmax(s, splat(0)), log(f64x2.pmax(s, splat(1e-300))));
-}
-
-/** E v*(dual/p + targets) for the logistic loss. `targets` may be 0, for none. */
-export function logisticConjugateMean(rate: f64, p: usize, dual: usize, targets: usize, count: i32): f64 {
+/** E s·ln s at s = shift + scale·(dual/p + targets), where an s that is not positive adds 0. `targets` may be 0, for none. */
+export function entropyMean(shift: f64, scale: f64, p: usize, dual: usize, targets: usize, count: i32): f64 {
   let sum = splat(0);
   for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
     const mass = v128.load(p + i);
     const slope = add(div(v128.load(dual + i), mass), targets ? v128.load(targets + i) : splat(0));
-    const share = div(slope, splat(rate));
-    const term = mul(mass, add(entropyTerm(share), entropyTerm(sub(splat(1), share))));
+    const s = madd(splat(shift), splat(scale), slope);
+    const term = mul(mul(mass, f64x2.pmax(s, splat(0))), log(f64x2.pmax(s, splat(1e-300))));
     sum = add(sum, v128.and(term, f64x2.gt(mass, splat(0))));
   }
   return total(sum);

@@ -1,7 +1,7 @@
 // Loops over rows that have K numbers each, one row after the other.
 import { exp, log } from "./elementary";
 import { add, bytes, first, get, madd, mul, put, second, splat, sub } from "./lanes";
-import { combine } from "./vectors";
+import { combine, scale, sumOfMagnitudes } from "./vectors";
 
 function rowDot(a: usize, b: usize, width: usize): f64 {
   let sum = splat(0);
@@ -13,22 +13,21 @@ function rowDot(a: usize, b: usize, width: usize): f64 {
 /** Replaces each row of logits by its softmax. `sums` gets ln Σ exp of each row. */
 export function softmaxRows(logits: usize, sums: usize, outputs: i32, rows: i32): void {
   const width = bytes(outputs);
-  for (let i = 0; i < rows; i++, logits += width) {
+  for (let i = 0, row = logits; i < rows; i++, row += width) {
     let tops = splat(-Infinity);
-    for (let k: usize = 0; k < width; k += 16) tops = f64x2.pmax(tops, get(logits + k, k + 8 == width));
+    for (let k: usize = 0; k < width; k += 16) tops = f64x2.pmax(tops, get(row + k, k + 8 == width));
     const top = splat(max(first(tops), second(tops)));
-    let totals = splat(0);
-    for (let k: usize = 0; k < width; k += 16) {
-      const single = k + 8 == width;
-      // Far below this, products would be subnormal numbers, which are slow.
-      const power = exp(f64x2.pmax(sub(get(logits + k, single), top), splat(-200)));
-      put(logits + k, power, single);
-      totals = add(totals, single ? f64x2.replace_lane(power, 1, 0) : power);
-    }
-    const total = first(totals) + second(totals);
-    const share = splat(1 / total);
-    for (let k: usize = 0; k < width; k += 16) put(logits + k, mul(share, v128.load(logits + k)), k + 8 == width);
-    store<f64>(sums + bytes(i), first(top) + first(log(splat(total))));
+    // Far below this, products would be subnormal numbers, which are slow.
+    for (let k: usize = 0; k < width; k += 16)
+      put(row + k, f64x2.pmax(sub(v128.load(row + k), top), splat(-200)), k + 8 == width);
+    store<f64>(sums + bytes(i), first(top));
+  }
+  for (let k: usize = 0, end = <usize>rows * width; k < end; k += 16)
+    put(logits + k, exp(get(logits + k, k + 8 == end)), k + 8 == end);
+  for (let i = 0, row = logits; i < rows; i++, row += width) {
+    const total = sumOfMagnitudes(row, outputs);
+    scale(row, 1 / total, row, outputs);
+    store<f64>(sums + bytes(i), load<f64>(sums + bytes(i)) + first(log(splat(total))));
   }
 }
 

@@ -2,7 +2,7 @@
 
 import type { Objective } from "../catalogue/objective.js";
 import { conjugatesAt } from "../catalogue/scalar/targets.js";
-import { isLogistic } from "../catalogue/smooth/scalar-loops.js";
+import { conjugateMean } from "../catalogue/smooth/scalar-loops.js";
 import type { RowLoss, Separable } from "../catalogue/types.js";
 import { dot, scaled } from "../linalg/arrays.js";
 import { Vector } from "../linalg/vector.js";
@@ -105,13 +105,6 @@ export function conjugateOfRows(
   { workspace, p, offset }: Pick<Problem, "workspace" | "p" | "offset">,
   dual: Float64Array,
 ): number {
-  let total = offset ? -dot(offset, dual) : 0;
-  if (isLogistic(loss))
-    total += workspace.scoped(() => {
-      const [own, masses, shifts] = [dual, p, targets].map((values) => (values ? workspace.store(values) : 0));
-      return workspace.simd.logisticConjugateMean(loss.slopes[1], masses, own, shifts, p.length);
-    });
-  else
-    for (let i = 0; i < dual.length; i++) total += p[i] * loss.conjugate(dual[i] / p[i] + (targets ? targets[i] : 0));
+  const total = conjugateMean(workspace, { loss, targets }, dual, p) - (offset ? dot(offset, dual) : 0);
   return targets ? total - dot(p, conjugatesAt(loss, targets)) : total;
 }

@@ -4,13 +4,13 @@ import { Affine } from "../catalogue/form/affine.js";
 import { Form } from "../catalogue/form/form.js";
 import { toProgram } from "../catalogue/form/program.js";
 import type { Objective } from "../catalogue/objective.js";
-import { isLogistic, ScalarLoops } from "../catalogue/smooth/scalar-loops.js";
+import { meanByLoops } from "../catalogue/smooth/scalar-loops.js";
 import type { Evaluate, Risk } from "../catalogue/types.js";
 import type { DualBound } from "../conic/checks.js";
 import { minimiseProgram } from "../conic/minimise.js";
 import { largestMagnitude, scaled } from "../linalg/arrays.js";
 import { drain, type Steps } from "../linalg/steps.js";
-import { Vector } from "../linalg/vector.js";
+
 import { Workspace } from "../linalg/workspace.js";
 import type { NullProblem, Point, Problem, ProblemRows } from "./problem.js";
 import { balancedMasses } from "./problem.js";
@@ -84,11 +84,9 @@ export const lossesAt = (problem: Problem, point: Point) => lossesOf(problem, ar
 export function riskOf(problem: NullProblem, z: Float64Array, w?: Float64Array): number {
   const { risk, p, workspace } = problem;
   const losses = lossesOf(problem, z, w);
-  const { loss, oce, targets } = risk.separable ?? {};
-  if (!loss || oce || targets || !isLogistic(loss) || p.length < 64) return valueOfRisk(risk, losses, p, workspace);
-  return workspace.scoped(() =>
-    new ScalarLoops(workspace, loss, 0).total(Vector.of(workspace, p), Vector.of(workspace, losses)),
-  );
+  const { separable } = risk;
+  const mean = separable && !separable.oce ? meanByLoops(workspace, separable, losses, p) : undefined;
+  return mean ?? valueOfRisk(risk, losses, p, workspace);
 }
 
 /** The objective at a feasible point. */

@@ -1,6 +1,8 @@
+import { dot, sum } from "../../linalg/arrays.js";
 import { Vector } from "../../linalg/vector.js";
 import type { Workspace } from "../../linalg/workspace.js";
-import type { ScalarLoss } from "../types.js";
+import { conjugatesAt } from "../scalar/targets.js";
+import type { RowLoss, ScalarLoss } from "../types.js";
 import type { SmoothingError } from "./types.js";
 
 /** A scalar loss on many arguments, by the loops of assembly/losses.ts. A kinked one is rounded around a centre for each. */
@@ -26,17 +28,20 @@ export class ScalarLoops {
     this.parameters.set(1, 1 / stiffness);
   }
 
-  /** Σ weights·v(z). Each v(z) also goes to `values`, if given. */
+  /** Σ weights·v(z). Each v(z) also goes to `values`. */
   total(weights: Vector, z: Vector, values?: Vector): number {
-    const { parameters, centres } = this;
-    return z.workspace.simd.lossMean(
-      parameters.address,
-      centres.address,
-      weights.address,
-      z.address,
-      values?.address ?? 0,
-      z.length,
-    );
+    const { workspace } = z;
+    return workspace.scoped(() => {
+      const out = values?.address ?? workspace.allocate(8 * z.length);
+      return workspace.simd.lossMean(
+        this.parameters.address,
+        this.centres.address,
+        weights.address,
+        z.address,
+        out,
+        z.length,
+      );
+    });
   }
 
   /**
@@ -71,5 +76,39 @@ export class ScalarLoops {
   }
 }
 
-/** Whether the loss is the logistic one, whose exact value and conjugate are several times quicker by these loops. */
-export const isLogistic = ({ entropyRate, slopes }: ScalarLoss) => entropyRate !== undefined && slopes[1] < Infinity;
+/** Exponentials and logarithms are several times quicker by these loops, once there are enough rows to repay the copying. */
+const suitsLoops = ({ entropyRate, value }: ScalarLoss, rows: number) =>
+  // Near 0, exp z − 1 would lose its digits.
+  entropyRate !== undefined && value(0) > 0 && rows >= 64;
+
+/** The mean of the rows' own losses, if the loops are the quicker way to it. */
+export function meanByLoops(workspace: Workspace, { loss, targets }: RowLoss, z: Float64Array, p: Float64Array) {
+  if (!suitsLoops(loss, p.length)) return undefined;
+  return workspace.scoped(() => {
+    const [masses, own] = [p, z].map((values) => Vector.of(workspace, values));
+    const values = Vector.zeros(workspace, p.length);
+    const mean = new ScalarLoops(workspace, loss, 0).total(masses, own, values);
+    // The loops cut an exponential off where it would overflow.
+    if (!(values.largestMagnitude() < 1e300)) return undefined;
+    if (!targets) return mean;
+    values.add(1, Vector.of(workspace, conjugatesAt(loss, targets)));
+    return masses.dot(values.subtractProducts(1, values, own, Vector.of(workspace, targets)));
+  });
+}
+
+/** E v*(λ/p + targets), for a feasible λ. */
+export function conjugateMean(workspace: Workspace, { loss, targets }: RowLoss, dual: Float64Array, p: Float64Array) {
+  if (!suitsLoops(loss, p.length)) {
+    let total = 0;
+    for (let i = 0; i < dual.length; i++) total += p[i] * loss.conjugate(dual[i] / p[i] + (targets ? targets[i] : 0));
+    return total;
+  }
+  return workspace.scoped(() => {
+    const [masses, own, shifts] = [p, dual, targets].map((values) => (values ? workspace.store(values) : 0));
+    const entropy = (shift: number, scale: number) =>
+      workspace.simd.entropyMean(shift, scale, masses, own, shifts, p.length);
+    const rate = Number(loss.entropyRate);
+    if (loss.slopes[1] < Infinity) return entropy(0, 1 / rate) + entropy(1, -1 / rate);
+    return (entropy(0, 1) - sum(dual) - (targets ? dot(p, targets) : 0)) / rate;
+  });
+}
