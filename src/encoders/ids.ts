@@ -71,15 +71,24 @@ function countsRows(name: string, values: Float64Array): boolean {
   return !isCycle && areEven(steps);
 }
 
-const areDistinct = (values: Float64Array) => values.toSorted().every((value, k, sorted) => value !== sorted[k + 1]);
+/** More codes than months, hours or districts have. */
+export const MOST_CODES = 100;
+
+const areWhole = (values: Float64Array) => values.every((value) => !(value % 1));
+
+/** Whether integers stand for things, as those of `store_id` do, so that their size means nothing. */
+export const areKeys = (name: string, values: Float64Array) => /(^| )id$/.test(wordsOfName(name)) && areWhole(values);
 
 /** Why a column of numbers is an id, if it is one. Being distinct, or in order, is not enough. */
 export function numberIdReason({ name, rowNames }: Column, values: Float64Array): string | undefined {
   if (values.length < FEWEST_IDS) return undefined;
   const words = wordsOfName(name);
   if (rowNames && values.every(Number.isInteger)) return "an id: the file's index";
-  if (ID_NAME.test(words) && values.every(Number.isInteger) && areDistinct(values))
-    return "an id: distinct integers, named as one";
+  if (ID_NAME.test(words) && areWhole(values)) {
+    const filled = values.filter((value) => !Number.isNaN(value));
+    const most = areKeys(name, values) ? Math.min(MOST_CODES, filled.length / 4) : 0.9 * filled.length;
+    if (new Set(filled).size >= Math.max(FEWEST_IDS, most)) return "an id: integers, named as one";
+  }
   return countsRows(words, values) ? "an id: integers that count the rows" : undefined;
 }
 

@@ -9,7 +9,7 @@ import type { Column, Table } from "../table/table.js";
 import { vectorLengthOf } from "../table/vectors.js";
 import { checkLevelCount } from "./category.js";
 import { isFreeText } from "./free-text.js";
-import { distinctness, isNamedAsCode, numberIdReason, textIdReason } from "./ids.js";
+import { areKeys, distinctness, isNamedAsCode, MOST_CODES, numberIdReason, textIdReason } from "./ids.js";
 import { truthOf } from "./levels.js";
 import type { NumberPlan } from "./number.js";
 import { codesBeyond, extentOf, limitsOf } from "./outliers.js";
@@ -29,9 +29,6 @@ export interface PlanOptions {
   /** Rows of weight 0 have no say in which cells are outliers. */
   readonly weights?: Float64Array;
 }
-
-/** More zero-padded codes than months, hours or districts have. */
-const MOST_CODES = 100;
 
 const remedy: Wording = (option) =>
   `correct the cell or leave it empty, or name the column in ${option("categorical")} or ${option("ignore")}`;
@@ -65,7 +62,9 @@ function planNumbers(table: Table, column: Column, options: PlanOptions): Column
   if (reason) return { column: name, reason };
   const { low, high } = extentOf(values);
   const binary = low >= 0 && high === 1 && values.every((value) => !(value > 0 && value < 1));
-  return binary ? { ...plan, binary } : withoutOutliers(table, plan, options);
+  if (binary) return { ...plan, binary };
+  if (!options.kind && areKeys(name, values)) return { column: name, kind: "category" };
+  return withoutOutliers(table, plan, options);
 }
 
 const areBooleans = ({ numbers, words }: Column) =>

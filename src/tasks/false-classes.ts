@@ -12,11 +12,13 @@ export interface Found {
 
 /** A slip of the keyboard is at least this many times rarer than the word that was meant. */
 const SLIP_RARITY = 30;
+/** The same for a word that only one row has. */
+const LONE_RARITY = 10;
 
 /** A word that is only one letter off is meant if it comes more often than this, and is not far rarer still. */
 const MOST_SLIPS = 2;
 const FAR_RARER = 200;
-/** Shorter words and codes differ by a letter, or by its case, on purpose. */
+/** Shorter words and codes often differ by a letter, or by its case, on purpose. */
 const SHORTEST_WORD = 5;
 
 const plain = ({ label }: Found) => String(label).normalize("NFKC").replace(/\.$/, "").toLowerCase();
@@ -28,6 +30,18 @@ function isSlip(typed: string, meant: string, isScarce: boolean): boolean {
   if (meant.length < SHORTEST_WORD || /\d|\P{L}\p{L}{1,2}$/u.test(meant)) return false;
   const allowed = letters(typed) === letters(meant) ? 2 : +isScarce;
   return Math.abs(typed.length - meant.length) <= 1 && distance(typed, meant) <= allowed;
+}
+
+const KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm";
+
+/** A letter of a short word is dropped or added, two are swapped, or the next key is hit. A code in capitals is no word. */
+function isShortSlip(typed: string, meant: string): boolean {
+  if (!/^\p{L}\p{Ll}+$/u.test(meant)) return false;
+  const [own, word] = [typed.toLowerCase(), meant.toLowerCase()];
+  if (own.length !== word.length) return distance(own, word) === 1;
+  const at = [...own].findIndex((letter, k) => letter !== word[k]);
+  const isNextKey = KEYBOARD.includes(own[at] + word[at]) || KEYBOARD.includes(word[at] + own[at]);
+  return distance(own, word) <= (letters(own) === letters(word) ? 2 : +isNextKey);
 }
 
 /** NA is North America, or Namibia, beside codes such as EU and AP, or EMEA, APAC and LATAM. */
@@ -56,7 +70,9 @@ export function checkClasses(column: string, found: readonly Found[], positive?:
       const isSymbol = words[k].length < SHORTEST_WORD && labels[j].toLowerCase() === labels[k].toLowerCase();
       if (words[j] === words[k] && !isSymbol) return j > k;
       const isScarce = rows <= MOST_SLIPS || other.weight >= FAR_RARER * weight;
-      return found.length > 2 && other.weight >= SLIP_RARITY * weight && isSlip(words[k], words[j], isScarce);
+      if (found.length < 3 || other.weight < (rows === 1 ? LONE_RARITY : SLIP_RARITY) * weight) return false;
+      const isThird = isScarce && found.length === 3;
+      return isSlip(words[k], words[j], isScarce) || (isThird && isShortSlip(labels[k], labels[j]));
     };
     const twin = found.find(isTwin);
     if (twin) throw refusal(`${listed([label, twin.label])}, which look like one class; spell them alike`);

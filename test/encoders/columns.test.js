@@ -91,6 +91,9 @@ describe("ids", () => {
     ["an uneven counter, named as one", "CustomerNo", walk(() => Math.floor(Math.exp(2 * normal())))],
     ["a key with many rows each", "customer_id", times(600, (i) => Math.floor(i / 20) ** 2)],
     ["shuffled keys", "LoanID", times(200, (i) => (i * 7717) % 10007)],
+    ["shuffled keys with a few repeats", "ID", times(200, (i) => ((i % 190) * 7717) % 10007)],
+    ["shuffled keys with two rows each", "user_id", times(200, (i) => ((i % 100) * 7717) % 10007)],
+    ["shuffled keys with a few empty cells", "id", times(200, (i) => (i % 50 ? (i * 7717) % 10007 : null))],
     ["padded keys", "account", times(200, (i) => String((i * 7717) % 10007).padStart(6, "0"))],
     ["e-mail addresses", "v", people((k) => `person${k}@example.com`)],
     ["a few e-mail addresses", "v", times(60, (i) => `person${i % 25}@example.com`)],
@@ -114,6 +117,16 @@ describe("ids", () => {
     ["the states of a small table", "v", times(100, (i) => `S${i % 50}`)],
     ["towns with a long tail", "v", times(600, () => `town${Math.floor(Math.exp(7 * random()))}`)],
   ])("%s are kept", (_, name, cells) => expect(isId(name, cells)).toBe(false));
+
+  test.each(["store_id", "RegionID"])(
+    "the integers of %s, with many rows each, are levels and no amount",
+    async (name) => {
+      const keys = times(400, () => 94100 + Math.floor(12 * random()));
+      const rows = { [name]: keys, y: keys.map((key) => key % 2) };
+      expect((await fit(rows)).predict(rows)).toEqual(rows.y);
+      expect((await fit(rows, { numeric: [name] })).data.preparation.features[0].kind).toBe("number");
+    },
+  );
 
   test("the index that pandas saves is left out, even when shuffled or repeated", async () => {
     const lines = times(40, (i) => `${(i * 7) % 25},${normal()},${i % 2}`);

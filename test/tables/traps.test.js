@@ -11,6 +11,10 @@ test.each([
   [["GOOD", "BAD", "NA"], '"NA", which stands for a missing value'],
   [["repaid", "default", "defualt"], '"defualt", "default", which look like one class'],
   [["repaid", "default", "repayd"], '"repayd", "repaid", which look like one class'],
+  [["no", "yes", "yse"], '"yse", "yes", which look like one class'],
+  [["no", "yes", "noo"], '"noo", "no", which look like one class'],
+  [["Good", "Bad", "God"], '"God", "Good", which look like one class'],
+  [["ham", "spam", "span"], '"span", "spam", which look like one class'],
 ])("the labels %j are refused", (labels, message) => expect(fit(labelled(...labels))).rejects.toThrow(message));
 
 test.each([
@@ -18,9 +22,13 @@ test.each([
   ["grade1", "grade2", "grade3"],
   ["type A", "type B", "type C"],
   ["cat", "dog", "rat"],
+  ["AA", "BB", "AAA"],
 ])("%s, %s and a rare %s are three classes", async (...labels) =>
   expect((await fit(labelled(...labels))).classes).toEqual(labels.toSorted()),
 );
+
+test("a slip is seen in a small table too", () =>
+  expect(fit(labelled("repaid", "default", "defalt").slice(0, 40))).rejects.toThrow("look like one class"));
 
 test.each([
   ["Y", "N"],
