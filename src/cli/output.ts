@@ -1,5 +1,5 @@
 // Results go to standard output; all else goes to standard error.
-import { fstatSync, writeSync } from "node:fs";
+import { writeSync } from "node:fs";
 import { fileError } from "../formats/file-errors.js";
 import type { Pieces } from "../formats/write.js";
 
@@ -8,7 +8,7 @@ const STDOUT = 1;
 /** Node's own stream is slow to start, and on a file it takes a write that a full disk cut short for a success. */
 async function print(piece: string | Uint8Array): Promise<void> {
   // Only the stream knows the encoding of a Windows console.
-  if (fstatSync(STDOUT).isCharacterDevice() && process.stdout.isTTY) return void process.stdout.write(piece);
+  if (process.platform === "win32" && process.stdout.isTTY) return void process.stdout.write(piece);
   const bytes = typeof piece === "string" ? Buffer.from(piece) : piece;
   for (let at = 0; at < bytes.length; )
     try {

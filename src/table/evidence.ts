@@ -14,7 +14,16 @@ const amountsUnder = (mark: DecimalMark) => once(({ words }) => words.map((word)
 /** Each word of a column as an amount under either mark, if it is one. */
 export const AMOUNTS = { ".": amountsUnder("."), ",": amountsUnder(",") };
 
+/** More different words than this are no markers of missing values. */
+const MOST_MARKERS = 32;
+
+/** A column of texts or keys proves nothing, which its first words show. */
+const isWordy = (words: readonly string[]) =>
+  words.length > MOST_MARKERS &&
+  words.slice(0, MOST_MARKERS).every((word) => !parseAmount(word, ".") && !parseAmount(word, ",") && !dateParts(word));
+
 const markInCells = once((column): Evidence<DecimalMark> & { readonly numeric: boolean } => {
+  if (isWordy(column.words)) return { numeric: false };
   const { numbers, words, mark, places } = column;
   const plainVotes = Math.max(1.5, numbers.length - words.length);
   const votes = { ".": column.pointInText ? plainVotes : 0, ",": 0 };
@@ -52,6 +61,7 @@ export const commonMark = once(({ columns }: Table) => {
 
 export const orderEvidence = once(({ words, earlier }): Evidence<DateOrder> => {
   if (earlier?.dateOrder) return { proven: earlier.dateOrder };
+  if (isWordy(words)) return {};
   let open: string | undefined;
   for (const word of words) {
     const { first = 0, second = 0 } = (/^\D*\d\d?[-/.] ?\d/.test(word) && dateParts(word)) || {};

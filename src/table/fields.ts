@@ -16,11 +16,15 @@ export type Opens = (path: string) => boolean;
 /** Visits each cell with its column's name. A nested field goes by its path, as in address.city. */
 export function eachField(row: object, visit: (name: string, value: unknown) => void, opens?: Opens): void {
   const walk = (object: object, path: string, within: readonly object[]) => {
-    for (const [key, value] of Object.entries(object)) {
-      if (typeof value === "function" || within.includes(value)) continue;
-      if (!hasFields(value) || within.length === DEEPEST) visit(path + key, value);
-      else if (opens?.(path + key) === false) visit(path + key, NESTED);
-      else walk(value, `${path}${key}.`, [...within, value]);
+    for (const key of Object.keys(object)) {
+      const value = (object as Record<string, unknown>)[key];
+      const name = path ? path + key : key;
+      if (typeof value === "function") continue;
+      if (!hasFields(value)) visit(name, value);
+      else if (within.includes(value)) continue;
+      else if (within.length === DEEPEST) visit(name, value);
+      else if (opens?.(name) === false) visit(name, NESTED);
+      else walk(value, `${name}.`, [...within, value]);
     }
   };
   walk(row, "", [row]);

@@ -121,6 +121,20 @@ export async function* lineBlocks(chunks: Chunks, name: string): Chunks {
   if (length > 0) yield block(Uint8Array.of(LF));
 }
 
+/** Joins blocks of lines until each has `least` bytes. */
+export async function* atLeast(least: number, blocks: Chunks): Chunks {
+  const parts: Uint8Array[] = [];
+  let length = 0;
+  for await (const block of blocks) {
+    parts.push(block);
+    length += block.length;
+    if (length < least) continue;
+    yield parts.length > 1 ? joined(parts.splice(0)) : parts.splice(0)[0];
+    length = 0;
+  }
+  if (parts.length > 0) yield joined(parts);
+}
+
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
 /** Text with one kind of line end. Papa Parse would merge the rows that have another. */

@@ -1,4 +1,4 @@
-import { type Chunks, textOfLines } from "./bytes.js";
+import { atLeast, type Chunks, textOfLines } from "./bytes.js";
 import { type Block, csvJob, type Layout, parseBlock } from "./csv-block.js";
 import { findDialect } from "./csv-dialect.js";
 import { withoutFooter } from "./csv-footer.js";
@@ -12,6 +12,8 @@ const BLOCKS_ALONE = 8;
 const BLOCKS_AT_ONCE = 24;
 /** A table costs some work for each column, and a block of a wide file has too few rows to share it. */
 const FEWEST_ROWS = 128;
+/** A block costs some too, so those of a wide file grow by this many bytes for each column, up to the most. */
+const [BYTES_PER_COLUMN, MOST_BYTES] = [256, 2 ** 22];
 
 /** A block, with what the pool made of it, if anything. */
 type Parsed = [Uint8Array, Block?];
@@ -83,12 +85,14 @@ export async function* readCsv(
   const layout = { ...dialect, source, verbatim, emptyRows: options.emptyRows ?? false };
 
   let [rest, line, read, held, noticed] = ["", 1, 0, false, false];
-  for await (const [bytes, ahead] of parsedAhead(withoutFooter(blocks, headText, dialect, options), layout, options)) {
+  const least = Math.min(MOST_BYTES, BYTES_PER_COLUMN * dialect.names.length);
+  const body = atLeast(least, withoutFooter(blocks, headText, dialect, options));
+  for await (const [bytes, ahead] of parsedAhead(body, layout, options)) {
     const block = (!rest && ahead) || parseBlock(rest + textOfLines(bytes, source, line), layout, line);
     read += bytes.length;
     const likely = ((rows.count + block.lines.length) * size) / read;
     if (likely * dialect.names.length > 1.5 * MAX_CELLS) throw tooLarge(source);
-    rows.expected = Math.ceil(1.1 * likely);
+    rows.expected = Math.ceil(1.1 * (likely || FEWEST_ROWS + block.lines.length));
     append(rows, block, layout, line);
     if (block.hasStrays && !noticed) options.onNotice?.(strayNotice(source));
     noticed ||= block.hasStrays;

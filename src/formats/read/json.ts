@@ -6,7 +6,7 @@ import { allBytes, type Chunks, textOfLines } from "./bytes.js";
 import type { NamedOptions } from "./options.js";
 import { type Gathered, GatheredRows } from "./rows.js";
 
-const NEEDS_CARE = /NaN|Infinity|(?<![\d.])\d{16}/;
+const NEEDS_CARE = /[:,[]\s*-?(?:NaN|Infinity|\d{16})/;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|NaN|-?Infinity|-?\d[\d.eE+-]*/g;
 
 /** Python writes a missing number as a bare NaN, and a long id must not pass through a double. */
