@@ -87,7 +87,12 @@ export class InputError extends Error implements ErrorDetails {
 /** Rows that do not fit in memory, but that an engine could take. */
 export class TooLargeError extends InputError {
   constructor(what: string) {
-    super(`${what}; leave the rows in their file, with --engine duckdb or fitInEngine`, { code: "limit" });
+    super(
+      (option) => `${what}; train in an engine, which leaves the rows in their file (${option("engine", "duckdb")})`,
+      {
+        code: "limit",
+      },
+    );
   }
 }
 

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { Option } from "commander";
 import type { EngineSource } from "../engines/remote-table.js";
 import { InputError } from "../errors.js";
-import type { ReadFlags } from "./flags.js";
+import { flagFor, type ReadFlags } from "./flags.js";
 
 export interface EngineFlags extends ReadFlags {
   readonly engine?: string;
@@ -35,7 +35,7 @@ export async function inEngine<T>(
   try {
     return await work(
       await import("../engines/index.js"),
-      { table, engine, format, delimiter, decimal, dateOrder, missing, header },
+      { table, engine, format, delimiter, decimal, dateOrder, missing, header, spellOption: flagFor },
       controller.signal,
     );
   } finally {

@@ -84,4 +84,5 @@ export const readOptionsFrom = (flags: ReadFlags): ReadOptions => ({
   header: flags.header,
   sheet: flags.sheet,
   onNotice: notice,
+  spellOption: flagFor,
 });

@@ -125,7 +125,7 @@ export class RemoteTable {
 export async function withTable<T>(source: EngineSource, watch: Watch, work: (table: RemoteTable) => Promise<T>) {
   if (typeof source?.table !== "string")
     throw new InputError('name the rows as { table: "loans/*.parquet" }, with an engine if it is not DuckDB');
-  const { table, engine: address = "duckdb", decimal, dateOrder, missing, ...files } = source;
+  const { table, engine: address = "duckdb", decimal, dateOrder, missing, spellOption, ...files } = source;
   if (address !== "duckdb" && !/^trino\b/.test(address))
     throw new InputError("the engine must be duckdb, trino://user@host:port or trino+https://user@host:port");
   if (address !== "duckdb" && Object.values(files).some((value) => value !== undefined))
@@ -137,6 +137,7 @@ export async function withTable<T>(source: EngineSource, watch: Watch, work: (ta
         threads: watch.threads,
         emptyRows: watch.emptyRows,
         onNotice: watch.onNotice,
+        spellOption,
       })
     : openTrino(address, table));
   try {

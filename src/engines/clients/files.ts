@@ -4,7 +4,10 @@ import type { ReadOptions } from "../../formats/read/options.js";
 import { sqlText } from "../../formats/sql/syntax.js";
 import { type Relation, type Row, type StoredColumn, storedColumns } from "./engine.js";
 
-export type FileOptions = Pick<ReadOptions, "format" | "delimiter" | "decimal" | "header" | "emptyRows" | "onNotice">;
+export type FileOptions = Pick<
+  ReadOptions,
+  "format" | "delimiter" | "decimal" | "header" | "emptyRows" | "onNotice" | "spellOption"
+>;
 export interface FileRelation extends Relation {
   /** Throws if the scan that has just ended met a fault that DuckDB passed over. */
   afterScan?(): Promise<void>;

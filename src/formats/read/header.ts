@@ -1,5 +1,5 @@
 // Finds the row of column names in a CSV file or a sheet, below any title.
-import { describeValue, InputError } from "../../errors.js";
+import { describeValue, InputError, libraryOption } from "../../errors.js";
 import { isDate } from "../../table/dates.js";
 import { checkColumnCount } from "../../table/from-values.js";
 import { isMissingWord, isZeroPadded, parseNumber } from "../../table/numbers.js";
@@ -85,7 +85,8 @@ function splitHeader([upper, ...below]: readonly TextRow[]): [model: TextRow, la
   return [namesAll(lower, width) && !namesAll(upper, width) ? lower : upper, lower, data];
 }
 
-export function findHeader(rows: readonly TextRow[], { name: source, header, onNotice }: NamedOptions): Header {
+export function findHeader(rows: readonly TextRow[], options: NamedOptions): Header {
+  const { name: source, header, onNotice, spellOption = libraryOption } = options;
   if (rows.length === 0) throw emptyFile(source);
   const titles = header === false ? 0 : titleRows(rows);
   const named = header ?? namesColumns(rows[titles], rows.slice(titles + 1));
@@ -95,7 +96,8 @@ export function findHeader(rows: readonly TextRow[], { name: source, header, onN
     onNotice?.(`${source}: took line ${model.line} as the header, and the rows below line ${last.line} as the data`);
   if (!named && header === undefined)
     onNotice?.(
-      `${source} seems to have no header, so its columns are column1, column2 and so on; if it has, add --header`,
+      `${source} seems to have no header, so its columns are column1, column2 and so on; ` +
+        `if it has, give ${spellOption("header", true)}`,
     );
 
   const ends = below.map(({ cells }) => cells.findLastIndex(Boolean) + 1).sort((a, b) => a - b);

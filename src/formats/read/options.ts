@@ -1,3 +1,4 @@
+import type { OptionSpeller } from "../../errors.js";
 import type { DateOrder } from "../../table/dates.js";
 import type { DecimalMark } from "../../table/numbers.js";
 
@@ -29,6 +30,8 @@ export interface ReadOptions {
   readonly threads?: number;
   readonly signal?: AbortSignal;
   readonly onNotice?: (notice: string) => void;
+  /** How a notice spells an option; as code does by default. */
+  readonly spellOption?: OptionSpeller;
 }
 
 export type NamedOptions = ReadOptions & { readonly name: string };

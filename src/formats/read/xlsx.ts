@@ -1,5 +1,5 @@
 // The table in a workbook.
-import { describeValue, InputError } from "../../errors.js";
+import { describeValue, InputError, libraryOption } from "../../errors.js";
 import { checkDensity } from "../../table/from-values.js";
 import { listed, nearestName } from "../../table/names.js";
 import { allBytes, type ByteSource } from "./bytes.js";
@@ -12,7 +12,8 @@ import { type Sheet, type SheetRow, sheetsIn } from "./workbook.js";
 const asText = (value: unknown) => (value instanceof Date ? value.toJSON() : String(value ?? "").trim());
 
 /** The sheet that was named, or else the first visible one that is more than a cover. */
-function chooseSheet(sheets: ReturnType<typeof sheetsIn>, { name: source, sheet: wanted, onNotice }: NamedOptions) {
+function chooseSheet(sheets: ReturnType<typeof sheetsIn>, options: NamedOptions) {
+  const { name: source, sheet: wanted, onNotice, spellOption = libraryOption } = options;
   const names = sheets.map(({ name }) => name);
   if (wanted !== undefined) {
     if (names.includes(wanted)) return sheets[names.indexOf(wanted)].read();
@@ -28,7 +29,9 @@ function chooseSheet(sheets: ReturnType<typeof sheetsIn>, { name: source, sheet:
     if (size > 1) break;
   }
   if (chosen && sheets.length > 1)
-    onNotice?.(`${source}: read the sheet ${describeValue(chosen.name)} of ${listed(names)}; --sheet picks another`);
+    onNotice?.(
+      `${source}: read the sheet ${describeValue(chosen.name)} of ${listed(names)}; ${spellOption("sheet")} picks another`,
+    );
   return chosen?.sheet ?? { rows: [], merged: [] };
 }
 

@@ -13,7 +13,7 @@ import { tune } from "../../selection/tuning/tune.js";
 import { type Table, textAt } from "../../table/table.js";
 import { optionsOf, READING, roleOptions, SCORING, SEARCH, TRAINING, valuesOf } from "./fields.js";
 import { type Excerpt, excerptOf, FIRST_ROWS, previewOf } from "./preview.js";
-import { problemOf, respelt } from "./problem.js";
+import { controlFor, problemOf } from "./problem.js";
 import type { Answer, Job, Order, Setup, Slot, Source, State } from "./state.js";
 
 export interface Trained {
@@ -53,6 +53,7 @@ async function tableOf(slot: Slot, { id, file, reading }: Source, onNotice?: OnN
       name: file.name,
       emptyRows: slot === "scoring",
       onNotice: (text: string) => notices.push(text),
+      spellOption: controlFor,
     };
     known = { key, notices, table: await parseTable(await file.arrayBuffer(), options) };
     tables.set(slot, known);
@@ -122,7 +123,7 @@ async function resultOf(job: Job, request: Request, onNotice: OnNotice, onProgre
 
 export async function answer(job: Job, request: Request, onProgress: OnProgress): Promise<Answer<unknown>> {
   const notices = new Set<string>();
-  const onNotice = (notice: string) => notices.size < MOST_NOTICES && notices.add(respelt(notice));
+  const onNotice = (notice: string) => notices.size < MOST_NOTICES && notices.add(notice);
   try {
     return { value: await resultOf(job, request, onNotice, onProgress), notices: [...notices] };
   } catch (error) {

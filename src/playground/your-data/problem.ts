@@ -12,7 +12,7 @@ export interface Problem {
 
 const FIELDS = { ...SCORING, ...TRAINING };
 
-const spell: OptionSpeller = (name, value) => {
+export const controlFor: OptionSpeller = (name, value) => {
   if (name in ROLES) return `“${ROLES[name].name}”`;
   const field = FIELDS[fieldFor(FIELDS, name) ?? ""];
   if (!field) return `the command's --${name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)}`;
@@ -22,14 +22,8 @@ const spell: OptionSpeller = (name, value) => {
     : `“${field.name}: ${choice?.[1] ?? value}”`;
 };
 
-/** A notice is plain text, in which an option of a reader goes by its flag. */
-export const respelt = (notice: string) =>
-  notice.replace(/(?:add )?--([a-z]+)/g, (text, name) =>
-    name in SCORING ? `${text.startsWith("add") ? "set " : ""}${spell(name)}` : text,
-  );
-
 export function problemOf(error: unknown): Problem {
   if (!(error instanceof InputError)) return { message: (error as Error).message, options: [] };
   const { options, column, row } = error;
-  return { message: error.wordedWith(spell), options, column, row };
+  return { message: error.wordedWith(controlFor), options, column, row };
 }
