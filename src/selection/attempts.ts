@@ -17,6 +17,8 @@ export interface Prepared {
   readonly rows?: Int32Array;
   /** By `Date.now`, which all threads share. */
   readonly deadline?: number;
+  /** The seconds by which a problem that has no model yet may pass the deadline. */
+  readonly reserve?: number;
   /** For attempts that follow one another on one thread. */
   readonly loaded?: Loaded;
 }
@@ -44,14 +46,14 @@ export function* rounds({ set, deadline = Infinity }: Prepared, solved: readonly
 }
 
 export function* attempt(
-  { set, preparation, x, rows, deadline, loaded }: Prepared,
+  { set, preparation, x, rows, deadline, reserve = 0, loaded }: Prepared,
   { k, waiting, earlier }: Attempt,
   { warmStart, onProgress }: { warmStart?: WarmStart; onProgress?: (progress: Progress) => void } = {},
 ): Work<Solved> {
   const data = taskOf(set).dataFor(set, x, k, rows);
   const problem = earlier ?? (yield* problemInSteps(set, preparation, data, k, rows));
-  const solveIn = (parts: number) => {
-    const timeLimit = deadline && Math.max(LEAST_SECONDS, (deadline - Date.now()) / 1000 / parts);
+  const solveIn = (parts: number, end = deadline) => {
+    const timeLimit = end && Math.max(LEAST_SECONDS, (end - Date.now()) / 1000 / parts);
     const options = {
       tolerance: set.options.tolerance,
       timeLimit,
@@ -63,9 +65,10 @@ export function* attempt(
   let solved = yield* solveIn(waiting);
   // One constant classifier would spoil all the others, so it gets more than its part.
   const isEmpty = ({ result }: Solved) => result.status === "stopped" && countNonzeros(result) === 0;
-  for (let parts = waiting; parts > 1 && isEmpty(solved) && Date.now() < Number(deadline); ) {
+  const end = Number(deadline) + 1000 * reserve;
+  for (let parts = waiting * (reserve > 0 ? 4 : 1); parts > 1 && isEmpty(solved) && Date.now() < end; ) {
     parts = Math.ceil(parts / 4);
-    solved = yield* solveIn(parts);
+    solved = yield* solveIn(parts, end);
   }
   const isWorse = earlier && solved.result.status === "stopped" && earlier.result.objective < solved.result.objective;
   return isWorse ? earlier : solved;

@@ -45,7 +45,7 @@ export async function fitSet(set: TrainingSet) {
     ...problemJob,
     open: (all) => (one) => attempt(all, one, { warmStart: start, onProgress: report }),
   };
-  const prepared = { set: { ...set, options }, preparation, x, deadline };
+  const prepared = { set: { ...set, options }, preparation, x, deadline, reserve: set.reserve };
   const solved: Solved[] = [];
   for (const attempts of rounds(prepared, solved)) {
     const outputs = await runJob(job, prepared, attempts, {

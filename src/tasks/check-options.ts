@@ -5,7 +5,16 @@ import { InputError } from "../errors.js";
 import { decisionFields } from "./decision/options.js";
 import { columnName, label, optionError } from "./fields.js";
 import { kernelFields, usesKernels } from "./kernel-options.js";
-import { type FitOptions, hasCurves, presetOf, TASKS_OF, taskNamedBy, taskOfSpec, taskOptionsIn } from "./options.js";
+import {
+  type FitOptions,
+  hasCurves,
+  parameterOf,
+  presetOf,
+  TASKS_OF,
+  taskNamedBy,
+  taskOfSpec,
+  taskOptionsIn,
+} from "./options.js";
 import { TASK_NAMES } from "./predictions.js";
 import { PRESET_NAMES, PRESET_OPTIONS, PRESETS, takes } from "./presets.js";
 
@@ -129,6 +138,8 @@ export function checkOptions(options: FitOptions): void {
       );
     if (options.tail !== undefined && options.epsilon !== undefined)
       throw optionError("epsilon", "has no effect on the worst errors; leave it out, or the tail");
+    if (options.c !== undefined && !parameterOf(options))
+      throw optionError("c", "has no effect on the worst pairs; leave it out, or the tail");
   }
   const isPoisson = (spec ? spec.loss?.type : presetOf(options)) === "poisson";
   if (options.exposure !== undefined && !isPoisson)

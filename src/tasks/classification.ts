@@ -18,8 +18,7 @@ import {
 } from "./metrics/measure.js";
 import { auc, averagePrecision, rank } from "./metrics/ranking.js";
 import { centred } from "./moments.js";
-import { type ModelOptions, presetOf } from "./options.js";
-import { PRESETS } from "./presets.js";
+import { type ModelOptions, parameterOf, presetOf } from "./options.js";
 import type { Task } from "./task.js";
 import type { TrainingSet } from "./training-set.js";
 
@@ -106,8 +105,9 @@ export const classification: Task = {
   },
 
   *parameters({ options, labelling }, data, _k, specAt) {
-    if (options.spec) return {};
-    if (PRESETS[presetOf(options)].parameter === "c") return { c: options.c ?? 1 };
+    const parameter = parameterOf(options);
+    if (!parameter) return {};
+    if (parameter === "c") return { c: options.c ?? 1 };
     // The classes share the time limit, and each leaves at least half of its share to the fit.
     const timeLimit = options.timeLimit && options.timeLimit / (2 * targetsOf(labelling).length);
     return { nu: options.nu ?? (yield* defaultNu(data, specAt({}), timeLimit)) };

@@ -156,3 +156,9 @@ export function presetOf(options: ModelOptions): PresetName {
     first
   );
 }
+
+/** The parameter that a search varies. The worst pairs are the same at every length of w, so they leave C no say. */
+export function parameterOf(options: ModelOptions): "c" | "nu" | undefined {
+  const preset = presetOf(options);
+  return options.spec || (preset === "auc" && options.tail !== undefined) ? undefined : PRESETS[preset].parameter;
+}

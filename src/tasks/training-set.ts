@@ -34,6 +34,8 @@ export interface TrainingSet {
   readonly plans: readonly ColumnPlan[];
   /** The columns that were found to be of no use. */
   readonly ignored: readonly Ignored[];
+  /** The seconds beyond its time limit that are kept for later work. */
+  readonly reserve?: number;
 }
 
 /** The label and the possible features, by their names alone. `kind` is set where the options give it. */
@@ -183,5 +185,6 @@ export const featureColumns = ({ table, plans }: TrainingSet): Column[] => [
 export function withTimeLeft(set: TrainingSet, start: number, share = 1): TrainingSet {
   const { timeLimit } = set.options;
   if (timeLimit === undefined) return set;
-  return withOptions(set, { timeLimit: Math.max(1e-6, share * (timeLimit - (Date.now() - start) / 1000)) });
+  const left = Math.max(1e-6, timeLimit - (Date.now() - start) / 1000);
+  return { ...withOptions(set, { timeLimit: share * left }), reserve: (set.reserve ?? 0) + (1 - share) * left };
 }

@@ -2,6 +2,7 @@
 import { describe, expect, test } from "vitest";
 import { evaluate, exportModel, fit, loadModel, tune, validate } from "../../src/index.js";
 import { descriptionOf } from "../../src/model/description.js";
+import { fitSet } from "../../src/selection/fit.js";
 import { copiesOf } from "../../src/selection/validation/copies.js";
 import { calibrate } from "../../src/tasks/decision/calibrate.js";
 import { trainingSetOf } from "../../src/tasks/training-set.js";
@@ -124,6 +125,11 @@ describe("a time limit", () => {
   test.each([{ targetRecall: 0.9 }, { kernel: "rbf" }, {}])("never leaves a constant model, with %j", (options) =>
     expect(fit(loans(400), { ...options, timeLimit: 1e-9 })).rejects.toThrow(/time limit ran out/),
   );
+
+  test("gives way, if the fit has no model by then and time was kept for its folds", async () => {
+    const { model } = await fitSet({ ...trainingSetOf(loans(400), { timeLimit: 1e-9 }), reserve: 60 });
+    expect(model.status).toBe("optimal");
+  });
 
   test("is passed on from the classes that do not need their share", async () => {
     // One thread's first solve is cold, and takes far longer than a 300th of the limit.

@@ -26,6 +26,22 @@ test("calibration recovers the true log-odds, at any scale of the scores", () =>
   expect(tiny.slope * 1e-9).toBeCloseTo(slope, 6);
 });
 
+test("calibration recovers the slope among many classes, and gives each its share", () => {
+  const [classes, rows] = [60, 3000];
+  const { normal } = randomNumbers(4);
+  const truth = Int32Array.from({ length: rows }, (_, i) => Math.floor(classes * (i / rows) ** 2));
+  // A true class's score is shifted by 2 deviations, which makes the slope 2.
+  const scores = Array.from({ length: classes }, (_, k) => Float64Array.from(truth, (of) => normal() + 2 * (of === k)));
+  const { slope, biases } = calibrate({ scores, truth });
+  expect(slope).toBeCloseTo(2, 0);
+  const logits = scores.map((own, k) => own.map((score) => slope * score + biases[k]));
+  const expected = new Float64Array(classes);
+  for (let i = 0; i < rows; i++)
+    for (const [k, p] of probabilitiesOf(logits, i, { slope: 1, offset: 0 }, new Float64Array(classes)).entries())
+      expected[k] += p - (truth[i] === k);
+  expect(Math.max(...expected.map(Math.abs))).toBeLessThan(1e-4);
+});
+
 test("the slope is positive and the mean probability is the rate, even for useless, reversed or perfect scores", () => {
   const row = fc.tuple(fc.integer({ min: -3, max: 3 }), fc.nat(1), fc.integer({ min: 1, max: 1000 }));
   const law = (list, a, b) => {

@@ -9,12 +9,15 @@ import {
   meanStdDev,
   path,
   scenarios,
+  tune,
   validate,
   worstCase,
 } from "../../dist/index.js";
+import { readTable } from "../../dist/node.js";
 import { makeFolds, split } from "../../src/selection/validation/folds.js";
 import { leaveOneOut } from "../../src/selection/validation/leave-one-out.js";
 import { trainingSetOf } from "../../src/tasks/training-set.js";
+import { inProject } from "../tables/support.js";
 import { fixture, loans } from "./tables.js";
 
 const numeric = (count) =>
@@ -138,8 +141,29 @@ describe("a path", () => {
     expect(points[1].score).toBeCloseTo((await validate(rows, { nu: 0.5 })).auc, 3);
   });
 
+  test("scores every ν, though a fold's own range of ν is another", async () => {
+    const overlapping = await readTable(inProject("data/loans.csv"));
+    const { points } = await path(overlapping, { preset: "nu-svm", count: 5 });
+    for (const { score } of points) expect(score).toBeGreaterThan(0.75);
+    expect((await tune(overlapping, { preset: "nu-svm", norm: l2() })).data.tuning.score).toBeGreaterThan(0.75);
+    expect((await fit(overlapping, { nu: points[4].value, calibrate: true })).status).toBe("optimal");
+  });
+
+  test("has no C to vary on the worst pairs, and nor has a search", async () => {
+    const options = { preset: "auc", tail: 0.9 };
+    await expect(path(rows, options)).rejects.toThrow("no effect on the worst pairs");
+    await expect(fit(rows, { ...options, c: 5 })).rejects.toThrow("no effect on the worst pairs");
+    expect((await tune(rows, { ...options, norm: l2() })).data.tuning.candidates).toHaveLength(1);
+  });
+
   test("names what can be varied", async () => {
     await expect(path(rows, { vary: "gama" })).rejects.toThrow(/give c, nu, alpha/);
     await expect(path(rows, { spec: specAt(1) })).rejects.toThrow(/risk.t, regularizer.0.radius/);
   });
+});
+
+test("leave-one-out leaves a row's copies out with it, so oversampled noise looks like noise", async () => {
+  const noise = loans(60).map((row, i) => ({ ...row, outcome: i % 2 }));
+  const { auc } = await validate([...noise, ...noise, ...noise], { kernel: "rbf", gamma: 20, folds: "loo" });
+  expect(auc).toBeLessThan(0.7);
 });

@@ -8,7 +8,7 @@ import { DEFAULT_ALARM_SHARE } from "../../tasks/anomaly.js";
 import { checkOptions } from "../../tasks/check-options.js";
 import { kernelOf } from "../../tasks/kernel-options.js";
 import { nameOf } from "../../tasks/metrics/wording.js";
-import { type FitOptions, hasCurves, presetOf } from "../../tasks/options.js";
+import { type FitOptions, hasCurves, parameterOf, presetOf } from "../../tasks/options.js";
 import { PRESETS, takes } from "../../tasks/presets.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
 import { bestAlpha, bestTau } from "../../theory/norms.js";
@@ -114,11 +114,11 @@ export function* familiesIn(block: Block, fixed: FitOptions, ranges: Ranges, cou
     const base = stem.spec ? stem : { ...stem, preset: presetOf({ ...others, ...stem, nu: listOf(nu)[0] }) };
     const whole = { ...others, ...base };
     checkOptions(whole);
-    if (base.spec) {
+    const parameter = parameterOf(whole);
+    if (!parameter) {
       families.push({ name: familyName(base), points: [base] });
       continue;
     }
-    const { parameter } = PRESETS[presetOf(base)];
     // Under nu-svr, each ν that is given makes a family of its own.
     const isBeside = parameter === "c" && nu !== undefined && takes(presetOf(base), "nu");
     for (const own of isBeside ? listOf(nu).map((share) => ({ ...base, nu: share })) : [base]) {

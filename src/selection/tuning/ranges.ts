@@ -84,14 +84,20 @@ export class Ranges {
   private *nu(options: FitOptions, count: number): Steps<number[]> {
     // For anomalies ν is a share of alarms.
     if (this.set.options.task === "anomaly") return geometric(0.3, 0.01, count).map((nu) => rounded(nu, 2));
-    const key = JSON.stringify([presetOf(options), options.classWeights]);
-    const { min, max } = this.nuRanges.get(key) ?? (yield* this.usefulRange(options));
-    this.nuRanges.set(key, { min, max });
+    const { min, max } = yield* this.usefulNu(options);
     // The best ν tends to lie just above the low end, but a fold's own low end may lie a little higher than this one.
     const shareAt = (k: number) => 0.06 + 0.9 * (k / count) ** 2;
     const finest = (max - min) * Math.min(shareAt(0), shareAt(1) - shareAt(0));
     const digits = Math.min(15, Math.max(2, Math.ceil(Math.log10(max / (finest || 1)) + 0.5)));
     return Array.from({ length: count }, (_, k) => rounded(min + (max - min) * shareAt(count - 1 - k), digits));
+  }
+
+  /** The ν that all classes can use. */
+  *usefulNu(options: FitOptions): Steps<NuRange> {
+    const key = JSON.stringify([presetOf(options), options.classWeights]);
+    const range = this.nuRanges.get(key) ?? (yield* this.usefulRange(options));
+    this.nuRanges.set(key, range);
+    return range;
   }
 
   private *usefulRange(options: FitOptions): Steps<NuRange> {

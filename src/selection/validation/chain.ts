@@ -15,6 +15,7 @@ import { taskOf } from "../../tasks/task-of.js";
 import { outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { attempt, deadlineOf, rounds } from "../attempts.js";
 import { Loaded } from "../loaded.js";
+import { nuTranslator } from "./fold-nu.js";
 import { type Folds, split } from "./folds.js";
 import { portable } from "./portable.js";
 import { withSpecOnRows } from "./spec-on-rows.js";
@@ -79,6 +80,7 @@ type Split = ReturnType<typeof prepareSplit> extends Work<infer Prepared> ? Prep
 /** Runs chains, each until `isEnough` says so. It keeps the last split that it prepared. */
 export function trialRunner({ set, folds, criterion, withSpread, deadline }: Setting & { set: TrainingSet }) {
   let last: { key: string; prepared: Split } | undefined;
+  const nuInFold = nuTranslator(set);
 
   function* tryPoint(point: FitOptions, part: Split, starts: WarmStart[], loaded: Loaded): Work<Trial> {
     const { train, preparation, x, tests, absent } = part;
@@ -122,7 +124,10 @@ export function trialRunner({ set, folds, criterion, withSpread, deadline }: Set
     try {
       for (const point of points) {
         yield;
-        trials.push(yield* tryPoint(point, prepared, starts, loaded));
+        const trial = yield* tryPoint(point, prepared, starts, loaded);
+        const hasNoModel = trial.status === "trivial" || trial.status === "unbounded";
+        const nu = hasNoModel && prepared.train && (yield* nuInFold(point, prepared.train));
+        trials.push(nu ? yield* tryPoint({ ...point, nu }, prepared, starts, loaded) : trial);
         if (isEnough?.(trials)) break;
       }
     } finally {

@@ -1,5 +1,5 @@
 import { describeValue, InputError } from "../../errors.js";
-import { sum } from "../../linalg/arrays.js";
+import { gather, sum } from "../../linalg/arrays.js";
 import { leakWarning } from "../../model/decision-description.js";
 import { pacer } from "../../pool/pace.js";
 import type { TableLike } from "../../table/from-values.js";
@@ -60,14 +60,17 @@ async function byRow(set: TrainingSet) {
       `the class ${describeValue(strata.classes[strata.truth[lone]])} has only 1 row, which cannot be left out; use folds`,
       { code: "data", field: "folds" },
     );
-  if (copiesOf(set))
-    set.options.onNotice?.("some rows are copies of others, which flatters leave-one-out; folds keep them together");
+  // Copies of a row leave together, as one row with the weight of them all.
+  const copies = copiesOf(set);
+  const weights = copies && new Float64Array(copies.length);
+  if (weights) for (const [row, first] of copies.entries()) weights[first] += set.weights?.[row] ?? 1;
   const start = Date.now();
   const scores: Float64Array[] = [];
   let fits = 0;
   for (const k of task.problems(set).keys()) {
-    const leftOut = await leaveOneOut(withTimeLeft(set, start), k);
-    scores.push(...byOutput(leftOut.scores, leftOut.scores.length / set.truth.length));
+    const leftOut = await leaveOneOut(withTimeLeft({ ...set, weights: weights ?? set.weights }, start), k);
+    for (const own of byOutput(leftOut.scores, leftOut.scores.length / set.truth.length))
+      scores.push(copies ? gather(own, copies) : own);
     fits += leftOut.fits;
   }
   return { folds: "loo" as const, fits, ...task.measure(outcomesOn(set, scores), task.headOf(set)) };

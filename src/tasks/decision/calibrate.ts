@@ -1,6 +1,6 @@
 // Platt scaling, for any number of classes: a logistic model of the truth with one slope and a bias for each class.
 import { InputError } from "../../errors.js";
-import { positiveIndices, range, scaled, sum } from "../../linalg/arrays.js";
+import { dot, largestMagnitude, plusScaled, positiveIndices, range, scaled, sum } from "../../linalg/arrays.js";
 import { classCountOf, hasTwoClasses, type Outcomes } from "../metrics/measure.js";
 import { classOf, OWN, probabilitiesOf } from "./probability.js";
 import { clamped, fencesOf } from "./spread.js";
@@ -14,9 +14,11 @@ export interface Logits {
 /** In standard deviations of the scores. Useless scores get this slope, so that probabilities keep their order. */
 const LEAST_SLOPE = 1e-3;
 const MAX_STEPS = 100;
+/** In logits. */
+const LONGEST_STEP = 10;
 
-/** Odds below this share of all are left out of the Hessian, which would else cost the square of the classes. */
-const NEGLIGIBLE = 1e-5;
+/** A Newton step is solved until its squared residual has shrunk this much. */
+const RESIDUAL = 1e-8;
 
 /**
  * Fits on scores of rows that the classifier has not seen. The mean probability of each class is then its share. With
@@ -83,7 +85,9 @@ class LogisticModel {
   private readonly rowsOfClass: number[];
   /** A class without a held-out row gets the share of one, spread over all rows. */
   private readonly unseen: number[];
-  private readonly standardised: Float64Array[];
+  /** Row by row, as are the probabilities at the point that was last expanded. */
+  private readonly standardised: Float64Array;
+  private readonly probabilities: Float64Array;
 
   constructor(private readonly outcomes: Outcomes) {
     const { truth, weights } = outcomes;
@@ -110,7 +114,10 @@ class LogisticModel {
     const centred = scores.map((own, k) => own.map((score) => score - this.centres[k]));
     const variances = centred.map((own) => own.reduce((total, score, i) => total + p[i] * score * score, 0));
     this.spread = Math.sqrt(Math.max(...variances)) || 1;
-    this.standardised = centred.map((own) => own.map((score) => score / this.spread));
+    this.standardised = new Float64Array(p.length * this.count);
+    this.probabilities = new Float64Array(p.length * this.count);
+    for (const [k, own] of centred.entries())
+      for (let i = 0; i < own.length; i++) this.standardised[i * this.count + k] = own[i] / this.spread;
   }
 
   /**
@@ -122,12 +129,14 @@ class LogisticModel {
     let point = start;
     let here = this.expand(point, doubts);
     for (let step = 0; step < MAX_STEPS; step++) {
-      const direction = solveBlock(here.hessian, here.gradient, 1, withSlope ? this.count + 1 : this.count);
-      const decrement = direction.reduce((total, entry, k) => total + entry * here.gradient[k], 0);
+      const direction = this.newtonStep(here.gradient, here.diagonal, withSlope);
+      const decrement = dot(direction, here.gradient);
       const moved = (length: number) => point.map((entry, k) => entry - length * direction[k]);
       if (!(decrement > 1e-12 * here.loss)) return decrement > 0 ? moved(1) : point;
-      for (let length = 1; ; length /= 2) {
-        if (length < 1e-12) return point;
+      // Where the probabilities are near 0 or 1, a full step would overshoot into a flat region.
+      const longest = Math.min(1, Math.max(LONGEST_STEP, largestMagnitude(point)) / largestMagnitude(direction));
+      for (let length = longest; ; length /= 2) {
+        if (length < 1e-12 * longest) return point;
         const there = this.expand(moved(length), doubts);
         if (!(there.loss < here.loss)) continue;
         [point, here] = [moved(length), there];
@@ -137,62 +146,80 @@ class LogisticModel {
     return point;
   }
 
-  /** The cross-entropy, its gradient, and the lower triangle of its Hessian. */
+  /** The cross-entropy, its gradient, and the diagonal of its Hessian. */
   private expand(point: Float64Array, doubts: readonly number[]) {
-    const { count, p, standardised, unseen } = this;
+    const { count, p, standardised, probabilities, unseen } = this;
     const seen = 1 - sum(unseen);
     const { truth } = this.outcomes;
-    const gradient = new Float64Array(count + 1);
-    const hessian = Array.from(gradient, () => new Float64Array(count + 1));
+    const [gradient, diagonal] = [new Float64Array(count + 1), new Float64Array(count + 1)];
     const [logits, odds] = [new Float64Array(count), new Float64Array(count)];
     let loss = 0;
-    for (let i = 0; i < p.length; i++) {
+    for (let i = 0, at = 0; i < p.length; i++, at += count) {
       let top = -Infinity;
       for (let k = 0; k < count; k++) {
-        logits[k] = point[count] * standardised[k][i] + point[k];
-        top = Math.max(top, logits[k]);
+        logits[k] = point[count] * standardised[at + k] + point[k];
+        if (logits[k] > top) top = logits[k];
       }
       let [total, meanScore] = [0, 0];
       for (let k = 0; k < count; k++) {
         odds[k] = logits[k] === top ? 1 : Math.exp(logits[k] - top);
         total += odds[k];
-        meanScore += odds[k] * standardised[k][i];
+        meanScore += odds[k] * standardised[at + k];
       }
       meanScore /= total;
       loss += p[i] * Math.log(total);
       const doubt = doubts[truth[i]];
       for (let k = 0; k < count; k++) {
         const target = p[i] * (unseen[k] + seen * (k === truth[i] ? 1 - doubt : doubt / (count - 1)));
-        const mass = (p[i] * odds[k]) / total;
-        const deviation = standardised[k][i] - meanScore;
+        probabilities[at + k] = odds[k] / total;
+        const mass = p[i] * probabilities[at + k];
+        const deviation = standardised[at + k] - meanScore;
         loss += target * (top - logits[k]);
         gradient[k] += mass - target;
         gradient[count] -= target * deviation;
-        hessian[k][k] += mass;
-        if (count === 2 || odds[k] > NEGLIGIBLE * total)
-          for (let l = 1; l <= k; l++) hessian[k][l] -= (mass * odds[l]) / total;
-        hessian[count][k] += mass * deviation;
-        hessian[count][count] += mass * deviation * deviation;
+        diagonal[k] += mass * (1 - probabilities[at + k]);
+        diagonal[count] += mass * deviation * deviation;
       }
     }
-    return { loss, gradient, hessian };
+    return { loss, gradient, diagonal };
   }
-}
 
-/** Solves the entries `from` to `to` − 1 of a symmetric system, and leaves the others, and flat directions, at 0. */
-function solveBlock(lower: Float64Array[], right: Float64Array, from: number, to: number): Float64Array {
-  const x = right.map((entry, k) => (k >= from && k < to ? entry : 0));
-  for (let k = from; k < to; k++) {
-    if (!(lower[k][k] > 1e-18)) lower[k][k] = Infinity;
-    for (let i = k + 1; i < to; i++) {
-      const factor = lower[i][k] / lower[k][k];
-      for (let j = k + 1; j <= i; j++) lower[i][j] -= factor * lower[j][k];
-      x[i] -= factor * x[k];
+  /** The Hessian times a vector. Forming the Hessian would cost the square of the classes for each row. */
+  private curvatureAlong(vector: Float64Array): Float64Array {
+    const { count, p, standardised, probabilities } = this;
+    const product = new Float64Array(count + 1);
+    const slope = vector[count];
+    for (let i = 0, at = 0; i < p.length; i++, at += count) {
+      let [mean, ofSlope] = [0, 0];
+      for (let k = 0; k < count; k++) mean += probabilities[at + k] * (vector[k] + slope * standardised[at + k]);
+      for (let k = 0; k < count; k++) {
+        const change = p[i] * probabilities[at + k] * (vector[k] + slope * standardised[at + k] - mean);
+        product[k] += change;
+        ofSlope += change * standardised[at + k];
+      }
+      product[count] += ofSlope;
     }
+    return product;
   }
-  for (let k = to - 1; k >= from; k--) {
-    for (let i = k + 1; i < to; i++) x[k] -= lower[i][k] * x[i];
-    x[k] /= lower[k][k];
+
+  /** Conjugate gradients, preconditioned by the diagonal. Fixed entries, and flat directions, stay at 0. */
+  private newtonStep(gradient: Float64Array, diagonal: Float64Array, withSlope: boolean): Float64Array {
+    const isFree = (k: number) => k > 0 && (withSlope || k < this.count) && diagonal[k] > 1e-18;
+    const preconditioned = (vector: Float64Array) => vector.map((entry, k) => (isFree(k) ? entry / diagonal[k] : 0));
+    let step: Float64Array = new Float64Array(gradient.length);
+    let residual = gradient;
+    let direction: Float64Array = preconditioned(residual);
+    let size = dot(residual, direction);
+    for (let round = 0, goal = RESIDUAL * size; round < this.count && size > goal; round++) {
+      const product = this.curvatureAlong(direction);
+      const length = size / dot(direction, product);
+      if (!(length > 0 && length < Infinity)) return round > 0 ? step : direction;
+      step = plusScaled(step, length, direction);
+      residual = plusScaled(residual, -length, product);
+      const [next, previous] = [preconditioned(residual), size];
+      size = dot(residual, next);
+      direction = plusScaled(next, size / previous, direction);
+    }
+    return step;
   }
-  return x;
 }
