@@ -4,6 +4,7 @@ import { spawnSync } from "node:child_process";
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { withReference } from "../scripts/reference.mjs";
 import { CLI, inProject, scratchFolder } from "./tables/support.js";
 
 const inDocs = readdirSync(inProject("docs")).map((name) => `docs/${name}`);
@@ -55,7 +56,8 @@ const anchorsOf = (path) =>
 
 describe.each(pages)("%s", (page) => {
   const path = inProject(page);
-  const examples = examplesIn(readFileSync(path, "utf8"));
+  const text = readFileSync(path, "utf8");
+  const examples = examplesIn(text);
 
   if (examples.length > 0)
     test("its examples run, and print what it shows", () => {
@@ -64,11 +66,15 @@ describe.each(pages)("%s", (page) => {
       mkdirSync(join(folder, "node_modules"));
       symlinkSync(inProject(""), join(folder, "node_modules/risksvm"), "junction");
       for (const example of examples) {
+        expect(example.printed, `${example.code}\nshows nothing that it prints`).not.toEqual([]);
         const { status, stdout, stderr } = run(example, folder);
         expect(status, `${example.code}\n${stderr}`).toBe(0);
         expect(stdout, example.code).toMatch(patternOf(example.printed));
       }
     });
+
+  if (text.includes("<!-- generated"))
+    test("its generated lists are what `npm run reference` writes", () => expect(text).toBe(withReference(text)));
 
   test("its links lead to files and headings", () => {
     const links = proseOf(path)
@@ -80,4 +86,13 @@ describe.each(pages)("%s", (page) => {
     });
     expect(broken.map(([link]) => link)).toEqual([]);
   });
+});
+
+test.each(["index", "node", "predict"])("the manual names all that the entry %s exports", async (entry) => {
+  const manual = pages
+    .filter((page) => page.startsWith("docs/"))
+    .map((page) => proseOf(inProject(page)))
+    .join("");
+  const names = Object.keys(await import(`../dist/${entry}.js`));
+  expect(names.filter((name) => !new RegExp(`\`${name}[(\`]`).test(manual))).toEqual([]);
 });
