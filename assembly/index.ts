@@ -15,6 +15,7 @@ export * from "./outputs";
 export * from "./panels";
 export * from "./pivots";
 export { addListedRows, addNormalProduct, addRow, addRowsWhere, multiplyListed, multiplyWhere } from "./rows";
+export { rowNorms, screenRows } from "./screening";
 export * from "./shrink";
 export * from "./sparse";
 export * from "./tape";

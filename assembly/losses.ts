@@ -136,6 +136,22 @@ export function smoothingError(out: usize, loss: usize, centres: usize, p: usize
   store<f64>(out, total(spare), 8);
 }
 
+/**
+ * Adds weights·change to `dual`. Returns Fenchel's gap between that and the slopes, to second order in their difference.
+ */
+export function stepDual(dual: usize, weights: usize, change: usize, slopes: usize, curvature: usize, count: i32): f64 {
+  let sum = splat(0);
+  for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
+    const last = i + 8 == end;
+    const next = madd(v128.load(dual + i), v128.load(weights + i), v128.load(change + i));
+    const error = sub(next, v128.load(slopes + i));
+    const counts = v128.and(f64x2.ne(error, splat(0)), last ? i64x2(-1, 0) : i64x2(-1, -1));
+    put(dual + i, next, last);
+    sum = add(sum, v128.and(div(mul(error, error), v128.load(curvature + i)), counts));
+  }
+  return total(sum) / 2;
+}
+
 /** Keeps the weights above `threshold`, and samples the others in proportion to their size, each as `threshold`. */
 export function thinWeights(out: usize, weights: usize, threshold: f64, count: i32): void {
   let owed = threshold / 2;
@@ -149,9 +165,13 @@ export function thinWeights(out: usize, weights: usize, threshold: f64, count: i
 }
 
 export function countNonzeros(a: usize, count: i32): i32 {
-  let nonzeros = 0;
-  for (let i: usize = 0, end = bytes(count); i < end; i += 8) nonzeros += <i32>(load<u64>(a + i) << 1 != 0);
-  return nonzeros;
+  const end = bytes(count);
+  let negated = i64x2.splat(0);
+  let i: usize = 0;
+  for (; i + 16 <= end; i += 16) negated = i64x2.add(negated, f64x2.ne(v128.load(a + i), splat(0)));
+  return (
+    <i32>(i < end && load<f64>(a + i) != 0) - <i32>(i64x2.extract_lane(negated, 0) + i64x2.extract_lane(negated, 1))
+  );
 }
 
 /** Clips each λ to its range and adds its part's share of its room: towards the end with the part's sign, or for 0 the nearer. */

@@ -11,6 +11,8 @@ export interface NullModel {
 /** The dual point behind a lower bound. */
 export interface Proof {
   readonly dual: Float64Array;
+  /** Gλ, if it was worked out on the way. */
+  readonly correlations?: Float64Array;
   readonly worstCase?: Float64Array;
   readonly prices?: number[];
 }

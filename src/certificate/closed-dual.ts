@@ -4,9 +4,9 @@ import type { Objective } from "../catalogue/objective.js";
 import { conjugatesAt } from "../catalogue/scalar/targets.js";
 import { conjugateMean } from "../catalogue/smooth/scalar-loops.js";
 import type { RowLoss, Separable } from "../catalogue/types.js";
-import { dot, scaled } from "../linalg/arrays.js";
+import { dot, scale } from "../linalg/arrays.js";
 import { Vector } from "../linalg/vector.js";
-import { correlations } from "../problem/evaluate.js";
+import { screenedCorrelations } from "../problem/evaluate.js";
 import type { Problem } from "../problem/problem.js";
 import { isUnconstrained, separableOf } from "../problem/problem.js";
 
@@ -25,9 +25,10 @@ export function closedDualBound(problem: Problem, guess: Float64Array) {
   const separable = separableOf(problem);
   const feasible = separable && hasClosedDual(problem) && feasibleDual(separable, problem, guess);
   if (!separable || !feasible) return undefined;
-  const { value, share } = problem.regularizer.conjugate(correlations(problem, feasible));
-  const dual = share === 1 ? feasible : scaled(feasible, share);
-  return { dual, bound: -value - conjugateOfRows(separable, problem, dual) };
+  const products = screenedCorrelations(problem, feasible);
+  const { value, share } = problem.regularizer.conjugate(products);
+  const [dual, shrunk] = [feasible, products].map((values) => scale(values, share));
+  return { dual, correlations: shrunk, bound: -value - conjugateOfRows(separable, problem, dual) };
 }
 
 /**
@@ -88,7 +89,7 @@ function repair(
     const balanced = byRoom ? (sums[0] * rooms[1] + sums[1] * rooms[0]) / (rooms[0] + rooms[1]) : Math.min(...sums);
     const wanted = oce ? (intercept ? [0.5, 0.5] : [1, 0]) : isSplit ? [balanced, balanced] : [0, 0];
     const missing = sums.map((sum, part) => wanted[part] - sum);
-    if (round > 0 && Math.abs(missing[0]) + Math.abs(missing[1]) <= ROUNDING * size) return true;
+    if (Math.abs(missing[0]) + Math.abs(missing[1]) <= ROUNDING * size) return true;
     if (round > 0) {
       towards = missing;
       ({ rooms } = clipAndShift([0, 0], towards));

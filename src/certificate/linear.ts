@@ -4,11 +4,18 @@ import type { SmoothRisk } from "../catalogue/smooth/types.js";
 import type { Risk } from "../catalogue/types.js";
 import { BOTTOM } from "../conic/checks.js";
 import { INNER_ACCURACY } from "../conic/minimise.js";
-import { gather, largestMagnitude, scaled, sumOfMagnitudes } from "../linalg/arrays.js";
+import { gather, largestMagnitude, scaled, sumOfMagnitudes, weightedMagnitudes } from "../linalg/arrays.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { foldPairs, PairMatrix, pairProducts, pairSums } from "../linalg/pairs.js";
 import type { Vector } from "../linalg/vector.js";
-import { argumentsAt, correlations, evaluatorIn, madeFeasible, objectiveAt } from "../problem/evaluate.js";
+import {
+  argumentsAt,
+  correlations,
+  evaluatorIn,
+  madeFeasible,
+  objectiveAt,
+  screenedCorrelations,
+} from "../problem/evaluate.js";
 import type { Point, Problem, ProblemRows } from "../problem/problem.js";
 import { floorOf, isDistributional, isHomogeneous, isUnconstrained, onRows } from "../problem/problem.js";
 import type { NullModel, Proof } from "./bounds.js";
@@ -32,6 +39,8 @@ export interface Evaluation {
   readonly settles: boolean;
 }
 
+type Evaluated = Point & { readonly z?: Float64Array };
+
 interface Origin {
   /** A difference between the bounds that counts as 0. */
   readonly rounding?: number;
@@ -48,7 +57,7 @@ interface Origin {
  * itself. It also builds the smaller problems of reductions, so a reduction chooses only which one to solve.
  */
 export class LinearCertificate extends Certificate<Point> {
-  readonly #bounds: Bounds<Point>;
+  readonly #bounds: Bounds<Evaluated>;
   readonly #origin: Origin;
 
   constructor(
@@ -57,7 +66,7 @@ export class LinearCertificate extends Certificate<Point> {
     tolerance: number,
     origin: Origin = {},
   ) {
-    const bounds = new Bounds<Point>(nullModel, tolerance, origin.rounding);
+    const bounds = new Bounds<Evaluated>(nullModel, tolerance, origin.rounding);
     super(bounds);
     [this.#bounds, this.#origin] = [bounds, origin];
     if (origin.ownsNullModel)
@@ -74,10 +83,7 @@ export class LinearCertificate extends Certificate<Point> {
     if (intercept) b.set(guess.b.subarray(0, outputs));
     const point = madeFeasible(problem, { w, b });
     const z = argumentsAt(problem, point);
-    const size = point.w.reduce(
-      (total, value, j) => total + Math.abs(value) * problem.columnNorms[j],
-      largestMagnitude(b),
-    );
+    const size = weightedMagnitudes(point.w, problem.columnNorms) + largestMagnitude(b);
     const isUsable =
       Number.isFinite(size + sumOfMagnitudes(b)) &&
       constraints.every((constraint) => constraint.violation(point.w, z, evaluatorIn(workspace)) <= FEASIBILITY);
@@ -94,7 +100,7 @@ export class LinearCertificate extends Certificate<Point> {
     if (-objective > leastFall && !problem.regularizer.confines) this.#acceptRay();
     if (rounding > 1e-6 * (Math.abs(objective) + nullModel.scale))
       return { point, objective: Infinity, z, settles: false };
-    return { point, objective, z, settles: this.#bounds.acceptPoint(copyOf(point), objective) };
+    return { point, objective, z, settles: this.#bounds.acceptPoint({ ...copyOf(point), z }, objective) };
   }
 
   /** A copy, since an algorithm may go on from it. */
@@ -102,10 +108,15 @@ export class LinearCertificate extends Certificate<Point> {
     return this.#bounds.point && copyOf(this.#bounds.point);
   }
 
+  /** The z of that point, if it was evaluated here. */
+  get argumentsOfPoint(): Float64Array | undefined {
+    return this.#bounds.point?.z;
+  }
+
   /** Makes λ feasible and takes its dual objective, if the problem `hasClosedDual`. */
   offerDual(guess: Float64Array): void {
     const found = closedDualBound(this.problem, guess);
-    if (found) this.#acceptBound(found.bound, { dual: found.dual });
+    if (found) this.#acceptBound(found.bound, { dual: found.dual, correlations: found.correlations });
   }
 
   /** Takes the bound from the tangent at z of a smooth form that `smoothRiskOf` made for this problem. */
@@ -242,14 +253,15 @@ export class LinearCertificate extends Certificate<Point> {
     const onBound = (bound: number, given: Proof) => {
       if (!(isUnconstrained(problem) && problem.regularizer.hasConjugate)) return;
       const proof = { dual: given.dual, worstCase: given.worstCase };
-      const { value, share } = reduced.regularizer.conjugate(correlations(reduced, proof.dual));
+      const { value, share } = reduced.regularizer.conjugate(given.correlations ?? correlations(reduced, proof.dual));
       best = { riskPart: bound + value, share, proof };
     };
     const lift = (solved: LinearCertificate) => {
       liftRay?.(solved);
       if (!best) return;
-      const { riskPart, proof } = best;
-      const { value, share } = problem.regularizer.conjugate(this.correlations(proof.dual));
+      const { riskPart } = best;
+      const proof = { ...best.proof, correlations: this.correlations(best.proof.dual) };
+      const { value, share } = problem.regularizer.conjugate(proof.correlations);
       // Multipliers of a cone program meet a penalty's limit only to rounding, which their bound allows for.
       if (share >= Math.max(best.share * (1 - 1e-14), 1 - 1e-7)) this.#acceptBound(riskPart - value, proof);
       else if (hasClosedDual(problem)) this.offerDual(proof.dual);
@@ -259,10 +271,10 @@ export class LinearCertificate extends Certificate<Point> {
     return new LinearCertificate(reduced, this.nullModel, tolerance, { rounding, ownsNullModel: true, lift, onBound });
   }
 
-  /** Gλ. The last one is kept, since a reduction needs the same product as its proof. */
+  /** Gλ, as far as the regularizer can tell. The last one is kept, since a reduction needs the same product as its proof. */
   correlations(dual: Float64Array): Float64Array {
     if (!this.#known || this.#known.dual.some((value, i) => value !== dual[i]))
-      this.#known = { dual: dual.slice(), product: correlations(this.problem, dual) };
+      this.#known = { dual: dual.slice(), product: screenedCorrelations(this.problem, dual) };
     return this.#known.product.slice();
   }
 

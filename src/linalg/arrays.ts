@@ -32,13 +32,28 @@ export function smallest(a: Float64Array): number {
 }
 
 export function largestMagnitude(a: Float64Array): number {
-  return Math.max(0, largest(a), -smallest(a));
+  let result = 0;
+  for (let i = 0; i < a.length; i++) if (Math.abs(a[i]) > result) result = Math.abs(a[i]);
+  return result;
+}
+
+/** Σ |a|∘b */
+export function weightedMagnitudes(a: Float64Array, b: Float64Array): number {
+  let total = 0;
+  for (let i = 0; i < a.length; i++) total += Math.abs(a[i]) * b[i];
+  return total;
 }
 
 export function sumOfMagnitudes(a: Float64Array): number {
   let total = 0;
   for (let i = 0; i < a.length; i++) total += Math.abs(a[i]);
   return total;
+}
+
+/** Multiplies a in place. */
+export function scale(a: Float64Array, factor: number): Float64Array {
+  if (factor !== 1) for (let i = 0; i < a.length; i++) a[i] *= factor;
+  return a;
 }
 
 /** factor·a + offset */

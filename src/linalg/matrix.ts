@@ -1,3 +1,4 @@
+import type { ColumnCopy } from "./column-copy.js";
 import type { Steps } from "./steps.js";
 import type { SymmetricMatrix } from "./symmetric.js";
 import type { Address } from "./workspace.js";
@@ -33,7 +34,7 @@ export interface Matrix {
   /** Makes a copy by columns, which must stay in the workspace as long as the matrix does. */
   keepColumns?(): void;
   /** That copy. With it, a product with a sparse vector is quickest on all rows at once. */
-  readonly byColumns?: object;
+  readonly byColumns?: ColumnCopy;
   /** The addresses of the starts, indices and values, for loops that visit single rows. Dense: 0, stride, values. */
   layout?(): readonly [Address, number, Address];
 }

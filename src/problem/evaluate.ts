@@ -10,6 +10,7 @@ import type { DualBound } from "../conic/checks.js";
 import { minimiseProgram } from "../conic/minimise.js";
 import { largestMagnitude, scaled } from "../linalg/arrays.js";
 import { drain, type Steps } from "../linalg/steps.js";
+import { Vector } from "../linalg/vector.js";
 
 import { Workspace } from "../linalg/workspace.js";
 import type { NullProblem, Point, Problem, ProblemRows } from "./problem.js";
@@ -99,14 +100,33 @@ export function madeFeasible({ regularizer, offset }: Objective & Pick<ProblemRo
   return { w, b: offset || factor === 1 ? point.b : scaled(point.b, factor) };
 }
 
+/** A weight at 0 is of interest once its correlation passes this share of the `l1` penalty. */
+export const NEAR_PENALTY = 0.97;
+
+/**
+ * out = matrixᵀ·λ, as far as the regularizer can tell. Along an elastic net's path, an entry that is proved to lie well
+ * within the penalty keeps an older value, unless its weight in w is in use.
+ */
+export function setGradient({ matrix, regularizer }: Problem, dual: Vector, out: Vector, w?: Vector): Vector {
+  const net = matrix.byColumns && regularizer.elasticNet;
+  if (!net) return out.fill(0).addTransposedProduct(matrix, dual);
+  matrix.byColumns?.screen(dual, NEAR_PENALTY * net.lasso, out, w);
+  return out;
+}
+
 /** −matrixᵀ·λ: how much each weight would lower the risk. The paper calls it Gλ. */
 export function correlations({ workspace, matrix }: Pick<Problem, "workspace" | "matrix">, dual: Float64Array) {
-  return workspace.scoped(() => {
-    const [weights, out] = [workspace.store(dual), workspace.vector(matrix.cols)];
-    matrix.addTransposed(weights, out);
-    workspace.simd.scale(out, -1, out, matrix.cols);
-    return workspace.read(out, matrix.cols);
-  });
+  return workspace.scoped(() =>
+    Vector.zeros(workspace, matrix.cols).addTransposedProduct(matrix, Vector.of(workspace, dual)).scale(-1).read(),
+  );
+}
+
+/** The same by `setGradient`. */
+export function screenedCorrelations(problem: Problem, dual: Float64Array) {
+  const { workspace, matrix } = problem;
+  return workspace.scoped(() =>
+    setGradient(problem, Vector.of(workspace, dual), Vector.zeros(workspace, matrix.cols)).scale(-1).read(),
+  );
 }
 
 /** Roughly the λ of the model with w = 0 and this b. */

@@ -1,6 +1,6 @@
 import { meanRowLoss } from "../catalogue/families.js";
 import type { Objective } from "../catalogue/objective.js";
-import { gather, plusScaled, positiveIndices, scaled, sum } from "../linalg/arrays.js";
+import { gather, plusScaled, positiveIndices, scale, scaled, sum } from "../linalg/arrays.js";
 import type { Matrix } from "../linalg/matrix.js";
 import type { Workspace } from "../linalg/workspace.js";
 
@@ -49,6 +49,12 @@ export const isUnconstrained = ({ noise, constraints }: Objective) => !noise && 
 /** The risk as a function of z, if that is separable. */
 export const separableOf = ({ link, risk }: Objective) => (link ? undefined : risk.separable);
 
+/** Whether the risk is a quadratic function of z. */
+export function isLeastSquares(objective: Objective): boolean {
+  const slopes = separableOf(objective)?.loss.slopes;
+  return slopes?.[0] === -Infinity && slopes[1] === Infinity;
+}
+
 /** Whether scaling w and b scales the risk alike. An offset ends that, whatever the risk. */
 export const isHomogeneous = ({ link, risk, offset, constraints }: Objective & Pick<ProblemRows, "offset">) =>
   risk.traits.homogeneous && (link?.homogeneous ?? true) && !offset && constraints.length === 0;
@@ -63,8 +69,13 @@ export const floorOf = ({ link, risk: { traits } }: Objective) =>
 export const isDistributional = ({ link, risk, constraints }: Objective) =>
   risk.traits.distributional && !link?.onRows && constraints.length === 0;
 
+/** The solves of a path all ask for the same masses. */
+const knownMasses = new WeakMap<Int32Array, { p: Float64Array; masses: Float64Array }>();
+
 /** The share of the probability that each stratum has. */
 export function stratumMasses({ strata, p }: Pick<ProblemRows, "strata" | "p">): Float64Array {
+  const known = knownMasses.get(strata);
+  if (known?.p === p) return known.masses;
   let count = 0;
   for (let i = 0; i < strata.length; i++) count = Math.max(count, strata[i] + 1);
   const [masses, block] = [new Float64Array(count), new Float64Array(count)];
@@ -74,7 +85,8 @@ export function stratumMasses({ strata, p }: Pick<ProblemRows, "strata" | "p">):
     for (let i = from, to = Math.min(p.length, from + 1024); i < to; i++) block[strata[i]] += p[i];
     for (let k = 0; k < count; k++) masses[k] += block[k];
   }
-  return scaled(masses, 1 / sum(masses));
+  knownMasses.set(strata, { p, masses: scale(masses, 1 / sum(masses)) });
+  return masses;
 }
 
 /** The probabilities with which every stratum has the same mass. */

@@ -13,6 +13,10 @@ import { traced } from "./trace.js";
 export interface Start extends Point {
   /** λ, if there is one for these rows. */
   readonly dual?: Float64Array;
+  /** Along a path: this point's z, and about its Gλ and the optimum. */
+  readonly z?: Float64Array;
+  readonly correlations?: Float64Array;
+  readonly objective?: number;
   /** The interior point iterates that led here, under the same objective. */
   readonly history?: readonly Iterate[];
   /** What earlier solves on the same data have left. */
@@ -78,8 +82,9 @@ export function* runPlan(search: Search): Steps {
 export function* optimise(search: Search): Steps {
   yield* runPlan(search);
   const { certificate } = search;
-  const { problem, point } = certificate;
-  if (certificate.verdict !== "optimal" || !point || !mayBeLevel(problem)) return;
+  const { problem } = certificate;
+  const point = certificate.verdict === "optimal" && mayBeLevel(problem) && certificate.point;
+  if (!point) return;
   const risk = certificate.upper - problem.regularizer.value(point.w);
   const slack = interceptSlack(problem, argumentsAt(problem, point), risk, point.w);
   if (slack !== 0) certificate.offerPoint({ w: point.w, b: scaled(point.b, 1, slack) });

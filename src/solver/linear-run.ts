@@ -15,7 +15,7 @@ import type { Run } from "./driver.js";
 import { interceptOf, onSampleRows } from "./driver.js";
 import { openCertificate } from "./null-model.js";
 import { PathMemory } from "./path.js";
-import { MANY_COLUMNS } from "./plan.js";
+import { suitsColumnCopy } from "./plan.js";
 import type { Intercept, WarmStart } from "./types.js";
 import { smallestNu } from "./useful-nu.js";
 
@@ -35,12 +35,14 @@ export function* linearRun(
     const layout = layoutOf(compiled, sample);
     return { layout, memory: new PathMemory(), loaded: loadSample(workspace, data.x, sample, layout, drops) };
   });
+  const isOnPath = memory.leadsFrom(warmStart);
+  if (!isOnPath) memory.forget();
   // The second solve under a sparse term is likely one of many.
-  if (warmStart && memory.isUsed && objective.regularizer.isSparse && loaded.matrix.cols > MANY_COLUMNS)
+  else if (objective.regularizer.isSparse && suitsColumnCopy(loaded.matrix))
     yield* context.keep(1, ["by columns"], () => loaded.matrix.keepColumns?.());
   const posed = pose(workspace, loaded, layout, objective, sample.inputColumns);
   const { problem } = posed;
-  const start = memory.startFor(problem, warmStart && startFrom(warmStart, posed, layout, sample));
+  const start = isOnPath ? memory.startFor(problem) : warmStart && startFrom(warmStart, posed, layout, sample);
   yield* refuseEmptySets(workspace, compiled.doubtfulSets, sample.p);
   const certificate = yield* openCertificate(problem, tolerance);
   return {
@@ -51,6 +53,7 @@ export function* linearRun(
     onInputRows: onSampleRows(layout, sample),
     modelOf(point) {
       const { w, b } = posed.toInput(point ?? { w: new Float64Array(problem.matrix.cols), b: certificate.nullModel.b });
+      memory.record(certificate, w);
       return { w, b: interceptOf(b) };
     },
   } satisfies Run<Point, { w: Float64Array; b: Intercept }>;

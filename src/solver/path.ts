@@ -1,8 +1,9 @@
-import { plusScaled } from "../linalg/arrays.js";
+import type { LinearCertificate } from "../certificate/linear.js";
 import type { Matrix } from "../linalg/matrix.js";
-import type { Point, Problem } from "../problem/problem.js";
+import type { Problem } from "../problem/problem.js";
 import { isPolyhedral } from "../problem/problem.js";
 import type { Start } from "./algorithm.js";
+import type { WarmStart } from "./types.js";
 
 /** Over a longer step in the logarithm of the penalty, the path bends too much to be extrapolated. */
 const LONGEST_STEP = 0.35;
@@ -11,41 +12,79 @@ const LONGEST_STEP = 0.35;
 export interface KeptHessian {
   readonly matrix: Matrix;
   readonly weights: Float64Array;
-  /** The rows of the lower triangle. */
-  readonly rows: readonly Float64Array[];
+  /** The block of w, row by row, once the free columns are eliminated, and the rows that eliminated them. */
+  readonly reduced: Float64Array;
+  readonly pivots: readonly Float64Array[];
   /** The multiplications in the steps that a fresher one might have saved. */
   waste: number;
 }
 
+/** The weight of a lasso or group lasso along which the solutions lie on a smooth path, and else NaN. */
+const lassoOf = (problem: Problem) => (isPolyhedral(problem) ? Number.NaN : Number(problem.regularizer.lassoWeight));
+
 /** What the solves on one loaded matrix hand on to each other. It affects only their speed. */
 export class PathMemory {
   hessian?: KeptHessian;
-  /** Gλ at the last solution. */
-  correlations?: Float64Array;
-  /** The `l1` penalties of the last two solves, and the solution of the earlier one. */
-  private lassos: number[] = [];
-  private before?: Point;
+  /** The last two solutions, the latest first. */
+  private solutions: { readonly start: Start; readonly lasso: number }[] = [];
+  /** The latest one's w, as the caller got it. */
+  private given?: Float64Array;
 
-  /** Whether a solve has asked for its start yet. */
-  get isUsed(): boolean {
-    return this.lassos.length > 0;
+  record(
+    { problem, point, proof, upper, nullModel, argumentsOfPoint: z }: LinearCertificate,
+    given: Float64Array,
+  ): void {
+    const { dual, correlations } = proof ?? {};
+    const start =
+      point && upper < nullModel.value ? { ...point, z } : { w: new Float64Array(problem.matrix.cols), b: nullModel.b };
+    const lasso = lassoOf(problem);
+    this.given = given;
+    this.solutions = [
+      { start: { ...start, dual, correlations, objective: upper }, lasso },
+      ...this.solutions.slice(0, 1),
+    ];
   }
 
-  /** The start for the next solve, given the last solution. Along an `l1` path it is moved on by the secant. */
-  startFor(problem: Problem, last?: Start): Start | undefined {
-    const { before, lassos, isUsed } = this;
-    const lasso = isPolyhedral(problem) ? Number.NaN : Number(problem.regularizer.lassoWeight);
-    [this.before, this.lassos] = [last, [lassos[1], lasso]];
-    if (!last || !isUsed) return last;
-    const [earlier, next] = [Math.log(lassos[0] / lassos[1]), Math.log(lassos[1] / lasso)];
-    const share = next / earlier;
-    if (!(before && Math.abs(next) < LONGEST_STEP && share > 0 && share < 2)) return { ...last, memory: this };
-    const [w, isGrouped] = [new Float64Array(last.w.length), problem.regularizer.grouping !== undefined];
-    for (let j = 0; j < w.length; j++) {
-      const ahead = last.w[j] + share * (last.w[j] - before.w[j]);
-      // Within a group that is in use, a weight passes through 0 freely.
-      if (ahead * last.w[j] > 0 || (isGrouped && last.w[j] !== 0)) w[j] = ahead;
-    }
-    return { w, b: plusScaled(last.b, share, plusScaled(last.b, -1, before.b)), dual: last.dual, memory: this };
+  /** Whether a warm start is the result of the last solve. */
+  leadsFrom(warmStart?: WarmStart): boolean {
+    return warmStart !== undefined && warmStart.w === this.given;
   }
+
+  /** Begins anew, since the next solve does not follow the last. */
+  forget(): void {
+    this.solutions = [];
+  }
+
+  /** The start for the solve that follows the last. Along a lasso path it is moved on by the secant. */
+  startFor(problem: Problem): Start | undefined {
+    const [last, before] = this.solutions;
+    const lasso = lassoOf(problem);
+    const step = Math.log(last.lasso / lasso);
+    const share = step / Math.log(before?.lasso / last.lasso);
+    if (Math.abs(step) < LONGEST_STEP && share > 0 && share < 2)
+      return { ...extrapolated(last.start, before.start, share, problem), memory: this };
+    if (!(lasso || last.start.w.some(Boolean))) return undefined;
+    return { ...last.start, correlations: undefined, objective: undefined, memory: this };
+  }
+}
+
+function extrapolated(last: Start, before: Start, share: number, { regularizer }: Problem): Start {
+  const ahead = (from: Float64Array, to: Float64Array) => {
+    const result = new Float64Array(to.length);
+    for (let k = 0; k < to.length; k++) result[k] = to[k] + share * (to[k] - from[k]);
+    return result;
+  };
+  const w = ahead(before.w, last.w);
+  // A weight stops at 0, unless it is in a group that is in use.
+  const isGrouped = regularizer.grouping !== undefined;
+  let isLinear = true;
+  for (let j = 0; j < w.length; j++)
+    if (w[j] !== 0 && !(w[j] * last.w[j] > 0 || (isGrouped && last.w[j] !== 0))) [w[j], isLinear] = [0, false];
+  return {
+    ...last,
+    w,
+    b: ahead(before.b, last.b),
+    z: isLinear && before.z && last.z ? ahead(before.z, last.z) : undefined,
+    correlations: before.correlations && last.correlations && ahead(before.correlations, last.correlations),
+  };
 }

@@ -5,9 +5,10 @@ import { needsCuts } from "../catalogue/form/needs-cuts.js";
 import type { Separable, Term } from "../catalogue/types.js";
 import { dot, largest } from "../linalg/arrays.js";
 import { DenseMatrix } from "../linalg/dense.js";
+import type { Matrix } from "../linalg/matrix.js";
 import { SparseMatrix } from "../linalg/sparse.js";
 import type { Problem } from "../problem/problem.js";
-import { isHomogeneous, isPolyhedral, isUnconstrained, separableOf } from "../problem/problem.js";
+import { isHomogeneous, isLeastSquares, isPolyhedral, isUnconstrained, separableOf } from "../problem/problem.js";
 import type { Plan } from "./algorithm.js";
 import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
 import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
@@ -48,8 +49,12 @@ function isCostlyToFactor({ matrix, outputs }: Problem): boolean {
 
 const hasPairs = ({ risk }: Problem) => risk.pairs !== undefined;
 
-/** From this many columns on, a sparse term leaves most unused, and a path keeps a copy by columns. */
-export const MANY_COLUMNS = 240;
+/** From this many columns on, a sparse term leaves most unused. */
+const MANY_COLUMNS = 240;
+
+/** Whether a path keeps a copy by columns. Tall dense data would use most of them, and no longer fit in the cache. */
+export const suitsColumnCopy = (matrix: Matrix) =>
+  matrix.cols > MANY_COLUMNS && (matrix instanceof SparseMatrix || matrix.cols > matrix.rows / 4);
 
 export const PLAN: Plan = [
   {
@@ -131,8 +136,13 @@ export const PLAN: Plan = [
     why: "a lasso path on tall data, whose Hessian never changes",
     applies(problem, start) {
       const { rows, cols } = problem.matrix;
-      const isLeastSquares = separableOf(problem)?.loss.slopes[0] === -Infinity;
-      return !!start?.memory && isLeastSquares && !!problem.regularizer.elasticNet && cols <= Math.min(rows / 8, 600);
+
+      return (
+        !!start?.memory &&
+        isLeastSquares(problem) &&
+        !!problem.regularizer.elasticNet &&
+        cols <= Math.min(rows / 8, 600)
+      );
     },
   },
   {

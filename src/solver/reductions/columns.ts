@@ -1,10 +1,10 @@
 import type { Grouping } from "../../catalogue/norms/grouping.js";
 import { hasClosedDual } from "../../certificate/closed-dual.js";
-import { gather, largest, positiveIndices, scatter } from "../../linalg/arrays.js";
+import { gather, positiveIndices, scatter } from "../../linalg/arrays.js";
 import { placesOfColumns } from "../../linalg/multi-output.js";
 import { upperQuantile } from "../../linalg/order.js";
 import type { Steps } from "../../linalg/steps.js";
-import { roughDual } from "../../problem/evaluate.js";
+import { NEAR_PENALTY, roughDual } from "../../problem/evaluate.js";
 import type { Point } from "../../problem/problem.js";
 import { isPolyhedral, isUnconstrained } from "../../problem/problem.js";
 import type { Algorithm, Search, Start } from "../algorithm.js";
@@ -36,31 +36,31 @@ function* generateColumns(search: Search): Steps {
   const plan = without(search.plan, columnWorkingSet.name);
   /** For each column, the largest of its outputs' values. */
   const byColumn = (values: Float64Array) => {
+    if (outputs === 1) return values;
     const result = values.slice(0, width);
     for (let j = width; j < values.length; j++) result[j % width] = Math.max(result[j % width], values[j]);
     return result;
   };
   let start: Start | undefined = search.start;
-  const memory = start?.memory;
   let correlations =
-    memory?.correlations?.length === matrix.cols
-      ? memory.correlations
-      : certificate.correlations(start?.dual ?? roughDual(problem, certificate.nullModel.b));
+    start?.correlations ?? certificate.correlations(start?.dual ?? roughDual(problem, certificate.nullModel.b));
   let strengths = byColumn(regularizer.strengths(correlations));
-  // Along a path, the strong rule (Tibshirani and others, 2012) tells which columns may enter.
-  const lasso = start?.dual && !isPolyhedral(problem) ? regularizer.lassoWeight : undefined;
-  let entering = lasso ? countAbove(strengths, 2 * lasso - largest(strengths), start?.w) : Infinity;
+  const lasso = start?.memory && !isPolyhedral(problem) ? regularizer.lassoWeight : undefined;
   let [least, missing, tolerance] = [Math.min(FIRST_SIZE, Math.ceil(width / 4)), Infinity, start ? 0 : ROUGH];
+  let columns: Int32Array = new Int32Array(0);
 
   while (!certificate.verdict) {
-    const used = start ? positiveIndices(byColumn(magnitudes(start.w))) : [];
+    const used = start ? usedColumns(start.w, width) : [];
     const wanted = Math.max(CHEAP_SIZE, 1.2 * used.length + 2 * missing);
-    const size = Math.ceil(Math.max(least, Math.min(GROWTH * used.length, wanted, used.length + entering)));
+    const size = Math.ceil(Math.max(least, Math.min(GROWTH * used.length, wanted)));
     // It grows whatever happens, so that the rounds come to an end.
     least = 1.15 * Math.max(least, Math.min(size, CHEAP_SIZE));
-    if (size > width / 2 + 1) return;
     for (const j of used) strengths[j] = Number.MAX_VALUE;
-    const columns = withWholeGroups(strongest(strengths, size), width, regularizer.grouping);
+    // Along a path, the correlations are known well enough to tell which columns will enter.
+    const near = lasso && indicesAbove(strengths, NEAR_PENALTY * lasso);
+    const isForeseen = near && near.length > columns.length && near.length <= size;
+    if ((isForeseen ? near.length : size) > width / 2 + 1) return;
+    columns = withWholeGroups(isForeseen ? near : strongest(strengths, size), width, regularizer.grouping);
     const places = placesOfColumns(columns, width, outputs);
     const lifted = ({ w, b }: Point) => ({ w: scatter(w, places, matrix.cols), b });
     const freeColumns = workspace.mark();
@@ -69,49 +69,51 @@ function* generateColumns(search: Search): Steps {
       reduced.offerLatest?.();
       if (reduced.point) certificate.offerPoint(lifted(reduced.point));
     };
-    const guess = start?.w.some(Boolean) ? { ...start, w: gather(start.w, places) } : undefined;
+    const guess =
+      start && (lasso || used.length > 0)
+        ? { ...start, w: gather(start.w, places), correlations: undefined }
+        : undefined;
     yield* runPlan({ certificate: reduced, start: guess, plan, trace: search.trace });
     freeColumns();
     reduced.lift();
     const { point, proof } = reduced;
     if (!reduced.verdict || !point || !proof || reduced.verdict === "unbounded") return;
 
-    start = { ...lifted(point), dual: proof.dual };
+    start = { ...lifted(point), dual: proof.dual, memory: lasso ? start?.memory : undefined };
     certificate.offerPoint(start);
-    correlations = certificate.correlations(proof.dual);
-    if (memory) memory.correlations = correlations;
     if (certificate.verdict) return;
+    correlations = certificate.correlations(proof.dual);
     strengths = byColumn(regularizer.strengths(correlations));
     const outside = strengths.slice();
     for (const j of columns) outside[j] = 0;
-    missing = countAbove(outside, regularizer.threshold(correlations, places));
-    if (lasso) entering = 2 * missing;
+    missing = indicesAbove(outside, regularizer.threshold(correlations, places)).length;
     if (missing === 0 && tolerance === 0) return;
     // While the gap is mostly the missing columns', an exact solve without them is wasted.
     if (missing === 0) tolerance = 0;
-    else if (hasClosedDual(problem) && size > CHEAP_SIZE) tolerance = Math.min(ROUGH, certificate.gap / 30);
+    else if (hasClosedDual(problem) && size > CHEAP_SIZE && !isForeseen)
+      tolerance = Math.min(ROUGH, certificate.gap / 30);
     else if (missing < size / 4) tolerance = 0;
   }
 }
 
-function magnitudes(values: Float64Array): Float64Array {
-  const result = new Float64Array(values.length);
-  for (let j = 0; j < values.length; j++) result[j] = Math.abs(values[j]);
-  return result;
+/** The columns in which some output has a weight. */
+function usedColumns(w: Float64Array, width: number): number[] {
+  const used = new Set<number>();
+  for (let j = 0; j < w.length; j++) if (w[j] !== 0) used.add(j % width);
+  return [...used];
 }
 
-/** How many values exceed the threshold, leaving out those that have a weight in w. */
-function countAbove(values: Float64Array, threshold: number, w?: Float64Array): number {
-  let count = 0;
-  for (let j = 0; j < values.length; j++) if (values[j] > threshold && !w?.[j]) count++;
-  return count;
+function indicesAbove(values: Float64Array, threshold: number): Int32Array {
+  const indices: number[] = [];
+  for (let j = 0; j < values.length; j++) if (values[j] > threshold) indices.push(j);
+  return Int32Array.from(indices);
 }
 
 /** The indices of the `count` largest values, in increasing order. */
 function strongest(values: Float64Array, count: number): Int32Array {
   const cut = upperQuantile(values, undefined, count);
   const indices: number[] = [];
-  for (let j = 0, ties = count - countAbove(values, cut); j < values.length; j++)
+  for (let j = 0, ties = count - indicesAbove(values, cut).length; j < values.length; j++)
     if (values[j] > cut || (values[j] === cut && ties-- > 0)) indices.push(j);
   return Int32Array.from(indices);
 }

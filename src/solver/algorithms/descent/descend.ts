@@ -35,23 +35,27 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
   const position = new Position(problem, { ...start, ...madeFeasible(problem, start) }, search.start !== undefined);
   const { losses } = position;
   const smoothing = losses.isSmoothed ? new Smoothing(position) : undefined;
-  position.refresh();
+  // A ball would move the points that the certificate is given.
+  const staysPut = !problem.regularizer.terms.some(({ radius }) => radius);
+  position.refresh(staysPut && !problem.regularizer.signs ? start : undefined);
+  if (staysPut && !smoothing) position.offer = (point) => certificate.offerPoint(point);
   certificate.offerLatest = () => certificate.offerPoint(position.point);
 
-  function* offer(withPoint: boolean, dual?: Float64Array): Steps {
+  function* offer(withPoint: boolean, dual = losses.dual): Steps {
     if (losses.coupled) {
       yield* problem.workspace.scopedSteps(settleIntercepts(position));
       certificate.offerTangent(losses.coupled, losses.z, position.point.b);
-    } else certificate.offerDual(dual ?? losses.dual.values);
-    if (withPoint) certificate.offerPoint(position.point);
+    } else certificate.offerDual(dual.values);
+    if (withPoint && position.objective === undefined) certificate.offerPoint(position.point);
   }
 
   let [gap, objective, allowance] = [Infinity, 0, 0];
   // A start may be good enough as it is.
-  if (search.start && !isPolyhedral(problem)) {
+  if (!isPolyhedral(problem) && (search.start || (problem.regularizer.isSparse && !smoothing))) {
     const terms = position.termGap();
-    if (!smoothing) [gap, objective] = [terms.gap, position.value + terms.regularizer];
-    const allowed = certificate.allowance(smoothing ? position.value + terms.regularizer : objective);
+    const value = start.objective ?? position.value + terms.regularizer;
+    const allowed = certificate.allowance(value);
+    if (!smoothing) [gap, objective] = [terms.gap, value];
     if (start.memory && !smoothing) allowance = allowed;
     if (terms.gap <= allowed) yield* offer(true);
     if (certificate.verdict) return;
@@ -65,6 +69,7 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
 
   for (let unreported = 0; !certificate.verdict; ) {
     const move = yield* stepper.step(allowance / gap || 0);
+    if (position.objective !== undefined) allowance = certificate.allowance(position.objective);
     if (move.proof && move.proof.gap <= allowance) yield* offer(true, move.proof.dual);
     if (certificate.verdict) return;
     const settled = smoothing?.hasSettled(move, allowance) ?? true;
@@ -72,7 +77,8 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
       const terms = position.termGap();
       gap = terms.gap + (smoothing?.lossGap ?? 0);
       // The value takes a pass over the rows, and a small step hardly changes it.
-      if (smoothing || move.decrease >= 1e-3 * Math.min(Math.abs(objective), nullModel.value - objective))
+      if (position.objective !== undefined) objective = position.objective;
+      else if (smoothing || move.decrease >= 1e-3 * Math.min(Math.abs(objective), nullModel.value - objective))
         objective = position.value + terms.regularizer;
       allowance = certificate.allowance(objective);
     }

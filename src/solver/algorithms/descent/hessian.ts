@@ -121,13 +121,17 @@ export class Hessian {
     const { workspace, outputs } = position.problem;
     const image = this.image.part(0, base.rows);
     const weights = this.weights.assignStrided(this.curvature.part(output), outputs);
-    if (weights.countNonzeros() > 2 * this.sample)
+    const isSampled = weights.countNonzeros() > 2 * this.sample;
+    if (isSampled)
       workspace.simd.thinWeights(weights.address, weights.address, weights.sumOfMagnitudes() / this.sample, base.rows);
     out.clear();
     yield* base.addColumnGram(weights.address, out);
     for (const [k, column] of position.freeColumns.entries()) {
       const row = out.rowVector(base.cols + k);
-      row.addTransposedProduct(base, image.multiply(weights, column));
+      image.multiply(weights, column);
+      if (isSampled && this.layout !== undefined)
+        workspace.simd.addRowsWhere(row.address, this.layout, base.rows, base.cols, 1, image.address);
+      else row.addTransposedProduct(base, image);
       for (let l = 0; l <= k; l++)
         row.set(base.cols + l, position.freeColumns[l].dot(image) + (l === k ? this.damping : 0));
     }

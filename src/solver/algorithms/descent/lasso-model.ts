@@ -70,6 +70,7 @@ export class LassoModel {
   /** Heads for the minimum on the face of u. It stops where a weight reaches 0, and returns whether none did. */
   private *crossFace(): Steps<boolean> {
     const { workspace, u } = this;
+
     const used = positiveIndices(u.map(Math.abs));
     const face = new SymmetricMatrix(workspace, used.length);
     const right = Vector.of(

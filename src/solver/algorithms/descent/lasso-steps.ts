@@ -3,6 +3,7 @@ import { gather } from "../../../linalg/arrays.js";
 import { SparseMatrix } from "../../../linalg/sparse.js";
 import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
 import { Vector } from "../../../linalg/vector.js";
+import { NEAR_PENALTY } from "../../../problem/evaluate.js";
 import type { PathMemory } from "../../path.js";
 import { SLOW } from "../patience.js";
 import type { Position } from "./position.js";
@@ -11,8 +12,6 @@ import { type Move, proofOfModel, type Stepper } from "./stepper.js";
 const MOST_SWEEPS = 200;
 /** A step ends once a sweep gains this share of what its first did. The share falls as the model gets better. */
 const LAST_GAIN = { first: 0.1, least: 1e-8 };
-/** Along a path, columns come in from this share of the penalty on, since one step is meant to be enough. */
-const NEAR = 0.97;
 
 /**
  * Proximal Newton steps under an `l1` penalty, with or without a ridge, on sparse data, as in glmnet (Friedman, Hastie
@@ -26,37 +25,36 @@ export class LassoSteps implements Stepper {
   private firstDecrease = 0;
   private lastGain = LAST_GAIN.first;
 
-  private readonly isOnPath: boolean;
+  /** Along a path, where one step is meant to be enough: room for λ and the curvature from before it. */
+  private readonly before?: Vector[];
 
   constructor(
     private readonly position: Position,
     memory?: PathMemory,
   ) {
-    this.isOnPath = memory !== undefined;
-    const { matrix, regularizer } = position.problem;
+    const { workspace, matrix, regularizer } = position.problem;
+    this.before = memory && Vector.several(workspace, 2, matrix.rows);
     this.net = regularizer.elasticNet as ElasticNet;
     const sparse = matrix as SparseMatrix;
     this.columns = sparse.byColumns?.transposed ?? sparse.transposed();
   }
 
   *step(needed: number): Steps<Move> {
-    const { position } = this;
+    const { position, before } = this;
     const { workspace, matrix } = position.problem;
     // The gap falls with the root of the gain.
-    const lastGain = Math.min(
-      LAST_GAIN.first,
-      Math.max(this.isOnPath && needed > 0 ? 0 : this.lastGain, needed ** 2 / 4),
-    );
+    const lastGain = Math.min(LAST_GAIN.first, Math.max(before && needed > 0 ? 0 : this.lastGain, needed ** 2 / 4));
     const { rise, entries } = yield* workspace.scopedSteps(this.findDirection(lastGain));
-    const before = this.isOnPath && ([position.losses.dual.read(), position.losses.curvature.read()] as const);
-    const { step, decrease } = position.advance(rise, 0, 1, this.isOnPath);
+    before?.[0].assign(position.losses.dual);
+    before?.[1].assign(position.losses.curvature);
+    const { step, decrease } = position.advance(rise, 0, 1, !!before);
     this.firstDecrease ||= decrease;
     this.lastGain = Math.max(LAST_GAIN.least, Math.min(LAST_GAIN.first, decrease / this.firstDecrease || 0));
     return {
       decrease,
       partial: step < 1 && decrease > 0,
       entries: 2 * (matrix.entries + entries),
-      proof: before && step === 1 ? proofOfModel(position, ...before) : undefined,
+      proof: before && step === 1 ? proofOfModel(position, before[0], before[1]) : undefined,
     };
   }
 
@@ -100,7 +98,7 @@ export class LassoSteps implements Stepper {
     const [w, slopes] = [this.position.weightsOf(x).values, gradient.values];
     const chosen = new Int32Array(matrix.cols);
     const { starts } = this.columns.arrays();
-    const threshold = (this.isOnPath ? NEAR : 1) * this.net.lasso;
+    const threshold = (this.before ? NEAR_PENALTY : 1) * this.net.lasso;
     let count = 0;
     let entries = 0;
     for (let j = 0; j < w.length; j++) {

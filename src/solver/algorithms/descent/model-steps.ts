@@ -27,6 +27,8 @@ const MOST_STALE_STEPS = 5;
 export class ModelSteps implements Stepper {
   private readonly hessian: Hessian;
   private steps = 0;
+  /** Along a path: room for λ from before a step, and for the Hessian's weights. */
+  private readonly before?: Vector[];
 
   constructor(
     private readonly position: Position,
@@ -35,17 +37,18 @@ export class ModelSteps implements Stepper {
     this.hessian = new Hessian(position);
     // A sample's large weights would push the model's multipliers out of their range.
     if (memory) this.hessian.sample = Infinity;
+    this.before = memory && Vector.several(position.problem.workspace, 2, position.problem.matrix.rows);
   }
 
   *step(): Steps<Move> {
-    const { position, hessian, memory } = this;
+    const { position, hessian, memory, before } = this;
     const { workspace, matrix, regularizer } = position.problem;
     const { w } = position.point;
     hessian.update();
     const kept = this.keptHessian();
-    if (memory && !kept) memory.hessian = yield* workspace.scopedSteps(this.formToKeep());
-    const { target, isExact } = yield* workspace.scopedSteps(this.findDirection(w, memory?.hessian));
-    const before = memory?.hessian && ([position.losses.dual.read(), memory.hessian.weights] as const);
+    const { target, isExact } = yield* workspace.scopedSteps(this.findDirection(w, kept));
+    before?.[0].assign(position.losses.dual);
+    if (memory?.hessian) before?.[1].assign(memory.hessian.weights);
 
     const { step, decrease } = position.advance(regularizer.value(target) - regularizer.value(w), 0, 1, !!memory);
     hessian.review(decrease);
@@ -54,7 +57,7 @@ export class ModelSteps implements Stepper {
       decrease,
       partial: step < 1 && decrease > 0,
       entries: 2 * matrix.entries + work / SLOW,
-      proof: before && step === 1 && isExact ? proofOfModel(position, ...before) : undefined,
+      proof: before && step === 1 && isExact ? proofOfModel(position, before[0], before[1]) : undefined,
     };
   }
 
@@ -62,57 +65,61 @@ export class ModelSteps implements Stepper {
   private keptHessian(): KeptHessian | undefined {
     const { problem, x } = this.position;
     const kept = this.memory?.hessian;
-    if (kept?.matrix !== problem.matrix || kept.rows.length !== x.length) return undefined;
+    if (kept?.matrix !== problem.matrix || kept.pivots.length !== x.length - problem.matrix.cols) return undefined;
     if (this.steps++ > 0) kept.waste += 3 * SLOW * problem.matrix.entries;
     return kept.waste < factoringWork(problem) && this.steps < MOST_STALE_STEPS ? kept : undefined;
   }
 
-  private *formToKeep(): Steps<KeptHessian> {
-    const { problem, losses, x } = this.position;
-    const gram = new SymmetricMatrix(problem.workspace, x.length);
-    yield* this.hessian.form(gram);
-    const rows = Array.from({ length: x.length }, (_, k) => gram.rowVector(k).read());
-    return { matrix: problem.matrix, weights: losses.curvature.read(), rows, waste: 0 };
-  }
-
   /** Sets the position's direction towards the model's minimum, and returns that one's w. */
   private *findDirection(w: Float64Array, kept?: KeptHessian): Steps<{ target: Float64Array; isExact: boolean }> {
-    const { position, hessian } = this;
-    const { workspace, matrix, regularizer } = position.problem;
-    const [size, cols] = [position.x.length, matrix.cols];
-    const full = new SymmetricMatrix(workspace, size);
-    const rows = Array.from({ length: size }, (_, k) => full.rowVector(k));
-    if (kept) for (const [k, row] of rows.entries()) row.assign(kept.rows[k]);
-    else yield* hessian.form(full);
+    const { position } = this;
+    const { workspace, regularizer } = position.problem;
+    const cols = w.length;
+    const curvature = new DenseMatrix(workspace, cols, cols);
+    if (kept) curvature.rowVector(0, cols).assign(kept.reduced);
+    const pivots = kept?.pivots ?? (yield* workspace.scopedSteps(this.form(curvature)));
 
     const gradient = position.gradient.read();
-    // Eliminates c and b.
-    for (let k = size - 1; k >= cols; k--)
-      for (let j = 0; j < k; j++) {
-        const multiplier = rows[k].get(j) / rows[k].get(k);
-        rows[j].add(-multiplier, rows[k]);
-        gradient[j] -= multiplier * gradient[k];
-      }
-    const curvature = this.curvatureOfWeights(rows);
+    for (let k = gradient.length - 1; k >= cols; k--) {
+      const pivot = pivots[k - cols];
+      for (let j = 0; j < k; j++) gradient[j] -= (pivot[j] / pivot[k]) * gradient[k];
+    }
     const [slopes, net] = [gradient.subarray(0, cols), regularizer.elasticNet];
     const exact = net && (yield* new LassoModel(workspace, curvature, slopes, w, net).minimise());
     const target = exact ?? (yield* this.minimiseModel(curvature, slopes, w)) ?? w;
-    const direction = position.direction.fill(0).assign(plusScaled(target, -1, w));
-    for (let k = cols; k < size; k++) direction.set(k, -(gradient[k] + rows[k].dot(direction)) / rows[k].get(k));
+    const direction = position.direction.fill(0).assign(plusScaled(target, -1, w)).values;
+    for (const [k, pivot] of pivots.entries())
+      direction[cols + k] = -(gradient[cols + k] + dot(pivot, direction)) / pivot[cols + k];
     return { target, isExact: exact !== undefined };
   }
 
-  /** Both triangles of the block of w, with the ridge. */
-  private curvatureOfWeights(lower: readonly Vector[]): DenseMatrix {
-    const { workspace, columnNorms } = this.position.problem;
-    const matrix = DenseMatrix.zeros(workspace, columnNorms.length, columnNorms.length);
-    for (let j = 0; j < columnNorms.length; j++) {
-      const row = matrix.rowVector(j);
-      row.part(0, j + 1).assign(lower[j]);
-      workspace.simd.copyStrided(matrix.rowVector(0).addressOf(j), matrix.stride, row.address, 1, j);
-      row.increase(j, RIDGE * this.hessian.total * (columnNorms[j] ** 2 || 1));
+  /** Writes both triangles of the block of w, with the ridge and with c and b eliminated. Returns the rows of those. */
+  private *form(out: DenseMatrix): Steps<Float64Array[]> {
+    const { position, hessian, memory } = this;
+    const { workspace, matrix, columnNorms } = position.problem;
+    const [size, cols] = [position.x.length, matrix.cols];
+    const full = new SymmetricMatrix(workspace, size);
+    yield* hessian.form(full);
+    const rows = Array.from({ length: size }, (_, k) => full.rowVector(k));
+    for (let k = size - 1; k >= cols; k--)
+      for (let j = 0; j < k; j++) rows[j].add(-rows[k].get(j) / rows[k].get(k), rows[k]);
+    out.rowVector(0, cols).fill(0);
+    for (let j = 0; j < cols; j++) {
+      const row = out.rowVector(j);
+      row.part(0, j + 1).assign(rows[j]);
+      workspace.simd.copyStrided(out.rowVector(0).addressOf(j), out.stride, row.address, 1, j);
+      row.increase(j, RIDGE * hessian.total * (columnNorms[j] ** 2 || 1));
     }
-    return matrix;
+    const pivots = rows.slice(cols).map((row) => row.read());
+    if (memory)
+      memory.hessian = {
+        matrix,
+        weights: position.losses.curvature.read(),
+        reduced: out.rowVector(0, cols).read(),
+        pivots,
+        waste: 0,
+      };
+    return pivots;
   }
 
   /** It overwrites H. With H = L·Lᵀ, the model at u is ‖Lᵀu + L⁻¹(g − H·w)‖²/2 and a constant. */

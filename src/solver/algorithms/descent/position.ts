@@ -1,9 +1,10 @@
+import type { Evaluation } from "../../../certificate/linear.js";
 import { dot, scaled } from "../../../linalg/arrays.js";
 import { Vector } from "../../../linalg/vector.js";
 import { padded } from "../../../linalg/workspace.js";
-import { lossesAt } from "../../../problem/evaluate.js";
+import { lossesAt, setGradient } from "../../../problem/evaluate.js";
 import type { Point, Problem } from "../../../problem/problem.js";
-import { separableOf } from "../../../problem/problem.js";
+import { isLeastSquares, separableOf } from "../../../problem/problem.js";
 import type { Start } from "../../algorithm.js";
 import type { RowLosses } from "./row-losses.js";
 import { rowLossesOf } from "./row-losses.js";
@@ -28,6 +29,10 @@ export class Position {
   private isStale = false;
   /** The length of the last move, as a multiple of its direction. */
   lastStep = 1;
+  /** If set, the end of a step that may be the last is evaluated by this, which spares the step a pass of its own. */
+  offer?: (point: Point) => Evaluation;
+  /** What it gave for x. */
+  objective?: number;
 
   /** Starts with the best c for the point. Call `refresh` next. */
   constructor(
@@ -55,11 +60,7 @@ export class Position {
   }
 
   get point(): Point {
-    const { intercept, outputs, matrix } = this.problem;
-    return {
-      w: this.weightsOf(this.x).read(),
-      b: intercept ? this.x.part(matrix.cols, outputs).read() : new Float64Array(outputs),
-    };
+    return this.pointOf(this.x);
   }
 
   get gradient(): Vector {
@@ -83,16 +84,26 @@ export class Position {
   /** γ(w) + γ*(Gλ) − w·Gλ, which is the duality gap if b and c are at their best, and γ(w). */
   termGap(): { gap: number; regularizer: number } {
     const { regularizer } = this.problem;
-    const { w } = regularizer.feasible(this.weightsOf(this.x).read());
-    const correlations = scaled(this.weightsOf(this.gradient).values, -1);
-    const { value, share } = regularizer.conjugate(correlations);
+    const [weights, slopes] = [this.weightsOf(this.x), this.weightsOf(this.gradient)];
+    const given = weights.values;
+    const { w } = regularizer.feasible(given);
+    // Norms are absolute, so only signs tell the gradient from Gλ.
+    const { value, share } = regularizer.conjugate(regularizer.signs ? scaled(slopes.values, -1) : slopes.values);
     const own = regularizer.value(w);
-    return { gap: Math.abs(own + value - share * dot(w, correlations)), regularizer: own };
+    const product = w === given ? weights.dot(slopes) : dot(w, slopes.values);
+    return { gap: Math.abs(own + value + share * product), regularizer: own };
   }
 
-  /** Call it after writing to x. */
-  refresh(): void {
-    this.pass(this.x, this.losses.z, 0, true);
+  /** Call it after writing to x, with whatever is known of the point. */
+  refresh({ z, correlations }: Pick<Start, "z" | "correlations"> = {}): void {
+    const { losses, problem } = this;
+    if (z?.length !== losses.z.length || this.hasShift) return void this.pass(this.x, losses.z, 0, true);
+    losses.z.assign(z);
+    // The gradient of least squares is linear in the point, so it is extrapolated as exactly as z is.
+    if (!(correlations?.length === problem.matrix.cols && isLeastSquares(problem))) return this.differentiate();
+    losses.differentiate(0);
+    this.weightsOf(this.slopes).assign(correlations).scale(-1);
+    this.finishGradient();
   }
 
   /** Call it after changing the smoothing. */
@@ -112,7 +123,8 @@ export class Position {
     if (!(decrease > 0 && decrease < Infinity)) return { step: 0, decrease: 0 };
     // A whole step tends to follow a whole step, and its gradient then comes with the same pass.
     const hopeful = !mayBeLast && this.lastStep === 1 && !this.counted && !losses.coupled;
-    let first = this.pass(direction, losses.change, 1, hopeful);
+    const evaluation = mayBeLast && !this.hasShift ? this.offerStep() : undefined;
+    let first = evaluation ? losses.differentiate(1) : this.pass(direction, losses.change, 1, hopeful);
     let step = 1;
     for (let round = 0, low = 0, high = Infinity, previous = Infinity; round < 60; round++) {
       const rise = first + slope + this.shiftOf(direction) + curvature * step;
@@ -130,7 +142,7 @@ export class Position {
     losses.z.add(step, losses.change);
     if (mayBeLast) this.isStale = true;
     else if (!hopeful || step !== 1) this.updateGradient();
-    this.lastStep = step;
+    [this.lastStep, this.objective] = [step, step === 1 ? evaluation?.objective : undefined];
     return { step, decrease };
   }
 
@@ -148,6 +160,23 @@ export class Position {
     for (const [k, column] of this.freeColumns.entries())
       if (outputs === 1) free.set(k, column.dot(u));
       else workspace.simd.sumRows(free.address, column.address, u.address, outputs, column.length);
+  }
+
+  private pointOf(x: Vector): Point {
+    const { intercept, outputs, matrix } = this.problem;
+    return {
+      w: this.weightsOf(x).read(),
+      b: intercept ? x.part(matrix.cols, outputs).read() : new Float64Array(outputs),
+    };
+  }
+
+  /** Offers the end of a whole step, and takes the change of z from its evaluation. */
+  private offerStep(): Evaluation | undefined {
+    const { offer, problem, losses } = this;
+    if (!offer) return undefined;
+    const evaluation = offer(problem.workspace.scoped(() => this.pointOf(this.x.copy().add(1, this.direction))));
+    losses.change.assign(evaluation.z).add(-1, losses.z);
+    return evaluation;
   }
 
   private shiftOf(x: Vector): number {
@@ -181,6 +210,8 @@ export class Position {
 
   private addToGradient(from: number, count: number): void {
     const { dual } = this.losses;
+    if (!this.counted && count === dual.length)
+      return void setGradient(this.problem, dual, this.weightsOf(this.slopes), this.x);
     // Most slopes of a piecewise-linear loss stay as they were, and their rows are skipped.
     const counted = this.counted?.part(from, count);
     counted?.combine(1, dual.part(from, count), -1, counted);

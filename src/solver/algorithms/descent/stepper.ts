@@ -1,4 +1,5 @@
 import type { Steps } from "../../../linalg/steps.js";
+import type { Vector } from "../../../linalg/vector.js";
 import type { PathMemory } from "../../path.js";
 import type { Position } from "./position.js";
 
@@ -10,7 +11,7 @@ export interface Move {
   /** It stopped short of its target, so weights that should be 0 may not be. */
   readonly partial?: boolean;
   /** The model's multipliers, which may prove more than the gradient does, and about the gap that they leave. */
-  readonly proof?: { readonly dual: Float64Array; readonly gap: number };
+  readonly proof?: { readonly dual: Vector; readonly gap: number };
 }
 
 export interface Stepper {
@@ -25,13 +26,10 @@ export type StepperClass = new (position: Position, memory?: PathMemory) => Step
  * regularizer's KKT conditions exactly, for any D. So their gap is only Fenchel's on the rows, which is of second order in
  * the error, where the gradient's is of first order. This overwrites the λ from before the step.
  */
-export function proofOfModel({ losses }: Position, dual: Float64Array, weights: Float64Array): Move["proof"] {
-  const [change, slopes, curvature] = [losses.change.values, losses.dual.values, losses.curvature.values];
-  let gap = 0;
-  for (let i = 0; i < dual.length; i++) {
-    dual[i] += weights[i] * change[i];
-    const error = dual[i] - slopes[i];
-    if (error !== 0) gap += (error * error) / (2 * curvature[i]);
-  }
-  return { dual, gap };
+export function proofOfModel({ losses }: Position, dual: Vector, weights: Vector): Move["proof"] {
+  const [change, slopes, curvature] = [losses.change, losses.dual, losses.curvature].map(({ address }) => address);
+  return {
+    dual,
+    gap: dual.workspace.simd.stepDual(dual.address, weights.address, change, slopes, curvature, dual.length),
+  };
 }
