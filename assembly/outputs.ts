@@ -1,6 +1,6 @@
 // Loops over rows that have K numbers each, one row after the other.
 import { exp, log } from "./elementary";
-import { add, bytes, first, get, madd, mul, put, second, splat, sub } from "./lanes";
+import { bytes, first, get, madd, mul, put, second, splat, sub } from "./lanes";
 import { combine, scale, sumOfMagnitudes } from "./vectors";
 
 function rowDot(a: usize, b: usize, width: usize): f64 {

@@ -97,13 +97,16 @@ export class Position {
   /** Call it after writing to x, with whatever is known of the point. */
   refresh({ z, correlations }: Pick<Start, "z" | "correlations"> = {}): void {
     const { losses, problem } = this;
-    if (z?.length !== losses.z.length || this.hasShift) return void this.pass(this.x, losses.z, 0, true);
-    losses.z.assign(z);
-    // The gradient of least squares is linear in the point, so it is extrapolated as exactly as z is.
-    if (!(correlations?.length === problem.matrix.cols && isLeastSquares(problem))) return this.differentiate();
-    losses.differentiate(0);
-    this.weightsOf(this.slopes).assign(correlations).scale(-1);
-    this.finishGradient();
+    if (z?.length !== losses.z.length || this.hasShift) this.pass(this.x, losses.z, 0, true);
+    else {
+      losses.z.assign(z);
+      losses.differentiate(0);
+      // The gradient of least squares is linear in the point, so it is extrapolated as exactly as z is.
+      if (correlations?.length === problem.matrix.cols && isLeastSquares(problem)) {
+        this.weightsOf(this.slopes).assign(correlations).scale(-1);
+        this.finishGradient();
+      } else this.updateGradient();
+    }
   }
 
   /** Call it after changing the smoothing. */
