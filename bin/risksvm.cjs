@@ -1,7 +1,7 @@
 #!/usr/bin/env node
-// Scripts call `risksvm predict` and `tune` again and again, and loading modules is much of a short run. So each has one
-// CommonJS file of its own, which leaves out the engines and spares Node the start of its ES module loader.
+// Scripts call `risksvm predict`, `train` and `tune` again and again, and loading and compiling code is most of a short
+// run. So they have bundles that leave out the engines and spare Node the start of its ES module loader.
 const [command, ...args] = process.argv.slice(2);
-const isQuick = ["predict", "tune"].includes(command) && !args.some((arg) => /^--engine|\*/.test(arg));
-if (isQuick) require(`../dist/quick/main-${command}.cjs`);
+const bundle = command === "predict" ? "predict" : ["train", "tune"].includes(command) && "fit";
+if (bundle && !args.some((arg) => /^--engine|\*/.test(arg))) require("./quick.cjs").start(bundle);
 else import("../dist/main.js");

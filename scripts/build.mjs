@@ -8,7 +8,7 @@ import { buildSchema } from "./build-schema.mjs";
 import { buildStandalone } from "./build-standalone.mjs";
 import { buildWasm } from "./build-wasm.mjs";
 import { licences } from "./licences.mjs";
-import { quickOptions } from "./quick-bundle.mjs";
+import { keepBytecode, quickOptions } from "./quick-bundle.mjs";
 
 const manifest = JSON.parse(readFileSync("package.json", "utf8"));
 const common = {
@@ -97,7 +97,7 @@ const bundles = await Promise.all([
   // Finding and loading modules is most of a short run, so this bundle takes in the packages that it always needs.
   build({
     ...common,
-    entryPoints: ["src/cli/main-predict.ts", "src/cli/main-tune.ts", "src/solver/score.ts"],
+    entryPoints: ["src/cli/main-predict.ts", "src/cli/main-fit.ts", "src/solver/score.ts"],
     outdir: "dist/quick",
     platform: "node",
     external: externalBut("commander", "papaparse", "pure-rand", "valibot"),
@@ -106,6 +106,7 @@ const bundles = await Promise.all([
 ]);
 writeFileSync("dist/LICENSES", licences(worker, ...bundles));
 
+keepBytecode();
 await buildPlayground(common);
 await buildSchema();
 execSync("node node_modules/typescript/bin/tsc --emitDeclarationOnly --noCheck", { stdio: "inherit" });

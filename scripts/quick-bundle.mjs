@@ -1,4 +1,6 @@
-// How the bundle of `risksvm predict` differs from the others. bin/risksvm.cjs says why.
+// How the bundles of `risksvm predict`, `train` and `tune` differ from the others. bin/risksvm.cjs says why.
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
 
 /** Commander loads child_process for a kind of subcommand that we have none of. */
 const UNUSED = /^node:child_process$|\/engines\/index\.js$/;
@@ -12,7 +14,7 @@ const withoutUnused = {
     bundler.onResolve({ filter: UNUSED }, ({ path }) => ({ path, namespace: "unused" }));
     bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
     bundler.onResolve({ filter: KERNEL_SCORER }, ({ kind }) =>
-      kind === "dynamic-import" ? { path: "./score.cjs", external: true } : undefined,
+      kind === "dynamic-import" ? { path: "../dist/quick/score.cjs", external: true } : undefined,
     );
   },
 };
@@ -21,7 +23,24 @@ export const quickOptions = {
   format: "cjs",
   splitting: false,
   minify: true,
+  // A script that is started from its bytecode cannot call import().
+  supported: { "dynamic-import": false },
   entryNames: "[name]",
   outExtension: { ".js": ".cjs" },
   plugins: [withoutUnused],
 };
+
+/** A usual run of each bundle shows which of its functions to compile ahead. */
+export function keepBytecode() {
+  const model = "dist/quick/model.json";
+  const runs = {
+    fit: ["tune", "data/loans.csv", "--folds", "2", "--threads", "1", "--out", model],
+    predict: ["predict", model, "data/applicants.csv", "--keep", "loan_id"],
+  };
+  for (const [BUNDLE, args] of Object.entries(runs))
+    execFileSync(process.execPath, ["scripts/keep-bytecode.cjs", ...args], {
+      env: { ...process.env, BUNDLE },
+      stdio: "pipe",
+    });
+  rmSync(model);
+}

@@ -240,3 +240,14 @@ test("solve prints the library's whole result for a table of numbers, and names 
   expect(printed).toMatchObject({ status: "optimal", objective, w: [...w], b, dual: [...dual], columns: ["a", "b"] });
   expect(risksvm(folder, args, "y,a,n\n1,2,1\n-1,,1\n").stderr).toMatch(/line 3, column "a".*missing/);
 });
+
+test("the bundles that start from bytecode read any script, and load Parquet and kernels on first use", () => {
+  const folder = scratchFolder();
+  const lines = Array.from({ length: 40 }, (_, i) => `${i % 7} zł,${2000 + (i % 9)}年1月2日,${+(i % 7 > 3)}`);
+  writeFileSync(join(folder, "rows.csv"), ["price,day,y", ...lines].join("\n"));
+  const { stdout } = risksvm(folder, ["train", "rows.csv", "--kernel", "rbf"]);
+  expect(stdout).toMatch(/Numbers +"price".*Dates +"day"/s);
+  expect(risksvm(folder, ["predict", "model.json", "rows.csv"]).stdout).toMatch(/^prediction,score\n0,/);
+  writeFileSync(join(folder, "cut.parquet"), "PAR1\0\0\0\0\0\0\0\0\0");
+  expect(risksvm(folder, ["predict", "model.json", "cut.parquet"]).stderr).toContain("parquet file invalid");
+});
