@@ -9,4 +9,8 @@ export class Reweighting {
   curvatures!: usize;
   arguments!: usize;
   sums!: usize;
+  /** For a distance: each row's scale, as a multiple of `unit`, and the power of the norm. */
+  scales!: usize;
+  unit!: f64;
+  power!: f64;
 }

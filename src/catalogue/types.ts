@@ -209,6 +209,9 @@ export interface Constraint {
   epigraph(form: Form, w: Affine | undefined, z: (block: Block) => Affine[]): { upper?: Affine; lower?: Affine };
 }
 
+/** σ(z), and a π that attains it, which lasts until the next call. */
+export type Support = (z: Float64Array) => { readonly value: number; readonly distribution: Float64Array };
+
 /** A set of probability vectors π. */
 export interface UncertaintySet {
   readonly polyhedral: boolean;
@@ -217,8 +220,10 @@ export interface UncertaintySet {
   readonly members?: readonly Float64Array[];
   /** A bound on σ(z), the supremum of π·z over the set. */
   support(form: Form, z: Affine, p: Float64Array): Affine;
-  /** σ(z), if it takes no cone program. */
-  value?(z: Float64Array, p: Float64Array): number;
+  /** Lends σ for a search, if it takes no cone program. Each value may start from the one before. */
+  withSupport?<T>(p: Float64Array, use: (support: Support) => T): T;
+  /** If the set is distributional and polyhedral: the z between which a worst density π/p is constant. */
+  kinks?(z: Float64Array, p: Float64Array): readonly number[];
   /** The smooth form of σ. */
   readonly smoothed?: SmoothRiskMaker;
 }

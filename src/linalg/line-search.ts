@@ -1,12 +1,7 @@
 const GOLDEN = (3 - Math.sqrt(5)) / 2;
 
 /** Minimises a convex function of one variable, to rounding, by golden section. The value is −∞ if it keeps falling. */
-export function minimiseOnLine(
-  f: (t: number) => number,
-  start: number,
-  width: number,
-  accuracy = 2e-16,
-): { at: number; value: number } {
+export function minimiseOnLine(f: (t: number) => number, start: number, width: number): { at: number; value: number } {
   let best = { at: start, value: f(start) };
   const ends = [-1, 1].map((side) => {
     let steepest = Math.abs(best.value) / width;
@@ -27,7 +22,7 @@ export function minimiseOnLine(
   while (high - low > 4e-16 * (width + Math.abs(best.at))) {
     // By convexity, the function lies above the secants through the best point on their far sides.
     const ratio = (high - best.at) / (best.at - low);
-    if (Math.max((atLow - best.value) * ratio, (atHigh - best.value) / ratio) < accuracy * Math.abs(best.value)) break;
+    if (Math.max((atLow - best.value) * ratio, (atHigh - best.value) / ratio) < 2e-16 * Math.abs(best.value)) break;
     const at = best.at + GOLDEN * (high - best.at > best.at - low ? high - best.at : low - best.at);
     if (at === best.at) break;
     const value = f(at);
@@ -35,6 +30,42 @@ export function minimiseOnLine(
     if (value < best.value) best = { at, value };
     if (cut.at < best.at) [low, atLow] = [cut.at, cut.value];
     else [high, atHigh] = [cut.at, cut.value];
+  }
+  return best;
+}
+
+export interface Tangent {
+  readonly at: number;
+  readonly value: number;
+  readonly slope: number;
+}
+
+/**
+ * The minimum of a convex function that has one, from above and to thirteen digits. The tangents on either side bound it
+ * from below. The next point is where they cross if the function looks kinked, and else the vertex of a parabola.
+ */
+export function minimiseByTangents(f: (t: number) => Tangent, start: number, width: number): Tangent {
+  let [last, next] = [f(start), undefined as Tangent | undefined];
+  for (let step = -Math.sign(last.slope) * width; !next || next.slope * last.slope > 0; step *= 4) {
+    last = next ?? last;
+    if (!(step !== 0 && Math.abs(step) < 1e18 * width)) return last;
+    next = f(last.at + step);
+  }
+  let [low, high] = last.slope < 0 ? [last, next] : [next, last];
+  let best = high.value < low.value ? high : low;
+  for (let round = 0; round < 200 && low.slope < 0 && high.slope > 0; round++) {
+    const [span, rise] = [high.at - low.at, high.slope - low.slope];
+    const crossing = (low.value - high.value + high.slope * span) / rise;
+    if (best.value - (low.value + low.slope * crossing) <= 1e-13 * Math.abs(best.value) + 1e-15 * width) break;
+    // On a parabola the tangents cross half way. A steep side has values that overflow.
+    const isSmooth = Math.abs(crossing / span - 0.5) < 0.1 && round % 4 < 3;
+    const step = isSmooth ? (-low.slope * span) / rise : crossing;
+    const at = low.at + (step > 0 && step < span && round % 8 < 7 ? step : span / 2);
+    if (at === low.at || at === high.at) break;
+    const tangent = f(at);
+    if (tangent.value < best.value) best = tangent;
+    if (tangent.slope >= 0) high = tangent;
+    else low = tangent;
   }
   return best;
 }

@@ -181,11 +181,10 @@ export const PLAN: Plan = [
   {
     // 3× on meanSemiDev and on a worst case of logistic, 10,000 × 30; 1.3× on one of the hinge.
     algorithm: newton,
-    why: "a curved risk that is not separable, under the Euclidean norm, on tall data",
+    why: "a risk that is not separable and whose rows cannot be aggregated, under the Euclidean norm, on tall data",
     applies(problem) {
-      // A homogeneous risk may be least at w = 0, where all rows meet on its kink and the steps crawl.
-      const mayCollapse = isHomogeneous(problem) && problem.risk.traits.kinked;
-      return !isDescendable(problem) && !isPolyhedral(problem) && !mayCollapse && problem.matrix.rows >= 5000;
+      const isProgram = isPolyhedral(problem) && (!!problem.link || rowWorkingSet.accepts(problem));
+      return !isDescendable(problem) && !isProgram && problem.matrix.rows >= 5000;
     },
   },
   {

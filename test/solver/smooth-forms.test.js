@@ -16,11 +16,18 @@ const logistic = { type: "logistic", t: 1 };
 const DIVERGENCES = ["kl", "hellinger", "burg", "chi2", "totalVariation"];
 const worst = (of, phi, radius = 0.1) => ({ type: "worstCase", of, over: { type: "divergence", phi, radius } });
 
+const SCALES = Array.from({ length: ROWS }, (_, i) => 0.01 + (i % 5) / 2);
+const NORMS = [{ type: "l1" }, { type: "l2" }, { type: "linf" }, { type: "lp", p: 1.2 }, { type: "lp", p: 4 }];
+const near = (of, norm, scale) => ({ type: "worstCase", of, over: { type: "distance", norm, scale } });
+const times = (factor) => SCALES.map((scale) => factor * scale);
+
 const NARROW_RATIO = { type: "classRatio", min: 0.95, max: 1.05 };
 
 const SPECS = [
   ...DIVERGENCES.map((phi) => ({ risk: worst(hinge, phi) })),
   { risk: worst(cvar, "kl") },
+  ...NORMS.map((norm) => ({ risk: near(hinge, norm, 0.1) })),
+  ...NORMS.slice(1).map((norm) => ({ risk: near(cvar, norm, times(0.05)) })),
   { risk: { type: "envelope", set: { type: "divergence", phi: "kl", radius: 0.1, constraints: [NARROW_RATIO] } } },
   { risk: { type: "max" } },
   { risk: { type: "meanGini", t: 1 } },
@@ -96,18 +103,21 @@ describe.each(SPECS.map((spec) => [JSON.stringify(spec), spec]))("the smooth for
   });
 });
 
-test.each(DIVERGENCES)(
-  "a worst case over %s has the value of its cone program, from tiny radii to huge ones",
-  (phi) => {
-    for (const radius of [1e-6, 0.05, 1.5, 20])
-      for (const of of [hinge, cvar]) {
-        const { problem, draw } = problemOf({ risk: worst(of, phi, radius) });
-        const { workspace, risk, p } = problem;
-        for (const losses of [draw(), draw().map(Math.round)]) {
-          const { value } = drain(minimiseEpigraph(workspace, risk, losses, p));
-          expect(valueOfRisk(risk, losses, p), `${of.type}, radius ${radius}`).toBeCloseTo(value, 6);
-        }
-        workspace.release();
+const RADII = [1e-6, 0.05, 1.5, 20];
+
+test.each([
+  ...DIVERGENCES.map((phi) => [phi, (of, radius) => worst(of, phi, radius)]),
+  ...NORMS.map((norm) => [JSON.stringify(norm), (of, radius) => near(of, norm, radius)]),
+  ...NORMS.slice(1).map((norm) => [`scaled ${JSON.stringify(norm)}`, (of, radius) => near(of, norm, times(radius))]),
+])("a worst case over %s has the value of its cone program, from tiny radii to huge ones", (_, riskFor) => {
+  for (const radius of RADII)
+    for (const of of [hinge, cvar, { type: "logSumExp", t: 3 }]) {
+      const { problem, draw } = problemOf({ risk: riskFor(of, radius) });
+      const { workspace, risk, p } = problem;
+      for (const losses of [draw(), draw().map(Math.round)]) {
+        const { value } = drain(minimiseEpigraph(workspace, risk, losses, p));
+        expect(valueOfRisk(risk, losses, p), `${of.type}, radius ${radius}`).toBeCloseTo(value, 7);
       }
-  },
-);
+      workspace.release();
+    }
+});

@@ -1,16 +1,31 @@
 import { dot, largestMagnitude } from "../../linalg/arrays.js";
-import { minimiseOnLine } from "../../linalg/line-search.js";
+import { minimiseByTangents, type Tangent } from "../../linalg/line-search.js";
 import { maximum, onDistribution } from "../combinations.js";
 import { type Builder, type Context, defineRisk, nested } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import { smoothAfter, smoothOverShift, smoothSupport } from "../smooth/combinators.js";
 import type { RiskSpec, SetSpec } from "../spec.js";
-import type { Risk, UncertaintySet } from "../types.js";
+import type { Risk, Separable, Support, UncertaintySet } from "../types.js";
 
 export interface WorstCaseSpec {
   type: "worstCase";
   of: RiskSpec;
   over: SetSpec;
+}
+
+/** σ(v(L)) or, for an OCE, the minimum over c of c + σ(v(L − c)). */
+function overShift({ loss, oce }: Separable, support: Support, losses: Float64Array, p: Float64Array): Tangent {
+  const values = new Float64Array(losses.length);
+  function tangentAt(c: number): Tangent {
+    for (let i = 0; i < values.length; i++) values[i] = loss.value(losses[i] - c);
+    const { value, distribution } = support(values);
+    let slope = 1;
+    for (let i = 0; oce && i < values.length; i++) slope -= distribution[i] * loss.slope(losses[i] - c);
+    return { at: c, value: c + value, slope };
+  }
+  if (!oce) return tangentAt(0);
+  const start = loss.bestShift?.(losses, p) ?? dot(losses, p);
+  return minimiseByTangents(tangentAt, start, 0.02 * (largestMagnitude(losses) || 1));
 }
 
 export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Risk {
@@ -23,27 +38,28 @@ export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Ri
     );
   const { loss, oce } = risk.separable;
   const smoothed = set.smoothed && smoothAfter(smoothSupport(set.smoothed), loss);
-  const { value: support } = set;
-  const value: Risk["value"] =
-    support &&
-    ((losses, p) => {
-      const values = new Float64Array(losses.length);
-      const objective = (c: number) => {
-        for (let i = 0; i < values.length; i++) values[i] = loss.value(losses[i] - c);
-        return c + support(values, p);
-      };
-      if (!oce) return objective(0);
-      // Each value of the support is dear, and any c gives an upper bound, so the last digits are left.
-      return minimiseOnLine(objective, dot(losses, p), largestMagnitude(losses) || 1, 1e-11).value;
-    });
+  const { withSupport, kinks } = set;
+  const least =
+    withSupport &&
+    ((losses: Float64Array, p: Float64Array) =>
+      withSupport(p, (support) => overShift(risk.separable as Separable, support, losses, p)));
   return {
     traits: {
       ...risk.traits,
       polyhedral: risk.traits.polyhedral && set.polyhedral,
       distributional: set.distributional,
     },
-    implicit: !value,
-    value,
+    implicit: !least,
+    value: least && ((losses, p) => least(losses, p).value),
+    // A loss that rises keeps the order of the rows, by which the set weighs them. Below its kink all rows tie.
+    kinks:
+      least && kinks && loss.kinks && loss.slopes[0] >= 0
+        ? (losses, p) => {
+            const shift = oce ? least(losses, p).at : 0;
+            const own = (loss.kinks ?? []).map((kink) => kink + shift);
+            return [...own, ...kinks(losses, p).filter((at) => loss.slope(at - shift) > 0)];
+          }
+        : undefined,
     smoothed: smoothed && oce ? smoothOverShift(smoothed, 1) : smoothed,
     epigraph(form, losses, p) {
       const shift = oce ? form.variable() : Affine.of(0);

@@ -1,14 +1,16 @@
 import * as v from "valibot";
-import { sum } from "../../linalg/arrays.js";
+import { largest, scaled, smallest, sum } from "../../linalg/arrays.js";
 import { isList } from "../../linalg/rows.js";
 import { isPositiveDefinite } from "../../linalg/symmetric.js";
 import { type Context, defineSet, finite, listOf, nested, nonnegative } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import { onKeptRows } from "../probabilities.js";
 import type { ConstraintSpec, NormSpec } from "../spec.js";
-import type { UncertaintySet } from "../types.js";
+import type { Norm, UncertaintySet } from "../types.js";
 import { buildConstraints, constrained, constraints } from "./constrained.js";
 import { supportAround } from "./neighbourhood.js";
+import type { DirectSupport } from "./supports.js";
+import { anyDistribution, box, totalVariation, withinDivergence } from "./supports.js";
 
 /** A full scale costs m³ for each step of the solver. */
 const MATRIX_LIMIT = 600;
@@ -27,6 +29,23 @@ function checkedMatrix(scale: number[][], context: Context): Float64Array[] {
   return matrix;
 }
 
+/** Beyond these powers, or with a scale this far below the mean, the search for the worst distribution loses its digits. */
+const [LEAST_POWER, MOST_POWER, LEAST_SCALE] = [1.2, 5, 1e-3];
+
+/** With a diagonal scale, the ball of a power norm is a divergence's, in which each row has a φ of its own. */
+function directSupport({ power = 0 }: Norm, scales: Float64Array): DirectSupport | undefined {
+  const [rows, least, mean] = [scales.length, smallest(scales), sum(scales) / scales.length];
+  // No two distributions lie further apart than 2.
+  if (power >= 1 && least >= 2) return anyDistribution;
+  if (power === Infinity || mean === 0) return box(scales);
+  if (power === 1 && least === largest(scales)) return totalVariation(least);
+  if (power < LEAST_POWER || power > MOST_POWER || least < LEAST_SCALE * mean) return undefined;
+  const unit = mean / rows ** (1 / power);
+  const distance = { scales: scaled(scales, 1 / mean), unit, power };
+  const largestArgument = (mean / (unit * least)) ** (power - 1) * (mean / least);
+  return withinDivergence(() => ({ family: 4, radius: (unit * rows) / power, largestArgument, distance }));
+}
+
 /** The π = p + Aζ with ‖ζ‖ ≤ 1, where A is a number, a diagonal or a positive definite matrix. A 0 holds a row's p. */
 export const distance = defineSet({
   type: "distance",
@@ -43,7 +62,9 @@ export const distance = defineSet({
     list?: readonly ConstraintSpec[],
   ) => ({ norm, scale, ...buildConstraints(list) }),
   make({ scale, ...fields }, context) {
-    const dual = context.norm(fields.norm, "norm", context.sample.p.length).dual();
+    const rows = context.sample.p.length;
+    const norm = context.norm(fields.norm, "norm", rows);
+    const dual = norm.dual();
     const matrix = isMatrix(scale) ? checkedMatrix(scale, context) : undefined;
     if (dual.opaque)
       context.refuse("norm", "must be a norm of the catalogue; a custom norm cannot measure this distance");
@@ -55,10 +76,14 @@ export const distance = defineSet({
     // The norm sees entries near 1 in size.
     const size = typeof diagonal === "number" ? diagonal : sum(diagonal) / diagonal.length;
 
+    const scales = typeof diagonal === "number" ? new Float64Array(rows).fill(diagonal) : diagonal;
+    const direct = matrix ? undefined : directSupport(norm, scales);
+
     const set: UncertaintySet = {
+      ...direct,
       polyhedral: dual.polyhedral,
-      // The norm counts the rows, so merging two would change the set.
-      distributional: false,
+      // Any other norm counts the rows, so merging two would change the set.
+      distributional: norm.power === 1 && typeof diagonal === "number",
       support(form, z, p) {
         const zeros = z.times(0);
         if (!matrix) {

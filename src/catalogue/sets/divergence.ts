@@ -1,16 +1,12 @@
-import { largest } from "../../linalg/arrays.js";
-import { upperQuantile } from "../../linalg/order.js";
+import { smallest } from "../../linalg/arrays.js";
 import { defineSet, oneOf, positive } from "../entry.js";
 import type { Affine } from "../form/affine.js";
 import type { Form } from "../form/form.js";
-import { quadraticLoss } from "../scalar/quadratic.js";
-import { smoothLargest, smoothSum, smoothTail } from "../smooth/combinators.js";
-import type { SmoothConjugate } from "../smooth/divergence.js";
-import { divergenceSupport, smoothDivergence } from "../smooth/divergence.js";
 import type { ConstraintSpec } from "../spec.js";
 import type { UncertaintySet } from "../types.js";
 import { buildConstraints, constrained, constraints } from "./constrained.js";
 import { supportAround } from "./neighbourhood.js";
+import { totalVariation, withinDivergence } from "./supports.js";
 
 type Support = (form: Form, z: Affine, p: Float64Array, radius: number) => Affine;
 
@@ -51,31 +47,16 @@ const SUPPORTS = {
   },
 } satisfies Record<string, Support>;
 
-const CONJUGATES: Record<Exclude<keyof typeof SUPPORTS, "totalVariation">, SmoothConjugate> = {
+/** Each φ* by its number in assembly/divergence.ts, with φ′, the argument at which a row has a given density. */
+const CONJUGATES = {
   kl: { family: 0, slope: Math.log },
-  hellinger: { family: 1, slope: (s) => 1 - 1 / Math.sqrt(s) },
-  burg: { family: 2, slope: (s) => 1 - 1 / s },
-  chi2: { family: 3, slope: (s) => 2 * (s - 1) },
+  hellinger: { family: 1, slope: (s: number) => 1 - 1 / Math.sqrt(s) },
+  burg: { family: 2, slope: (s: number) => 1 - 1 / s },
+  chi2: { family: 3, slope: (s: number) => 2 * (s - 1) },
 };
 
-/** The adversary moves a mass of half the radius from the least losses to the largest one. */
-function totalVariation(radius: number): Pick<UncertaintySet, "value" | "smoothed"> {
-  if (radius >= 2) return { value: largest, smoothed: smoothLargest };
-  const [moved, kept] = [radius / 2, 1 - radius / 2];
-  const excess = quadraticLoss([0, 1]);
-  return {
-    value(z, p) {
-      const cut = upperQuantile(z, p, kept);
-      return moved * largest(z) + kept * cut + excess.mean(z, p, cut);
-    },
-    smoothed: smoothSum([smoothLargest, smoothTail(kept)], Float64Array.of(moved, kept)),
-  };
-}
-
-const byNewton = (conjugate: SmoothConjugate, radius: number): Pick<UncertaintySet, "value" | "smoothed"> => ({
-  value: (z, p) => divergenceSupport(conjugate, radius, z, p),
-  smoothed: smoothDivergence(conjugate, radius),
-});
+const byNewton = ({ family, slope }: (typeof CONJUGATES)["kl"], radius: number) =>
+  withinDivergence((p) => ({ family, radius, largestArgument: slope(Math.min(1e15, 1 / smallest(p))) }));
 
 const NAMES = Object.keys(SUPPORTS) as (keyof typeof SUPPORTS)[];
 

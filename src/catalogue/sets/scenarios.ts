@@ -2,6 +2,7 @@ import { dot, largest } from "../../linalg/arrays.js";
 import { defineSet, listOf, nonnegative } from "../entry.js";
 import { distributionOnRows } from "../probabilities.js";
 import { smoothLinear, smoothMaximum } from "../smooth/combinators.js";
+import { attainedAt } from "./supports.js";
 
 /** Finitely many distributions on the rows. The set is not convex. */
 export const scenarios = defineSet({
@@ -14,7 +15,10 @@ export const scenarios = defineSet({
       polyhedral: true,
       distributional: false,
       members,
-      value: (z) => largest(Float64Array.from(members, (member) => dot(member, z))),
+      withSupport: attainedAt((z) => {
+        const means = Float64Array.from(members, (member) => dot(member, z));
+        return members[Math.max(0, means.indexOf(largest(means)))];
+      }),
       smoothed: smoothMaximum(members.map((member) => smoothLinear(1, 0, member))),
       support: (form, z) => form.upperBound(...members.map((member) => z.sum(member))),
     };

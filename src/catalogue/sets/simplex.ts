@@ -1,8 +1,7 @@
-import { largest } from "../../linalg/arrays.js";
 import { defineSet } from "../entry.js";
-import { smoothLargest } from "../smooth/combinators.js";
 import type { ConstraintSpec } from "../spec.js";
 import { buildConstraints, constrained, constraints } from "./constrained.js";
+import { anyDistribution } from "./supports.js";
 
 /** All probability vectors. */
 export const simplex = defineSet({
@@ -14,8 +13,7 @@ export const simplex = defineSet({
       {
         polyhedral: true,
         distributional: true,
-        value: largest,
-        smoothed: smoothLargest,
+        ...anyDistribution,
         support: (form, z) => form.upperBound(z),
       },
       fields.constraints,

@@ -16,7 +16,7 @@ import { quadraticLoss } from "../scalar/quadratic.js";
 import type { Risk, ScalarLoss } from "../types.js";
 import { smoothRowLoss } from "./links.js";
 import type { SmoothLinkMaker, SmoothRisk, SmoothRiskMaker, SmoothSetting } from "./types.js";
-import { EQUATION_ROUNDING, NO_ERROR, totalError } from "./types.js";
+import { EQUATION_ROUNDING, equationAccuracy, NO_ERROR, totalError } from "./types.js";
 
 /** weights·L + constant. The weights are the probabilities by default. */
 export const smoothLinear =
@@ -102,22 +102,27 @@ export const smoothOverShift =
     else along.fill(1);
     const range = { least, width: setting.width / (along.largestMagnitude() || 1) };
     const excess = () => inner.gradient.dot(along) - mass;
-    const rounding = () => EQUATION_ROUNDING * inner.gradient.absoluteDot(along);
-    // The guess for the next evaluation, for which a shift is kept relative to the mean loss.
-    let [shift, offset, stiffness] = [0, 0, 0];
+    const size = () => inner.gradient.absoluteDot(along);
+    let [shift, stiffness, lastMean] = [0, 0, 0];
+    /** The shift follows the losses to first order. Where that would take it far, it follows only their mean. */
+    function guessAt(losses: Vector): number {
+      const mean = condition ? 0 : masses.dot(losses);
+      const plain = shift + mean - lastMean || mean;
+      const predicted = (response.dot(losses) - response.dot(moved)) / stiffness;
+      lastMean = mean;
+      return shift > least && Math.abs(predicted - plain) < range.width ? predicted : plain;
+    }
     return {
       ...inner,
       evaluate(losses) {
         let value = 0;
-        const mean = condition ? 0 : masses.dot(losses);
         const excessAt = (c: number): [number, number, number] => {
           value = mass * c + inner.evaluate(moved.combine(1, losses, -c, along));
           inner.hessianProduct?.(along, response);
           stiffness = response.dot(along);
-          return [excess(), -stiffness, 1e-3 * rounding()];
+          return [excess(), -stiffness, equationAccuracy(along.length) * size()];
         };
-        shift = findRoot(excessAt, mean + offset, range);
-        offset = shift - mean || 0;
+        shift = findRoot(excessAt, guessAt(losses), range);
         return value;
       },
       hessianProduct(v, out) {
@@ -125,7 +130,7 @@ export const smoothOverShift =
         if (stiffness > 0 && shift > least) out.add(-response.dot(v) / stiffness, response);
       },
       conjugate: () =>
-        (shift === least ? excess() : Math.abs(excess())) <= rounding()
+        (shift === least ? excess() : Math.abs(excess())) <= EQUATION_ROUNDING * size()
           ? inner.conjugate() + Math.abs(excess() * shift)
           : Infinity,
     };
@@ -160,6 +165,7 @@ export const smoothOnRows =
   (makeInner: SmoothRiskMaker, rows: Int32Array, p: Float64Array, probed: boolean): SmoothRiskMaker =>
   (setting) => {
     const inner = makeInner({ ...setting, p });
+    if (rows.length === setting.p.length) return probed ? { ...inner, worstCase: () => p } : inner;
     const [gradient, curvature] = Vector.several(setting.workspace, 2, setting.p.length);
     const [own, product] = Vector.several(setting.workspace, 2, rows.length);
     const gathered = (all: Vector) => own.assign(gather(all.values, rows));

@@ -2,15 +2,21 @@ import { largest, smallest } from "../../linalg/arrays.js";
 import { findRoot } from "../../linalg/line-search.js";
 import { Vector } from "../../linalg/vector.js";
 import { Workspace } from "../../linalg/workspace.js";
+import type { UncertaintySet } from "../types.js";
 import type { SmoothRiskMaker } from "./types.js";
-import { EQUATION_ROUNDING } from "./types.js";
+import { EQUATION_ROUNDING, equationAccuracy } from "./types.js";
 
-/** φ* of a divergence, by its number in assembly/divergence.ts. */
-export interface SmoothConjugate {
+/** The π with Σ p_i·φ(π_i/p_i) ≤ radius. Under a distance, each row has a φ of its own. */
+export interface Divergence {
+  /** The number of φ* in assembly/divergence.ts. */
   readonly family: number;
-  /** φ′, the u at which the worst distribution has a given density. */
-  slope(density: number): number;
+  readonly radius: number;
+  /** An argument of φ* at which any row would have all the mass. */
+  readonly largestArgument: number;
+  readonly distance?: { readonly scales: Float64Array; readonly unit: number; readonly power: number };
 }
+
+export type DivergenceAround = (p: Float64Array) => Divergence;
 
 /** The worst distribution stays this share inside its radius, and is found to half of that. */
 const MARGIN = 2e-9;
@@ -20,17 +26,17 @@ const MARGIN = 2e-9;
  * at which all the largest losses tie.
  */
 export const smoothDivergence =
-  ({ family, slope }: SmoothConjugate, radius: number): SmoothRiskMaker =>
+  (around: DivergenceAround): SmoothRiskMaker =>
   ({ workspace, p, width }) => {
+    const { family, radius, largestArgument, distance } = around(p);
     const [losses, gradient, curvature, response] = Vector.several(workspace, 4, p.length);
     const [masses, sums] = [Vector.of(workspace, p), Vector.zeros(workspace, 6)];
     const outputs = { weights: gradient, curvatures: curvature, arguments: response, sums };
-    const rows = workspace.record("Reweighting", { family, count: p.length, p: masses, losses, ...outputs });
-    // No row has more than all the mass.
-    const leastLevel = -slope(Math.min(1e15, 1 / smallest(p)));
+    const shape = { family, unit: 0, power: 0, ...distance, scales: Vector.of(workspace, distance?.scales ?? []) };
+    const rows = workspace.record("Reweighting", { ...shape, count: p.length, p: masses, losses, ...outputs });
     let leastLog = Math.log(0.1 * width);
     // θ is the largest loss plus η·level. Both are kept, as the guesses for the next evaluation.
-    let [logPrice, meanArgument, level] = [Number.NaN, 0, 0];
+    let [logPrice, meanArgument, level, lastMean] = [Number.NaN, 0, 0, 0];
     let [mass, divergence, conjugates, stiffness, variance, centre, excess] = [0, 0, 0, 0, 0, 0, 0];
 
     function sweep(top: number, log: number, at: number): [number, number, number] {
@@ -42,9 +48,21 @@ export const smoothDivergence =
       const settled = divergence - centre * (mass - 1);
       excess = Math.log(Math.max(settled, 1e-300) / (radius * (1 - MARGIN)));
       const isFinal = Math.abs(excess) <= MARGIN / 2 || (log === leastLog && excess < 0);
-      const slack = isFinal ? 0 : 0.1 * Math.min(1, Math.abs(excess)) * Math.min(1, radius, Math.abs(settled));
+      const room = Math.min(1, radius, Math.abs(settled)) / Math.max(1, Math.abs(centre));
+      const slack = isFinal ? 0 : 0.1 * Math.min(1, Math.abs(excess)) * room;
       // The logarithm of the mass is nearly linear in the level.
-      return [Math.log(mass), -stiffness / mass, Math.max(slack, 1e-3 * EQUATION_ROUNDING)];
+      return [Math.log(mass), -stiffness / mass, Math.max(slack, equationAccuracy(p.length))];
+    }
+
+    /** Moves the guesses to first order, if the losses have moved little. */
+    function follow(given: Vector, mean: number): void {
+      const price = Math.exp(logPrice);
+      const rise = logPrice > leastLog ? (response.dot(given) - response.dot(losses)) / variance : 0;
+      const drift = (curvature.dot(given) - curvature.dot(losses)) / stiffness - centre * rise;
+      const change = (mean - lastMean) / price - drift;
+      if (!(Math.abs(rise) + Math.abs(change) < 0.3)) return;
+      logPrice += Math.log1p(rise);
+      meanArgument = (meanArgument + change) / (1 + rise);
     }
 
     const gap = () => Math.exp(logPrice) * Math.max(0, (1 - 2 * MARGIN) * radius - divergence);
@@ -52,10 +70,15 @@ export const smoothDivergence =
       gradient,
       curvature,
       evaluate(given) {
-        const [top, mean] = [largest(losses.assign(given).values), masses.dot(losses)];
-        // A small radius makes the risk the mean plus about √(2·radius) standard deviations.
-        if (Number.isNaN(logPrice))
-          logPrice = Math.log(Math.max(0, response.multiply(losses, losses).dot(masses) - mean ** 2) / radius) / 2;
+        const mean = masses.dot(given);
+        follow(given, mean);
+        lastMean = mean;
+        const top = largest(losses.assign(given).values);
+        // θ is above this.
+        const bottom = distance ? smallest(losses.values) : mean;
+        // A small radius makes the risk the mean plus about √(2·radius) standard deviations. A distance has u near 1.
+        const spread = () => Math.max(0, response.multiply(losses, losses).dot(masses) - mean ** 2);
+        if (Number.isNaN(logPrice)) logPrice = Math.log(spread() / (distance ? 1 : radius)) / 2;
         // The risk lies between the mean plus η·radius and the largest loss.
         const most = Math.max(leastLog, Math.log(Math.max(0, top - mean) / radius));
         let known = Math.min(most, Math.max(leastLog, logPrice));
@@ -63,8 +86,8 @@ export const smoothDivergence =
         const excessAt = (log: number): [number, number, number] => {
           // To first order, a change of η scales every u about their centre.
           const guess = (level + centre) * Math.exp(known - log) - centre;
-          const least = Math.max(leastLevel, (mean - top) / Math.exp(log));
-          const found = findRoot((at) => sweep(top, log, at), guess || 0, { least, most: 0 });
+          const least = Math.max(-largestArgument, (bottom - top) / Math.exp(log)) - MARGIN;
+          const found = findRoot((at) => sweep(top, log, at), guess || 0, { least, most: MARGIN });
           [known, level] = [log, found];
           return [excess, -variance / divergence, MARGIN / 2];
         };
@@ -90,18 +113,23 @@ export const smoothDivergence =
   };
 
 /** The same minimum with nothing rounded. Any θ and η bound it from above, so an error is on the safe side. */
-export function divergenceSupport(conjugate: SmoothConjugate, radius: number, z: Float64Array, p: Float64Array) {
-  const top = largest(z);
-  const range = top - smallest(z);
-  if (!(range > 0 && range < Infinity)) return top;
-  const workspace = Workspace.acquire();
-  try {
-    const risk = smoothDivergence(conjugate, radius)({ workspace, p, width: 1e-15 / Math.max(1, radius) });
-    const scaled = Vector.of(workspace, z);
-    const { values } = scaled;
-    for (let i = 0; i < values.length; i++) values[i] = (values[i] - top) / range;
-    return top + range * Math.min(0, risk.evaluate(scaled));
-  } finally {
-    workspace.release();
-  }
-}
+export const divergenceSupport =
+  (around: DivergenceAround): NonNullable<UncertaintySet["withSupport"]> =>
+  (p, use) => {
+    const workspace = Workspace.acquire();
+    try {
+      const divergence = around(p);
+      const risk = smoothDivergence(() => divergence)({ workspace, p, width: 1e-15 / Math.max(1, divergence.radius) });
+      const scaled = Vector.zeros(workspace, p.length);
+      return use((z) => {
+        const top = largest(z);
+        const range = top - smallest(z);
+        if (!(range > 0 && range < Infinity)) return { value: top, distribution: p };
+        const { values } = scaled;
+        for (let i = 0; i < values.length; i++) values[i] = (z[i] - top) / range;
+        return { value: top + range * Math.min(0, risk.evaluate(scaled)), distribution: risk.gradient.values };
+      });
+    } finally {
+      workspace.release();
+    }
+  };

@@ -68,3 +68,6 @@ export const totalError = (errors: readonly SmoothingError[], weights?: ArrayLik
 
 /** The share of their terms by which multipliers may miss an equation through rounding. */
 export const EQUATION_ROUNDING = 1e-10;
+
+/** The share to which they are made to meet it. A sum of many rows cannot be told more closely. */
+export const equationAccuracy = (rows: number) => EQUATION_ROUNDING * Math.max(1e-3, Math.min(0.04, 4e-7 * rows));
