@@ -1,8 +1,10 @@
+import type { SmoothRisk } from "../catalogue/smooth/types.js";
 import type { Separable } from "../catalogue/types.js";
 import { dot, gather, plusScaled, range, scaled } from "../linalg/arrays.js";
 import type { ColumnCache } from "../linalg/kernel/column-cache.js";
 import type { KernelMatrix } from "../linalg/kernel/kernel-matrix.js";
 import type { Steps } from "../linalg/steps.js";
+import type { Vector } from "../linalg/vector.js";
 import { addFreeParts, riskOf } from "../problem/evaluate.js";
 import { interceptSlack } from "../problem/intercept.js";
 import type { RowLayout } from "../problem/pose.js";
@@ -13,6 +15,7 @@ import { Bounds } from "./bounds.js";
 import { Certificate } from "./certificate.js";
 import { conjugateOfRows, feasibleDual } from "./closed-dual.js";
 import { LinearCertificate, zeroProof } from "./linear.js";
+import { tangentBound } from "./tangent.js";
 
 /** The score of output k is Σ_j coefficients[k·rows.length + j]·k(x[rows[j]], ·) − b[k]. */
 export interface KernelPoint {
@@ -37,6 +40,16 @@ export function coefficientsOf({ source, factors }: RowLayout, dual: Float64Arra
   const coefficients = new Float64Array(count);
   for (let i = 0; i < dual.length; i++) coefficients[source ? source[i] : i] -= factors[i] * dual[i];
   return coefficients;
+}
+
+/** The length of each row's image. */
+const rootsOf = (kernel: KernelMatrix) => kernel.diagonal().map((entry) => Math.sqrt(Math.abs(entry)));
+
+/** A function's length, rounded up for the digits that its square lost. */
+function safeLength({ coefficients, values }: KernelFunction, roots: Float64Array): number {
+  let mass = 0;
+  for (let j = 0; j < roots.length; j++) mass += roots[j] * Math.abs(coefficients[j]);
+  return Math.sqrt(Math.max(0, dot(coefficients, values)) + 1e-16 * mass ** 2);
 }
 
 /** The proof for a problem with a kernel. Its points are made on demand, as only the last one is needed. */
@@ -67,17 +80,16 @@ export class KernelCertificate extends Certificate<() => KernelPoint> {
     return new LinearCertificate(problem, this.nullModel, this.tolerance, { lift });
   }
 
-  /** The checks on multiples of the function that a cache holds, for a closed dual with one term of the Euclidean norm. */
+  /** The checks on multiples of the function that a cache holds, for one term of the Euclidean norm. */
   onCache(cache: ColumnCache) {
     const { problem } = this;
     const { source, factors, p, regularizer } = problem;
     const [bounds, [term], separable] = [this.#bounds, regularizer.terms, separableOf(problem) as Separable];
-    const roots = cache.kernel.diagonal().map((entry) => Math.sqrt(Math.abs(entry)));
+    const roots = rootsOf(cache.kernel);
     const rows = range(0, roots.length);
     const z = new Float64Array(p.length);
 
-    /** The length of the cache's function. */
-    const length = () => Math.sqrt(Math.max(0, dot(cache.coefficients, cache.sums)));
+    const length = () => safeLength({ coefficients: cache.coefficients, values: cache.sums }, roots);
 
     function riskAt(factor: number, b: number): number {
       const { sums } = cache;
@@ -97,26 +109,35 @@ export class KernelCertificate extends Certificate<() => KernelPoint> {
       return { risk, objective };
     }
 
-    /** Offers a λ whose Gλ is about the function. */
+    /** ‖Gλ‖, rounded up for its distance from the function. */
+    function dualLength(dual: Float64Array): number {
+      const own = coefficientsOf(problem, dual, roots.length);
+      let distance = 0;
+      for (let j = 0; j < own.length; j++) distance += roots[j] * Math.abs(own[j] - cache.coefficients[j]);
+      return length() + distance;
+    }
+
+    /** Offers a λ whose Gλ is about the function, if the problem `hasClosedDual`. */
     function offerDual(guess: Float64Array): { conjugate: number; bound: number } {
       const dual = feasibleDual(separable, problem, guess);
       if (!dual) return { conjugate: Infinity, bound: -Infinity };
-      // ‖Gλ‖ is rounded up, for the digits that its square lost and for its distance from the function.
-      const own = coefficientsOf(problem, dual, roots.length);
-      let [mass, distance] = [0, 0];
-      for (let j = 0; j < own.length; j++) {
-        mass += roots[j] * Math.abs(cache.coefficients[j]);
-        distance += roots[j] * Math.abs(own[j] - cache.coefficients[j]);
-      }
-      const safeLength = Math.sqrt(length() ** 2 + 1e-16 * mass ** 2) + distance;
+      const size = dualLength(dual);
       const conjugate = conjugateOfRows(separable, problem, dual);
-      const shrunk = term.slope !== undefined && !(safeLength <= term.slope) && scaled(dual, term.slope / safeLength);
-      const bound = shrunk ? -conjugateOfRows(separable, problem, shrunk) : -term.conjugate(safeLength) - conjugate;
+      const shrunk = term.slope !== undefined && !(size <= term.slope) && scaled(dual, term.slope / size);
+      const bound = shrunk ? -conjugateOfRows(separable, problem, shrunk) : -term.conjugate(size) - conjugate;
       bounds.acceptBound(bound, { dual: shrunk || dual });
       return { conjugate, bound };
     }
 
-    return { length, riskAt, offerPoint, offerDual };
+    /** The same for the gradient at some arguments of a smooth form that `smoothRiskOf` made for this problem. */
+    function offerTangent(risk: SmoothRisk, at: Vector, b: number): { conjugate: number; bound: number } {
+      const found = tangentBound(problem, risk, at, Float64Array.of(b), (dual) => Float64Array.of(dualLength(dual)));
+      if (!found) return { conjugate: Infinity, bound: -Infinity };
+      bounds.acceptBound(found.bound, { dual: found.dual, worstCase: found.worstCase });
+      return { conjugate: -found.riskPart, bound: found.bound };
+    }
+
+    return { cache, length, riskAt, offerPoint, offerDual, offerTangent };
   }
 
   /** The checks for a closed dual whose regularizer measures the lengths of several kernels' functions. */
@@ -124,10 +145,10 @@ export class KernelCertificate extends Certificate<() => KernelPoint> {
     const { problem } = this;
     const { source, factors, regularizer, workspace, intercept, shift } = problem;
     const [bounds, separable] = [this.#bounds, separableOf(problem) as Separable];
-    const roots = kernels.map((kernel) => kernel.diagonal().map((entry) => Math.sqrt(Math.abs(entry))));
+    const roots = kernels.map(rootsOf);
     const rows = range(0, roots[0].length);
 
-    /** Each kernel's function with the given coefficients. The lengths are rounded up, for the digits that their squares lost. */
+    /** Each kernel's function with the given coefficients. */
     function* evaluate(lists: readonly Float64Array[]) {
       const functions: KernelFunction[] = [];
       for (const [j, coefficients] of lists.entries()) {
@@ -137,10 +158,7 @@ export class KernelCertificate extends Certificate<() => KernelPoint> {
         functions.push({ coefficients, values: workspace.read(out, rows.length) });
         workspace.top = out;
       }
-      const lengths = Float64Array.from(functions, ({ coefficients, values }, j) =>
-        Math.sqrt(Math.max(0, dot(coefficients, values)) + 1e-16 * dot(roots[j], coefficients.map(Math.abs)) ** 2),
-      );
-      return { functions, lengths };
+      return { functions, lengths: Float64Array.from(functions, (one, j) => safeLength(one, roots[j])) };
     }
 
     /** Offers the sum of the functions less b, shrunk into its balls. */

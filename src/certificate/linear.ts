@@ -121,7 +121,7 @@ export class LinearCertificate extends Certificate<Point> {
 
   /** Takes the bound from the tangent at z of a smooth form that `smoothRiskOf` made for this problem. */
   offerTangent(risk: SmoothRisk, z: Vector, b: Float64Array): void {
-    const found = tangentBound(this.problem, risk, z, b);
+    const found = tangentBound(this.problem, risk, z, b, (dual) => correlations(this.problem, dual));
     if (found) this.#acceptBound(found.bound, { dual: found.dual, worstCase: found.worstCase });
   }
 

@@ -37,7 +37,7 @@ test.each([
   ["meanSemiDev", "text", "Newton", { risk: { type: "meanSemiDev", t: 1, k: 2 } }],
   ["a worst case of the hinge", "tall", "Newton", { risk: worst(hinge) }],
   ["cvar of squares", "amounts", "Newton", { risk: { type: "cvar", alpha: 0.7 }, loss: { type: "squaredError" } }],
-  ["a worst case with a kernel", "few", "Newton", { risk: worst(hinge), kernel: { type: "rbf", gamma: 1 } }],
+  ["a worst case with a kernel", "few", "kernel Newton", { risk: worst(hinge), kernel: { type: "rbf", gamma: 1 } }],
   ["meanGini in a ball", "wide", "accelerated gradient", { risk: { type: "meanGini", t: 1 }, regularizer: l1Ball }],
   ["Crammer and Singer's SVM", "classes", "Newton", { risk: hinge, loss: { type: "multiclassMargin" } }],
 ])("%s on %s data is proved by %s", (_, kind, algorithm, spec) => {

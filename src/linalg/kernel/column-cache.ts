@@ -1,5 +1,7 @@
 import { plusScaled, range, sumOfMagnitudes } from "../arrays.js";
 import type { Steps } from "../steps.js";
+import type { SymmetricMatrix } from "../symmetric.js";
+import { Vector } from "../vector.js";
 import { type Address, padded } from "../workspace.js";
 import type { KernelMatrix, Visit } from "./kernel-matrix.js";
 
@@ -16,7 +18,7 @@ export class ColumnCache {
   readonly coefficients: Float64Array;
   /** About how many multiplications the changes have taken. */
   work = 0;
-  private readonly address: Address;
+  private readonly values: Vector;
   private totalChange = 0;
   private readonly all: Int32Array;
   private readonly columns = new Map<number, Address>();
@@ -30,7 +32,7 @@ export class ColumnCache {
     const { workspace } = kernel;
     this.all = range(0, size);
     this.coefficients = new Float64Array(size);
-    this.address = workspace.vector(size);
+    this.values = Vector.zeros(workspace, size);
     // An odd number of cache lines, so that the columns being written do not evict each other.
     const stride = 8 * (padded(size, 16) + 8);
     const slots = Math.min(size, Math.floor(bytes / stride));
@@ -40,7 +42,7 @@ export class ColumnCache {
 
   /** A view, which lasts until the workspace grows. */
   get sums(): Float64Array {
-    return this.kernel.workspace.view(this.address, this.all.length);
+    return this.values.values;
   }
 
   /** Takes new coefficients. A row that `willMove` again has first claim on the cache. */
@@ -51,12 +53,9 @@ export class ColumnCache {
       this.sums.fill(0);
       [changes, this.totalChange] = [next, 0];
     }
-    const changed: number[] = [];
-    for (let i = 0; i < changes.length; i++) if (changes[i] !== 0) changed.push(i);
-    for (const j of changed) this.work += this.costOf(j);
     // Until all changes are in, the sums belong to no coefficients.
     this.coefficients.fill(Number.NaN);
-    yield* this.add(changed, changes, willMove);
+    yield* this.addProduct(changes, this.values, willMove);
     this.coefficients.set(next);
   }
 
@@ -70,12 +69,31 @@ export class ColumnCache {
     return this.all.length * (this.columns.has(j) ? 6 : this.kernel.cost);
   }
 
-  /** Raises the coefficient of each listed row by its change. */
-  private *add(rows: readonly number[], changes: Float64Array, willMove: (j: number) => boolean): Steps {
-    const { kernel, columns, vacant, all, address } = this;
+  /** Writes the lower triangle of K[rows, rows]. */
+  *fillBlock(rows: Int32Array, out: SymmetricMatrix): Steps {
+    const { kernel, columns } = this;
+    if (rows.every((j) => columns.has(j))) {
+      const { f64 } = kernel.workspace;
+      for (const [k, j] of rows.entries()) {
+        const [from, to] = [(columns.get(j) as Address) / 8, out.at(k, 0) / 8];
+        for (let l = 0; l <= k; l++) f64[to + l] = f64[from + rows[l]];
+      }
+      return;
+    }
+    out.clear();
+    yield* kernel.addBlock(rows, rows, out.address, out.stride, true);
+  }
+
+  /** out += K·changes. `out` is followed by a spare entry if its length is odd. */
+  *addProduct(changes: Float64Array, out: Vector, willMove: (j: number) => boolean): Steps {
+    const { kernel, columns, vacant, all } = this;
     const [held, moving, resting]: number[][] = [[], [], []];
-    for (const j of rows) (columns.has(j) ? held : willMove(j) ? moving : resting).push(j);
-    this.addHeld(held, changes);
+    for (let j = 0; j < changes.length; j++) {
+      if (changes[j] === 0) continue;
+      (columns.has(j) ? held : willMove(j) ? moving : resting).push(j);
+      this.work += this.costOf(j);
+    }
+    this.addHeld(held, changes, out);
     for (const [j, column] of columns) {
       if (kernel.cost >= CHEAP && vacant.length >= moving.length) break;
       if (willMove(j)) continue;
@@ -87,12 +105,12 @@ export class ColumnCache {
     const slots = vacant.splice(vacant.length - kept).reverse();
     if (kernel.cost >= DEAR && kept === missing.length) {
       yield* this.fillBySymmetry(missing, slots);
-      this.addHeld([...missing], changes);
+      this.addHeld([...missing], changes, out);
       return;
     }
-    for (const [k, slot] of slots.entries()) columns.set(missing[k], slot);
     const weights = Float64Array.from(missing, (j) => changes[j]);
-    yield* kernel.addProduct(all, missing, weights, address, slots);
+    yield* kernel.addProduct(all, missing, weights, out.address, slots);
+    for (const [k, slot] of slots.entries()) columns.set(missing[k], slot);
   }
 
   /** Makes whole columns, but copies each value that a held column already has. */
@@ -120,13 +138,13 @@ export class ColumnCache {
     }
   }
 
-  private addHeld(rows: readonly number[], changes: Float64Array): void {
+  private addHeld(rows: readonly number[], changes: Float64Array, out: Vector): void {
     const { workspace } = this.kernel;
     const count = padded(rows.length, 4);
     workspace.scoped(() => {
       const columns = Array.from({ length: count }, (_, k) => this.columns.get(rows[k] ?? rows[0]) as Address);
       const weights = workspace.store(rows.map((j) => changes[j]));
-      workspace.simd.addColumns(this.address, this.all.length, workspace.storeIntegers(columns), weights, count);
+      workspace.simd.addColumns(out.address, this.all.length, workspace.storeIntegers(columns), weights, count);
     });
   }
 }

@@ -1,7 +1,9 @@
 import type { Spec } from "../../catalogue/spec.js";
 import type { Sample } from "../../catalogue/types.js";
+import { hasClosedDual } from "../../certificate/closed-dual.js";
 import type { KernelPoint } from "../../certificate/kernel.js";
 import { KernelCertificate } from "../../certificate/kernel.js";
+import { hasTangentBound } from "../../certificate/tangent.js";
 import { gather, range, scaled } from "../../linalg/arrays.js";
 import type { KernelMatrix } from "../../linalg/kernel/kernel-matrix.js";
 import { copyRows, spacedSample } from "../../linalg/kernel/reader.js";
@@ -14,7 +16,8 @@ import { refuseEmptySets } from "../../problem/empty-sets.js";
 import { dualFromInput, interceptsOnInput, layoutOf, type RowLayout } from "../../problem/pose.js";
 import type { Problem } from "../../problem/problem.js";
 import type { Plan } from "../algorithm.js";
-import { solveBySmo, suitsSmo } from "../algorithms/smo/index.js";
+import { solveByKernelNewton } from "../algorithms/kernel-newton/index.js";
+import { solveBySmo } from "../algorithms/smo/index.js";
 import type { SolveContext } from "../context.js";
 import type { Run } from "../driver.js";
 import { interceptOf, onSampleRows } from "../driver.js";
@@ -28,7 +31,7 @@ import type { WarmStart } from "../types.js";
 import { smallestNu } from "../useful-nu.js";
 import type { Features } from "./features.js";
 import type { Route } from "./route.js";
-import { checkMemory, routeOf, takeover } from "./route.js";
+import { checkMemory, hasEuclideanNorms, routeOf, takeover } from "./route.js";
 import type { Setup } from "./setup.js";
 import { matrixOf, readSetup } from "./setup.js";
 import type { Approximation, KernelClassifier } from "./types.js";
@@ -50,6 +53,21 @@ interface Findings {
   onFeatures?: Problem;
 }
 
+const SMO = { name: "SMO", why: "a separable risk with one term of the Euclidean norm", solve: solveBySmo };
+const NEWTON = {
+  name: "kernel Newton",
+  why: "any other risk with one term of the Euclidean norm",
+  solve: solveByKernelNewton,
+};
+
+/** The method that works on the coefficients of the kernel's functions, and so needs no features, if there is one. */
+function coefficientMethodOf(setup: Setup): typeof SMO | undefined {
+  const { objective, loss } = setup.compiled;
+  if (setup.strategy === "coefficients" || setup.rank || setup.landmarks || !hasEuclideanNorms(setup)) return undefined;
+  if (hasClosedDual(objective)) return SMO;
+  return hasTangentBound(objective) && loss.outputs === 1 ? NEWTON : undefined;
+}
+
 /** A solve on the rows' images under a kernel. */
 export function* kernelRun(
   context: SolveContext,
@@ -64,7 +82,8 @@ export function* kernelRun(
   const layout = layoutOf(compiled, sample);
   const signs = signsOf(layout, sample);
   const route = routeOf(setup, signs);
-  if (!suitsSmo(setup)) checkMemory(route, setup, signs.length, 0);
+  const method = coefficientMethodOf(setup);
+  if (!method) checkMemory(route, setup, signs.length, 0);
   const key = [JSON.stringify(kernelSpec), "value" in kernelSpec && kernelSpec.value];
   const kernel = yield* context.keep(0, key, () => matrixOf(workspace, setup.shape, data.x, sample));
   const columnNorms = Float64Array.of(typicalColumnNorm(kernel.diagonal(), setup.strategy));
@@ -83,17 +102,16 @@ export function* kernelRun(
     let chosen: Route | undefined = route;
     let why = hasFewFeatures
       ? `the kernel has at most ${FEW_FEATURES} features`
-      : "SMO cannot take this risk, norm or strategy";
-    if (suitsSmo(setup) && !hasFewFeatures) {
+      : "neither SMO nor Newton's method can take this loss, norm or strategy";
+    if (method && !hasFewFeatures) {
       const cheaperRoute = takeover(kernel, setup, signs, floor);
       const guess = dualGuess(layout, sample, warmStart);
-      const entry = { name: "SMO", why: "a separable risk with one term of the Euclidean norm", rows, columns: rows };
-      yield* traced(trace, entry, () => solveBySmo(state, cheaperRoute, guess));
+      yield* traced(trace, { ...method, rows, columns: rows }, () => method.solve(state, cheaperRoute, guess));
       certificate.offerLatest = undefined;
       if (certificate.verdict) return;
       context.forget(1);
       chosen = yield* cheaperRoute(Infinity);
-      why = "SMO was slow, as on a kernel matrix of low rank";
+      why = `${method.name} was slow, as on a kernel matrix of low rank`;
     }
     if (!chosen) return;
     checkMemory(chosen, setup, rows, floor);

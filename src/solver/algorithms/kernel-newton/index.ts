@@ -1,0 +1,131 @@
+// Newton's method on the coefficients of a kernel's functions (Chapelle, 2007), for any risk that has a smooth form:
+//
+//     minimise  F(z) + weight·‖f‖²/2        where  z_i = factor_i·f(x_i) + intercept_i·b + offset_i
+//
+// Kinks are rounded by the method of multipliers (Rockafellar, 1976).
+
+import { NO_ERROR } from "../../../catalogue/smooth/types.js";
+import type { KernelProblem } from "../../../certificate/kernel.js";
+import { coefficientsOf } from "../../../certificate/kernel.js";
+import { dot, scaled } from "../../../linalg/arrays.js";
+import type { Steps } from "../../../linalg/steps.js";
+import type { Vector } from "../../../linalg/vector.js";
+import { addFreeParts } from "../../../problem/evaluate.js";
+import { balancedMasses, isHomogeneous } from "../../../problem/problem.js";
+import type { CacheChecks, CacheSearch, GiveWay, RidgeMethod } from "../../kernel/ridge.js";
+import { openCache, solveByRidge } from "../../kernel/ridge.js";
+import { KernelHessian } from "./hessian.js";
+import { Iterate } from "./iterate.js";
+
+/** A kink that makes less than this share of the losses' gap keeps its width, since a narrow one slows the steps. */
+const MINOR_GAP = 0.2;
+/** The steps between two certificates, at most. */
+const STEPS_PER_ROUND = 12;
+
+/** For a problem with one output that `hasTangentBound`. */
+export function* solveByKernelNewton(search: CacheSearch, giveWay: GiveWay): Steps {
+  const { certificate } = search;
+  const { problem, nullModel } = certificate;
+  const { cache, blockBytes } = yield* openCache(search);
+  const checks = certificate.onCache(cache);
+  const { weight, width } = yield* firstScales(problem, checks, nullModel.b);
+  const iterate = new Iterate(problem, cache, { weight, width, b: nullModel.b[0] });
+  yield* iterate.differentiate();
+  yield* solveByRidge(certificate, checks, new KernelNewton(iterate, checks, blockBytes), giveWay);
+}
+
+/** The first weight, and how much the arguments will differ, from the function that answers an even λ. */
+function* firstScales(problem: KernelProblem, { cache, length }: CacheChecks, b: Float64Array) {
+  const { offset, intercept, p, regularizer } = problem;
+  const [{ radius, slope = 0, curvature }] = regularizer.terms;
+  const even = coefficientsOf(problem, intercept ? balancedMasses(problem) : p, cache.coefficients.length);
+  yield* cache.moveTo(even, () => true);
+  const weight = radius ? (length() || 1) / radius : (curvature ?? slope);
+  if (!offset && !isHomogeneous(problem)) return { weight, width: 1 };
+  const z = offset ? addFreeParts(problem, new Float64Array(p.length), b) : scaled(cache.sums, 1 / weight);
+  return { weight, width: Math.sqrt(dot(z, z) / z.length) || 1 };
+}
+
+class KernelNewton implements RidgeMethod {
+  private readonly hessian: KernelHessian;
+  private readonly direction: Vector;
+  private readonly change: Vector;
+  private readonly earlierWork: number;
+  /** The steps since the multipliers were renewed, and whether more would change λ by little. */
+  private steps = 0;
+  private hasSettled = false;
+
+  constructor(
+    private readonly iterate: Iterate,
+    private readonly checks: CacheChecks,
+    blockBytes: number,
+  ) {
+    this.hessian = new KernelHessian(iterate, blockBytes);
+    [this.direction, this.change] = [iterate.f.copy(), iterate.z.copy()];
+    this.earlierWork = iterate.cache.work;
+  }
+
+  get weight(): number {
+    return this.iterate.weight;
+  }
+
+  get work(): number {
+    return this.iterate.cache.work - this.earlierWork + this.hessian.factoringWork;
+  }
+
+  reweigh(weight: number): void {
+    this.iterate.reweigh(weight);
+  }
+
+  *improve(wanted: number, allowance: number): Steps {
+    const { iterate } = this;
+    /** Once it is negligible, narrower kinks would only magnify the rounding of z. */
+    const smoothingError = () => {
+      const { proximal, gap } = iterate.risk.error();
+      return proximal + gap > 0.01 * allowance ? { proximal, gap } : NO_ERROR;
+    };
+    const target = Math.min(wanted, 0.5) * (iterate.ridgeGap + smoothingError().gap);
+    for (let step = 0; step < STEPS_PER_ROUND; step++) {
+      if (this.hasSettled) yield* this.renewMultipliers();
+      const decrease = yield* this.step();
+      const { proximal, gap } = smoothingError();
+      const [error, { ridgeGap }] = [Math.max(proximal, gap), iterate];
+      // Along stiff rows a step gains little even while λ is far off, which only the ridge's gap shows.
+      this.hasSettled =
+        error > 0 &&
+        decrease <= Math.max(proximal, 0.1 * gap) &&
+        (decrease === 0 || ridgeGap <= Math.max(error, target / 2));
+      if (ridgeGap + error <= target) return;
+      yield;
+    }
+  }
+
+  offerDual() {
+    const { risk, z, b } = this.iterate;
+    return this.checks.offerTangent(risk, z, b);
+  }
+
+  point() {
+    const { iterate } = this;
+    return { b: iterate.b, coefficients: scaled(iterate.coefficientsOf(iterate.f).values, iterate.weight) };
+  }
+
+  /** Returns the decrease that the step predicted. */
+  private *step(): Steps<number> {
+    const { iterate, hessian, direction, change } = this;
+    yield* hessian.solve(direction.scale(-1, iterate.gradient));
+    const interceptChange = hessian.interceptChange(iterate.argumentsOf(direction, change));
+    if (iterate.intercept) change.add(interceptChange, iterate.intercept);
+    const decrease = yield* iterate.advance(direction, interceptChange, change);
+    this.steps++;
+    return decrease;
+  }
+
+  /** Centres on the present λ, and rounds less if the steps settled quickly. */
+  private *renewMultipliers(): Steps {
+    const { iterate, steps } = this;
+    iterate.risk.recentre(steps > 5 ? 1 : steps > 2 ? 2 : 4, MINOR_GAP * iterate.risk.error().gap);
+    this.steps = 0;
+    yield* iterate.differentiate();
+  }
+}
