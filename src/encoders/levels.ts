@@ -37,11 +37,12 @@ export const matchersOf = once((levels: readonly string[]) => {
 /** Encoding a table and checking it ask for the same places. */
 const placesIn = once(({ levels, codes }: Categories) =>
   once((known: readonly string[]) => {
-    const { byKey, byValue } = matchersOf(known);
-    const matches = Int32Array.from(
-      levels,
-      (level) => byKey.get(levelKey(level)) ?? byValue.get(numberIn(level)) ?? known.length,
-    );
+    const matches = new Int32Array(levels.length).map((_, k) => {
+      // The training table itself has the same levels, in the same order.
+      if (levels[k] === known[k]) return k;
+      const { byKey, byValue } = matchersOf(known);
+      return byKey.get(levelKey(levels[k])) ?? byValue.get(numberIn(levels[k])) ?? known.length;
+    });
     const places = new Int32Array(codes.length);
     for (let row = 0; row < places.length; row++) places[row] = matches[codes[row]];
     return places;

@@ -2,18 +2,16 @@
 import { type Column, columnOf, once, type Table, textAt } from "./table.js";
 
 /** Spellings with the same key are one category: they differ in letter case, in a no-break space, or as 1, +1 and 1.0 do. */
-export const levelKey = (text: string) =>
-  text
-    .trim()
-    .normalize()
-    .toLowerCase()
-    .replaceAll("\u00a0", " ")
-    .replace(/^\+?(-?\d+)(?:[.,](?:00?|0{4,}))?$/, "$1");
+export function levelKey(text: string): string {
+  const key = /^[ -~]*$/.test(text) ? text : text.normalize().replaceAll("\u00a0", " ");
+  const lower = key.trim().toLowerCase();
+  return lower < ":" ? lower.replace(/^\+?(-?\d+)(?:[.,](?:00?|0{4,}))?$/, "$1") : lower;
+}
 
 /** Compares by code point, which no locale changes. */
 export function byCodePoint(a: string, b: string): number {
   let i = 0;
-  while (i < a.length && a[i] === b[i]) i++;
+  while (i < a.length && a.charCodeAt(i) === b.charCodeAt(i)) i++;
   return (a.codePointAt(i) ?? -1) - (b.codePointAt(i) ?? -1);
 }
 
@@ -51,8 +49,9 @@ export function categorise(column: Column, keyOf: (text: string) => string): Cat
   const keys = spellings.map(({ text }) => keyOf(text));
   const commonest = new Map<string, number>();
   spellings.forEach(({ text, count }, k) => {
-    const best = spellings[commonest.get(keys[k]) ?? k];
-    if ((count - best.count || byCodePoint(text, best.text)) >= 0) commonest.set(keys[k], k);
+    const rival = commonest.get(keys[k]);
+    const best = rival === undefined ? undefined : spellings[rival];
+    if (!best || (count - best.count || byCodePoint(text, best.text)) >= 0) commonest.set(keys[k], k);
   });
   const chosen = [...commonest.values()].sort((a, b) => byCodePoint(spellings[a].text, spellings[b].text));
   const levels = chosen.map((k) => spellings[k].text);
