@@ -116,25 +116,32 @@ async function timeTraining() {
   return { seconds: (last - start) / 1000, pause: pause / 1000, status };
 }
 
+/** The page's default, which is the search of `tune`, and one fit. */
+const MODELS = ["Search for the best", "Squared-hinge SVM"];
+
 async function* wholeFiles(bench, browser, url) {
-  for (const file of ["wdbc.csv", "adult.csv.gz"].filter((file) => bench.wants(file))) {
-    const path = bench.find(file);
-    if (!path) {
-      yield { File: file, "Train, and draw the report": "absent", "Longest pause of the page": "" };
-      continue;
+  for (const file of ["wdbc.csv", "adult.csv.gz"].filter((file) => bench.wants(file)))
+    for (const model of MODELS) {
+      const path = bench.find(file);
+      if (!path) {
+        yield { File: file, Model: model, "Train, and draw the report": "absent", "Longest pause of the page": "" };
+        continue;
+      }
+      const page = await browser.newPage();
+      await page.goto(`${url}#your-data`);
+      await page.getByLabel("Choose a file").setInputFiles(path);
+      await settled(page, "your-data");
+      await page.getByLabel("Model", { exact: true }).selectOption({ label: model });
+      await settled(page, "your-data");
+      const { seconds, pause, status } = await page.evaluate(timeTraining);
+      await page.close();
+      yield {
+        File: file,
+        Model: model,
+        "Train, and draw the report": outcome({ seconds, result: { status } }),
+        "Longest pause of the page": duration(pause),
+      };
     }
-    const page = await browser.newPage();
-    await page.goto(`${url}#your-data`);
-    await page.getByLabel("Choose a file").setInputFiles(path);
-    await settled(page, "your-data");
-    const { seconds, pause, status } = await page.evaluate(timeTraining);
-    await page.close();
-    yield {
-      File: file,
-      "Train, and draw the report": outcome({ seconds, result: { status } }),
-      "Longest pause of the page": duration(pause),
-    };
-  }
 }
 
 export default {

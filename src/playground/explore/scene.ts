@@ -2,8 +2,10 @@
 import type { NormSpec } from "../../catalogue/spec.js";
 import type { Norm } from "../../catalogue/types.js";
 import { scaled, sumOfMagnitudes } from "../../linalg/arrays.js";
+import { drain } from "../../linalg/steps.js";
+import { Loaded } from "../../selection/loaded.js";
 import { decisionFunction } from "../../solver/score.js";
-import { solve } from "../../solver/solve.js";
+import { solveIn } from "../../solver/solve.js";
 import type { AnyResult, Outcome } from "../../solver/types.js";
 import { usefulNu } from "../../solver/useful-nu.js";
 import { nearestPoints, riskTraits, supportVectors } from "../../theory/index.js";
@@ -74,11 +76,15 @@ const usefulNuOf = remembered((points: readonly Point[]): UsefulNu => {
   return { from: Math.floor(100 * min + 1 + 1e-6) / 100, to: Math.floor(100 * max + 1e-6) / 100 };
 });
 
+/** The same points stay loaded, with their kernel's factor, while a slider moves. */
+const loaded = new Loaded();
+const rowsOf = remembered(([task, points]: [Settings["task"], readonly Point[]]) => dataOf(SCENES[task], points));
+
 /** Solves the points under some settings. `fieldsAt` is for a result that has a model. */
 function solved(settings: Settings, points: readonly Point[], timeLimit: number) {
   const task = SCENES[settings.task];
-  const [data, spec, start] = [dataOf(task, points), specOf(settings, points.length), performance.now()];
-  const result: AnyResult = solve(data, spec, { timeLimit });
+  const [data, spec, start] = [rowsOf([settings.task, points]), specOf(settings, points.length), performance.now()];
+  const result: AnyResult = drain(solveIn(loaded.contextFor(data), spec, { timeLimit }));
   const milliseconds = performance.now() - start;
   const scoresAt = (places: readonly Place[]) => {
     const all = decisionFunction(result, places.map(task.row));

@@ -113,7 +113,11 @@ async function resultOf(job: Job, request: Request, onNotice: OnNotice, onProgre
     allowDrift: optionsOf(SCORING, request[slot]?.reading ?? {}).allowDrift,
     onNotice,
   });
-  if (job === "preview") return previewOf(await read("training"), setup, onNotice);
+  if (job === "preview") {
+    // The chart library loads while the user looks at the columns. If that fails, the report will say so.
+    import("../../report/model-page.js").catch(() => {});
+    return previewOf(await read("training"), setup, onNotice);
+  }
   if (job === "model") return modelFor(order as Order, onNotice, onProgress);
   if (job === "predictions") return predictionsOf(loadModel(json), await read("scoring"), scoring("scoring"));
   const training = order && "training" in order ? await tableOf("training", order.training) : undefined;
