@@ -1,5 +1,5 @@
 import * as r from "../../dist/index.js";
-import { blobs, correlated, embeddings, text } from "../lib/generated.mjs";
+import { blobs, correlated, curved, embeddings, text } from "../lib/generated.mjs";
 import { outcome, shape, times } from "../lib/markdown.mjs";
 import { real } from "../lib/real.mjs";
 
@@ -58,6 +58,7 @@ const INPUTS = [
   { name: "spam", input: spam },
   { name: "text", input: text(6_000, 30_000) },
   { name: "tall", input: correlated(100_000, 30) },
+  { name: "RBF", input: curved(3_000, 16), fields: { kernel: r.rbf() } },
 ];
 
 const manyClasses = (cost) => (data) => {

@@ -132,6 +132,8 @@ export type Evaluate = (risk: Risk, losses: Float64Array, p: Float64Array) => nu
 export interface Risk {
   readonly traits: RiskTraits;
   readonly separable?: Separable;
+  /** The separable risk that F equals on these probabilities, if it is not separable on all. */
+  separableOn?(p: Float64Array): Separable;
   /** F is this risk of the sums L_i + L_j, over all pairs of a row from each class. */
   readonly pairs?: { readonly risk: Risk; readonly classes: readonly PairClass[]; readonly count: number };
   /** Why F is −∞ everywhere, if it is. */

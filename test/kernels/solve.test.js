@@ -38,7 +38,7 @@ describe("decomposition", () => {
   const { squaredHinge, leastSquares, sumExp, logSumExp, meanVariance, aboveTarget } = risksvm;
   const expectations = [hinge(9), squaredHinge(9), leastSquares(4), logistic(0.3), sumExp(2), aboveTarget(2)];
   const pairs = [
-    ...[...expectations, cvar(0.6), logSumExp(3), meanVariance(2)].flatMap((risk) => [
+    ...[...expectations, cvar(0.6), risksvm.max(), logSumExp(3), meanVariance(2)].flatMap((risk) => [
       [risk, squared(l2(), 0.2)],
       [risk, ball(l2(), 2)],
     ]),

@@ -59,7 +59,7 @@ export function routeOf(setup: Setup, y: Float64Array): Route {
 }
 
 /**
- * SMO is slow on a matrix of low numerical rank, where features are cheap. So each time it has spent what a
+ * The methods on coefficients are slow on a matrix of low numerical rank, where features are cheap. So each time one has spent what a
  * solve on twice as many features would cost, this tries whether that many exhaust the kernel, and then gives their route.
  */
 export function takeover(
@@ -103,7 +103,7 @@ export function checkMemory({ bytes }: Route, { strategy, rank, landmarks }: Set
       `${subject} on ${rows} rows would need about ${((used + bytes) / 2 ** 30).toFixed(1)} GiB with this risk and norm, ` +
       "and a solve is limited to 4 GiB; " +
       (fitting ? `${change}set ${option("landmarks", fitting)} to approximate the kernel, or ` : "") +
-      "use hinge, cvar or logistic with one l2 term, which needs only the cache",
+      "use one l2 term with no constraints and no joint classes, which needs only the cache",
     { code: "limit" },
   );
 }

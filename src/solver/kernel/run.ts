@@ -1,3 +1,4 @@
+import type { Objective } from "../../catalogue/objective.js";
 import type { Spec } from "../../catalogue/spec.js";
 import type { Sample } from "../../catalogue/types.js";
 import { hasClosedDual } from "../../certificate/closed-dual.js";
@@ -61,11 +62,10 @@ const NEWTON = {
 };
 
 /** The method that works on the coefficients of the kernel's functions, and so needs no features, if there is one. */
-function coefficientMethodOf(setup: Setup): typeof SMO | undefined {
-  const { objective, loss } = setup.compiled;
+function coefficientMethodOf(setup: Setup, objective: Objective): typeof SMO | undefined {
   if (setup.strategy === "coefficients" || setup.rank || setup.landmarks || !hasEuclideanNorms(setup)) return undefined;
   if (hasClosedDual(objective)) return SMO;
-  return hasTangentBound(objective) && loss.outputs === 1 ? NEWTON : undefined;
+  return hasTangentBound(objective) && setup.compiled.loss.outputs === 1 ? NEWTON : undefined;
 }
 
 /** A solve on the rows' images under a kernel. */
@@ -82,14 +82,19 @@ export function* kernelRun(
   const layout = layoutOf(compiled, sample);
   const signs = signsOf(layout, sample);
   const route = routeOf(setup, signs);
-  const method = coefficientMethodOf(setup);
+  const { risk } = compiled.objective;
+  const objective = {
+    ...compiled.objective,
+    risk: { ...risk, separable: risk.separable ?? risk.separableOn?.(layout.p) },
+  };
+  const method = coefficientMethodOf(setup, objective);
   if (!method) checkMemory(route, setup, signs.length, 0);
   const key = [JSON.stringify(kernelSpec), "value" in kernelSpec && kernelSpec.value];
   const kernel = yield* context.keep(0, key, () => matrixOf(workspace, setup.shape, data.x, sample));
   const columnNorms = Float64Array.of(typicalColumnNorm(kernel.diagonal(), setup.strategy));
   const problem = { ...compiled.objective, ...layout, workspace, columnNorms };
   yield* refuseEmptySets(workspace, compiled.doubtfulSets, sample.p);
-  const certificate = new KernelCertificate(problem, yield* nullModelOf(problem), tolerance);
+  const certificate = new KernelCertificate({ ...problem, ...objective }, yield* nullModelOf(problem), tolerance);
   const findings: Findings = { notices: [] };
 
   function* search(trace: TraceEntry[]): Steps {

@@ -110,11 +110,12 @@ export class Iterate {
   *advance(direction: Vector, interceptChange: number, change: Vector): Steps<number> {
     const { f, weight } = this;
     const decrease = -this.dot(direction, this.gradient);
-    if (!(decrease > 0 && decrease < Infinity)) {
+    const [slope, curvature] = [weight * this.dot(direction, f), weight * this.dot(direction, direction)];
+    // At the minimum, the direction is rounding, and so is the sign of its squared length.
+    if (!(decrease > 0 && decrease < Infinity && curvature > 0)) {
       yield* this.differentiate();
       return 0;
     }
-    const [slope, curvature] = [weight * this.dot(direction, f), weight * this.dot(direction, direction)];
     const step = findRoot(
       (t) => {
         const [first, second] = this.derivatives(change, t);
