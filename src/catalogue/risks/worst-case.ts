@@ -5,7 +5,7 @@ import { type Builder, type Context, defineRisk, nested } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import { smoothAfter, smoothOverShift, smoothSupport } from "../smooth/combinators.js";
 import type { RiskSpec, SetSpec } from "../spec.js";
-import type { Risk, Separable, Support, UncertaintySet } from "../types.js";
+import type { Risk, ScalarLoss, Separable, Support, UncertaintySet } from "../types.js";
 
 export interface WorstCaseSpec {
   type: "worstCase";
@@ -13,15 +13,25 @@ export interface WorstCaseSpec {
   over: SetSpec;
 }
 
+/** v and v′ at each L − c. */
+function writeTangents(loss: ScalarLoss, losses: Float64Array, c: number, values: Float64Array, slopes: Float64Array) {
+  const [[low, high], [kink] = []] = [loss.slopes, loss.kinks];
+  const level = loss.value(kink ?? 0);
+  for (let i = 0; i < losses.length; i++) {
+    const z = losses[i] - c;
+    // Two lines are several times quicker without the calls.
+    slopes[i] = kink === undefined ? loss.slope(z) : low + (high - low) * +(z > kink);
+    values[i] = kink === undefined ? loss.value(z) : level + slopes[i] * (z - kink);
+  }
+}
+
 /** σ(v(L)) or, for an OCE, the minimum over c of c + σ(v(L − c)). */
 function overShift({ loss, oce }: Separable, support: Support, losses: Float64Array, p: Float64Array): Tangent {
-  const values = new Float64Array(losses.length);
+  const [values, slopes] = [new Float64Array(losses.length), new Float64Array(losses.length)];
   function tangentAt(c: number): Tangent {
-    for (let i = 0; i < values.length; i++) values[i] = loss.value(losses[i] - c);
+    writeTangents(loss, losses, c, values, slopes);
     const { value, distribution } = support(values);
-    let slope = 1;
-    for (let i = 0; oce && i < values.length; i++) slope -= distribution[i] * loss.slope(losses[i] - c);
-    return { at: c, value: c + value, slope };
+    return { at: c, value: c + value, slope: 1 - dot(distribution, slopes) };
   }
   if (!oce) return tangentAt(0);
   const start = loss.bestShift?.(losses, p) ?? dot(losses, p);

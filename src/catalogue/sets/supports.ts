@@ -20,14 +20,17 @@ export const attainedAt =
     });
 
 /** Pours a mass into the rows with the largest z, each up to its room. Rows that tie share what is left. */
-function filled(z: Float64Array, rooms: Float64Array, mass: number): Float64Array {
+function filled(z: Float64Array, rooms: Float64Array, mass: number, result = new Float64Array(z.length)) {
   const cut = upperQuantile(z, rooms, mass);
-  const [above, tied] = [new Float64Array(z.length), new Float64Array(z.length)];
+  const poured = new Float64Array(z.length);
+  let tied = 0;
   for (let i = 0; i < z.length; i++) {
-    above[i] = rooms[i] * +(z[i] > cut);
-    tied[i] = rooms[i] * +(z[i] === cut);
+    poured[i] = rooms[i] * +(z[i] > cut);
+    tied += rooms[i] * +(z[i] === cut);
   }
-  return plusScaled(above, (mass - sum(above)) / (sum(tied) || 1), tied);
+  const share = (mass - sum(poured)) / (tied || 1);
+  for (let i = 0; i < z.length; i++) result[i] += poured[i] + share * rooms[i] * +(z[i] === cut);
+  return result;
 }
 
 /** Adds a mass to the row with the largest z. */
@@ -56,14 +59,17 @@ export function totalVariation(radius: number): DirectSupport {
 /** |π_i − p_i| ≤ scales_i. Each row gives up what it can, and that mass goes to the largest losses. */
 export function box(scales: Float64Array): DirectSupport {
   function around(p: Float64Array) {
-    const given = p.map((mass, i) => Math.min(mass, scales[i]));
-    const rooms = given.map((mass, i) => mass + Math.min(1, scales[i]));
+    const [given, rooms] = [new Float64Array(p.length), new Float64Array(p.length)];
+    for (let i = 0; i < p.length; i++) {
+      given[i] = Math.min(p[i], scales[i]);
+      rooms[i] = given[i] + Math.min(1, scales[i]);
+    }
     return { least: plusScaled(p, -1, given), rooms, mass: sum(given) };
   }
   return {
     withSupport(p, use) {
       const { least, rooms, mass } = around(p);
-      return attainedAt((z) => plusScaled(least, 1, filled(z, rooms, mass)))(p, use);
+      return attainedAt((z) => filled(z, rooms, mass, least.slice()))(p, use);
     },
     smoothed(setting) {
       const { least, rooms, mass } = around(setting.p);

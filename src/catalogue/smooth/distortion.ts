@@ -1,4 +1,4 @@
-import { dot, plusScaled } from "../../linalg/arrays.js";
+import { dot } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
 import { Vector } from "../../linalg/vector.js";
 import type { SmoothRiskMaker } from "./types.js";
@@ -11,64 +11,82 @@ export const smoothDistortion =
   (distortion: (mass: number) => number, exact: (losses: Float64Array, p: Float64Array) => number): SmoothRiskMaker =>
   ({ workspace, p, width }) => {
     const [gradient, curvature] = Vector.several(workspace, 2, p.length);
-    const centres = new Float64Array(p.length);
+    const [centres, last, moved, levels] = [0, 1, 2, 3].map(() => new Float64Array(p.length));
     // Each pool's end in the order, its mass, and its level times that mass.
     const [ends, masses, totals] = [new Int32Array(p.length), new Float64Array(p.length), new Float64Array(p.length)];
-    let [order, last]: [Int32Array, Float64Array] = [ends, centres];
+    let order: Int32Array = ends;
     let [stiffness, pools, proximal] = [width, 0, 0];
-    const rowsOf = (pool: number) => order.subarray(pool > 0 ? ends[pool - 1] : 0, ends[pool]);
-    const gap = () => exact(last, p) - dot(gradient.values, last);
+    let knownGap: number | undefined;
+    const gap = () => (knownGap ??= exact(last, p) - dot(gradient.values, last));
+
+    /** Pools the rows, from the largest down, and returns the number of pools. */
+    function pool(amount: number): number {
+      let count = 0;
+      for (let k = 0, above = 0, distorted = distortion(0); k < order.length; k++) {
+        let mass = p[order[k]];
+        levels[k] = moved[order[k]];
+        above += mass;
+        const next = distortion(above);
+        let total = mass * levels[k] - amount * (next - distorted);
+        for (distorted = next; count > 0 && total * masses[count - 1] >= totals[count - 1] * mass; count--) {
+          mass += masses[count - 1];
+          total += totals[count - 1];
+        }
+        ends[count] = k + 1;
+        masses[count] = mass;
+        totals[count++] = total;
+      }
+      return count;
+    }
+
+    /** Writes the derivatives, and returns the proximal term. */
+    function differentiate(slopes: Float64Array, curvatures: Float64Array, rate: number): number {
+      let squares = 0;
+      for (let at = 0, k = 0, above = 0; at < pools; above += masses[at++]) {
+        // Measured from the pool's own means, so that its weights add up exactly however small the stiffness.
+        const first = levels[k];
+        const inverse = 1 / masses[at];
+        const density = (distortion(above + masses[at]) - distortion(above)) * inverse;
+        let mean = 0;
+        for (let j = k + 1; j < ends[at]; j++) mean += p[order[j]] * inverse * (levels[j] - first);
+        for (; k < ends[at]; k++) {
+          const i = order[k];
+          const own = density + (levels[k] - first - mean) * rate;
+          slopes[i] = p[i] * own;
+          curvatures[i] = p[i] * (masses[at] - p[i]) * inverse * rate;
+          squares += p[i] * (own - centres[i]) * (own - centres[i]);
+        }
+      }
+      return squares / (2 * rate);
+    }
+
     return {
       gradient,
       curvature,
       evaluate(losses) {
-        last = losses.read();
-        const moved = plusScaled(last, stiffness, centres);
+        last.set(losses.values);
+        for (let i = 0, amount = stiffness; i < p.length; i++) moved[i] = last[i] + amount * centres[i];
         order = increasingOrder(moved).reverse();
-        pools = 0;
-        for (let k = 0, above = 0; k < order.length; above += p[order[k++]]) {
-          const i = order[k];
-          [ends[pools], masses[pools]] = [k + 1, p[i]];
-          totals[pools++] = p[i] * moved[i] - stiffness * (distortion(above + p[i]) - distortion(above));
-          for (; pools > 1 && totals[pools - 1] * masses[pools - 2] >= totals[pools - 2] * masses[pools - 1]; pools--) {
-            ends[pools - 2] = ends[pools - 1];
-            masses[pools - 2] += masses[pools - 1];
-            totals[pools - 2] += totals[pools - 1];
-          }
-        }
-        const [slopes, curvatures] = [gradient.values, curvature.values];
-        proximal = 0;
-        for (let pool = 0, k = 0, above = 0; pool < pools; above += masses[pool++]) {
-          // Measured from the pool's own means, so that its weights add up exactly however small the stiffness.
-          let mean = 0;
-          for (let j = k; j < ends[pool]; j++) mean += p[order[j]] * (moved[order[j]] - moved[order[k]]);
-          const [first, density] = [
-            moved[order[k]],
-            (distortion(above + masses[pool]) - distortion(above)) / masses[pool],
-          ];
-          for (; k < ends[pool]; k++) {
-            const i = order[k];
-            const own = density + (moved[i] - first - mean / masses[pool]) / stiffness;
-            slopes[i] = p[i] * own;
-            curvatures[i] = (p[i] * (1 - p[i] / masses[pool])) / stiffness;
-            proximal += (stiffness * p[i] * (own - centres[i]) ** 2) / 2;
-          }
-        }
-        return dot(slopes, last) - proximal;
+        pools = pool(stiffness);
+        proximal = differentiate(gradient.values, curvature.values, 1 / stiffness);
+        knownGap = undefined;
+        return gradient.dot(losses) - proximal;
       },
       hessianProduct(v, out) {
-        const [given, product] = [v.values, out.fill(0).values];
-        for (let pool = 0; pool < pools; pool++) {
-          if (ends[pool] - (pool > 0 ? ends[pool - 1] : 0) === 1) continue;
-          const rows = rowsOf(pool);
-          const mean = rows.reduce((total, i) => total + p[i] * given[i], 0) / masses[pool];
-          for (const i of rows) product[i] = (p[i] * (given[i] - mean)) / stiffness;
+        const [given, product, rate] = [v.values, out.fill(0).values, 1 / stiffness];
+        for (let at = 0, from = 0; at < pools; from = ends[at++]) {
+          if (ends[at] - from === 1) continue;
+          let mean = 0;
+          for (let k = from; k < ends[at]; k++) mean += p[order[k]] * given[order[k]];
+          mean /= masses[at];
+          for (let k = from; k < ends[at]; k++) product[order[k]] = p[order[k]] * (given[order[k]] - mean) * rate;
         }
       },
       conjugate: () => 0,
       error: () => ({ proximal, gap: gap() }),
       recentre(factor, enough) {
-        for (let i = 0; i < p.length; i++) centres[i] = gradient.get(i) / p[i];
+        const slopes = gradient.values;
+        for (let i = 0; i < p.length; i++) centres[i] = slopes[i] / p[i];
         if (gap() > enough) stiffness /= factor;
       },
     };

@@ -2,7 +2,7 @@ import type { Term } from "../../../catalogue/types.js";
 import type { Steps } from "../../../linalg/steps.js";
 import { SymmetricMatrix } from "../../../linalg/symmetric.js";
 import { Vector } from "../../../linalg/vector.js";
-import { isPolyhedral } from "../../../problem/problem.js";
+import { isHomogeneous, isPolyhedral } from "../../../problem/problem.js";
 import { SLOW } from "../patience.js";
 import { Hessian } from "./hessian.js";
 import { NewtonCg } from "./newton-cg.js";
@@ -97,7 +97,10 @@ export class RidgeSteps implements Stepper {
     const { hessian, response, position } = this;
     const [w, change, target] = [position.x, position.direction, response.fill(0)].map((x) => position.weightsOf(x));
     const squaredLength = target.combine(1, w, 1, change).dot(target);
-    yield* solve(response);
+    // Scaling a point leaves a homogeneous risk's gradient alone, so along it the Hessian is about the ridge.
+    if (isHomogeneous(position.problem))
+      response.combine(1, position.x, 1, position.direction).scale(1 / hessian.ridge);
+    else yield* solve(response);
     const rate = (target.dot(w) + target.dot(change)) / squaredLength;
     if (!(rate > 0)) return;
     const wanted = (Math.sqrt(squaredLength) / radius - 1) / rate;

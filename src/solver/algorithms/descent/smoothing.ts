@@ -1,11 +1,16 @@
 import type { Position } from "./position.js";
 import type { Move } from "./stepper.js";
 
+/** Steps that kinks cut this short on average show that less smoothing would not pay, or that more would. */
+const [SHORT, CRAWLING] = [0.7, 0.3];
+
 /** Decides when the multipliers of rounded kinks are renewed, and how much less is rounded then. */
 export class Smoothing {
   /** The losses' part of the duality gap, after the last step. */
   lossGap = Infinity;
   private steps = 0;
+  /** The sum of their lengths, each as a share of a whole step. */
+  private lengths = 0;
   private isIdle = false;
 
   constructor(private readonly position: Position) {}
@@ -18,6 +23,7 @@ export class Smoothing {
   /** Whether further steps would change λ by little, compared with how far it has come from the centre. */
   hasSettled({ decrease }: Move, allowance: number): boolean {
     this.steps++;
+    this.lengths += Math.min(1, this.position.lastStep);
     const { proximal, gap } = this.position.losses.error();
     this.lossGap = gap;
     this.isIdle = this.position.losses.coupled !== undefined && proximal + gap <= 0.01 * allowance;
@@ -28,10 +34,11 @@ export class Smoothing {
     return this.position.termGap().gap <= Math.max(gap, allowance / 2);
   }
 
-  /** Centres on the current λ, and smooths less if the steps settled quickly. */
+  /** Centres on the current λ, and smooths less if the steps were long and settled quickly. */
   renew(): void {
-    const factor = this.isSlow ? 1 : this.steps <= 2 ? 4 : 2;
-    this.steps = 0;
+    const length = this.position.losses.coupled ? this.lengths / this.steps : 1;
+    const factor = length < CRAWLING ? 0.5 : this.isSlow || length < SHORT ? 1 : this.steps <= 2 ? 4 : 2;
+    [this.steps, this.lengths] = [0, 0];
     if (this.isIdle) return;
     this.position.losses.recentre(factor);
     this.position.differentiate();
