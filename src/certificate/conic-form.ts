@@ -13,7 +13,8 @@ import { Planes } from "./planes.js";
 interface Findings {
   bound(bound: number, proof: Proof): void;
   ray(): void;
-  infeasible(): void;
+  /** Tells whether that is possible, as it is while no feasible point is known. */
+  infeasible(): boolean;
 }
 
 /** A problem's cone program, with the cuts made so far. It checks the multipliers and rays that are offered for it. */
@@ -73,10 +74,9 @@ export class ConicForm {
     return found;
   }
 
-  /** Whether z proves that no point meets the constraints. */
+  /** Whether z shows that no point meets the constraints. That is a proof only for a problem that `isFeasibilityProblem`. */
   offerInfeasibility(z: Vector): boolean {
     const found = this.problem.constraints.length > 0 && provesInfeasible(this.#operator as Operator, z);
-    if (found) this.#findings.infeasible();
-    return found;
+    return found && this.#findings.infeasible();
   }
 }

@@ -17,7 +17,14 @@ import {
   screenedCorrelations,
 } from "../problem/evaluate.js";
 import type { Point, Problem, ProblemRows } from "../problem/problem.js";
-import { floorOf, isDistributional, isHomogeneous, isUnconstrained, onRows } from "../problem/problem.js";
+import {
+  floorOf,
+  isDistributional,
+  isFeasibilityProblem,
+  isHomogeneous,
+  isUnconstrained,
+  onRows,
+} from "../problem/problem.js";
 import type { NullModel, Proof } from "./bounds.js";
 import { Bounds } from "./bounds.js";
 import { Certificate } from "./certificate.js";
@@ -26,7 +33,7 @@ import { ConicForm } from "./conic-form.js";
 import { tangentBound } from "./tangent.js";
 
 /** A constraint may be broken by this share of its scale. */
-const FEASIBILITY = 1e-8;
+const FEASIBILITY = 1e-12;
 /** The share of the objective's scale that the rounding of an algorithm's linear systems can blur. */
 const SOLVED_ROUNDING = 1e-12;
 
@@ -131,7 +138,9 @@ export class LinearCertificate extends Certificate<Point> {
       bound: (bound, proof) => this.#acceptBound(bound, proof),
       ray: () => this.#acceptRay(),
       infeasible: () => {
-        this.#bounds.infeasible = this.upper === Infinity;
+        // Beside an objective, the multipliers of an optimum near 1e16 could not be told from a proof.
+        this.#bounds.infeasible = this.upper === Infinity && isFeasibilityProblem(this.problem);
+        return this.upper === Infinity;
       },
     });
   }

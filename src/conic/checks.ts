@@ -1,7 +1,7 @@
 // What a vector proves about the program "minimise c·x + quadratics, with A·x + A₀ in the cones". Nothing here trusts
 // the vector, or knows where it came from.
 
-import { smallest } from "../linalg/arrays.js";
+import { smallest, sumOfMagnitudes } from "../linalg/arrays.js";
 import { Vector } from "../linalg/vector.js";
 import type { Operator } from "./operator.js";
 
@@ -23,7 +23,7 @@ export const BOTTOM = 1e14;
 
 function isInCones({ workspace, layout }: Operator, v: Vector, dual: boolean): boolean {
   return (
-    smallest(v.part(0, layout.quadraticStart).values) >= 0 &&
+    smallest(v.part(0, layout.equationStart).values) >= 0 &&
     layout.cones.every(({ offset, exponent, size }) => {
       const at = v.addressOf(offset);
       return workspace.simd.coneStep(at, at, 1e-300, dual, exponent, size) > 0;
@@ -31,11 +31,11 @@ function isInCones({ workspace, layout }: Operator, v: Vector, dual: boolean): b
   );
 }
 
-/** ‖residual‖₁ of an equation for each variable, with those of w as if its columns had the size `unit` at least. */
-function sizeOfResidual({ columnNorms }: Operator, residual: Vector, unit: number): number {
+/** ‖residual‖₁ of an equation for each variable, with that of each weight in the unit that goes with its column's norm. */
+function sizeOfResidual({ columnNorms }: Operator, residual: Vector, unitOf: (norm: number) => number): number {
   const { values } = residual;
   let size = residual.part(columnNorms.length).sumOfMagnitudes();
-  for (let j = 0; j < columnNorms.length; j++) size += Math.abs(values[j]) / (Math.max(unit, columnNorms[j]) || 1);
+  for (let j = 0; j < columnNorms.length; j++) size += Math.abs(values[j]) / (unitOf(columnNorms[j]) || 1);
   return size;
 }
 
@@ -46,7 +46,7 @@ export function dualBound(operator: Operator, z: Vector, x: Vector, scale: numbe
     const residual = Vector.zeros(workspace, layout.variableCount);
     operator.applyTransposed(z, residual);
     residual.add(-1, cost);
-    return [residual.absoluteDot(x), sizeOfResidual(operator, residual, 1)];
+    return [residual.absoluteDot(x), sizeOfResidual(operator, residual, (norm) => Math.max(1, norm))];
   });
   // The second test holds even where x is still near 0.
   const terms = z.sumOfMagnitudes() + cost.sumOfMagnitudes();
@@ -74,9 +74,10 @@ export function isRay(operator: Operator, x: Vector, scale: number): boolean {
   return workspace.scoped(() => {
     const rows = Vector.zeros(workspace, layout.rowCount);
     operator.apply(x, rows);
+    if (layout.equationPart(rows).largestMagnitude() > RAY_ROUNDING * fall) return false;
     // Moves the rows a little way into their cones, of which (1, 1, −1) is an inner point.
     const { values } = rows;
-    for (let i = 0; i < layout.quadraticStart; i++) values[i] += RAY_ROUNDING * fall;
+    for (let i = 0; i < layout.equationStart; i++) values[i] += RAY_ROUNDING * fall;
     for (const { offset, size } of layout.cones)
       for (let i = 0; i < 3 * size; i++) values[offset + i] += (i < 2 * size ? RAY_ROUNDING : -RAY_ROUNDING) * fall;
     // Along t·x the cost is least at −fall²/(4·quadraticCost).
@@ -93,6 +94,9 @@ export function provesInfeasible(operator: Operator, given: Vector): boolean {
     operator.applyTransposed(z, residual);
     const margin = -operator.constants.dot(z);
     const isClear = margin > RAY_ROUNDING * operator.constants.absoluteDot(z);
-    return isClear && sizeOfResidual(operator, residual, 0) <= RAY_ROUNDING * margin && isInCones(operator, z, true);
+    // A large column excuses a large residual only as far as the proof rests on the losses.
+    const onLosses = sumOfMagnitudes(operator.slopes(z.values, "input") ?? new Float64Array(0)) / margin;
+    const size = sizeOfResidual(operator, residual, (norm) => Math.min(norm, Math.max(1, onLosses * norm)));
+    return isClear && size <= RAY_ROUNDING * margin && isInCones(operator, z, true);
   });
 }

@@ -71,7 +71,7 @@ export class Elimination {
 
   /** H of scalar row k. */
   scalarWeight(k: number): number {
-    return this.scaling.diagonal.get(this.operator.layout.scalarStart + k);
+    return this.scaling.weightOf(this.operator.layout.scalarStart + k);
   }
 
   /** Computes the reduced system for the current scaling. */

@@ -6,10 +6,11 @@ import type { Workspace } from "../linalg/workspace.js";
 import { Barriers } from "./barriers.js";
 import type { Layout, PlacedRow } from "./layout.js";
 import { addCoefficient, sizeOf } from "./layout.js";
-import { type Factoring, NewtonSystem, type Solution } from "./newton.js";
+import { type Factoring, NewtonSystem } from "./newton.js";
 import type { Operator } from "./operator.js";
 import { Scaling } from "./scaling.js";
 import { type InitialPoint, placeStart } from "./start.js";
+import { combine, newSolution, type Solution } from "./step-solver.js";
 
 /** The choices that change the method's path and its rounding, but not its solution. */
 export type Settings = InitialPoint & Factoring;
@@ -29,7 +30,7 @@ const FRACTION_TO_BOUNDARY = 0.99;
  *     A·x + A₀·τ = s        Aᵀz = c·τ        c·x + A₀·z + κ = 0        s ∈ K, z ∈ K*, τ, κ ≥ 0
  *
  * The solution is x/τ with multipliers z/τ; τ → 0 with c·x < 0 shows a ray. A quadratic is a row whose multiplier is
- * tied to its slack, z = −H·s.
+ * tied to its slack, z = −H·s. An equation is a row whose slack is 0, and whose multiplier is free.
  */
 export class Embedding {
   readonly workspace: Workspace;
@@ -67,7 +68,7 @@ export class Embedding {
     [this.workspace, this.layout] = [workspace, operator.layout];
     this.scaling = new Scaling(operator);
     this.newton = new NewtonSystem(this.operator, this.scaling, settings);
-    const direction = () => ({ ...this.newton.newSolution(), tau: 1, kappa: 0 });
+    const direction = () => ({ ...newSolution(operator), tau: 1, kappa: 0 });
     const rows = () => Vector.zeros(workspace, this.layout.rowCount);
     const variables = () => Vector.zeros(workspace, this.layout.variableCount);
     [this.point, this.step, this.spare, this.tauDirection] = [direction(), direction(), direction(), direction()];
@@ -133,11 +134,9 @@ export class Embedding {
     return this.point.x.part(0, this.operator.matrix.cols).values.map((value) => value / this.point.tau);
   }
 
-  /** The value at x/τ of a scalar that is one shared variable, or 0. One that no row or cost holds is 0. */
+  /** The value at x/τ of a scalar that is one shared variable. */
   valueOf(shared: Affine): number {
-    const [variable] = shared.terms.keys();
-    const place = this.layout.places.get(variable);
-    return place === undefined ? 0 : this.point.x.get(place) / this.point.tau;
+    return this.layout.valueIn(this.point.x, shared) / this.point.tau;
   }
 
   /** An expression's value at x/τ, for each element of its block. Along a ray, constants are left out. */
@@ -191,7 +190,8 @@ export class Embedding {
   *advance(centring: boolean, mayBeUnbounded: boolean): Steps<number> {
     const { point, spare } = this;
     let { step } = this;
-    if (this.stepsTaken > 0) this.barriers.follow(this.newton.system.lossCurvature);
+    const { lossCurvature } = this.newton;
+    if (this.stepsTaken > 0 && lossCurvature) this.barriers.follow(lossCurvature);
     this.scaling.subtractScaled(this.scaledResidual, 0, this.primalResidual, this.primalResidual);
     let [sigma, length] = [0.5, 0];
     if (centring) {
@@ -213,6 +213,7 @@ export class Embedding {
     }
     if (!(length > 0)) return 0;
     this.moveAlong(point, length, step);
+    this.layout.equationPart(point.s).fill(0);
     const shrinkage = 1 - length * (centring ? 1 : 1 - sigma);
     this.expectedResidual.scale(shrinkage, this.dualResidual);
     this.stepsTaken++;
@@ -224,7 +225,7 @@ export class Embedding {
   }
 
   private moveAlong(target: Direction, length: number, by: Direction): void {
-    this.newton.combine(target, 1, target, length, by);
+    combine(target, 1, target, length, by);
     target.tau += length * by.tau;
     target.kappa += length * by.kappa;
   }
@@ -234,9 +235,10 @@ export class Embedding {
     const { layout, tauDirection: direction, tauRow, h, primalResidual } = this;
     const { x, s, z, tau, kappa } = this.point;
     const quadratic = (rows: Vector) => layout.quadraticPart(rows);
-    // H·s is z, or −z on a quadratic.
+    // H·s is z, or −z on a quadratic, or 0 on an equation.
     h.combine(-1 / tau, z, 1 / tau, this.scaledResidual);
     quadratic(h).add(2 / tau, quadratic(z));
+    layout.equationPart(h).scale(1 / tau, layout.equationPart(this.scaledResidual));
     yield* this.solve(this.operator.cost, h, direction);
     if (mayFall && direction.s.largestMagnitude() < -1e-9 * this.costAlong(direction.x)) {
       this.hasFreeRay = true;
@@ -250,6 +252,7 @@ export class Embedding {
 
     const moved = this.spare.s.assign(direction.s);
     quadratic(moved).add(-1 / tau, quadratic(s));
+    layout.equationPart(moved).fill(0);
     this.scaling.subtractScaled(h, 0, moved, moved);
     this.tauPivot = kappa / tau - moved.dot(h);
     direction.kappa = -kappa / tau;

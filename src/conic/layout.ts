@@ -1,12 +1,13 @@
 // Gives a program's variables and rows their places in two flat vectors:
 //   x:    w | shared variables | each block's locals
-//   rows: linear rows of blocks | scalar linear rows | scalar quadratics | quadratics of blocks | cones
+//   rows: linear rows of blocks | scalar linear rows | equations | scalar quadratics | quadratics of blocks | cones
 
 import type { Affine, Block, Coefficient, Variable } from "../catalogue/form/affine.js";
 import type { Program } from "../catalogue/form/program.js";
 import { range } from "../linalg/arrays.js";
 import type { Vector } from "../linalg/vector.js";
 import { padded } from "../linalg/workspace.js";
+import { withEquations } from "./presolve.js";
 
 export interface PlacedRow {
   readonly expression: Affine;
@@ -41,6 +42,9 @@ export class Layout {
   readonly scalarRows: PlacedRow[];
   readonly tiedRows: number;
   readonly scalarStart: number;
+  /** The rows before this one are ≥ 0. */
+  readonly equationStart: number;
+  readonly equationCount: number;
   readonly quadraticStart: number;
   readonly coneStart: number;
   readonly quadratics: (PlacedRow & { weight: Coefficient })[];
@@ -56,13 +60,16 @@ export class Layout {
     /** The inputs that each element on the loss side has. */
     readonly outputs = 1,
   ) {
-    const { inequalities, quadratics, cones } = program;
+    const { quadratics, cones } = program;
+    const { inequalities, equations } = withEquations(program.inequalities);
     const scalars = inequalities.filter((row) => !row.block);
     const tied = scalars.filter(holdsLocals);
     for (const row of inequalities) if (row.block) this.blockOf(row.block).rows.push(this.place(row, row.block.size));
     this.scalarStart = this.rowCount;
     this.tiedRows = tied.length;
     this.scalarRows = [...tied, ...scalars.filter((row) => !holdsLocals(row))].map((row) => this.place(row, 1));
+    [this.equationStart, this.equationCount] = [this.rowCount, equations.length];
+    this.scalarRows.push(...equations.map((row) => this.place(row, 1)));
 
     this.quadraticStart = this.rowCount;
     this.quadratics = quadratics
@@ -107,8 +114,19 @@ export class Layout {
     return rows.part(this.scalarStart, this.scalarRows.length);
   }
 
+  equationPart(rows: Vector): Vector {
+    return rows.part(this.equationStart, this.equationCount);
+  }
+
   quadraticPart(rows: Vector): Vector {
     return rows.part(this.quadraticStart, this.coneStart - this.quadraticStart);
+  }
+
+  /** The value in x of a scalar that is one shared variable, or 0. One that no row or cost holds is 0. */
+  valueIn(x: Vector, shared: Affine): number {
+    const [variable] = shared.terms.keys();
+    const place = this.places.get(variable);
+    return place === undefined ? 0 : x.get(place);
   }
 
   placeOf(variable: Variable): number {

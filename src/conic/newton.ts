@@ -5,22 +5,19 @@ import { Vector } from "../linalg/vector.js";
 import { ColumnCore } from "./column-core.js";
 import type { Core } from "./core.js";
 import { Elimination } from "./elimination.js";
+import { WithEquations } from "./equations.js";
+import { ExtendedSystem } from "./extended-system.js";
 import type { Operator } from "./operator.js";
 import { RowCore } from "./row-core.js";
 import type { Scaling } from "./scaling.js";
+import { combine, newSolution, type Solution, type StepSolver } from "./step-solver.js";
 
-/** dx, dz, and A·dx. */
-export interface Solution {
-  readonly x: Vector;
-  readonly z: Vector;
-  readonly s: Vector;
-}
-
-export type Side = "columns" | "rows";
+/** What is factored: a matrix with a row for each column of the data, one for each row, or all in extended precision. */
+export type Side = "columns" | "rows" | "extended";
 
 export interface Factoring {
   readonly side: Side;
-  /** The least share by which the diagonal of the column side's matrix is raised. */
+  /** The least share by which the diagonal is raised. The row side has none. */
   readonly ridge?: number;
   /** How many rounds of refinement in a row may fail to halve the residual. Each lost direction takes about two. */
   readonly patience?: number;
@@ -33,15 +30,37 @@ export function sidesFor({ rows, cols, outputs = 1 }: Matrix, regularized: boole
   return regularized && cols > 1.5 * rows + 32 ? ["rows", "columns"] : ["columns"];
 }
 
-/** Finds dx and dz = h − H·A·dx with Aᵀdz = f. */
+/** Eliminates the locals, and leaves the rest to a core. */
+function byElimination(system: Elimination, core: Core): StepSolver {
+  const { operator, scaling } = system;
+  const multipliers = Vector.zeros(operator.workspace, operator.layout.scalarRows.length);
+  return {
+    factor() {
+      system.factor();
+      return core.factor();
+    },
+    *solve(f, h, { x, z, s }) {
+      const scalars = operator.layout.scalarPart(z);
+      system.reduce(f, h, x);
+      const steps = core.solve(x, multipliers);
+      if (steps) yield* steps;
+      scalars.assign(multipliers);
+      system.expand(x, z, s);
+      scaling.subtractScaled(z, 1, h, s);
+      scalars.assign(multipliers);
+    },
+  };
+}
+
+/** Finds dx and dz = h − H·A·dx with Aᵀdz = f. On an equation, A·dx = h instead. */
 export class NewtonSystem {
-  readonly system: Elimination;
-  private readonly core: Core;
+  /** The curvature of each loss, as last factored, unless that was in extended precision. */
+  readonly lossCurvature?: Vector;
+  private readonly direct: StepSolver;
   private readonly correction: Solution;
   private readonly search: Solution;
   private readonly trial: Solution;
   private readonly residual: { readonly f: Vector; readonly h: Vector };
-  private readonly multipliers: Vector;
   private readonly patience: number;
 
   constructor(
@@ -51,25 +70,19 @@ export class NewtonSystem {
   ) {
     this.patience = patience;
     const { workspace, layout } = operator;
-    this.system = new Elimination(operator, scaling);
-    this.core = side === "rows" ? new RowCore(this.system) : new ColumnCore(this.system, ridge);
-    [this.correction, this.search, this.trial] = [this.newSolution(), this.newSolution(), this.newSolution()];
+    if (side === "extended") this.direct = new ExtendedSystem(operator, scaling, ridge);
+    else {
+      const system = new Elimination(operator, scaling);
+      this.lossCurvature = system.lossCurvature;
+      this.direct = byElimination(system, side === "rows" ? new RowCore(system) : new ColumnCore(system, ridge));
+    }
+    if (layout.equationCount > 0) this.direct = new WithEquations(operator, this.direct);
+    [this.correction, this.search, this.trial] = [newSolution(operator), newSolution(operator), newSolution(operator)];
     this.residual = { f: Vector.zeros(workspace, layout.variableCount), h: Vector.zeros(workspace, layout.rowCount) };
-    this.multipliers = Vector.zeros(workspace, layout.scalarRows.length);
-  }
-
-  newSolution(): Solution {
-    const { workspace, layout } = this.operator;
-    return {
-      x: Vector.zeros(workspace, layout.variableCount),
-      z: Vector.zeros(workspace, layout.rowCount),
-      s: Vector.zeros(workspace, layout.rowCount),
-    };
   }
 
   factor(): Steps<boolean> {
-    this.system.factor();
-    return this.core.factor();
+    return this.direct.factor();
   }
 
   /**
@@ -77,13 +90,13 @@ export class NewtonSystem {
    * is by conjugate gradients, since the factors miss the few directions whose curvature is lost beside a far larger one.
    */
   *solve(f: Vector, h: Vector, out: Solution, refined: boolean, point: Solution, target: number): Steps {
-    const { correction, search, trial, residual } = this;
-    yield* this.solveOnce(f, h, out);
+    const { direct, correction, search, trial, residual } = this;
+    yield* direct.solve(f, h, out);
     if (!refined) return;
     const rounds = 5 * this.patience;
     let least = this.measure(f, h, out, point);
     if (!(least > target)) return;
-    this.combine(trial, 0, out, 1, out);
+    combine(trial, 0, out, 1, out);
     for (
       let round = 0, setbacks = 0, energy = 0;
       round < rounds && least > target && setbacks < this.patience;
@@ -91,48 +104,36 @@ export class NewtonSystem {
     ) {
       // The first round is plain, which settles the scalar rows.
       if (round > 0) residual.h.fill(0);
-      yield* this.solveOnce(residual.f, residual.h, correction);
+      yield* direct.solve(residual.f, residual.h, correction);
       const previous = energy;
       energy = residual.f.dot(correction.x);
-      this.combine(search, round > 1 ? energy / previous : 0, round > 1 ? search : correction, 1, correction);
+      combine(search, round > 1 ? energy / previous : 0, round > 1 ? search : correction, 1, correction);
       const length = round > 0 ? energy / search.s.dot(search.z) : 1;
       if (!(length > 0 && length < Infinity)) return;
-      this.combine(trial, 1, trial, length, search);
+      combine(trial, 1, trial, length, search);
       const size = this.measure(f, h, trial, point);
       setbacks = size < least / 2 ? 0 : setbacks + 1;
       if (!(size < least)) continue;
       least = size;
-      this.combine(out, 0, trial, 1, trial);
+      combine(out, 0, trial, 1, trial);
     }
-  }
-
-  /** out = α·a + β·b */
-  combine(out: Solution, alpha: number, a: Solution, beta: number, b: Solution): void {
-    out.x.combine(alpha, a.x, beta, b.x);
-    out.z.combine(alpha, a.z, beta, b.z);
-    out.s.combine(alpha, a.s, beta, b.s);
   }
 
   /** Sets `residual` for a solution, and returns its size. */
   private measure(f: Vector, h: Vector, { z, s }: Solution, point: Solution): number {
     const { operator, residual } = this;
     const scalar = (rows: Vector) => operator.layout.scalarPart(rows);
+    const equation = (rows: Vector) => operator.layout.equationPart(rows);
     operator.applyTransposed(z, residual.f);
     residual.f.combine(1, f, -1, residual.f);
     // Only on the scalar rows is dz not h − H·A·dx by construction.
     const onScalars = scalar(residual.h).combine(1, scalar(h), -1, scalar(z));
     onScalars.subtractProducts(1, onScalars, scalar(this.scaling.diagonal), scalar(s));
-    return residual.f.absoluteDot(point.x) + onScalars.absoluteDot(scalar(point.s));
-  }
-
-  private *solveOnce(f: Vector, h: Vector, { x, z, s }: Solution): Steps {
-    const scalars = this.operator.layout.scalarPart(z);
-    this.system.reduce(f, h, x);
-    const steps = this.core.solve(x, this.multipliers);
-    if (steps) yield* steps;
-    scalars.assign(this.multipliers);
-    this.system.expand(x, z, s);
-    this.scaling.subtractScaled(z, 1, h, s);
-    scalars.assign(this.multipliers);
+    const onEquations = equation(residual.h).combine(1, equation(h), -1, equation(s));
+    return (
+      residual.f.absoluteDot(point.x) +
+      onScalars.absoluteDot(scalar(point.s)) +
+      onEquations.absoluteDot(equation(point.z))
+    );
   }
 }

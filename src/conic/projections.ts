@@ -22,15 +22,22 @@ export function primalEstimate({ point, f }: Embedding): Vector {
   return f.scale(1 / point.tau, point.x);
 }
 
-/** The cost at a point that satisfies every row, if one is near. */
-export function* primalBound(embedding: Embedding): Steps<number | undefined> {
-  const { operator, scaling, point, step, f, h, primalResidual } = embedding;
+/** A point near x/τ that satisfies every row, with its slacks, if there is one. They last until the next solve. */
+export function* projectPrimal(embedding: Embedding): Steps<{ x: Vector; s: Vector } | undefined> {
+  const { scaling, point, step, f, h, primalResidual } = embedding;
   f.fill(0);
   scaling.subtractScaled(h, 0, primalResidual, primalResidual);
   yield* embedding.newton.solve(f, h, step, false, point, 0);
   step.s.add(1, primalResidual);
   if (scaling.longestStep(point.s, step.s, 1, false) !== 1) return undefined;
   step.s.combine(1 / point.tau, point.s, 1 / point.tau, step.s);
-  const linear = (embedding.costAlong(point.x) + embedding.costAlong(step.x)) / point.tau;
-  return operator.costConstant + linear + operator.quadraticCost(step.s, 1);
+  step.x.combine(1 / point.tau, point.x, 1 / point.tau, step.x);
+  return step;
+}
+
+/** The cost at a point that satisfies every row, if one is near. */
+export function* primalBound(embedding: Embedding): Steps<number | undefined> {
+  const { operator } = embedding;
+  const found = yield* projectPrimal(embedding);
+  return found && operator.costConstant + operator.cost.dot(found.x) + operator.quadraticCost(found.s, 1);
 }

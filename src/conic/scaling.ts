@@ -1,3 +1,4 @@
+import { append, noEntries, type SparseEntries } from "../linalg/double-double.js";
 import { Vector } from "../linalg/vector.js";
 import type { Address, Workspace } from "../linalg/workspace.js";
 import type { Layout, PlacedCone } from "./layout.js";
@@ -5,13 +6,15 @@ import type { Operator } from "./operator.js";
 
 /** The vectors that assembly/cones.ts keeps for each cone. */
 const CONE_STATE = 13;
+/** A weight that changes nothing, but has a reciprocal. */
+const NEGLIGIBLE = 1e-100;
 
 /** What a step aims at: s·z = target·weights, less `correction` times the second-order term of (ds, dz). */
 type Centring = Readonly<Record<"s" | "z" | "ds" | "dz" | "weights", Vector> & Record<"target" | "correction", number>>;
 
 /** The primal-dual scaling H that linearises complementarity, dz = rest − H·ds, and all else that depends on a row's kind. */
 export class Scaling {
-  /** H on the linear rows, and then on the quadratics, where it is their fixed curvature. */
+  /** H outside the cones. On a quadratic it is the fixed curvature, and on an equation it is 1. */
   readonly diagonal: Vector;
   private readonly cones: readonly (PlacedCone & { state: Address })[];
 
@@ -21,6 +24,7 @@ export class Scaling {
   constructor({ workspace, layout, curvatures }: Operator) {
     [this.workspace, this.layout] = [workspace, layout];
     this.diagonal = Vector.zeros(workspace, layout.coneStart);
+    layout.equationPart(this.diagonal).fill(1);
     layout.quadraticPart(this.diagonal).assign(curvatures);
     this.cones = layout.cones.map((cone) => ({ ...cone, state: workspace.allocate(8 * CONE_STATE * cone.size) }));
   }
@@ -31,9 +35,27 @@ export class Scaling {
     return state + 8 * size * (3 * row + column);
   }
 
+  /** H on a row outside the cones, as the factors take it. They leave the equations out. */
+  weightOf(row: number): number {
+    const { equationStart, quadraticStart } = this.layout;
+    return row >= equationStart && row < quadraticStart ? NEGLIGIBLE : this.diagonal.get(row);
+  }
+
+  /** The rows of a W with H = WᵀW. */
+  roots(): SparseEntries[] {
+    const rows = Array.from({ length: this.layout.rowCount }, noEntries);
+    for (let i = 0; i < this.diagonal.length; i++) append(rows[i], i, Math.sqrt(this.weightOf(i)));
+    for (const { offset, size } of this.cones)
+      for (let r = 0; r < 3; r++)
+        for (let c = 0; c < 3; c++)
+          for (const [i, entry] of this.workspace.view(this.coneFactor(offset, r, c), size).entries())
+            append(rows[offset + r * size + i], offset + c * size + i, entry);
+    return rows;
+  }
+
   update(s: Vector, z: Vector): void {
     const { simd } = this.workspace;
-    simd.orthantScale(this.diagonal.address, s.address, z.address, this.layout.quadraticStart);
+    simd.orthantScale(this.diagonal.address, s.address, z.address, this.layout.equationStart);
     for (const { state, offset, exponent, size } of this.cones)
       simd.coneScale(state, s.addressOf(offset), z.addressOf(offset), exponent, size);
   }
@@ -58,8 +80,8 @@ export class Scaling {
     const { workspace, layout } = this;
     workspace.scoped(() => {
       const step = workspace.record("Centring", { out, s, z, ds, dz, weights, target, correction });
-      workspace.simd.orthantCentre(step, layout.quadraticStart);
-      layout.quadraticPart(out).fill(0);
+      workspace.simd.orthantCentre(step, layout.equationStart);
+      out.part(layout.equationStart, layout.coneStart - layout.equationStart).fill(0);
       for (const { state, offset, exponent, size } of this.cones)
         workspace.simd.coneCentre(step, offset, state, exponent, size);
     });
@@ -68,7 +90,7 @@ export class Scaling {
   /** A step up to `limit` that keeps v + step·dv in the cones, or in their duals; at least 0.8 of the longest. */
   longestStep(v: Vector, dv: Vector, limit: number, dual: boolean): number {
     const { simd } = this.workspace;
-    let step = simd.orthantStep(v.address, dv.address, limit, this.layout.quadraticStart);
+    let step = simd.orthantStep(v.address, dv.address, limit, this.layout.equationStart);
     for (const { offset, exponent, size } of this.cones)
       step = simd.coneStep(v.addressOf(offset), dv.addressOf(offset), step, dual, exponent, size);
     return step;
@@ -77,7 +99,7 @@ export class Scaling {
   /** Sets dz to 0 wherever z + dz would leave the dual cones. */
   dropExits(z: Vector, dz: Vector): void {
     const { simd } = this.workspace;
-    simd.orthantDropExits(z.address, dz.address, this.layout.quadraticStart);
+    simd.orthantDropExits(z.address, dz.address, this.layout.equationStart);
     for (const { offset, exponent, size } of this.cones)
       simd.coneDropExits(z.addressOf(offset), dz.addressOf(offset), exponent, size);
   }

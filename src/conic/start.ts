@@ -1,7 +1,7 @@
 import type { Barriers } from "./barriers.js";
-import type { Solution } from "./newton.js";
 import type { Operator } from "./operator.js";
 import type { Scaling } from "./scaling.js";
+import type { Solution } from "./step-solver.js";
 
 /** Where the method starts. */
 export interface InitialPoint {
@@ -39,13 +39,14 @@ export function placeStart(
       if (emphasis) for (let i = 0; i < block.size; i++) weight[offset + i] *= emphasis[block.indices?.[i] ?? i];
     }
   }
-  weight.fill(0, layout.quadraticStart, layout.coneStart);
+  weight.fill(0, layout.equationStart, layout.coneStart);
 
   const [given, multipliers] = [constants.values, z.values];
   for (let i = 0; i < layout.rowCount; i++) {
     slacks[i] = Math.max(slacks[i], Math.abs(given[i]));
     multipliers[i] = (lossUnit * weight[i]) / slacks[i];
   }
+  layout.equationPart(s).fill(0);
   layout.quadraticPart(s).assign(layout.quadraticPart(constants));
   scaling.tieQuadratics(s, z);
   for (const { offset, size, exponent } of layout.cones)

@@ -46,6 +46,10 @@ export const normsOf = ({ regularizer, noise }: Objective) =>
 /** Whether the objective is just risk(link(z)) + regularizer(w). */
 export const isUnconstrained = ({ noise, constraints }: Objective) => !noise && constraints.length === 0;
 
+/** Whether the objective is constant, so that only the constraints count. */
+export const isFeasibilityProblem = ({ risk: { traits }, regularizer }: Objective) =>
+  traits.polyhedral && traits.monotone && traits.mass[1] === 0 && regularizer.terms.every(({ radius }) => radius);
+
 /** The risk as a function of z, if that is separable. */
 export const separableOf = ({ link, risk }: Objective) => (link ? undefined : risk.separable);
 

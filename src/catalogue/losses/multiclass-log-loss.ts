@@ -19,15 +19,16 @@ const softmaxLink = (classes: Int32Array, count: number): Link => ({
       return top - scores[own] + Math.log(total);
     }),
   epigraph(form, z) {
-    // Σ_k exp(z_k − bound) ≤ 1
+    // Σ_k exp(z_k − z_y − bound) ≤ 1. Only differences of scores occur, so a small loss cancels nothing.
+    const own = Affine.combination(z, classIndicators(classes, z));
     const bound = form.variable(z[0].block);
     const shares = z.map((score) => {
       const share = form.variable(score.block);
-      form.cone(0, share, 1, score.minus(bound));
+      form.cone(0, share, 1, score.minus(own).minus(bound));
       return share;
     });
     form.require(1, Affine.combination(shares, new Float64Array(count).fill(1)));
-    return bound.minus(Affine.combination(z, classIndicators(classes, z)));
+    return bound;
   },
   sql(z, label) {
     const odds = z.map((_, k) => `odds${k}`);

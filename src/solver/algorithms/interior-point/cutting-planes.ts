@@ -47,7 +47,7 @@ export function* cuttingPlanes({ certificate }: Search, form: ConicForm, setting
     const vanishing = new VanishingWeights(problem);
     const ending = yield* solveMaster(certificate, form, embedding, vanishing);
     const ray = ending === "ray";
-    if (certificate.verdict === "infeasible" || workspace.isInterrupted?.()) return;
+    if ((ray && form.offerInfeasibility(embedding.point.z)) || workspace.isInterrupted?.()) return;
     if (ending === "stalled") stalls++;
     const point = pointOf(embedding, form);
     const master = { point, inputs: oracles.map(({ use }) => embedding.valuesOf(use.argument, ray)) };

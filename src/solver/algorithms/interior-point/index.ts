@@ -8,11 +8,11 @@ import type { Request } from "../../../conic/iterate.js";
 import { iterate } from "../../../conic/iterate.js";
 import { recorder, restart } from "../../../conic/restart.js";
 import type { Steps } from "../../../linalg/steps.js";
-import type { Problem } from "../../../problem/problem.js";
+import { isFeasibilityProblem } from "../../../problem/problem.js";
 import type { Algorithm, Search } from "../../algorithm.js";
 import { runPlan } from "../../algorithm.js";
 import { cuttingPlanes } from "./cutting-planes.js";
-import { extrapolate, offerMultipliers, pointOf } from "./offers.js";
+import { extrapolate, feasiblePointOf, offerMultipliers, pointOf } from "./offers.js";
 import { settingsFor } from "./settings.js";
 import { VanishingWeights } from "./vanishing-weights.js";
 
@@ -47,10 +47,7 @@ export const interiorPoint: Algorithm = {
   },
 };
 
-const isFeasibilityProblem = ({ risk: { traits }, regularizer }: Problem) =>
-  traits.polyhedral && traits.monotone && traits.mass[1] === 0 && regularizer.terms.every(({ radius }) => radius);
-
-/** Without the objective, a proof of infeasibility comes sooner. A ray needs such a point too. */
+/** Only the constraints alone can be proved infeasible. A ray needs such a point too. */
 function* findFeasiblePoint({ certificate, plan, trace }: Search): Steps {
   const feasibility = certificate.feasibility();
   yield* runPlan({ certificate: feasibility, plan, trace });
@@ -92,8 +89,9 @@ function* followPath(search: Search, form: ConicForm, settings: Settings): Steps
     const isBounded = (yield* offerMultipliers(embedding, form, certificate.nullModel.scale)) !== undefined;
     if (certificate.verdict === "trivial" || (certificate.verdict && matrix.cols === 0)) return "stop";
     if (isBounded || !risk.implicit) {
-      if (certificate.offerPoint({ w: vanishing.zeroed(point.w), b: point.b }).settles) return "stop";
-      if (!certificate.verdict && vanishing.found) certificate.offerPoint(point);
+      const { w, b } = yield* feasiblePointOf(embedding, form, problem);
+      if (certificate.offerPoint({ w: vanishing.zeroed(w), b }).settles) return "stop";
+      if (!certificate.verdict && vanishing.found) certificate.offerPoint({ w, b });
       if (certificate.verdict && ++tidyingSteps > TIDYING_STEPS) return "stop";
     }
     return !isBounded && gapEstimate < Math.min(allowance, 1e-6 * Math.abs(costEstimate)) ? "centre" : "advance";
@@ -101,7 +99,8 @@ function* followPath(search: Search, form: ConicForm, settings: Settings): Steps
 
   function onDivergence(): boolean {
     const { x, z, tau, kappa } = embedding.point;
-    return form.offerRay(x) || form.offerInfeasibility(z) || (constraints.length > 0 && tau < 1e-14 * kappa);
+    const seemsInfeasible = certificate.upper === Infinity && tau < 1e-14 * kappa;
+    return form.offerRay(x) || form.offerInfeasibility(z) || (constraints.length > 0 && seemsInfeasible);
   }
 
   const mayDiverge = matrix.cols === 0 || !regularizer.confines || constraints.length > 0;

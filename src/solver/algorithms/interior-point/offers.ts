@@ -3,17 +3,27 @@
 import type { ConicForm } from "../../../certificate/conic-form.js";
 import type { LinearCertificate } from "../../../certificate/linear.js";
 import type { Embedding } from "../../../conic/embedding.js";
-import { primalEstimate, projectDual } from "../../../conic/projections.js";
+import { primalEstimate, projectDual, projectPrimal } from "../../../conic/projections.js";
 import { largest, largestMagnitude } from "../../../linalg/arrays.js";
 import type { Steps } from "../../../linalg/steps.js";
 import { lossesAt, madeFeasible } from "../../../problem/evaluate.js";
-import type { Point } from "../../../problem/problem.js";
+import type { Point, Problem } from "../../../problem/problem.js";
 import { floorOf, scaledPoint } from "../../../problem/problem.js";
 
 export const pointOf = (embedding: Embedding, { intercepts }: ConicForm): Point => ({
   w: embedding.weightsOfPoint(),
   b: Float64Array.from(intercepts, (intercept) => embedding.valueOf(intercept)),
 });
+
+/** The iterate's point. It meets its constraints only in the limit, so under any it is first projected onto them. */
+export function* feasiblePointOf(embedding: Embedding, form: ConicForm, problem: Problem): Steps<Point> {
+  const found = problem.constraints.length > 0 ? yield* projectPrimal(embedding) : undefined;
+  if (!found) return pointOf(embedding, form);
+  return {
+    w: found.x.part(0, problem.matrix.cols).read(),
+    b: Float64Array.from(form.intercepts, (intercept) => embedding.layout.valueIn(found.x, intercept)),
+  };
+}
 
 /** Offers the iterate's multipliers, and returns their bound if they were taken. */
 export function* offerMultipliers(embedding: Embedding, form: ConicForm, scale: number): Steps<number | undefined> {

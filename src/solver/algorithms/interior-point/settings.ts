@@ -24,6 +24,12 @@ export function* settingsFor(problem: Problem, withCuts: boolean): Generator<Set
   // The largest of many losses, which limits the first steps, is several times the typical one.
   yield { side, lossUnit: matrix.rows > 1000 ? 4 * moderate : moderate, ridge };
   if (problem.workspace.isInterrupted?.()) return;
+  const work = (matrix.rows + matrix.cols) * matrix.cols ** 2;
+  const extended: Settings[] = [
+    { side: "extended", lossUnit: moderate },
+    { side: "extended", lossUnit: 1, weightUnit: 1 / length },
+  ];
+  if (work < 2e6) yield* extended;
   const patience = 12;
   yield { side, lossUnit: moderate, ridge, patience };
   const emphasis = p.map((mass) => mass * p.length);
@@ -36,4 +42,5 @@ export function* settingsFor(problem: Problem, withCuts: boolean): Generator<Set
   if (!regularized) yield { side, lossUnit: 1, ridge: 1e-7 };
   if (side === "columns" && matrix.rows <= 1000 && outputs === 1)
     for (const lossUnit of [moderate, 1]) yield { side: "rows", lossUnit };
+  if (work >= 2e6 && work < 2e8) yield* extended;
 }
