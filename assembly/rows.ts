@@ -1,5 +1,6 @@
 // Loops over single rows of a matrix, which is three integers: the addresses of its starts, indices and values. A
 // dense one has no starts, and its stride in place of the indices.
+import { denseMultiplyListed } from "./dense";
 import { bytes } from "./lanes";
 import { indexAt, sparseAddRow, sparseDot } from "./sparse";
 import { combine, dot } from "./vectors";
@@ -43,7 +44,10 @@ export function addListedRows(out: usize, matrix: usize, list: usize, count: i32
 
 /** out[k] = (row list[k])·v */
 export function multiplyListed(out: usize, matrix: usize, list: usize, count: i32, v: usize): void {
-  for (let k: usize = 0; k < <usize>count; k++) store<f64>(out + (k << 3), rowDot(matrix, indexAt(list, k), v));
+  if (!indexAt(matrix, 0)) denseMultiplyListed(out, indexAt(matrix, 2), list, count, <i32>indexAt(matrix, 1), v);
+  else
+    for (let k: usize = 0; k < <usize>count; k++)
+      store<f64>(out + (k << 3), inline.always(rowDot(matrix, indexAt(list, k), v)));
 }
 
 /** With K vectors of `cols` entries in v, and K products for each row: out = A·v where `mask` is not 0, and 0 elsewhere. */

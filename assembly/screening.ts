@@ -1,7 +1,8 @@
 // Safe screening: the products of a matrix's rows with a vector that changes little, worked out only where they may be large.
-import { at, rowDot } from "./rows";
+import { add, madd, mul, splat } from "./lanes";
+import { at, multiplyListed } from "./rows";
 import { indexAt } from "./sparse";
-import { dot, sumOfMagnitudes } from "./vectors";
+import { copy, dot, sumOfMagnitudes } from "./vectors";
 
 @unmanaged
 export class Screen {
@@ -12,6 +13,8 @@ export class Screen {
   errors!: usize;
   lengths!: usize;
   sums!: usize;
+  /** Room for an integer for each row. */
+  list!: usize;
 }
 
 export function rowNorms(lengths: usize, sums: usize, matrix: usize, rows: i32): void {
@@ -39,18 +42,28 @@ export function screenRows(
 ): void {
   const products = screen.products;
   const errors = screen.errors;
-  for (let i: usize = 0; i < <usize>rows; i++) {
-    let product = share * at(products, i);
-    const first = length * at(screen.lengths, i);
-    const second = largest * at(screen.sums, i);
-    let error = abs(share) * at(errors, i) + f64x2.extract_lane(f64x2.pmin(f64x2.splat(first), f64x2.splat(second)), 0);
+  const list = screen.list;
+  let count: usize = 0;
+  for (let i: usize = 0; i < <usize>rows; i += 2) {
+    const place = i << 3;
+    const product = mul(splat(share), v128.load(products + place));
+    const holder = f64x2.pmin(
+      mul(splat(length), v128.load(screen.lengths + place)),
+      mul(splat(largest), v128.load(screen.sums + place)),
+    );
+    const error = madd(holder, splat(abs(share)), v128.load(errors + place));
     // A bound that is not a number fails the test too.
-    if (!(abs(product) + error < floor) || (wanted && at(wanted, i) != 0)) {
-      product = rowDot(screen.matrix, i, v);
-      error = 0;
-    }
-    store<f64>(products + (i << 3), product);
-    store<f64>(errors + (i << 3), error);
-    store<f64>(out + (i << 3), product);
+    let isSafe = f64x2.lt(add(f64x2.abs(product), error), splat(floor));
+    if (wanted) isSafe = v128.and(isSafe, f64x2.eq(v128.load(wanted + place), splat(0)));
+    v128.store(products + place, product);
+    v128.store(errors + place, v128.and(error, isSafe));
+    const unsafe = ~i64x2.bitmask(isSafe);
+    store<u32>(list + (count << 2), i);
+    count += unsafe & 1;
+    store<u32>(list + (count << 2), i + 1);
+    count += (unsafe >> 1) & <i32>(i + 1 < <usize>rows);
   }
+  multiplyListed(out, screen.matrix, list, <i32>count, v);
+  for (let k: usize = 0; k < count; k++) store<f64>(products + (indexAt(list, k) << 3), at(out, k));
+  copy(out, products, rows);
 }

@@ -50,6 +50,10 @@ export class Regularizer {
     return this.terms.some(({ slope }) => slope === undefined);
   }
 
+  get hasBall(): boolean {
+    return this.terms.some(({ radius }) => radius);
+  }
+
   get polyhedral(): boolean {
     return this.terms.every(({ norm, curvature }) => norm.polyhedral && !curvature);
   }

@@ -19,7 +19,7 @@ export function sum(a: ArrayLike<number>): number {
   return total;
 }
 
-export function largest(a: Float64Array): number {
+export function largest(a: Float64Array | Int32Array): number {
   let result = -Infinity;
   for (let i = 0; i < a.length; i++) if (a[i] > result) result = a[i];
   return result;

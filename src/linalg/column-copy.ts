@@ -27,9 +27,9 @@ export class ColumnCopy<Transposed extends RowByRow = RowByRow> {
     this.layout = workspace.storeIntegers(transposed.layout());
     this.every = workspace.storeIntegers(range(0, count));
     this.last = Vector.zeros(workspace, length);
-    const [products, errors, lengths, sums] = Vector.several(workspace, 4, count);
+    const [products, errors, lengths, sums, list] = Vector.several(workspace, 5, count);
     workspace.simd.rowNorms(lengths.address, sums.address, this.layout, count);
-    this.state = workspace.record("Screen", { matrix: this.layout, products, errors, lengths, sums });
+    this.state = workspace.record("Screen", { matrix: this.layout, products, errors, lengths, sums, list });
   }
 
   /** out = A·v, unless v has too many entries for this to pay. Tells whether it did. */

@@ -91,17 +91,23 @@ export class DenseMatrix implements Matrix {
   }
 
   select(columns: Int32Array): DenseMatrix {
-    const selected = DenseMatrix.zeros(this.workspace, this.rows, columns.length);
-    const { f64, simd } = this.workspace;
+    const { workspace, rows } = this;
+    const selected = new DenseMatrix(workspace, rows, columns.length);
     const transposed = this.byColumns?.transposed;
-    if (transposed)
-      for (let k = 0; k < columns.length; k++)
-        simd.copyStrided(selected.address + 8 * k, selected.stride, transposed.row(columns[k]), 1, this.rows);
-    else
-      for (let i = 0; i < this.rows; i++) {
-        const [source, target] = [this.row(i) / 8, selected.row(i) / 8];
-        for (let k = 0; k < columns.length; k++) f64[target + k] = f64[source + columns[k]];
-      }
+    workspace.scoped(() => {
+      const list = workspace.storeIntegers(columns);
+      if (transposed)
+        workspace.simd.denseTranspose(
+          selected.address,
+          selected.stride,
+          transposed.address,
+          transposed.stride,
+          list,
+          columns.length,
+          rows,
+        );
+      else workspace.simd.denseSelect(selected.address, this.address, rows, this.stride, list, columns.length);
+    });
     return selected;
   }
 
@@ -112,6 +118,7 @@ export class DenseMatrix implements Matrix {
       transposed.stride,
       this.address,
       this.stride,
+      0,
       this.rows,
       this.cols,
     );

@@ -51,9 +51,9 @@ export function* linearRun(
     search: (trace) => optimise({ certificate, start, plan, trace }),
     leastNu: () => smallestNu(problem),
     onInputRows: onSampleRows(layout, sample),
-    modelOf(point) {
-      const { w, b } = posed.toInput(point ?? { w: new Float64Array(problem.matrix.cols), b: certificate.nullModel.b });
-      memory.record(certificate, w);
+    modelOf(point = { w: new Float64Array(problem.matrix.cols), b: certificate.nullModel.b }) {
+      const { w, b } = posed.toInput(point);
+      memory.record(certificate, point, w);
       return { w, b: interceptOf(b) };
     },
   } satisfies Run<Point, { w: Float64Array; b: Intercept }>;

@@ -1,6 +1,6 @@
 import type { LinearCertificate } from "../certificate/linear.js";
 import type { Matrix } from "../linalg/matrix.js";
-import type { Problem } from "../problem/problem.js";
+import type { Point, Problem } from "../problem/problem.js";
 import { isPolyhedral } from "../problem/problem.js";
 import type { Start } from "./algorithm.js";
 import type { WarmStart } from "./types.js";
@@ -30,13 +30,10 @@ export class PathMemory {
   /** The latest one's w, as the caller got it. */
   private given?: Float64Array;
 
-  record(
-    { problem, point, proof, upper, nullModel, argumentsOfPoint: z }: LinearCertificate,
-    given: Float64Array,
-  ): void {
+  record(certificate: LinearCertificate, point: Point, given: Float64Array): void {
+    const { problem, proof, upper, verdict, argumentsOfPoint } = certificate;
     const { dual, correlations } = proof ?? {};
-    const start =
-      point && upper < nullModel.value ? { ...point, z } : { w: new Float64Array(problem.matrix.cols), b: nullModel.b };
+    const start = { ...point, z: verdict === "optimal" ? argumentsOfPoint : undefined };
     const lasso = lassoOf(problem);
     this.given = given;
     this.solutions = [

@@ -12,7 +12,7 @@ import { isHomogeneous, isLeastSquares, isPolyhedral, isUnconstrained, separable
 import type { Plan } from "./algorithm.js";
 import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
 import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
-import { firstOrder } from "./algorithms/first-order.js";
+import { andersonGradient, firstOrder } from "./algorithms/first-order.js";
 import { interiorPoint } from "./algorithms/interior-point/index.js";
 import { isDescendable, newton, orthantNewton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
 import { factoringWork } from "./algorithms/patience.js";
@@ -214,6 +214,12 @@ export const PLAN: Plan = [
     algorithm: rowWorkingSet,
     why: "a piecewise-linear risk on tall data",
     applies: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastWorkingSet(cols),
+  },
+  {
+    // 2× on a group lasso path, 500 × 5,000, and over 20× where the columns share a strong factor.
+    algorithm: andersonGradient,
+    why: "a smooth risk under a group lasso or sorted l1 penalty",
+    applies: ({ regularizer }) => regularizer.terms.some(({ norm, slope }) => slope && norm.shrink),
   },
   {
     // 50× on logistic under sorted l1, 1,000 × 60.

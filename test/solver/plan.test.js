@@ -39,6 +39,7 @@ const GROWN = [
   ["dual coordinate descent", ["squaredHinge-04", "cvar-06"], [padded(1500), sparse]],
   ["primal coordinate descent", ["multiclass-38"], [padded(1500), sparse]],
   ["accelerated gradient", ["squaredHinge-02", "sumExp-04"], [repeated(14), padded(600)]],
+  ["Anderson-accelerated gradient", ["groups-20", "groups-27", "groups-31"], []],
   ["orthant-wise Newton", ["regression-52"], [repeated(5), padded(200), signed]],
 ];
 

@@ -37,12 +37,14 @@ export const grouped = defineNorm({
     const columns = context.dimension / context.outputs;
     if (groups.length !== columns)
       context.refuse("groups", `has ${groups.length} entries; give ${columns}, the group of each column`);
-    const count = groups.reduce((most, g) => Math.max(most, g + 1), 0);
+    const all = new Int32Array(context.dimension);
+    for (let from = 0; from < all.length; from += columns) all.set(groups, from);
+    const count = largest(all) + 1;
     if (weights && weights.length !== count)
       context.refuse("weights", `has ${weights.length} entries; give ${count}, one for each group`);
     return overGroups(
       context.norm(outer, "outer", count),
-      new Int32Array(context.dimension).map((_, j) => groups[j % columns]),
+      all,
       weights ? Float64Array.from(weights) : new Float64Array(count).fill(1),
       context,
     );

@@ -1,4 +1,4 @@
-import { positiveIndices } from "../../linalg/arrays.js";
+import { gather, positiveIndices } from "../../linalg/arrays.js";
 
 /** A partition of a vector's entries into groups, each with a weight. No group is empty. */
 export class Grouping {
@@ -14,14 +14,8 @@ export class Grouping {
     for (let j = 0; j < groups.length; j++) numbers[groups[j]] = 1;
     const present = positiveIndices(numbers);
     for (let g = 0; g < present.length; g++) numbers[present[g]] = g;
-    const own = Float64Array.from(present, (g) => weights[g]);
-    return {
-      grouping: new Grouping(
-        groups.map((g) => numbers[g]),
-        own,
-      ),
-      present,
-    };
+    if (present.length === weights.length) return { grouping: new Grouping(groups, weights), present };
+    return { grouping: new Grouping(Int32Array.from(gather(numbers, groups)), gather(weights, present)), present };
   }
 
   /** The entries of each group. */

@@ -7,10 +7,11 @@ import { without } from "../algorithm.js";
 import { rowWorkingSet } from "../reductions/rows/index.js";
 import { solveByWorkingSet } from "../reductions/rows/loop.js";
 import { MemorySource } from "../reductions/rows/memory-source.js";
+import { AndersonSteps } from "./descent/anderson-steps.js";
 import { descend } from "./descent/descend.js";
 import { GradientSteps } from "./descent/gradient-steps.js";
 import { stepPrimalDual } from "./descent/primal-dual.js";
-import { isDescendable, isSmoothable } from "./newton.js";
+import { isDescendable, isSmooth, isSmoothable } from "./newton.js";
 
 export const firstOrder: Algorithm = {
   name: "accelerated gradient",
@@ -31,5 +32,14 @@ export const firstOrder: Algorithm = {
         trace,
       });
     if (rough && !certificate.verdict) yield* stepPrimalDual(certificate, rough);
+  },
+};
+
+/** A mixture of points in a ball may lie outside it, where the objective would mislead the safeguard. */
+export const andersonGradient: Algorithm = {
+  name: "Anderson-accelerated gradient",
+  accepts: (problem) => isSmooth(problem) && problem.regularizer.hasProximalMap && !problem.regularizer.hasBall,
+  *run(search) {
+    yield* descend(search, AndersonSteps);
   },
 };

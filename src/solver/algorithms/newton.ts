@@ -19,7 +19,7 @@ export function isDescendable(problem: Problem): boolean {
   return slopes !== undefined && slopes[0] < slopes[1] && hasClosedDual(problem);
 }
 
-const isSmooth = (problem: Problem) => isDescendable(problem) && !isPolyhedral(problem);
+export const isSmooth = (problem: Problem) => isDescendable(problem) && !isPolyhedral(problem);
 
 /** Whether some smooth form of the risk is at hand, with a bound to go with it. */
 export const isSmoothable = (problem: Problem) =>

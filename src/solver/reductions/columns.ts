@@ -1,6 +1,6 @@
 import type { Grouping } from "../../catalogue/norms/grouping.js";
 import { hasClosedDual } from "../../certificate/closed-dual.js";
-import { gather, positiveIndices, scatter } from "../../linalg/arrays.js";
+import { gather, scatter } from "../../linalg/arrays.js";
 import { placesOfColumns } from "../../linalg/multi-output.js";
 import { upperQuantile } from "../../linalg/order.js";
 import type { Steps } from "../../linalg/steps.js";
@@ -124,5 +124,5 @@ function withWholeGroups(columns: Int32Array, width: number, grouping?: Grouping
   const { groups, weights } = grouping;
   const taken = new Uint8Array(weights.length);
   for (const j of columns) taken[groups[j]] = 1;
-  return positiveIndices(groups.subarray(0, width).map((g) => taken[g]));
+  return indicesAbove(gather(taken, groups.subarray(0, width)), 0);
 }

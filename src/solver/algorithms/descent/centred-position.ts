@@ -84,7 +84,8 @@ export class CentredPosition {
     return x;
   }
 
-  private centreGradient(gradient: Vector): void {
+  /** Takes a gradient by the position's x to these coordinates. */
+  centreGradient(gradient: Vector): void {
     const free = this.position.freePart(gradient);
     for (const [k, means] of this.means.entries())
       gradient.part(k * means.length, means.length).add(free.get(k), means);

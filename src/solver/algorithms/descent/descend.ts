@@ -35,10 +35,10 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
   const position = new Position(problem, { ...start, ...madeFeasible(problem, start) }, search.start !== undefined);
   const { losses } = position;
   const smoothing = losses.isSmoothed ? new Smoothing(position) : undefined;
-  // A ball would move the points that the certificate is given.
-  const staysPut = !problem.regularizer.terms.some(({ radius }) => radius);
-  position.refresh(staysPut && !problem.regularizer.signs ? start : undefined);
-  if (staysPut && !smoothing) position.offer = (point) => certificate.offerPoint(point);
+  // A ball or a sign may have moved the start, and a ball would move the points that the certificate is given.
+  const { hasBall, signs } = problem.regularizer;
+  position.refresh(hasBall || signs ? undefined : start);
+  if (!hasBall && !smoothing) position.offer = (point) => certificate.offerPoint(point);
   certificate.offerLatest = () => certificate.offerPoint(position.point);
 
   function* offer(withPoint: boolean, dual = losses.dual): Steps {
