@@ -26,59 +26,129 @@ function accumulate(address: usize, pair: v128): void {
   v128.store(address, add(v128.load(address), pair));
 }
 
-/** out += H·nodes, on the rows `from` to `to` − 1. */
-export function addInterpolation(out: usize, term: usize, nodes: usize, from: i32, to: i32): void {
-  const bins = field(term, 0);
-  const fractions = field(term, 1);
-  const line = field(term, 2) << 3;
-  const firstBins = field(term, 3);
-  const firstFractions = field(term, 4);
-  const end = bytes(to);
-  if (firstBins)
-    for (let i = bytes(from); i < end; i += 8) {
-      const node = nodes + binAt(firstBins, i) * line + (binAt(bins, i) << 3);
-      const edge = between(node, line, v128.load64_splat(firstFractions + i));
-      store<f64>(out + i, load<f64>(out + i) + first(edge) + load<f64>(fractions + i) * (second(edge) - first(edge)));
+/** Rows pass in runs of this many. The addresses of their cells are found first, four at a time. */
+const RUN = 512;
+const cells = memory.data(4 * RUN, 16);
+
+/** For the rows from `from` on, the address of the first corner in a table with 2^shift bytes a node. */
+function findCells(term: usize, table: usize, shift: i32, from: i32, count: i32): void {
+  const bins = field(term, 0) + ((<usize>from) << 1);
+  const firstBins = field(term, 3) + ((<usize>from) << 1);
+  const base = i32x4.splat(<i32>table);
+  const steps = i32x4.splat(1 << shift);
+  const lines = i32x4.splat((<i32>field(term, 2)) << shift);
+  const end = (<usize>count) << 1;
+  if (field(term, 3))
+    for (let i: usize = 0; i < end; i += 8) {
+      const along = i32x4.add(base, i32x4.mul(v128.load16x4_u(bins + i), steps));
+      v128.store(i << 1, i32x4.add(along, i32x4.mul(v128.load16x4_u(firstBins + i), lines)), cells);
     }
   else
-    for (let i = bytes(from); i < end; i += 8) {
-      const node = nodes + (binAt(bins, i) << 3);
-      const left = load<f64>(node);
-      store<f64>(out + i, load<f64>(out + i) + left + load<f64>(fractions + i) * (load<f64>(node, 8) - left));
+    for (let i: usize = 0; i < end; i += 8)
+      v128.store(i << 1, i32x4.add(base, i32x4.mul(v128.load16x4_u(bins + i), steps)), cells);
+}
+
+function firsts(a: v128, b: v128): v128 {
+  return v128.shuffle<f64>(a, b, 0, 2);
+}
+
+function seconds(a: v128, b: v128): v128 {
+  return v128.shuffle<f64>(a, b, 1, 3);
+}
+
+/** The values of two rows, each a fraction of the way between the two ends that are given for it. */
+function along(one: v128, other: v128, fractions: v128): v128 {
+  const left = firsts(one, other);
+  return madd(left, fractions, sub(seconds(one, other), left));
+}
+
+/** out += H·nodes, on the rows `from` to `to` − 1. */
+export function addInterpolation(out: usize, term: usize, nodes: usize, from: i32, to: i32): void {
+  const line = field(term, 2) << 3;
+  for (; from < to; from += RUN) {
+    const count = min(RUN, to - from);
+    findCells(term, nodes, 3, from, count);
+    const sums = out + bytes(from);
+    const fractions = field(term, 1) + bytes(from);
+    const across = field(term, 4) + bytes(from);
+    const end = bytes(count & ~1);
+    if (field(term, 3))
+      for (let i: usize = 0; i < end; i += 16) {
+        const one = between(load<u32>(i >> 1, cells), line, v128.load64_splat(across + i));
+        const other = between(load<u32>(i >> 1, cells + 4), line, v128.load64_splat(across + i, 8));
+        accumulate(sums + i, along(one, other, v128.load(fractions + i)));
+      }
+    else
+      for (let i: usize = 0; i < end; i += 16) {
+        const one = v128.load(load<u32>(i >> 1, cells));
+        accumulate(sums + i, along(one, v128.load(load<u32>(i >> 1, cells + 4)), v128.load(fractions + i)));
+      }
+    if (count & 1) {
+      const cell = <usize>load<u32>(end >> 1, cells);
+      const edge = field(term, 3) ? between(cell, line, v128.load64_splat(across + end)) : v128.load(cell);
+      store<f64>(sums + end, load<f64>(sums + end) + first(along(edge, edge, v128.load64_splat(fractions + end))));
     }
+  }
 }
 
 /**
- * nodes = Hᵀ·u, on the rows `from` to `to` − 1. `corners` is room for eight numbers a node, where the sums are first
- * kept by bin, since overlapping stores straight into `nodes` would stall the processor. Neighbouring rows take turns
- * among copies of a bin, or each would wait for the last where most rows share one.
+ * nodes = Hᵀ·u, on the rows `from` to `to` − 1. `moments` is room for eight numbers a node. Each cell first sums u, u·f,
+ * and for a surface both times the other fraction, since overlapping stores straight into `nodes` would stall the
+ * processor. Neighbouring rows take turns among copies of a cell, or each would wait for the last where most share one.
  */
-export function histogram(nodes: usize, size: i32, corners: usize, term: usize, u: usize, from: i32, to: i32): void {
-  const bins = field(term, 0);
-  const fractions = field(term, 1);
-  const width = field(term, 2);
-  const firstBins = field(term, 3);
-  const firstFractions = field(term, 4);
-  const end = bytes(to);
-  memory.fill(corners, 0, 8 * bytes(size));
-  if (firstBins)
-    for (let i = bytes(from); i < end; i += 8) {
-      const bin = corners + ((binAt(firstBins, i) * width + binAt(bins, i)) << 6) + ((i & 8) << 2);
-      const both = mul(v128.load64_splat(u + i), ends(fractions + i));
-      const far = mul(both, v128.load64_splat(firstFractions + i));
-      accumulate(bin, sub(both, far));
-      accumulate(bin + 16, far);
+export function histogram(nodes: usize, size: i32, moments: usize, term: usize, u: usize, from: i32, to: i32): void {
+  const isSurface = field(term, 3) != 0;
+  memory.fill(moments, 0, 8 * bytes(size));
+  for (; from < to; from += RUN) {
+    const count = min(RUN, to - from);
+    findCells(term, moments, 6, from, count);
+    const own = u + bytes(from);
+    const fractions = field(term, 1) + bytes(from);
+    const across = field(term, 4) + bytes(from);
+    const end = bytes(count & ~3);
+    if (isSurface)
+      for (let i: usize = 0; i < end; i += 16) {
+        const plain = v128.load(own + i);
+        const moved = mul(plain, v128.load(fractions + i));
+        const one = <usize>load<u32>(i >> 1, cells);
+        const other = <usize>load<u32>(i >> 1, cells + 4);
+        const mine = firsts(plain, moved);
+        const theirs = seconds(plain, moved);
+        v128.store(one, add(v128.load(one), mine));
+        v128.store(one, madd(v128.load(one, 16), mine, v128.load64_splat(across + i)), 16);
+        v128.store(other, add(v128.load(other, 32), theirs), 32);
+        v128.store(other, madd(v128.load(other, 48), theirs, v128.load64_splat(across + i, 8)), 48);
+      }
+    else
+      for (let i: usize = 0; i < end; i += 32) {
+        let plain = v128.load(own + i);
+        let moved = mul(plain, v128.load(fractions + i));
+        let cell = <usize>load<u32>(i >> 1, cells);
+        v128.store(cell, add(v128.load(cell), firsts(plain, moved)));
+        cell = load<u32>(i >> 1, cells + 4);
+        v128.store(cell, add(v128.load(cell, 16), seconds(plain, moved)), 16);
+        plain = v128.load(own + i, 16);
+        moved = mul(plain, v128.load(fractions + i, 16));
+        cell = load<u32>(i >> 1, cells + 8);
+        v128.store(cell, add(v128.load(cell, 32), firsts(plain, moved)), 32);
+        cell = load<u32>(i >> 1, cells + 12);
+        v128.store(cell, add(v128.load(cell, 48), seconds(plain, moved)), 48);
+      }
+    for (let i = end; i < bytes(count); i += 8) {
+      const cell = <usize>load<u32>(i >> 1, cells);
+      const pair = f64x2(load<f64>(own + i), load<f64>(own + i) * load<f64>(fractions + i));
+      accumulate(cell, pair);
+      if (isSurface) accumulate(cell + 16, mul(pair, v128.load64_splat(across + i)));
     }
-  else
-    for (let i = bytes(from); i < end; i += 8)
-      accumulate(corners + (binAt(bins, i) << 6) + ((i & 24) << 1), mul(v128.load64_splat(u + i), ends(fractions + i)));
-  let before = splat(0);
+  }
+  const line = field(term, 2);
+  let before: f64 = 0;
   for (let k: usize = 0; k < <usize>size; k++) {
-    let sums = bothCopies(corners + (k << 6));
-    if (!firstBins) sums = add(sums, bothCopies(corners + (k << 6) + 16));
-    else if (k >= width) sums = add(sums, bothCopies(corners + ((k - width) << 6) + 16));
-    store<f64>(nodes + (k << 3), first(sums) + second(before));
-    before = sums;
+    const far = bothCopies(moments + (k << 6) + 16);
+    let sums = isSurface ? sub(bothCopies(moments + (k << 6)), far) : add(bothCopies(moments + (k << 6)), far);
+    if (isSurface && k >= line) sums = add(sums, bothCopies(moments + ((k - line) << 6) + 16));
+    store<f64>(nodes + (k << 3), first(sums) - second(sums) + before);
+    before = second(sums);
   }
 }
 

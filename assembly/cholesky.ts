@@ -1,7 +1,7 @@
 // The factor L is kept as panels of four rows (see panels.ts), with the reciprocal of each diagonal entry.
 import { add, bytes, madd, mul, splat, sub, totals } from "./lanes";
 import { addTile } from "./panels";
-import { combine, scale } from "./vectors";
+import { combine, dot, scale } from "./vectors";
 
 const tile = memory.data(128, 16);
 
@@ -68,14 +68,29 @@ export function factorPanels(
 
 /** x ← L⁻¹x */
 export function solveLower(factor: usize, size: i32, x: usize): void {
-  for (let i = 0; 4 * i < size; i++) {
-    let entry = panelOf(factor, i);
+  solveLowerFrom(factor, size, x, 0);
+}
+
+/** out = the diagonal of (L·Lᵀ)⁻¹, which is the squared length of each column of L⁻¹. `x` is room for one. */
+export function inverseDiagonal(out: usize, factor: usize, size: i32, x: usize): void {
+  for (let j = 0; j < size; j++) {
+    memory.fill(x, 0, bytes(size));
+    store<f64>(x + bytes(j), 1);
+    solveLowerFrom(factor, size, x, j >> 2);
+    store<f64>(out + bytes(j), dot(x + bytes(j), x + bytes(j), size - j));
+  }
+}
+
+/** x ← L⁻¹x, for an x that is 0 before the panel `first`. */
+function solveLowerFrom(factor: usize, size: i32, x: usize, first: i32): void {
+  for (let i = first; 4 * i < size; i++) {
+    let entry = panelOf(factor, i) + ((<usize>first) << 7);
     let low = splat(0);
     let high = low;
     let nextLow = low;
     let nextHigh = low;
     const mine = x + bytes(4 * i);
-    for (let known = x; known < mine; known += 16, entry += 64) {
+    for (let known = x + bytes(4 * first); known < mine; known += 16, entry += 64) {
       const value = v128.load64_splat(known);
       const next = v128.load64_splat(known, 8);
       low = madd(low, value, v128.load(entry));

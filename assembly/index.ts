@@ -4,6 +4,7 @@ export * from "./cones";
 export * from "./coordinates";
 export * from "./dense";
 export * from "./divergence";
+export * from "./evidence";
 export * from "./kernel-block";
 export * from "./kernel-eigen";
 export * from "./kernel-pairs";

@@ -74,6 +74,12 @@ export class SymmetricMatrix {
     this.workspace.simd.solveUpper(this.lower, this.size, x);
   }
 
+  /** out = the diagonal of A⁻¹ */
+  inverseDiagonal(out: Address): void {
+    const { workspace } = this;
+    workspace.scoped(() => workspace.simd.inverseDiagonal(out, this.lower, this.size, workspace.vector(this.stride)));
+  }
+
   /** x ← A⁻¹x */
   solve(x: Address): void {
     this.solveLower(x);

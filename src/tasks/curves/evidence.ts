@@ -4,9 +4,9 @@
 //
 // Here e is the group's effective number of parameters, q the squared length of its weights and φ the dispersion.
 // v = Σq/Σe over the group's family, and k says how far a group that the rows say little about follows its family.
-import { xoroshiro128plus } from "pure-rand/generator/xoroshiro128plus";
 import { sum } from "../../linalg/arrays.js";
 import type { Steps } from "../../linalg/steps.js";
+import { Vector } from "../../linalg/vector.js";
 import { Preconditioner } from "./preconditioner.js";
 import { type RidgeFit, ROUGH } from "./ridge-fit.js";
 
@@ -26,29 +26,24 @@ const POOLING = 4;
 const LARGEST_MOVE = 30;
 
 export function setRidges(fit: RidgeFit, groups: readonly Group[], factor = 1): void {
-  for (const { start, width, ridge } of groups) fit.ridges.fill(factor * ridge, start, start + width);
+  const ridges = new Float64Array(fit.width);
+  for (const { start, width, ridge } of groups) ridges.fill(factor * ridge, start, start + width);
+  fit.setRidges(ridges);
 }
 
 /**
  * The preconditioner takes most columns for orthogonal, and so counts too many parameters. This gives, column by column,
  * Hutchinson's estimate of its error: λ·ε·(M⁻¹ − H⁻¹)·ε for random signs ε. It is noisy, but its sums are not.
  */
-function* miscounts(fit: RidgeFit, preconditioner: Preconditioner, seed: number): Steps<Float64Array> {
-  const { workspace, outputs, width, ridges } = fit;
-  const random = xoroshiro128plus(seed);
-  const [probe, rough] = [workspace.vector(outputs * width), workspace.vector(outputs * width)];
-  for (let k = 0; k < outputs; k++)
-    for (let j = 1; j < ridges.length; j++)
-      workspace.f64[probe / 8 + k * width + j] = (random.next() & 256 ? 1 : -1) * Math.sqrt(ridges[j]);
-  fit.centreOutputs(probe);
-  const signs = workspace.read(probe, outputs * width);
-  preconditioner.apply(probe, rough);
-  yield* fit.solve(preconditioner, probe, ROUGH.reduction, ROUGH.rounds);
-  const { f64 } = workspace;
-  const errors = new Float64Array(width);
-  for (let at = 0; at < signs.length; at++)
-    errors[at % width] += signs[at] * (f64[rough / 8 + at] - f64[probe / 8 + at]);
-  return errors;
+function* miscounts(fit: RidgeFit, preconditioner: Preconditioner, seed: number): Steps<Vector> {
+  const { workspace, ridges } = fit;
+  const [signs, rough] = Vector.several(workspace, 2, ridges.length);
+  workspace.simd.signedRoots(signs.address, ridges.address, seed, ridges.length);
+  fit.centreOutputs(signs);
+  preconditioner.apply(signs, rough);
+  const solved = signs.copy();
+  yield* fit.solve(preconditioner, solved, ROUGH.reduction, ROUGH.rounds);
+  return rough.add(-1, solved).multiply(signs);
 }
 
 /** Alternates Newton steps with updates of the groups' ridges. Gives the dispersion. */
@@ -61,21 +56,21 @@ export function* maximiseEvidence(fit: RidgeFit, groups: readonly Group[], round
     setRidges(fit, groups);
     const preconditioner = yield* Preconditioner.of(fit, ROUGH.effort);
     yield* fit.step(preconditioner);
-    const counts = preconditioner.degreesOfFreedom();
+    const byGroup = (values: Vector) => {
+      const [totals, ones] = [fit.overOutputs(values), Vector.zeros(workspace, fit.width).fill(1)];
+      return new Map(groups.map((group) => [group, totals.part(group.start, group.width).dot(ones)]));
+    };
+    const counts = byGroup(preconditioner.degreesOfFreedom());
     // A probe costs as much as the step, and its answer changes slowly.
-    const errors = round % 2 === 0 ? yield* miscounts(fit, preconditioner, round + 1) : undefined;
+    const errors = round % 2 === 0 ? byGroup(yield* miscounts(fit, preconditioner, round + 1)) : undefined;
+    const squared = fit.w.copy().multiply(fit.w);
+    const [squares, effects] = [byGroup(squared), byGroup(squared.multiply(preconditioner.diagonal))];
     workspace.top = top;
 
-    const [squares, effects] = [new Float64Array(fit.width), new Float64Array(fit.width)];
-    for (const [k, w] of fit.weights().entries())
-      for (let j = 0; j < w.length; j++) {
-        squares[j] += w[j] ** 2;
-        effects[j] += w[j] ** 2 * preconditioner.diagonal[k * fit.width + j];
-      }
-    const within = (values: Float64Array, { start, width }: Group) => sum(values.subarray(start, start + width));
+    const within = (values: Map<Group, number>, group: Group) => Number(values.get(group));
     const families = [...new Set(groups.map(({ family }) => family))].map((name) => {
       const members = groups.filter(({ family }) => family === name);
-      const total = (values: Float64Array) => sum(members.map((group) => within(values, group)));
+      const total = (values: Map<Group, number>) => sum(members.map((group) => within(values, group)));
       const [e, q] = [total(counts), total(squares)];
       // The limits guard against a wild probe in a small family.
       if (errors) corrections.set(name, Math.max(0.1, Math.min(1.5, 1 + total(errors) / e || 1)));

@@ -1,12 +1,14 @@
 // Minimises Σ loss + ½·Σ λⱼ·wⱼ² by Newton's method with conjugate gradients. It serves the search for terms and
 // strengths, whose fits need only be rough and change all the time. It proves nothing: `solve` does that afterwards.
+import type { SmoothLink } from "../../catalogue/smooth/types.js";
 import { sum } from "../../linalg/arrays.js";
 import type { BinnedMatrix } from "../../linalg/binned/matrix.js";
 import { conjugateGradients } from "../../linalg/conjugate-gradients.js";
 import type { Steps } from "../../linalg/steps.js";
+import { Vector } from "../../linalg/vector.js";
 import { type Address, padded, type Workspace } from "../../linalg/workspace.js";
-import { LIKELIHOODS, type Targets } from "./likelihood.js";
-import { Preconditioner } from "./preconditioner.js";
+import { lossOf, type Targets } from "./likelihood.js";
+import { Preconditioner, reciprocalsOf } from "./preconditioner.js";
 
 /** In a round of the search: the cost of the preconditioner and the most products, and how far the residual must fall. */
 export const ROUGH = {
@@ -23,18 +25,21 @@ export class RidgeFit {
   readonly outputs: number;
   /** The rows that are fitted. The matrix may go on with rows that are held out. */
   readonly count: number;
-  /** How far apart the outputs lie in a vector of rows, and in a vector of columns. */
-  readonly stride: number;
+  /** How far apart the outputs lie in a vector of columns. In a vector of rows, each row's outputs lie together. */
   readonly width: number;
-  /** Column 0 is the intercept, which is free. */
-  readonly ridges: Float64Array;
-  readonly w: Address;
-  readonly residuals: Address;
-  readonly variances: Address;
-  private readonly scores: Address;
-  private readonly means: Address;
-  private readonly image: Address;
-  private loss = 0;
+  /** For every output. Column 0 is the intercept, which is free. */
+  readonly ridges: Vector;
+  readonly w: Vector;
+  /** The first and second derivatives of the summed loss in each score. */
+  readonly slopes: Vector;
+  readonly variances: Vector;
+  private readonly link: SmoothLink;
+  private readonly rowWeights: Vector;
+  private readonly zeros: Vector;
+  private readonly scores: Vector;
+  private readonly image: Vector;
+  /** Σ loss + ½·Σ λ·w² */
+  private objective = 0;
 
   /** `start` holds the first weights of each output. */
   constructor(
@@ -43,66 +48,96 @@ export class RidgeFit {
     start: readonly Float64Array[],
   ) {
     const { workspace } = matrix;
+    const { link, offset } = lossOf(targets);
     this.workspace = workspace;
     this.outputs = targets.outputs;
     this.count = targets.y.length;
-    this.stride = padded(matrix.rows, 2);
     this.width = padded(matrix.cols + 1, 2);
-    this.ridges = new Float64Array(matrix.cols);
-    this.w = workspace.vector(this.outputs * this.width);
-    const rows = () => workspace.vector(this.outputs * this.stride);
-    [this.residuals, this.variances, this.scores, this.image] = [rows(), rows(), rows(), rows()];
-    this.means = this.outputs > 1 ? rows() : this.image;
-    for (const [k, own] of start.entries()) workspace.f64.set(own, this.w / 8 + k * this.width);
+    this.link = link({ workspace, p: targets.weights, width: 1 });
+    this.rowWeights = Vector.of(workspace, targets.weights);
+    this.zeros = Vector.zeros(workspace, this.count);
+    [this.ridges, this.w] = Vector.several(workspace, 2, this.outputs * this.width);
+    [this.slopes, this.variances, this.scores, this.image] = Vector.several(workspace, 4, this.outputs * this.count);
+    for (const [k, own] of start.entries()) this.columnsOf(this.w, k).assign(own);
     this.multiply(this.w, this.scores);
-    const scores = workspace.view(this.scores, this.count);
-    targets.offset?.forEach((offset, i) => {
-      scores[i] += offset;
-    });
+    if (offset) this.scores.add(1, this.image.assign(offset));
     this.evaluate();
+  }
+
+  /** Output k of a vector of columns. */
+  columnsOf(v: Vector, k: number): Vector {
+    return v.part(k * this.width, this.width);
+  }
+
+  /** Output k of a vector of rows. It may be newly allocated. */
+  rowsOf(u: Vector, k: number): Vector {
+    return this.outputs > 1 ? Vector.zeros(this.workspace, this.count).assignStrided(u.part(k), this.outputs) : u;
+  }
+
+  /** A vector of columns added up over the outputs, newly allocated. */
+  overOutputs(v: Vector): Vector {
+    const total = Vector.zeros(this.workspace, this.width);
+    for (let k = 0; k < this.outputs; k++) total.add(1, this.columnsOf(v, k));
+    return total;
+  }
+
+  setRidges(ridges: Float64Array): void {
+    const before = this.penalty();
+    for (let k = 0; k < this.outputs; k++) this.columnsOf(this.ridges, k).assign(ridges);
+    this.objective += this.penalty() - before;
   }
 
   /** A copy of each output's weights. */
   weights(): Float64Array[] {
-    return Array.from({ length: this.outputs }, (_, k) =>
-      this.workspace.read(this.w + 8 * k * this.width, this.matrix.cols),
-    );
+    return Array.from({ length: this.outputs }, (_, k) => this.w.part(k * this.width, this.matrix.cols).read());
   }
 
   /** The scores of the rows that are held out, without any offset. */
   heldScores(): Float64Array[] {
-    const { matrix, count, image, workspace } = this;
-    return Array.from({ length: this.outputs }, (_, k) => {
-      matrix.multiply(this.w + 8 * k * this.width, image, count, matrix.rows - count);
-      return workspace.read(image + 8 * count, matrix.rows - count);
-    });
+    const { matrix, count, workspace } = this;
+    return Array.from({ length: this.outputs }, (_, k) =>
+      workspace.scoped(() =>
+        Vector.zeros(workspace, matrix.rows)
+          .setProduct(matrix, this.columnsOf(this.w, k), count, matrix.rows - count)
+          .part(count)
+          .read(),
+      ),
+    );
   }
 
   /** Pearson's estimate of the dispersion, after `used` parameters. That of classes is 1. */
   dispersion(used: number): number {
     const { likelihood, weights } = this.targets;
     if (likelihood === "binomial" || likelihood === "multinomial") return 1;
-    const [residuals, variances] = [this.residuals, this.variances].map((at) => this.workspace.view(at, this.count));
     const total = sum(weights);
-    return sum(residuals.map((residual, i) => residual ** 2 / (variances[i] || 1))) / Math.max(total - used, total / 4);
+    return this.squaresOver(this.slopes, this.variances) / Math.max(total - used, total / 4);
+  }
+
+  /** The dispersion that the residuals themselves show. */
+  residualDispersion(): number {
+    return this.workspace.scoped(() => {
+      let squares = 0;
+      for (let k = 0; k < this.outputs; k++) squares += this.squaresOver(this.rowsOf(this.slopes, k), this.rowWeights);
+      return squares / this.variances.sumOfMagnitudes();
+    });
   }
 
   /** One damped Newton step. Gives the products that it took. */
   *step(
     preconditioner: Preconditioner,
     { reduction, rounds } = ROUGH as { reduction: number; rounds: number },
+    gradient?: Vector,
   ): Steps<number> {
-    const { workspace, w, scores, image, outputs } = this;
-    const { simd, top } = workspace;
-    const direction = this.descent();
+    const { workspace, w, scores, image, objective } = this;
+    const { top } = workspace;
+    const direction = gradient ?? this.gradient();
     const products = yield* this.solve(preconditioner, direction, reduction, rounds);
     this.multiply(direction, image);
-    const before = this.objective();
     for (let length = 1, taken = 0; length > 1e-4; taken = length, length /= 2) {
-      simd.combine(w, 1, w, length - taken, direction, outputs * this.width);
-      simd.combine(scores, 1, scores, length - taken, image, outputs * this.stride);
+      w.add(taken - length, direction);
+      scores.add(taken - length, image);
       this.evaluate();
-      if (this.objective() <= before * (1 + 1e-12)) break;
+      if (this.objective <= objective * (1 + 1e-12)) break;
     }
     workspace.top = top;
     yield;
@@ -113,10 +148,10 @@ export class RidgeFit {
   *approach(steps: number, least: number): Steps {
     const { top } = this.workspace;
     const preconditioner = yield* Preconditioner.of(this, ROUGH.effort);
-    for (let step = 0, gain = Infinity; step < steps && gain > least + SMALL_GAIN * this.objective(); step++) {
-      const before = this.objective();
+    for (let step = 0, gain = Infinity; step < steps && gain > least + SMALL_GAIN * this.objective; step++) {
+      const before = this.objective;
       yield* this.step(preconditioner);
-      gain = before - this.objective();
+      gain = before - this.objective;
     }
     this.workspace.top = top;
   }
@@ -126,130 +161,102 @@ export class RidgeFit {
     const { workspace } = this;
     const { top } = workspace;
     let effort = 2 * ROUGH.effort;
+    const gradient = this.gradient();
+    const { top: above } = workspace;
     let preconditioner: Preconditioner | undefined;
-    for (let steps = 0, gap = this.gap(); steps < MOST_NEWTON_STEPS && gap > tolerance; steps++, gap = this.gap()) {
+    for (let steps = 0; steps < MOST_NEWTON_STEPS; steps++) {
+      // At the dual point that the slopes give, the gap is ½·Σ gradientⱼ²/λⱼ.
+      const gap = this.squaresOver(steps > 0 ? this.gradient(gradient) : gradient, this.ridges) / 2 / this.objective;
+      if (!(gap > tolerance)) break;
       preconditioner ??= yield* Preconditioner.of(this, effort);
       // Far from the optimum the quadratic model is not worth solving well.
       const reduction = Math.max(steps > 0 ? 0.01 : 0.1, Math.min(ROUGH.reduction, Math.sqrt(tolerance / gap) / 2));
       const rounds = 5 * effort;
-      const products = yield* this.step(preconditioner, { reduction, rounds });
+      const products = yield* this.step(preconditioner, { reduction, rounds }, gradient);
       if (products < rounds) continue;
       effort *= 30;
       preconditioner = undefined;
-      workspace.top = top;
+      workspace.top = above;
     }
     workspace.top = top;
   }
 
   /** v ← H⁻¹v, roughly. Gives the products that it took. */
-  *solve(preconditioner: Preconditioner, v: Address, reduction: number, rounds: number): Steps<number> {
+  *solve(preconditioner: Preconditioner, v: Vector, reduction: number, rounds: number): Steps<number> {
+    const { workspace, image } = this;
+    const { top } = workspace;
+    const weighed = Vector.zeros(workspace, image.length);
+    const at = (address: Address) => new Vector(workspace, address, v.length);
     let products = 0;
     const operator = {
-      size: this.outputs * this.width,
+      size: v.length,
       work: this.outputs * this.matrix.entries,
-      precondition: (u: Address, out: Address) => preconditioner.apply(u, out),
+      precondition: (u: Address, out: Address) => preconditioner.apply(at(u), at(out)),
       apply: (u: Address, out: Address) => {
         products++;
-        this.multiply(u, this.image);
-        this.weighImage();
-        this.pullBack(this.image, u, 1, out);
+        this.multiply(at(u), image);
+        this.link.hessianProduct(this.rowWeights, this.zeros, image, weighed);
+        this.multiplyTransposed(weighed, at(out)).addProducts(this.ridges, at(u));
       },
     };
-    yield* conjugateGradients(this.workspace, operator, v, v, reduction, rounds);
+    yield* conjugateGradients(workspace, operator, v.address, v.address, reduction, rounds);
+    workspace.top = top;
     return products;
   }
 
   /** Adding one number to the scores of all classes changes nothing, so at the optimum their weights add up to 0. */
-  centreOutputs(v: Address): void {
-    const { outputs, width, workspace } = this;
+  centreOutputs(v: Vector): void {
+    const { outputs, workspace } = this;
     if (outputs === 1) return;
-    workspace.scoped(() => {
-      const { simd } = workspace;
-      const mean = workspace.vector(width);
-      for (let k = 0; k < outputs; k++) simd.combine(mean, 1, mean, 1 / outputs, v + 8 * k * width, width);
-      for (let k = 0; k < outputs; k++) simd.combine(v + 8 * k * width, 1, v + 8 * k * width, -1, mean, width);
-    });
+    const total = this.overOutputs(v);
+    for (let k = 0; k < outputs; k++) this.columnsOf(v, k).add(-1 / outputs, total);
+    workspace.top = total.address;
   }
 
   private evaluate(): void {
-    const { workspace, outputs, stride, targets } = this;
-    const [scores, means, residuals, variances] = [this.scores, this.means, this.residuals, this.variances].map((at) =>
-      workspace.view(at, outputs * stride),
-    );
-    this.loss = LIKELIHOODS[targets.likelihood](targets, { stride, scores, means, residuals, variances }, this.count);
+    const { link, rowWeights } = this;
+    link.evaluate(this.scores);
+    link.backward({ gradient: rowWeights, curvature: this.zeros }, this.slopes, this.variances);
+    this.objective = rowWeights.dot(link.losses) + this.penalty();
   }
 
-  /** Σ factor(λⱼ)·vⱼ², without the intercept. */
-  private squares(v: Address, power: 1 | -1): number {
-    const { ridges, width } = this;
-    const { f64 } = this.workspace;
-    let total = 0;
-    for (let at = v / 8, k = 0; k < this.outputs; k++, at += width)
-      for (let j = 1; j < ridges.length; j++) total += f64[at + j] ** 2 * (power > 0 ? ridges[j] : 1 / ridges[j]);
-    return total;
+  private penalty(): number {
+    return this.workspace.scoped(() => this.w.copy().multiply(this.ridges).dot(this.w) / 2);
   }
 
-  private objective(): number {
-    return this.loss + this.squares(this.w, 1) / 2;
+  /** Σ v²/divisors, where those are positive. */
+  private squaresOver(v: Vector, divisors: Vector): number {
+    return this.workspace.scoped(() => reciprocalsOf(divisors).multiply(v).dot(v));
   }
 
-  /** At the dual point that the residuals give, the gap is ½·Σ gradientⱼ²/λⱼ. */
-  private gap(): number {
-    return this.workspace.scoped(() => this.squares(this.descent(), -1) / 2 / this.objective());
-  }
-
-  /** Minus the gradient, newly allocated. */
-  private descent(): Address {
-    const out = this.workspace.vector(this.outputs * this.width);
-    this.pullBack(this.residuals, this.w, -1, out);
-    return out;
+  private gradient(out = Vector.zeros(this.workspace, this.w.length)): Vector {
+    return this.multiplyTransposed(this.slopes, out).addProducts(this.ridges, this.w);
   }
 
   /** The outputs of many classes add up to 0, before a product and after it, so the last follows from the others. */
-  private eachOutput(out: Address, length: number, compute: (k: number) => void): void {
-    const { outputs } = this;
-    const { simd } = this.workspace;
-    const last = out + 8 * (outputs - 1) * length;
-    simd.clear(out, outputs * length);
-    for (let k = 0; k < Math.max(1, outputs - 1); k++) {
-      compute(k);
-      if (outputs > 1) simd.combine(last, 1, last, -1, out + 8 * k * length, length);
-    }
-  }
-
-  private multiply(v: Address, out: Address): void {
-    const { matrix, width, stride, count } = this;
-    this.eachOutput(out, stride, (k) => matrix.multiply(v + 8 * k * width, out + 8 * k * stride, 0, count));
-  }
-
-  /** out = Aᵀ·u + sign·Λ·v */
-  private pullBack(u: Address, v: Address, sign: number, out: Address): void {
-    const { matrix, ridges, width, stride, count } = this;
-    this.eachOutput(out, width, (k) => {
-      const { f64 } = this.workspace;
-      const [from, to] = [v / 8 + k * width, out / 8 + k * width];
-      for (let j = 0; j < ridges.length; j++) f64[to + j] = sign * ridges[j] * f64[from + j];
-      matrix.addTransposed(u + 8 * k * stride, 8 * to, 0, count);
-    });
-  }
-
-  /** Multiplies each row of `image` by the Hessian of its loss, which for many classes is diag(π) − ππᵀ. */
-  private weighImage(): void {
-    const { workspace, outputs, stride, count, image, means } = this;
-    const { simd } = workspace;
+  private multiply(v: Vector, out: Vector): void {
+    const { matrix, outputs, count, workspace } = this;
     if (outputs === 1) {
-      simd.multiplyElements(image, image, this.variances, count);
+      out.setProduct(matrix, v, 0, count);
       return;
     }
-    workspace.scoped(() => {
-      const [mean, weights] = [workspace.vector(count), workspace.store(this.targets.weights)];
-      for (let at = 0; at < 8 * outputs * stride; at += 8 * stride)
-        simd.addProducts(mean, image + at, means + at, count);
-      for (let at = 0; at < 8 * outputs * stride; at += 8 * stride) {
-        simd.combine(image + at, 1, image + at, -1, mean, count);
-        simd.multiplyElements(image + at, image + at, means + at, count);
-        simd.multiplyElements(image + at, image + at, weights, count);
-      }
-    });
+    const [own, last] = [Vector.zeros(workspace, count), Vector.zeros(workspace, count)];
+    for (let k = 0; k < outputs; k++) {
+      if (k < outputs - 1) last.add(-1, own.setProduct(matrix, this.columnsOf(v, k), 0, count));
+      workspace.simd.copyStrided(out.addressOf(k), outputs, (k < outputs - 1 ? own : last).address, 1, count);
+    }
+    workspace.top = own.address;
+  }
+
+  private multiplyTransposed(u: Vector, out: Vector): Vector {
+    const { matrix, outputs, count, workspace } = this;
+    const { top } = workspace;
+    const last = this.columnsOf(out.fill(0), outputs - 1);
+    for (let k = 0; k < Math.max(1, outputs - 1); k++) {
+      const own = this.columnsOf(out, k).addTransposedProduct(matrix, this.rowsOf(u, k), 0, count);
+      if (outputs > 1) last.add(-1, own);
+      workspace.top = top;
+    }
+    return out;
   }
 }

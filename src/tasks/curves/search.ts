@@ -15,7 +15,7 @@ import type { Table } from "../../table/table.js";
 import { type Group, maximiseEvidence, setRidges } from "./evidence.js";
 import type { Targets } from "./likelihood.js";
 import { RidgeFit } from "./ridge-fit.js";
-import { residualDispersion, screener } from "./screening.js";
+import { screener } from "./screening.js";
 import { frequentValuesOf, type MainTerm, pairsAmong } from "./terms.js";
 
 /** Rounds of the evidence, with the curves alone and after each kind of further term. More hardly moved held-out losses. */
@@ -102,9 +102,9 @@ export class CurveSearch {
       .toSorted((a, b) => Number(effects.get(b.feature)) - Number(effects.get(a.feature)))
       .flatMap(({ values }) => values ?? [])
       .slice(0, Math.max(PAIRED_COLUMNS, Math.ceil(Math.sqrt(4 * count))));
-    this.add(
-      this.ranked(pairsAmong(strongest), Math.min(this.dispersion, residualDispersion(this.fit))).slice(0, count),
-    );
+    // A flexible fit leaves its residuals too small, which would hide every pair.
+    const dispersion = Math.min(this.dispersion, this.fit.residualDispersion());
+    this.add(this.ranked(pairsAmong(strongest), dispersion).slice(0, count));
     yield;
     this.dispersion = yield* maximiseEvidence(this.fit, this.groups(), ROUNDS.pairs);
     const effectOf = ({ feature, groups }: Member) => (feature.kind === "pair" ? groups[0].effect : Number.NaN);
