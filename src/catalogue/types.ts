@@ -95,6 +95,10 @@ export interface LossRows {
 
 /** What a row's scores cost, given its label. */
 export interface Loss {
+  /** What it takes as y: ±1, whole numbers from 0, any numbers, or numbers from 0 whose mean is exp(score). */
+  readonly labels: "signs" | "classes" | "amounts" | "counts";
+  /** The quantile of the amounts that a score stands for, if the loss was chosen by one. */
+  readonly quantile?: number;
   /** The scores that a row has. */
   readonly outputs: number;
   /** Without one, L = z. */

@@ -1,7 +1,9 @@
 // What cannot run in an engine, going by what the catalogue's entries can do.
 
-import { l2, mean } from "../catalogue/index.js";
+import { l2 } from "../catalogue/index.js";
 import type { Spec } from "../catalogue/spec.js";
+import { isKernelSpec } from "../catalogue/spec.js";
+import { lossOf } from "../catalogue/without-rows.js";
 import { describeValue, InputError, type Wording, worded } from "../errors.js";
 import { checkOptions } from "../tasks/check-options.js";
 import { CONSTRAINT_OPTIONS } from "../tasks/constraints.js";
@@ -34,13 +36,13 @@ function isScannable({ risk }: Spec, hasLink: boolean): boolean {
 }
 
 export function checkSpec(spec: Spec): void {
-  if (spec.kernel || "kernels" in spec)
-    refuse("a kernel", (option) => `give ${option("kernel", "linear")} or none, or ${IN_MEMORY}`);
+  if (isKernelSpec(spec)) refuse("a kernel", (option) => `give ${option("kernel", "linear")} or none, or ${IN_MEMORY}`);
   if (spec.regularizer?.some?.((term) => term?.norm?.type === "grouped" && !term.norm.groups))
     refuse("a norm on whole columns", IN_MEMORY);
-  if (spec.loss?.type === "pairwiseMargin") refuse("training on pairs", IN_MEMORY);
+  const loss = lossOf(spec);
+  if (loss.riskOfPairs) refuse("training on pairs", IN_MEMORY);
   if (spec.constraints?.length) refuse("a constraint", IN_MEMORY);
-  const { loss } = compileForEngine({ loss: spec.loss, risk: mean() }, 1);
+
   if (!isScannable(spec, loss.link !== undefined))
     refuse(
       `the risk ${describeValue(spec.risk?.type)}`,

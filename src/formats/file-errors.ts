@@ -12,7 +12,7 @@ const CAUSES: Record<string, string> = {
 /** A failure of the file system, in plain words. */
 export function fileError(path: string, verb: "read" | "write", cause: unknown): InputError {
   const { code = "", message } = cause as NodeJS.ErrnoException;
-  return new InputError(`cannot ${verb} ${path}: ${CAUSES[code] ?? message}`, { cause });
+  return new InputError(`cannot ${verb} ${path}: ${CAUSES[code] ?? message}`, { code: "file", cause });
 }
 
 export function explained<T>(path: string, verb: "read" | "write", action: () => T): T {

@@ -21,7 +21,7 @@ async function heldOut(set: TrainingSet): Promise<{ scores: Float64Array; kept: 
     let next = 0;
     return { kept, scores: kept.map((isHeld) => (isHeld ? outcomes.scores[0][next++] : 0)) };
   } catch (error) {
-    if (!(error instanceof InputError) || error.field === "folds") throw error;
+    if (!(error instanceof InputError) || (error.field === "folds" && set.options.folds !== undefined)) throw error;
     set.options.onNotice?.(`the constraints were not checked on held-out rows: ${error.message}`);
     return undefined;
   }

@@ -7,6 +7,7 @@ import { pacer } from "../pool/pace.js";
 import { runJob } from "../pool/run-job.js";
 import type { Progress } from "../solver/types.js";
 import type { TableLike } from "../table/from-values.js";
+import { constrainedColumns } from "../tasks/constraints.js";
 import type { FitOptions } from "../tasks/options.js";
 import { prepareInSteps } from "../tasks/prepare.js";
 import type { Solved } from "../tasks/problem.js";
@@ -80,7 +81,8 @@ export async function fit(table: TableLike, options: FitOptions = {}): Promise<M
 export async function fitAndCalibrate(set: TrainingSet, fitAll: (set: TrainingSet) => Promise<Fitted>): Promise<Model> {
   if (!wantsCalibration(set.options)) {
     const idle = (["folds", "seed", "group", "time", "gap"] as const).find((name) => set.options[name] !== undefined);
-    if (idle) set.options.onNotice?.(`${idle} shapes the folds, and one fit has none unless it is calibrated`);
+    if (idle && constrainedColumns(set.options).length === 0)
+      set.options.onNotice?.(`${idle} shapes the folds, and one fit has none unless it is calibrated`);
     const { model, solved } = await fitConstrained(set, fitAll);
     return withRareClassChecked(set, model, solved);
   }

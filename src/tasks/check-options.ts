@@ -17,6 +17,7 @@ import {
 } from "./options.js";
 import { TASK_NAMES } from "./predictions.js";
 import { PRESET_NAMES, PRESET_OPTIONS, PRESETS, takes } from "./presets.js";
+import { lossOfFit } from "./spec-of.js";
 
 /** Each has up to 150 columns. */
 const MOST_PAIRS = 500;
@@ -141,9 +142,9 @@ export function checkOptions(options: FitOptions): void {
     if (options.c !== undefined && !parameterOf(options))
       throw optionError("c", "has no effect on the worst pairs; leave it out, or the tail");
   }
-  const isPoisson = (spec ? spec.loss?.type : presetOf(options)) === "poisson";
-  if (options.exposure !== undefined && !isPoisson)
+  const isOfCounts = lossOfFit(options).labels === "counts";
+  if (options.exposure !== undefined && !isOfCounts)
     throw optionError("exposure", "needs the preset or the loss poisson");
-  if (options.logLabel && isPoisson)
+  if (options.logLabel && isOfCounts)
     throw optionError("logLabel", "cannot go with poisson, whose score is a logarithm already");
 }

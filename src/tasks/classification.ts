@@ -1,4 +1,5 @@
 // Two classes by one classifier, and more by one for each class against the rest.
+import { lossOf } from "../catalogue/without-rows.js";
 import { gather } from "../linalg/arrays.js";
 import type { Column } from "../table/table.js";
 import { type Calibration, OWN } from "./decision/probability.js";
@@ -19,6 +20,7 @@ import {
 import { auc, averagePrecision, rank } from "./metrics/ranking.js";
 import { centred } from "./moments.js";
 import { type ModelOptions, parameterOf, presetOf } from "./options.js";
+import { lossOfFit } from "./spec-of.js";
 import type { Task } from "./task.js";
 import type { TrainingSet } from "./training-set.js";
 
@@ -60,10 +62,10 @@ const OF_RANKING = { auc, averagePrecision };
 export function isJoint({ options, labelling }: Pick<TrainingSet, "options"> & Partial<TrainingSet>): boolean {
   const { multiclass, spec } = options;
   const count = labelling?.classes.length ?? 0;
-  const isOwn = Boolean(spec?.loss?.type.startsWith("multiclass"));
+  const isOwn = spec !== undefined && lossOf(spec).labels === "classes";
   if (isOwn && (count === 2 || multiclass === "ovr"))
     throw optionError("spec", "has a loss for many classes in one problem; for two at a time, use margin or logLoss");
-  if (multiclass === "joint" && (spec ? spec.loss?.type === "pairwiseMargin" : options.preset === "auc"))
+  if (multiclass === "joint" && lossOfFit(options).riskOfPairs)
     throw optionError("multiclass", "cannot be joint for pairs, which rank one class against the rest; leave it out");
   // Noise has no formula among many scores, and the dual strategy needs a threshold for each.
   const isUsual = !spec && presetOf(options) === "logistic" && !options.noise && options.strategy !== "dual";

@@ -1,4 +1,5 @@
 import type { NormSpec, Spec } from "../catalogue/spec.js";
+import { lossOf } from "../catalogue/without-rows.js";
 import type { Progress } from "../solver/types.js";
 import type { DateOrder } from "../table/dates.js";
 import type { DecisionOptions, FoldOptions, GuardOptions } from "./decision/options.js";
@@ -127,8 +128,8 @@ export const taskOptionsIn = (options: FitOptions) =>
     (name) => options[name] !== undefined && options[name] !== false,
   );
 
-export const taskOfSpec = ({ loss }: Spec): TaskName =>
-  /margin|logLoss/i.test(loss?.type ?? "margin") ? "classification" : "regression";
+export const taskOfSpec = (spec: Spec): TaskName =>
+  ["signs", "classes"].includes(lossOf(spec).labels) ? "classification" : "regression";
 
 /** The task that the options name, or leave no doubt about. */
 export function taskNamedBy(options: FitOptions): TaskName | undefined {

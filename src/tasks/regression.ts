@@ -17,26 +17,26 @@ import { centred, meanOf, quantileOf, robustDeviation } from "./moments.js";
 import { type FitOptions, presetOf } from "./options.js";
 import type { Head } from "./predictions.js";
 import { takes } from "./presets.js";
-import { specOf } from "./spec-of.js";
+import { lossOfFit } from "./spec-of.js";
 import type { Task, TaskData } from "./task.js";
 import type { TrainingSet } from "./training-set.js";
 
 /** In robust deviations: of the label for ε, and of the residuals for δ, where it costs 5% under normal noise. */
 const [EPSILON, DELTA] = [0.1, 1.345];
 
-const lossOf = (options: FitOptions) => specOf(options, 1).loss?.type;
+const isOfCounts = (options: FitOptions) => lossOfFit(options).labels === "counts";
 
 /** In increasing order. An interval always has the median too, which is its prediction. */
 function quantilesOf(options: FitOptions): number[] | undefined {
-  const { spec, quantile = 0.5 } = options;
-  if (lossOf(options) !== "pinball") return undefined;
-  const given = spec?.loss?.type === "pinball" ? [spec.loss.tau] : [quantile].flat();
+  const { quantile } = lossOfFit(options);
+  if (quantile === undefined) return undefined;
+  const given = [options.quantile ?? quantile].flat();
   return [...new Set(given.length > 1 ? [...given, 0.5] : given)].sort((a, b) => a - b);
 }
 
 function headOf({ options, labelling }: TrainingSet): Head {
   const quantiles = quantilesOf(options);
-  const isLog = options.logLabel || lossOf(options) === "poisson";
+  const isLog = options.logLabel || isOfCounts(options);
   return {
     task: "regression",
     label: { ...labelling, ...(isLog && { link: "log" }), ...(quantiles && { quantiles }) },
@@ -57,8 +57,7 @@ function checkAmounts({ table, options, labelling, truth, weights, exposure }: T
     if (row >= 0) throw cellError(table, { name: labelling.column }, row, `${truth[row]} ${complaint}`);
   };
   if (options.logLabel) refuse((amount) => amount <= 0, "has no logarithm; use the preset poisson, which takes 0");
-  if (lossOf(options) === "poisson")
-    refuse((amount) => amount < 0, "is negative, which no count is; use another preset");
+  if (isOfCounts(options)) refuse((amount) => amount < 0, "is negative, which no count is; use another preset");
   if (exposure)
     refuse((amount, row) => amount > 0 && exposure[row] === 0, "comes from an exposure of 0; correct one of them");
 }
@@ -74,8 +73,7 @@ function* residualDeviation(data: TaskData, deviation: number, options: FitOptio
 }
 
 /** Whether a mean of logarithms is fitted, whose exponential falls short of the mean. */
-export const restoresMean = (options: FitOptions) =>
-  Boolean(options.logLabel) && ["squaredError", "huberError"].includes(String(lossOf(options)));
+export const restoresMean = (options: FitOptions) => Boolean(options.logLabel) && !lossOfFit(options).link?.polyhedral;
 
 export const regression: Task = {
   readLabel(table, column, weights, options) {
@@ -111,13 +109,10 @@ export const regression: Task = {
   *parameters({ options }, given, k) {
     if (options.spec) return {};
     const data = given as TaskData;
-    const loss = lossOf(options);
     const deviation = robustDeviation(data.y, data.weights) || 1;
-    const [normDegree, lossDegree] = [
-      (options.norm?.type ?? "l2") === "l2" ? 2 : 1,
-      /squared|huber/.test(String(loss)) ? 2 : 1,
-    ];
-    const c = loss === "poisson" ? 1 / (meanOf(data.y, data.weights) || 1) : deviation ** (normDegree - lossDegree);
+    const normDegree = (options.norm?.type ?? "l2") === "l2" ? 2 : 1;
+    const lossDegree = lossOfFit(options).link?.homogeneous ? 1 : 2;
+    const c = isOfCounts(options) ? 1 / (meanOf(data.y, data.weights) || 1) : deviation ** (normDegree - lossDegree);
     const preset = presetOf(options);
     return {
       c: options.c ?? c,
@@ -131,16 +126,17 @@ export const regression: Task = {
   },
 
   nullSlopes({ options }, { y, weights, offset }) {
-    const loss = lossOf(options);
     if (offset) {
       const exposure = Float64Array.from(offset, Math.exp);
       return [centred(plusScaled(y, -meanOf(y, weights) / meanOf(exposure, weights), exposure), weights)];
     }
-    if (loss !== "absoluteError" && loss !== "pinball") return [centred(y, weights)];
+    const loss = lossOfFit(options).link?.scalar?.loss;
+    if (!loss?.kinks) return [centred(y, weights)];
+    const halfJump = (loss.slopes[1] - loss.slopes[0]) / 2;
     const centre = quantileOf(y, weights, quantilesOf(options)?.[0] ?? 0.5);
     return [
       centred(
-        y.map((amount) => Math.sign(amount - centre) / (loss === "pinball" ? 2 : 1)),
+        y.map((amount) => Math.sign(amount - centre) * halfJump),
         weights,
       ),
     ];
@@ -159,7 +155,7 @@ export const regression: Task = {
 
   measure: measureAmounts,
   criteria({ options }) {
-    const own: Criterion[] = quantilesOf(options) ? ["pinball"] : lossOf(options) === "poisson" ? ["deviance"] : [];
+    const own: Criterion[] = quantilesOf(options) ? ["pinball"] : isOfCounts(options) ? ["deviance"] : [];
     return [...own, "rmse", "mae", "r2"];
   },
   judge: (set, criterion, outcomes) => Number(measureAmounts(outcomes, headOf(set))[criterion as keyof AmountMetrics]),

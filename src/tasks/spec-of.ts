@@ -1,4 +1,5 @@
 import { multiclassMargin, type Spec } from "../catalogue/index.js";
+import { lossOf } from "../catalogue/without-rows.js";
 import { kernelOf, kernelsOf } from "./kernel-options.js";
 import { type ModelOptions, presetOf } from "./options.js";
 import { PRESETS, type PresetParameters } from "./presets.js";
@@ -25,3 +26,6 @@ export function specOf(options: ModelOptions, totalWeight: number, parameters: P
   const strategy = spec.nonnegative && { strategy: "coefficients" as const };
   return { ...spec, ...(intercept === false && { intercept }), ...(kernel && { kernel: { ...strategy, ...kernel } }) };
 }
+
+/** The loss of a fit, for what it can do. The numbers in a preset's loss are only defaults here. */
+export const lossOfFit = (options: ModelOptions) => lossOf(specOf(options, 1));

@@ -86,3 +86,13 @@ test("the preset auc ranks as well as the SVM, and sets a threshold", async () =
   expect(own.auc).toBeGreaterThan(other.auc - 0.003);
   expect(own.accuracy).toBeGreaterThanOrEqual(other.accuracy - 0.005);
 });
+
+test("a class of one row leaves a constraint unchecked on held-out rows, and the model is kept", async () => {
+  const notices = [];
+  const lone = rows.map((row, i) => ({ ...row, outcome: i === 0 ? "yes" : "no" }));
+  const options = { ...base, maxGap: { site: 0.3 }, seed: 2, onNotice: (notice) => notices.push(notice) };
+  const [constraint] = (await r.fit(lone, options)).data.training.constraints;
+  expect(constraint).not.toHaveProperty("heldOut");
+  expect(notices).toEqual([expect.stringContaining("not checked on held-out rows")]);
+  await expect(r.fit(lone, { ...options, folds: 3 })).rejects.toMatchObject({ field: "folds" });
+});

@@ -186,3 +186,16 @@ describe("an export is refused", () => {
     await expect(exportModel(model, "sql", { dialect: "sqlite" })).rejects.toThrow(/cannot read the dates of "seen"/);
   });
 });
+
+test("a label that looks like a missing value is a class once the column is named as categorical", async () => {
+  const y = Array.from({ length: 60 }, (_, i) => ["low", "high", "N/A"][i % 3]);
+  const table = await saved({ x: y.map((_, i) => String((i % 3) + Math.sin(i))), y }, "labels.csv");
+  await expect(fitInEngine({ table })).rejects.toThrow('give categorical: "y"');
+  expect((await fitInEngine({ table }, { categorical: ["y"] })).classes).toEqual(["N/A", "high", "low"]);
+});
+
+test("a file that is absent has the same error code in memory and in DuckDB", async () => {
+  const table = join(scratchFolder(), "absent.csv");
+  for (const read of [() => readTable(table), () => fitInEngine({ table })])
+    await expect(read()).rejects.toMatchObject({ code: "file" });
+});

@@ -74,6 +74,7 @@ export function scalarLink(scalar: RowLoss): Link {
 
 /** L = v(y − s), for amounts. */
 export const residualLoss = (loss: ScalarLoss, sample: Sample): Loss => ({
+  labels: "amounts",
   outputs: 1,
   link: scalarLink({ loss }),
   rows: () => uniformRows(sample.p.length, -1, sample.y),
@@ -94,6 +95,7 @@ export function classLoss(sample: Sample, linkFor: (classes: Int32Array, count: 
       field: "y",
     });
   return {
+    labels: "classes",
     outputs,
     link: linkFor(classes, outputs),
     rows: () => ({ factors: new Float64Array(classes.length).fill(1), strata: classes }),

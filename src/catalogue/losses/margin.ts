@@ -6,5 +6,5 @@ export const margin = defineLoss({
   type: "margin",
   fields: {},
   build: () => ({}),
-  make: (_, { sample }) => ({ outputs: 1, rows: (hasIntercept) => signRows(sample, hasIntercept) }),
+  make: (_, { sample }) => ({ labels: "signs", outputs: 1, rows: (hasIntercept) => signRows(sample, hasIntercept) }),
 });

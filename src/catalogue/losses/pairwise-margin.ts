@@ -14,7 +14,7 @@ export const pairwiseMargin = defineLoss({
   type: "pairwiseMargin",
   fields: {},
   build: () => ({}),
-  make: (_, { sample }) => ({ outputs: 1, rows: () => signRows(sample, false), riskOfPairs }),
+  make: (_, { sample }) => ({ labels: "signs", outputs: 1, rows: () => signRows(sample, false), riskOfPairs }),
 });
 
 /** A pair's loss is the sum of its rows' margins, so a risk of the pairs is a function of those. It holds its own p. */
@@ -30,8 +30,8 @@ function riskOfPairs(spec: unknown, context: Context): Risk {
   const [negatives, positives] = classes;
   // A risk of the distribution alone asks at most for the least probability.
   const least = smallest(negatives.masses) * smallest(positives.masses);
-  const standIn = least < 1 ? Float64Array.of(least, 1 - least) : Float64Array.of(1);
-  const risk = context.withSample({ ...context.sample, p: standIn }).risk(spec, "risk");
+  const rarest = least < 1 ? Float64Array.of(least, 1 - least) : Float64Array.of(1);
+  const risk = context.withSample({ ...context.sample, p: rarest }).risk(spec, "risk");
   if (!risk.traits.distributional)
     context.refuse("risk", "tells the rows apart, which has no meaning for pairs; use one such as hinge or cvar");
 

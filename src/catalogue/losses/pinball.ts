@@ -7,5 +7,5 @@ export const pinball = defineLoss({
   type: "pinball",
   fields: { tau: numberThat((tau) => tau > 0 && tau < 1, "a number above 0 and below 1") },
   build: (tau: number) => ({ tau }),
-  make: ({ tau }, { sample }) => residualLoss(quadraticLoss([tau - 1, tau]), sample),
+  make: ({ tau }, { sample }) => ({ ...residualLoss(quadraticLoss([tau - 1, tau]), sample), quantile: tau }),
 });

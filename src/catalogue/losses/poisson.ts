@@ -8,6 +8,7 @@ export const poisson = defineLoss({
   fields: {},
   build: () => ({}),
   make: (_, { sample }) => ({
+    labels: "counts",
     outputs: 1,
     link: scalarLink({ loss: exponentialLoss(1, 0), targets: sample.y }),
     rows() {

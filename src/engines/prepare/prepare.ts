@@ -93,7 +93,7 @@ export async function prepare(table: RemoteTable, given: FitOptions, leastSample
   });
   let roles = rolesNow();
   checkWidth(preparationFrom(roles.rough, scalingOf(options)));
-  let profile = await profileOf(table, roles, options.positive);
+  let profile = await profileOf(table, roles, options);
   if (sample.rowCount < rows && options.scale !== "none") {
     const suspects = profile.features.flatMap((one, feature) =>
       one.kind !== "category" && mayHaveOutliers(one, valuesOf(sample, one))
@@ -104,7 +104,7 @@ export async function prepare(table: RemoteTable, given: FitOptions, leastSample
     plans = plans.map((plan, f) => limited.get(f) ?? plan);
     if (limited.size > 0) {
       roles = rolesNow();
-      profile = await profileOf(table, roles, options.positive);
+      profile = await profileOf(table, roles, options);
     }
   }
   if (worstGroup !== undefined) checkGroupCount(worstGroup, profile.groups);

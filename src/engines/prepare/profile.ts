@@ -6,7 +6,8 @@ import type { AmountPlan } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
 import { featureName } from "../../formats/sql/scoring.js";
 import { asText, select, sqlDouble } from "../../formats/sql/syntax.js";
-import { classCodes, findLabelling, type Label, type Labelling } from "../../tasks/labels.js";
+import { classCodes, findLabelling, type Labelling } from "../../tasks/labels.js";
+import type { TableOptions } from "../../tasks/options.js";
 import type { Row } from "../clients/engine.js";
 import type { RemoteTable } from "../remote-table.js";
 import { codesByValue, levelsOf, miniatureOf, type Tally } from "./levels.js";
@@ -114,10 +115,15 @@ function categoryProfile(
 
 const [CHECKSUM, LEAST, UNLABELLED, UNEXPOSED, FEATURES] = [5, 6, 7, 8, 9];
 
-function classesOf(table: RemoteTable, label: string | undefined, rows: readonly Row[], positive?: Label) {
+function classesOf(
+  table: RemoteTable,
+  label: string | undefined,
+  rows: readonly Row[],
+  { positive, categorical }: TableOptions,
+) {
   if (label === undefined) return { classOf: new Map([["", 0]]), code: "0" };
   const { miniature, weights, rowOf } = miniatureOf(table, label, talliesOf(rows, LABEL));
-  const labelling = findLabelling(miniature, label, weights, positive);
+  const labelling = findLabelling(miniature, label, weights, positive, categorical);
   const classOf = codesByValue(rowOf, classCodes(miniature, labelling));
   return { labelling, classOf, code: coded("label", table.column(label), classOf) };
 }
@@ -132,7 +138,7 @@ function checkAmounts(table: RemoteTable, { amount, exposure }: Roles, unlabelle
     );
 }
 
-export async function profileOf(table: RemoteTable, roles: Roles, positive?: Label): Promise<Profile> {
+export async function profileOf(table: RemoteTable, roles: Roles, options: TableOptions): Promise<Profile> {
   const sums = roles.rough.map((summary, f) => {
     const x = featureName(f);
     if (summary.kind === "category") return [table.engine.dialect.counts(x)];
@@ -175,7 +181,7 @@ export async function profileOf(table: RemoteTable, roles: Roles, positive?: Lab
   if (!Number.isFinite(total(rows, WEIGHT)))
     throw new InputError(`${table.name} has an infinite weight; correct it`, { code: "data" });
   checkAmounts(table, roles, total(weighed, UNLABELLED), total(all, UNEXPOSED));
-  const { labelling, classOf, code } = classesOf(table, roles.label, rows, positive);
+  const { labelling, classOf, code } = classesOf(table, roles.label, rows, options);
   const classes = labelling?.classes.length ?? 1;
   const groups = groupsOf(table, roles.group, rows);
   const weights = new Float64Array(classes * groups.levels.length);

@@ -23,6 +23,8 @@ export const classes = model.classes;
 export const predict = (rows) => model.predict(${rows}, options);
 export const score = (rows) => model.score(${rows}, options);
 ${calibration ? `export const probability = (rows) => model.probability(${rows}, options);\n` : ""}${
-  quantileNames(label).length > 0 ? `export const quantiles = (rows) => model.decide(${rows}).quantiles;\n` : ""
+  quantileNames(label).length > 0
+    ? `export const quantiles = (rows) => model.decide(${rows}, options).quantiles;\n`
+    : ""
 }`;
 }

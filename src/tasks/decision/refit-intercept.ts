@@ -1,4 +1,5 @@
 import type { ModelConstraintSpec, Spec } from "../../catalogue/spec.js";
+import { lossOf } from "../../catalogue/without-rows.js";
 import { kernelScores } from "../../solver/kernel/score.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult, Data } from "../../solver/types.js";
@@ -19,14 +20,14 @@ function leastErrorCut({ cuts, truePositives, falsePositives, positives, negativ
 
 /** Whether a constraint depends on b. */
 const isOnScores = (one: ModelConstraintSpec) =>
-  one.type === "riskBound" && one.loss !== undefined && one.loss.type !== "pairwiseMargin";
+  one.type === "riskBound" && one.loss !== undefined && !lossOf(one).riskOfPairs;
 
 /**
- * Pairs leave b open, so it is set to make the fewest errors on the training rows. The same holds by the paper's Remark 2: under the `dual` strategy with a norm other than l2, the classifier is
- * not the one whose b was optimised.
+ * Sets b to make the fewest errors on the training rows, in two cases. Pairs leave b open. And under the `dual` strategy
+ * with a norm other than l2, the classifier is not the one whose b was optimised (the paper's Remark 2).
  */
 export function refitIntercept(result: AnyResult, spec: Spec, data: Data): AnyResult {
-  if (spec.loss?.type === "pairwiseMargin" && spec.intercept !== false && !spec.constraints?.some(isOnScores))
+  if (lossOf(spec).riskOfPairs && spec.intercept !== false && !spec.constraints?.some(isOnScores))
     return { ...result, b: leastErrorCut(rank({ ...data, scores: decisionFunction(result, data.x) })) };
   const isEuclidean = spec.regularizer?.every(({ norm }) => norm.type === "l2") ?? true;
   if (
