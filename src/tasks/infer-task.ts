@@ -1,7 +1,7 @@
 // Which task a label is for, where the options do not say.
 import { describeValue, InputError } from "../errors.js";
 import { kindOf } from "../table/kinds.js";
-import { numbersOf } from "../table/number-column.js";
+import { numberFormatOf, numbersOf } from "../table/number-column.js";
 import type { Column, Table } from "../table/table.js";
 import { FEW_VALUES, MAX_CLASSES } from "./labels.js";
 import { isLabelGuessed, type TableOptions } from "./options.js";
@@ -22,7 +22,7 @@ function tailsOff(frequencies: readonly number[]): boolean {
   return tail.length >= 3 && THIN_TAIL * tail[tail.length - 1] <= tail[0] && !tail.some(rises);
 }
 
-/** Words and codes are classes, and many fractions are an amount. Numbers that could be either are asked about. */
+/** Words and codes are classes, and many fractions or prices are an amount. Numbers that could be either are asked about. */
 export function inferTask(table: Table, column: Column, options: TableOptions): TaskName {
   if (kindOf(table, column.name) !== "number") return "classification";
   const counts = new Map<number, number>();
@@ -31,6 +31,8 @@ export function inferTask(table: Table, column: Column, options: TableOptions): 
   const values = Float64Array.from(counts.keys()).sort();
   const few = values.length <= FEW_VALUES;
   if (values.length <= 2 || (few && column.words.length > 0)) return "classification";
+
+  if (column.words.length > FEW_VALUES && numberFormatOf(table, column.name).unit) return "regression";
 
   const whole = values.every(Number.isInteger);
   if (!whole && (!few || values.length > Math.max(FEWEST_COUNTS, table.rowCount / 2))) return "regression";

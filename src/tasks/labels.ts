@@ -194,7 +194,8 @@ export function classCodes(table: Table, { column, classes }: Labelling, weights
         table,
         columnOf(table, column),
         row,
-        `${describeValue(levels[codes[row]])} is not one of the model's classes, ${listed(classes)}`,
+        `${describeValue(levels[codes[row]])} is not one of the model's classes, ${listed(classes)}; ` +
+          "correct the label, drop its rows, or train again with that class",
       );
   }
   return result;

@@ -152,3 +152,16 @@ test("liblinear drops a part only on request", async () => {
   await expect(attempt("missing", "labels")).rejects.toThrow(/probabilities/);
   expect(await attempt("missing", "labels", "probabilities")).toContain("label 1 -1\nnr_feature 3\n");
 });
+
+test("a text that a sparse model does not use keeps it from no SQL export", async () => {
+  const words = ["red", "old", "big", "door", "roof", "yard", "new"];
+  const rows = Array.from({ length: 80 }, (_, i) => ({
+    note: [i % 7, i % 5, i % 3].map((k) => words[k]).join(" "),
+    x: Math.sin(i),
+    y: +(Math.sin(i) > 0),
+  }));
+  const model = await fit(rows, { text: ["note"], preset: "logistic", norm: { type: "l1" }, c: 0.1 });
+  await duckdb.run("CREATE OR REPLACE TABLE notes AS SELECT 0.5 AS x");
+  const [{ score }] = (await duckdb.runAndReadAll(await exportModel(model, "sql", { table: "notes" }))).getRowObjects();
+  expect(score).toBeCloseTo(model.score([{ note: "red", x: 0.5 }])[0], 12);
+});

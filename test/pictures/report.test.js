@@ -158,8 +158,9 @@ test("a path's page names the best value, and says why a value has no model", as
   expect(page).not.toMatch(/NaN|undefined/);
 
   const loans = await parseTable(readFileSync(inProject("data/loans.csv")), { name: "data/loans.csv" });
-  expect(textOf(await pathReport(await path(loans, { preset: "nu-svm", values: [0.297] })))).toMatch(
-    /nu-svm predicts "status" in loans.csv.*1 value has a model but no score.*fold.*too small/,
+  const spec = { risk: { type: "cvar", alpha: 0.7 }, regularizer: [{ type: "ball", norm: { type: "l2" }, radius: 1 }] };
+  expect(textOf(await pathReport(await path(loans, { spec, vary: "alpha", values: [0.703] })))).toMatch(
+    /cvar predicts "status" in loans.csv.*1 value has a model but no score.*fold.*too small/,
   );
 });
 
@@ -265,4 +266,11 @@ test("a curve is drawn in its own shape, and a pair with the signs of its corner
     ["high", "low"],
     ["low", "high"],
   ]);
+});
+
+test("an axis that reaches six digits is labelled in thousands, and no other is", async () => {
+  const rows = rowsOf(200).map(({ a, b }) => ({ b, price: 2e5 + 6e4 * a + 2e4 * b + 0.5 }));
+  const labels = (await report(await fit(rows, { task: "regression" }), rows)).match(/(?<=>)[\d,.k]+(?=<\/text)/g);
+  expect(labels).toEqual(expect.arrayContaining(["250k", "10,000"]));
+  expect(labels.filter((label) => /\d{3},\d{3}/.test(label))).toEqual([]);
 });

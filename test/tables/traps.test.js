@@ -54,3 +54,6 @@ test.each(["A#", "zone #"])("codes written as %s are categories", async (pattern
   const model = await fit(rowsOf((i) => ({ code: pattern.replace("#", i % 40), y: i % 2 })));
   expect(model.data.preparation.features[1].kind).toBe("category");
 });
+
+test("a label of prices is an amount, though they are whole", async () =>
+  expect((await fit(rowsOf((i) => ({ y: `$${100 + i},000` })))).data.task).toBe("regression"));

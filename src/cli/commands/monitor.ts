@@ -14,10 +14,14 @@ const CAUSES = { psi: "PSI", missing: "missing", unseen: "unseen", outOfRange: "
 
 const indexCells = ({ psi, limit }: Drift) => [psi, limit].map((value) => value?.toFixed(3) ?? "");
 
+/** Later dates have a high index, and so have the scores of a model that knows its training rows too well. */
+const verdictOn = ({ psi, limit }: Drift, causes: string) =>
+  causes || (Number(psi) > Number(limit) ? "(as expected)" : "");
+
 function columnCells(drift: ColumnDrift): string[] {
   const { column, missing, unseen, outOfRange, causes } = drift;
   const shares = [missing, unseen, outOfRange].map((share) => (share === null ? "" : percent(share)));
-  return [column, ...indexCells(drift), ...shares, causes.map((cause) => CAUSES[cause]).join(", ")];
+  return [column, ...indexCells(drift), ...shares, verdictOn(drift, causes.map((cause) => CAUSES[cause]).join(", "))];
 }
 
 function monitoringText({ rows, drifted, columns, score }: Monitoring): string {
@@ -26,7 +30,7 @@ function monitoringText({ rows, drifted, columns, score }: Monitoring): string {
   const table = aligned([
     ["Column", "PSI", "Limit", "Missing", "Unseen", "Out of range", "Drift"],
     ...columns.map(columnCells),
-    ["(score)", ...indexCells(score), "", "", "", score.drifted ? CAUSES.psi : ""],
+    ["(score)", ...indexCells(score), "", "", "", verdictOn(score, score.drifted ? CAUSES.psi : "")],
   ]);
   return `${table}\n\n${counted(rows, "row")}: ${drifted ? `drift in ${where}` : "no drift"}.`;
 }

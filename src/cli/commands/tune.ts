@@ -54,11 +54,11 @@ function leaderboard({ candidates, chosen, metric }: Tuning, all = false): strin
       one === candidates[chosen] ? "*" : "",
       one.family,
       one.parameter ? `${one.parameter} ${one.value}` : "",
-      one.score === null ? one.status : figure(one.score),
+      figure(one.score),
       figure(one.standardError),
       ...(byLoss ? [typeof one.loss === "number" ? significant(one.loss, 4) : ""] : []),
       figure(one.nonzeros, 0),
-      isOut(one) && one.score !== null ? "dropped" : "",
+      isOut(one) || one.score === null ? one.status : "",
     ]),
   ]);
   const rest = shown.length < ranked.length ? ` --all lists the other ${ranked.length - shown.length}.` : "";

@@ -3,7 +3,7 @@ import { isCurved } from "../../encoders/curve.js";
 
 import { type Expression, type Read, readsOf } from "../../encoders/expression.js";
 import { allTerms, hasFormula } from "../../encoders/formula.js";
-import { featuresOf, inTableOrder, preparedColumns } from "../../encoders/preparation.js";
+import { featuresOf, inTableOrder, layoutOf, preparedColumns } from "../../encoders/preparation.js";
 import { byKind, encoderOf, printerOf } from "../../encoders/registry.js";
 import { InputError, type Wording, worded } from "../../errors.js";
 import type { ModelData } from "../../model/model-data.js";
@@ -36,6 +36,25 @@ export const linearClassifiers = (model: ModelData, format: string) =>
   model.classifiers.map((one) =>
     "kernel" in one ? refuse(format, "this model's kernel", "export it as js, onnx or libsvm") : one,
   );
+
+/** The model without any text whose words all have the weight 0, as a sparse fit leaves them. */
+export function withoutUnusedText(model: ModelData): ModelData {
+  const { preparation, classifiers } = model;
+  const unused = layoutOf(preparation).filter(
+    ({ feature, start, width }) =>
+      !hasFormula(feature) &&
+      classifiers.every((one) => "w" in one && !one.w.slice(start, start + width).some(Boolean)),
+  );
+  if (unused.length === 0) return model;
+  const isKept = (_: number, j: number) => unused.every(({ start, width }) => j < start || j >= start + width);
+  const features = preparation.features.filter((own) => unused.every(({ feature }) => feature !== own));
+  return {
+    ...model,
+    preparation: { ...preparation, features },
+    classifiers: classifiers.map((one) => ("w" in one ? { ...one, w: one.w.filter(isKept) } : one)),
+    explanation: undefined,
+  };
+}
 
 /** Refuses the features that have no formula, or whose terms the format cannot print. */
 export function checkTerms(

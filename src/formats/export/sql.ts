@@ -8,7 +8,7 @@ import { DIALECTS } from "../sql/dialects/index.js";
 import { checkNames, refuseIn } from "../sql/limits.js";
 import { predictionQuery, readsOfModel } from "../sql/scoring.js";
 import { sqlName, sqlTable, tableParts } from "../sql/syntax.js";
-import { checkTerms, type ExportOptions, linearClassifiers } from "./parts.js";
+import { checkTerms, type ExportOptions, linearClassifiers, withoutUnusedText } from "./parts.js";
 
 export function checkSqlCarries(model: ModelData): void {
   linearClassifiers(model, "sql");
@@ -34,9 +34,10 @@ function checkColumns(model: ModelData, keep: readonly string[], dialect: Dialec
 
 /** One SELECT, which reads each column whatever its type. */
 export function toSql(
-  model: ModelData,
+  whole: ModelData,
   { dialect: name = "duckdb", table = "data", keep = [] }: ExportOptions,
 ): string {
+  const model = withoutUnusedText(whole);
   checkSqlCarries(model);
   if (!Object.hasOwn(DIALECTS, name))
     throw new InputError(`${describeValue(name)} is not a dialect; choose from ${listed(Object.keys(DIALECTS))}`, {

@@ -92,7 +92,9 @@ export function findHeader(rows: readonly TextRow[], options: NamedOptions): Hea
   const named = header ?? namesColumns(rows[titles], rows.slice(titles + 1));
   // Without a header below them, the emptier rows are data too.
   const [model, last, below] = named ? splitHeader(rows.slice(titles)) : [rows[0], rows[0], rows];
-  if (named && last !== rows[0])
+  if (named && last !== rows[0] && last === rows[titles])
+    onNotice?.(`${source}: skipped the title above the header on line ${model.line}`);
+  else if (named && last !== rows[0])
     onNotice?.(`${source}: took line ${model.line} as the header, and the rows below line ${last.line} as the data`);
   if (!named && header === undefined)
     onNotice?.(

@@ -24,6 +24,10 @@ export interface Axis {
 
 const DATE_LABELS = { labelExpr: "utcFormat(864e5 * datum.value, '%Y-%m-%d')", tickCount: 3 };
 
+/** The margins have no room for six digits, so an axis that reaches them reads 50k, 100k and 1.5M. */
+const shortLabels = (scale: string) =>
+  `datum.label && max(-domain('${scale}')[0], domain('${scale}')[1]) >= 1e5 ? format(datum.value, '.9~s') : datum.label`;
+
 export const position = (field: string, { title, domain, format = PLAIN_NUMBER, log, zero = false, dates }: Axis) => ({
   field,
   type: "quantitative" as const,
@@ -52,8 +56,8 @@ export async function draw(description: string, layer: Layer[], frame: Frame = {
     config: {
       ...CONFIG,
       view: { stroke: null },
-      axisX: { titleY: 26 },
-      axisY: { titleX: 16 - padding.left },
+      axisX: { titleY: 26, labelExpr: shortLabels("x") },
+      axisY: { titleX: 16 - padding.left, labelExpr: shortLabels("y") },
     },
   });
   const view = new View(parse(spec), { renderer: "none" });
