@@ -29,6 +29,8 @@ export interface Objective {
 export interface CompiledSpec {
   readonly objective: Objective;
   readonly loss: Loss;
+  /** The spec's own risk. That of the objective may have absorbed the link. */
+  readonly risk: Risk;
   /** Equal for two specs only if they have the same loss. */
   readonly lossKey: string;
   readonly hasIntercept: boolean;
@@ -127,6 +129,7 @@ export function compileSpec(spec: unknown, sample: Sample, columns: number): Com
       constraints,
     },
     loss,
+    risk,
     lossKey: JSON.stringify(fields.loss),
     hasIntercept: intercept,
     isCentred: intercept || (loss.riskOfPairs !== undefined && constraints.length === 0),
@@ -134,3 +137,10 @@ export function compileSpec(spec: unknown, sample: Sample, columns: number): Com
     doubtfulSets: compiler.tally.doubtfulSets,
   };
 }
+
+/** The same problem as the spec writes it: its risk of its link, with each row once. */
+export const uncomposed = (compiled: CompiledSpec): CompiledSpec => ({
+  ...compiled,
+  mirrored: false,
+  objective: { ...compiled.objective, risk: compiled.risk, link: compiled.loss.link },
+});

@@ -76,8 +76,9 @@ export function entryOf(x: Rows, i: number, j: number): number {
 }
 
 /** Calls `visit` for each stored entry of row i. */
-export function eachEntry(x: DenseRows | SparseRows, i: number, visit: (j: number, value: number) => void): void {
-  if (isSparse(x)) for (let k = x.indptr[i]; k < x.indptr[i + 1]; k++) visit(x.indices[k], x.values[k]);
+export function eachEntry(x: Rows, i: number, visit: (j: number, value: number) => void): void {
+  if (isNested(x)) for (let j = 0; j < x[i].length; j++) visit(j, x[i][j]);
+  else if (isSparse(x)) for (let k = x.indptr[i]; k < x.indptr[i + 1]; k++) visit(x.indices[k], x.values[k]);
   else for (let j = 0; j < x.cols; j++) visit(j, x.values[i * x.cols + j]);
 }
 

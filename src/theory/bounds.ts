@@ -5,11 +5,11 @@ import type { Spec } from "../catalogue/spec.js";
 import { ball } from "../catalogue/terms/index.js";
 import type { Interval } from "../catalogue/types.js";
 import { InputError } from "../errors.js";
-import { dot } from "../linalg/arrays.js";
+import { dot, gather } from "../linalg/arrays.js";
 import type { KernelResult } from "../solver/kernel/types.js";
 import { solve } from "../solver/solve.js";
 import type { AnyResult, Data, Result } from "../solver/types.js";
-import { checkedDual, checkedVector, linearProblem } from "./inputs.js";
+import { checkedDual, checkedVector, marginProblem } from "./inputs.js";
 import { onFeatures } from "./kernels.js";
 import { normValue, type Proximity } from "./norms.js";
 import { dualImage, withinSigns } from "./rows.js";
@@ -36,7 +36,7 @@ export function proximityBounds(data: Data, spec: Spec, given: AnyResult): Proxi
 }
 
 function linearBounds(data: Data, spec: Spec, result: Result): ProximityBounds {
-  const { objective, sample } = linearProblem(data, spec);
+  const { objective, sample, layout } = marginProblem(data, spec);
   const [written] = spec.regularizer ?? [];
   if (spec.regularizer?.length !== 1 || written.type !== "ball" || objective.noise)
     throw new InputError("Theorems 8 and 9 are about one ball; give a spec with no other term and no noise");
@@ -46,7 +46,8 @@ function linearBounds(data: Data, spec: Spec, result: Result): ProximityBounds {
   const [{ norm, radius = 1 }] = objective.regularizer.terms;
   const [low, high] = norm.proximity();
   const w = checkedVector(result.w, "w", [sample.inputColumns, "column"]);
-  const image = withinSigns(dualImage(data, checkedDual(result.dual, sample)), objective.regularizer.signs);
+  const dual = gather(checkedDual(result.dual, sample), sample.kept);
+  const image = withinSigns(dualImage(data.x, sample, layout.factors, dual), objective.regularizer.signs);
   const common = { low, high, ratio: high / low };
   const angle = norm.value(w) > (1 - INSIDE) * radius ? { cosine: cosine(w, image) } : {};
 

@@ -1,4 +1,5 @@
 // Conjugates at a point that may lie a little outside their domain, as any solver's multipliers do.
+import { margin } from "../catalogue/losses/margin.js";
 
 import { linf } from "../catalogue/norms/index.js";
 import type { Objective } from "../catalogue/objective.js";
@@ -49,15 +50,16 @@ export function conjugateOfRisk(
   }
 }
 
-/** F*(λ) = E v*(λ/p) */
-function ofSeparable({ loss, oce }: Separable, dual: Float64Array, p: Float64Array) {
+/** F*(λ) = E v*(λ/p), or with targets t, E v*(λ/p + t) − v*(t). */
+function ofSeparable({ loss, oce, targets }: Separable, dual: Float64Array, p: Float64Array) {
   const [low, high] = loss.slopes;
   let value = 0;
   let outside = oce ? Math.abs(sum(dual) - 1) : 0;
   for (let i = 0; i < p.length; i++) {
-    const density = Math.max(low, Math.min(high, dual[i] / p[i]));
-    value += p[i] * loss.conjugate(density);
-    outside += p[i] * Math.abs(dual[i] / p[i] - density);
+    const given = dual[i] / p[i] + (targets?.[i] ?? 0);
+    const density = Math.max(low, Math.min(high, given));
+    value += p[i] * (loss.conjugate(density) - (targets ? loss.conjugate(targets[i]) : 0));
+    outside += p[i] * Math.abs(given - density);
   }
   return { value, violation: share(outside, sumOfMagnitudes(dual)) };
 }
@@ -99,6 +101,7 @@ export function conjugateOfRegularizer(
   const bounded = regularizer.confines;
   const inner = {
     ...spec,
+    loss: margin(),
     risk: mean(),
     intercept: false,
     regularizer: [...(spec.regularizer ?? []), ...(bounded ? [] : [ball(linf())])],

@@ -6,7 +6,7 @@ import { InputError } from "../errors.js";
 import { plusScaled, scaled, sumOfMagnitudes } from "../linalg/arrays.js";
 import { readSample } from "../problem/sample.js";
 import type { Data, Outcome } from "../solver/types.js";
-import { checkedDual, linearProblem } from "./inputs.js";
+import { checkedDual, marginProblem } from "./inputs.js";
 import { sumOfRows } from "./rows.js";
 
 export interface NearestPoints {
@@ -21,7 +21,7 @@ export interface NearestPoints {
 
 /** For `cvar`, the nearest points of the two classes' convex hulls, reduced to the weights μ_i ≤ 2·p_i/ν. */
 export function nearestPoints(data: Data, spec: Spec, { dual }: Pick<Outcome, "dual">): NearestPoints {
-  const { objective, hasIntercept, sample } = linearProblem(data, spec);
+  const { objective, hasIntercept, sample } = marginProblem(data, spec);
   if (!isTranslationInvariant(objective.risk.traits) || !hasIntercept)
     throw new InputError(
       "nearest points need an intercept and a translation invariant risk, such as cvar; oce(risk) makes any risk one",

@@ -2,6 +2,7 @@
 
 import { Affine } from "../catalogue/form/affine.js";
 import { Form } from "../catalogue/form/form.js";
+import { needsCuts } from "../catalogue/form/needs-cuts.js";
 import { toProgram } from "../catalogue/form/program.js";
 import { linf } from "../catalogue/norms/index.js";
 import { compileSpec } from "../catalogue/objective.js";
@@ -22,14 +23,11 @@ import { inWorkspace, partialSample } from "./inputs.js";
 /** Cutting planes in as many dimensions as there are rows soon become slow. */
 const MOST_ROWS_BY_CUTS = 40;
 
-/** Whether the risk's form needs cutting planes, and whether it treats some of the rows apart. */
-function shapeOfForm(risk: Risk, p: Float64Array) {
+/** Whether the risk's form treats some of the rows apart. */
+function splitsRows(risk: Risk, p: Float64Array) {
   const form = new Form();
   const cost = risk.epigraph(form, Affine.variable({ kind: "input", block: { side: "loss", size: p.length } }), p);
-  const splits = [cost, ...form.inequalities].some(({ terms }) =>
-    [...terms.keys()].some(({ block }) => block?.indices),
-  );
-  return { cuts: form.oracles.length > 0, splits };
+  return [cost, ...form.inequalities].some(({ terms }) => [...terms.keys()].some(({ block }) => block?.indices));
 }
 
 /** Has the solver minimise F(centre + d) − tilt·d over the d = directions·w with ‖w‖∞ ≤ radius. */
@@ -62,7 +60,7 @@ function minimiseInBox(
 export function subgradientByForm(risk: Risk, losses: Float64Array, p: Float64Array): Float64Array {
   const together = { rows: p.length, cols: 1, values: p.map(() => 1) };
   // The multipliers of a problem whose losses can hardly move are a subgradient.
-  const proof = shapeOfForm(risk, p).cuts
+  const proof = needsCuts(risk, p)
     ? minimiseInBox(risk, p, losses, new Float64Array(p.length), together, 1e-10 * (largestMagnitude(losses) || 1))
         .proof
     : inWorkspace((workspace) => minimiseEpigraph(workspace, risk, losses, p)).proof;
@@ -82,7 +80,7 @@ export function conjugateInBox(
   span?: () => DenseRows,
 ): number {
   const rows = p.length;
-  const { cuts, splits } = shapeOfForm(risk, p);
+  const cuts = needsCuts(risk, p);
   const directions = cuts && rows > MOST_ROWS_BY_CUTS ? span?.() : undefined;
   if (cuts && rows > MOST_ROWS_BY_CUTS && !directions)
     throw new InputError(
@@ -91,7 +89,7 @@ export function conjugateInBox(
     );
   const scale = radius * (sumOfMagnitudes(dual) + 1e-4);
   // Such forms take only the solver's input as their losses. The others take local variables, which need no matrix.
-  if (cuts || splits) {
+  if (cuts || splitsRows(risk, p)) {
     const indptr = range(0, rows + 1);
     const identity = { rows, cols: rows, indptr, indices: indptr.subarray(0, rows), values: p.map(() => 1) };
     const { upper, lower } = minimiseInBox(risk, p, new Float64Array(rows), dual, directions ?? identity, radius);

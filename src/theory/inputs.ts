@@ -1,6 +1,5 @@
 // Checks on what the theory's functions are given.
-
-import { compileSpec } from "../catalogue/objective.js";
+import { compileSpec, uncomposed } from "../catalogue/objective.js";
 import type { Spec } from "../catalogue/spec.js";
 import { isKernelSpec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
@@ -46,6 +45,7 @@ export function inWorkspace<T>(steps: (workspace: Workspace) => Steps<T>): T {
   }
 }
 
+/** The problem without a kernel, where row i has the arguments factors_i·(w·x_i − b) + offset_i. */
 export function linearProblem(data: Data, spec: Spec) {
   const sample = readSample(data);
   for (const row of sample.kept) checkRow(data.x, row);
@@ -54,24 +54,34 @@ export function linearProblem(data: Data, spec: Spec) {
       `spec.${spec.kernel ? "kernel" : "kernels"} is given, but this function is for linear classifiers; leave it out`,
     );
   const compiled = compileSpec(spec, sample, sample.inputColumns);
-  const { objective, hasIntercept, loss } = compiled;
-  const beyond =
-    loss.link || loss.riskOfPairs
-      ? "spec.loss"
-      : sample.offset
-        ? "data.offset"
-        : objective.constraints.length > 0 && "spec.constraints";
-  if (beyond)
-    throw new InputError(
-      `${beyond} is given, but this function is for the paper's problem, on margins alone; leave it out`,
-      {
-        code: "unsupported",
-        field: beyond,
-      },
-    );
-  const layout = layoutOf(compiled, sample);
+  const written = uncomposed(compiled);
+  // A layout with an intercept moves a part of the offsets into b.
+  const { offset } = layoutOf({ ...written, hasIntercept: false }, sample);
+  const layout = { ...layoutOf(written, sample), offset };
   inWorkspace((workspace) => refuseEmptySets(workspace, compiled.doubtfulSets, sample.p));
-  return { sample, objective, hasIntercept, layout };
+  return { ...written, sample, layout, composed: compiled.mirrored ? written.objective : compiled.objective };
+}
+
+/** Refuses the first field that is marked. `scope` completes "this function is for". */
+export function refuseBeyond(scope: string, fields: Readonly<Record<string, unknown>>): void {
+  const field = Object.keys(fields).find((name) => fields[name]);
+  if (field)
+    throw new InputError(`${field} is given, but this function is for ${scope}; leave it out`, {
+      code: "unsupported",
+      field,
+    });
+}
+
+/** For the theorems about two classes and their margins. */
+export function marginProblem(data: Data, spec: Spec) {
+  const problem = linearProblem(data, spec);
+  const { loss, sample, objective } = problem;
+  refuseBeyond("the paper's problem, on margins alone", {
+    "spec.loss": loss.link ?? loss.riskOfPairs,
+    "data.offset": sample.offset,
+    "spec.constraints": objective.constraints.length,
+  });
+  return problem;
 }
 
 function lacking(field: string): never {

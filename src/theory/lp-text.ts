@@ -38,7 +38,7 @@ export function dualOf({ cost, constant, rows, free }: LinearProgram): LinearPro
 const ONE = "one";
 const TERMS_PER_LINE = 5;
 
-function build(terms: Terms): string {
+function sumText(terms: Terms): string {
   const spelt = terms.map(([name, value], k) => {
     const term = `${value < 0 ? "-" : "+"} ${Math.abs(value) === 1 ? "" : `${Math.abs(value)} `}${name}`;
     return k > 0 && k % TERMS_PER_LINE === 0 ? `\n  ${term}` : term;
@@ -50,9 +50,9 @@ export function lpText({ sense, cost, constant, rows, free }: LinearProgram, com
   return [
     ...comments.map((comment) => `\\ ${comment}`),
     sense,
-    ` objective: ${build([...cost, [ONE, constant]])}`,
+    ` objective: ${sumText([...cost, [ONE, constant]])}`,
     "Subject To",
-    ...rows.map((row) => ` ${row.name}: ${build(row.terms)} ${row.exact ? "=" : ">="} ${0 - row.constant}`),
+    ...rows.map((row) => ` ${row.name}: ${sumText(row.terms)} ${row.exact ? "=" : ">="} ${0 - row.constant}`),
     "Bounds",
     ` ${ONE} = 1`,
     ...free.map((name) => ` ${name} free`),

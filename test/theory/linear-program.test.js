@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import * as r from "../../src/index.js";
 import { NORMS, RISKS, data as tiny } from "../catalogue/entries.js";
 import { close } from "../catalogue/laws.js";
-import { label, small, TIGHT, wdbc, weighted } from "./samples.js";
+import { amounts, counts, label, small, TIGHT, wdbc, weighted } from "./samples.js";
 
 const highs = await loadHighs();
 const solveText = (data, spec, side) => highs.solve(r.linearProgram(data, spec, side));
@@ -40,6 +40,23 @@ test.each(problems)("HiGHS reaches our optimum from both programs: $name", ({ da
   expect(r.verify(data, spec, { w, b: read(primal, "b"), dual: lambda }).failures).toEqual([]);
 });
 
+const lasso = [r.penalty(r.l1(), 0.05)];
+const caps = [r.linearConstraint([1, 1, 0, 0], { max: 0.2 }), r.riskBound(r.cvar(0.8), 3.5)];
+
+test.each([
+  ["quantiles", amounts, { loss: r.pinball(0.8), risk: r.mean(), regularizer: lasso }],
+  ["the worst errors, with offsets", counts, { loss: r.absoluteError(), risk: r.cvar(0.6), regularizer: lasso }],
+  ["constraints", amounts, { loss: r.absoluteError(), risk: r.mean(), regularizer: lasso, constraints: caps }],
+  [
+    "many classes",
+    { ...counts, y: counts.y.map((y) => y % 3) },
+    { loss: r.multiclassMargin(), risk: r.hinge(5), regularizer: lasso },
+  ],
+])("HiGHS reaches our optimum beyond the margin: %s", (_, data, spec) => {
+  const { objective } = r.solve(data, spec, TIGHT);
+  for (const side of ["primal", "dual"]) close(solveText(data, spec, side).ObjectiveValue, objective, 1e-7);
+});
+
 test("an unbounded problem has an infeasible dual", () => {
   expect(solveText(wdbc, { risk: r.cvar(0.1), regularizer: [r.ball(r.l1())] }, "dual").Status).toBe("Infeasible");
 });
@@ -55,6 +72,8 @@ test.each([
   [{ risk: r.hinge(), regularizer: [r.squared(r.l1())] }, /regularizer/],
   [{ risk: r.hinge(), noise: { norm: r.l2(), size: 1 } }, /noise/],
   [{ risk: r.meanGini(1), regularizer: [r.ball(r.l1())] }, /gini/],
+  [{ loss: r.logLoss(), risk: r.mean() }, /spec\.loss/],
+  [{ risk: r.hinge(), constraints: [r.riskBound(r.logistic(), 1)] }, /constraints/],
 ])("refuses %j", (spec, message) => {
   expect(() => r.linearProgram(small, spec, "primal")).toThrow(message);
 });

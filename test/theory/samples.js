@@ -18,3 +18,11 @@ export const label = (spec) =>
   JSON.stringify(spec)
     .replace(/"type":|"/g, "")
     .slice(0, 150);
+
+/** Labels for the other losses, on the same rows. */
+export const amounts = { ...weighted, y: small.x.map(([a, b], i) => 5 + 2 * a - b + Math.sin(i * i)) };
+export const counts = {
+  ...amounts,
+  y: amounts.y.map((y) => Math.max(0, Math.round(y))),
+  offset: small.y.map((_, i) => (i % 3) / 4),
+};

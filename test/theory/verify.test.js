@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import * as r from "../../src/index.js";
 import { close } from "../catalogue/laws.js";
-import { label, small, TIGHT, wdbc, weighted } from "./samples.js";
+import { amounts, counts, label, small, TIGHT, wdbc, weighted } from "./samples.js";
 
 const unit = [r.ball(r.l2())];
 const problems = [
@@ -21,6 +21,18 @@ const problems = [
     { risk: r.maxOf([r.hinge(), r.sumExp()]), regularizer: unit },
     { risk: r.worstCase(r.cvar(0.3), r.divergence("kl", 0.02)), regularizer: unit },
   ].map((spec) => [weighted, spec]),
+  [
+    { ...weighted, offset: counts.offset },
+    { risk: r.cvar(0.4), regularizer: unit },
+  ],
+  [weighted, { loss: r.logLoss(), risk: r.cvar(0.2), regularizer: [r.squared(r.l2(), 0.1)] }],
+  [counts, { loss: r.poisson(), risk: r.mean(), regularizer: [r.penalty(r.l1(), 0.1)] }],
+  ...[
+    { loss: r.squaredError(), risk: r.mean(), regularizer: [r.penalty(r.l1(), 0.1), r.squared(r.lp(3), 0.1)] },
+    { loss: r.pinball(0.8), risk: r.mean(), regularizer: unit },
+    { loss: r.absoluteError(), risk: r.cvar(0.5), regularizer: unit },
+    { loss: r.huberError(1), risk: r.logSumExp(0.5), regularizer: unit },
+  ].map((spec) => [amounts, spec]),
 ].map(([data, spec]) => ({ data, spec, name: label(spec) }));
 
 test.each(problems)("accepts the optimum, and no other classifier: $name", ({ data, spec }) => {
@@ -120,4 +132,25 @@ test.each([
   [{ b: undefined }, /b is undefined/],
 ])("refuses %j", (change, message) => {
   expect(() => r.verify(pair, hardMargin, { ...optimum, ...change })).toThrow(message);
+});
+
+test.each(["representer", "coefficients"])("checks a regression under a kernel, by the strategy %s", (strategy) => {
+  const spec = {
+    loss: r.squaredError(),
+    risk: r.mean(),
+    regularizer: [r.squared(r.l2(), 0.1)],
+    kernel: r.rbf(0.3, { strategy }),
+  };
+  const result = r.solve(amounts, spec, { tolerance: 1e-12 });
+  expect(r.verify(amounts, spec, result, { tolerance: 1e-5 }).failures).toEqual([]);
+  expect(r.verify(amounts, spec, { ...result, b: result.b + 0.1 }).optimal).toBe(false);
+});
+
+test.each([
+  ["spec.constraints", { risk: r.hinge(), constraints: [r.linearConstraint([1, 0, 0, 0], { max: 0 })] }],
+  ["spec.loss", { loss: r.pairwiseMargin(), risk: r.hinge() }],
+  ["spec.noise", { loss: r.logLoss(), risk: r.mean(), noise: { norm: r.l2(), size: 0.1 } }],
+])("refuses %s where it has no conditions for it", (field, spec) => {
+  const candidate = { w: [0, 0, 0, 0], b: 0, dual: small.y.map(() => 0) };
+  expect(() => r.verify(small, spec, candidate)).toThrow(expect.objectContaining({ code: "unsupported", field }));
 });

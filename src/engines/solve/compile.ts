@@ -1,6 +1,5 @@
 // A spec, compiled without the rows that it will run on.
-
-import { type CompiledSpec, compileSpec } from "../../catalogue/objective.js";
+import { type CompiledSpec, compileSpec, uncomposed } from "../../catalogue/objective.js";
 import type { Spec } from "../../catalogue/spec.js";
 import { sampleOfLabels } from "../../catalogue/without-rows.js";
 
@@ -10,8 +9,5 @@ import { sampleOfLabels } from "../../catalogue/without-rows.js";
  */
 export function compileForEngine(spec: Spec, cols: number, y?: Float64Array): CompiledSpec {
   const compiled = compileSpec(spec, sampleOfLabels(y), cols);
-  const { objective, loss, mirrored } = compiled;
-  if (!mirrored && !objective.risk.separable?.targets) return compiled;
-  const { risk } = compileSpec({ risk: spec.risk }, sampleOfLabels(y), cols).objective;
-  return { ...compiled, mirrored: false, objective: { ...objective, risk, link: loss.link } };
+  return compiled.mirrored || compiled.objective.risk.separable?.targets ? uncomposed(compiled) : compiled;
 }
