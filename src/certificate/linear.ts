@@ -7,14 +7,15 @@ import { INNER_ACCURACY } from "../conic/minimise.js";
 import { gather, largestMagnitude, scaled, sumOfMagnitudes, weightedMagnitudes } from "../linalg/arrays.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { foldPairs, PairMatrix, pairProducts, pairSums } from "../linalg/pairs.js";
+import { drain, type Steps } from "../linalg/steps.js";
 import type { Vector } from "../linalg/vector.js";
 import {
   argumentsAt,
   correlations,
-  evaluatorIn,
   madeFeasible,
   objectiveAt,
   screenedCorrelations,
+  withInnerSolves,
 } from "../problem/evaluate.js";
 import type { Point, Problem, ProblemRows } from "../problem/problem.js";
 import {
@@ -83,6 +84,11 @@ export class LinearCertificate extends Certificate<Point> {
 
   /** Makes a point feasible and evaluates it on all rows. */
   offerPoint(guess: Point): Evaluation {
+    return drain(this.offerPointInSteps(guess));
+  }
+
+  /** The same with pauses, for an algorithm that takes risks whose value is an inner solve. */
+  *offerPointInSteps(guess: Point): Steps<Evaluation> {
     const { problem, nullModel } = this;
     const { matrix, intercept, outputs, constraints, workspace } = problem;
     const [w, b] = [new Float64Array(matrix.cols), new Float64Array(outputs)];
@@ -91,10 +97,12 @@ export class LinearCertificate extends Certificate<Point> {
     const point = madeFeasible(problem, { w, b });
     const z = argumentsAt(problem, point);
     const size = weightedMagnitudes(point.w, problem.columnNorms) + largestMagnitude(b);
-    const isUsable =
+    const objective = yield* withInnerSolves(workspace, (evaluate) =>
       Number.isFinite(size + sumOfMagnitudes(b)) &&
-      constraints.every((constraint) => constraint.violation(point.w, z, evaluatorIn(workspace)) <= FEASIBILITY);
-    const objective = isUsable ? objectiveAt(problem, point, z) : Infinity;
+      constraints.every((constraint) => constraint.violation(point.w, z, evaluate) <= FEASIBILITY)
+        ? objectiveAt(problem, point, z, evaluate)
+        : Infinity,
+    );
 
     // Without a floor, large terms can cancel, and their rounding must not pass for a gain.
     const rounding = floorOf(problem) === -Infinity ? Number.EPSILON * size : 0;

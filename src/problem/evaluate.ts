@@ -37,18 +37,30 @@ export function* minimiseEpigraph(
   return { value: unit * value, proof: bound };
 }
 
-export function evaluatorIn(workspace: Workspace): Evaluate {
-  const evaluate: Evaluate = (risk, losses, p) =>
-    risk.value ? risk.value(losses, p, evaluate) : drain(minimiseEpigraph(workspace, risk, losses, p)).value;
-  return evaluate;
+/**
+ * Does some work that evaluates risks, with pauses inside their inner solves. The work is repeated after each of them,
+ * and gets NaN for a value that is not known yet, so it must have no effects.
+ */
+export function* withInnerSolves<T>(workspace: Workspace, work: (evaluate: Evaluate) => T): Steps<T> {
+  for (const known: number[] = []; ; ) {
+    let [asked, wanted] = [0, undefined as Parameters<Evaluate> | undefined];
+    const evaluate: Evaluate = (risk, losses, p) => {
+      if (risk.value) return risk.value(losses, p, evaluate);
+      if (risk.traits.homogeneous && largestMagnitude(losses) === 0) return 0;
+      if (asked === known.length) wanted = [risk, losses.slice(), p];
+      return known[asked++] ?? Number.NaN;
+    };
+    const result = work(evaluate);
+    if (!wanted) return result;
+    known.push((yield* minimiseEpigraph(workspace, ...wanted)).value);
+  }
 }
 
 /** F(L). A risk without a closed form takes an inner solve, in the given workspace or in one of its own. */
 export function valueOfRisk(risk: Risk, losses: Float64Array, p: Float64Array, workspace?: Workspace): number {
-  if (!risk.implicit || workspace) return evaluatorIn(workspace as Workspace)(risk, losses, p);
-  const own = Workspace.acquire();
-  const value = evaluatorIn(own)(risk, losses, p);
-  own.release();
+  const own = risk.implicit && !workspace ? Workspace.acquire() : undefined;
+  const value = drain(withInnerSolves((own ?? workspace) as Workspace, (evaluate) => evaluate(risk, losses, p)));
+  own?.release();
   return value;
 }
 
@@ -82,17 +94,17 @@ export function lossesOf({ link, noise }: Objective, z: Float64Array, w?: Float6
 
 export const lossesAt = (problem: Problem, point: Point) => lossesOf(problem, argumentsAt(problem, point), point.w);
 
-export function riskOf(problem: NullProblem, z: Float64Array, w?: Float64Array): number {
+export function riskOf(problem: NullProblem, z: Float64Array, w?: Float64Array, evaluate?: Evaluate): number {
   const { risk, p, workspace } = problem;
   const losses = lossesOf(problem, z, w);
   const { separable } = risk;
   const mean = separable && !separable.oce ? meanByLoops(workspace, separable, losses, p) : undefined;
-  return mean ?? valueOfRisk(risk, losses, p, workspace);
+  return mean ?? evaluate?.(risk, losses, p) ?? valueOfRisk(risk, losses, p, workspace);
 }
 
 /** The objective at a feasible point. */
-export const objectiveAt = (problem: Problem, point: Point, z = argumentsAt(problem, point)) =>
-  riskOf(problem, z, point.w) + problem.regularizer.value(point.w);
+export const objectiveAt = (problem: Problem, point: Point, z = argumentsAt(problem, point), evaluate?: Evaluate) =>
+  riskOf(problem, z, point.w, evaluate) + problem.regularizer.value(point.w);
 
 /** Clips w to its signs, and shrinks it into its balls. Without an offset, b shrinks along, which keeps the boundary. */
 export function madeFeasible({ regularizer, offset }: Objective & Pick<ProblemRows, "offset">, point: Point): Point {

@@ -1,3 +1,4 @@
+import type { Evaluate } from "../catalogue/types.js";
 import { largestMagnitude, plusScaled } from "../linalg/arrays.js";
 import { riskOf } from "./evaluate.js";
 import type { NullProblem } from "./problem.js";
@@ -17,11 +18,17 @@ export function mayBeLevel(problem: NullProblem): boolean {
  * How far b must move to the middle of the interval on which the risk is level, or to that interval's finite end.
  * It is 0 if there is no such interval around the arguments z, where the risk is `level`.
  */
-export function interceptSlack(problem: NullProblem, z: Float64Array, level: number, w?: Float64Array): number {
+export function interceptSlack(
+  problem: NullProblem,
+  z: Float64Array,
+  level: number,
+  w?: Float64Array,
+  evaluate?: Evaluate,
+): number {
   if (!mayBeLevel(problem)) return 0;
   const { risk, intercept } = problem;
   const width = largestMagnitude(z) || 1;
-  const valueAt = (shift: number) => riskOf(problem, plusScaled(z, shift, intercept as Float64Array), w);
+  const valueAt = (shift: number) => riskOf(problem, plusScaled(z, shift, intercept as Float64Array), w, evaluate);
   const slope = Math.max(1, ...risk.traits.mass.filter(Number.isFinite));
   const noise = risk.implicit ? 1e-10 * (Math.abs(level) + width) : 1e-14 * (Math.abs(level) + slope * width);
   const [below, above] = [-1, 1].map((side) =>

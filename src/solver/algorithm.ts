@@ -2,7 +2,7 @@ import type { LinearCertificate } from "../certificate/linear.js";
 import type { Iterate } from "../conic/restart.js";
 import { scaled } from "../linalg/arrays.js";
 import type { Steps } from "../linalg/steps.js";
-import { argumentsAt } from "../problem/evaluate.js";
+import { argumentsAt, withInnerSolves } from "../problem/evaluate.js";
 import { interceptSlack, mayBeLevel } from "../problem/intercept.js";
 import type { Point, Problem } from "../problem/problem.js";
 import type { PathMemory } from "./path.js";
@@ -86,6 +86,9 @@ export function* optimise(search: Search): Steps {
   const point = certificate.verdict === "optimal" && mayBeLevel(problem) && certificate.point;
   if (!point) return;
   const risk = certificate.upper - problem.regularizer.value(point.w);
-  const slack = interceptSlack(problem, argumentsAt(problem, point), risk, point.w);
-  if (slack !== 0) certificate.offerPoint({ w: point.w, b: scaled(point.b, 1, slack) });
+  const z = argumentsAt(problem, point);
+  const slack = yield* withInnerSolves(problem.workspace, (evaluate) =>
+    interceptSlack(problem, z, risk, point.w, evaluate),
+  );
+  if (slack !== 0) yield* certificate.offerPointInSteps({ w: point.w, b: scaled(point.b, 1, slack) });
 }

@@ -33,7 +33,8 @@ export function* drive<P, Model, Wait = never>(
   const { problem, certificate } = run;
   const trace: TraceEntry[] = [];
   if (!certificate.verdict) yield* supervisor.watch<unknown, Wait>(run.search(trace), certificate);
-  if (supervisor.stopped && !supervisor.aborted && !certificate.verdict) certificate.offerLatest?.();
+  if (supervisor.stopped && !supervisor.aborted && !certificate.verdict)
+    supervisor.finish(() => certificate.offerLatest?.(), problem.workspace);
 
   const { verdict } = certificate;
   const explainsNu = verdict === "trivial" && isBelowUsefulNu(problem) && run.leastNu;

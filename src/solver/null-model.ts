@@ -19,7 +19,9 @@ import { PLAN } from "./plan.js";
 export function* nullModelOf(given: NullProblem): Steps<NullModel> {
   const problem = withStrataMerged({ ...given, regularizer: new Regularizer(), noise: undefined });
   const isPlain =
-    problem.outputs === 1 && problem.constraints.length === 0 && !(problem.risk.implicit && problem.intercept);
+    problem.outputs === 1 &&
+    problem.constraints.length === 0 &&
+    !(problem.risk.implicit && (problem.intercept || !isHomogeneous(problem)));
   const { b, value } = problem.risk.improper
     ? { b: new Float64Array(problem.outputs), value: -Infinity }
     : isPlain
@@ -79,7 +81,7 @@ function* bySolving(given: NullProblem): Steps<{ b: Float64Array; value: number 
     1e-10,
     { rounding: homogeneous ? 1e-2 : 1e-10 * scale },
   );
-  certificate.offerPoint(origin);
+  yield* certificate.offerPointInSteps(origin);
   if (given.intercept) yield* runPlan({ certificate, plan: PLAN, trace: [] });
   if (certificate.verdict === "unbounded") return { b: origin.b, value: -Infinity };
   return homogeneous ? { b: origin.b, value: 0 } : { b: (certificate.point ?? origin).b, value: certificate.upper };

@@ -67,6 +67,17 @@ export class Supervisor {
     }
   }
 
+  /** Does the last work of a solve that was stopped. An inner solve in it is cut short after a grace. */
+  finish(work: () => void, workspace: Workspace): void {
+    const end = this.seconds + GRACE;
+    workspace.isInterrupted = () => this.seconds > end;
+    try {
+      work();
+    } finally {
+      workspace.isInterrupted = undefined;
+    }
+  }
+
   /** Runs the steps to their end, unless the solve is stopped first. */
   *watch<T, Wait = never>(
     steps: WaitingSteps<T, Wait>,

@@ -1,5 +1,6 @@
 // Risks that are not separable, on the kinds of data where their cone programs are too slow.
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
+import { Embedding } from "../../src/conic/embedding.js";
 import { dot, plusScaled, sum, sumOfMagnitudes } from "../../src/linalg/arrays.js";
 import { randomSource } from "../../src/linalg/kernel/factor.js";
 import { interiorPoint } from "../../src/solver/algorithms/interior-point/index.js";
@@ -51,4 +52,24 @@ test("Newton's method finds the optimum and the adversary that the interior poin
   expect(own.objective).toBeCloseTo(general.objective, 7);
   expect(sum(own.worstCase)).toBeCloseTo(1, 12);
   expect(sumOfMagnitudes(plusScaled(own.worstCase, -1, general.worstCase))).toBeLessThan(1e-3);
+});
+
+test("a risk whose value is an inner solve pauses within it, also as a part of a sum", () => {
+  const over = { type: "distance", norm: { type: "deltoidal", tau: 0.5 }, scale: 0.05 };
+  const part = { weight: 0.5, risk: { type: "worstCase", of: hinge, over } };
+  const spec = { risk: { type: "sum", terms: [part, part] }, regularizer: ridge };
+  // Every step of a cone program, inner or outer, is one call of this.
+  const advance = vi.spyOn(Embedding.prototype, "advance");
+  let [most, before] = [0, 0];
+  const onProgress = () => {
+    most = Math.max(most, advance.mock.calls.length - before);
+    before = advance.mock.calls.length;
+  };
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => 100 * advance.mock.calls.length);
+  const { status } = solve(DATA.few(), spec, { onProgress });
+  clock.mockRestore();
+  advance.mockRestore();
+  expect(status).toBe("optimal");
+  expect(before).toBeGreaterThan(30);
+  expect(most).toBeLessThanOrEqual(2);
 });

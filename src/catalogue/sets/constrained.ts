@@ -1,4 +1,5 @@
 import * as v from "valibot";
+import { dot } from "../../linalg/arrays.js";
 import { type Context, nested } from "../entry.js";
 import { smoothOverShift } from "../smooth/combinators.js";
 import type { ConstraintSpec } from "../spec.js";
@@ -14,7 +15,12 @@ export const buildConstraints = (list?: readonly ConstraintSpec[]): { constraint
   list ? { constraints: list } : {};
 
 /** The members with Cπ ≤ 0. Their support function is the minimum over μ ≥ 0 of σ(z − Cᵀμ). */
-export function constrained(set: UncertaintySet, specs: readonly unknown[], context: Context): UncertaintySet {
+export function constrained(
+  set: UncertaintySet,
+  specs: readonly unknown[],
+  context: Context,
+  holdsP = true,
+): UncertaintySet {
   const conditions = specs.map((spec, k) => context.setConstraint(spec, `constraints[${k}]`));
   if (conditions.length === 0) return set;
   const each = conditions.flatMap(({ rows, exact }) => rows.map((row) => ({ row, exact })));
@@ -30,6 +36,6 @@ export function constrained(set: UncertaintySet, specs: readonly unknown[], cont
       return set.support(form, tilted, p);
     },
   };
-  context.mayBeEmpty(narrowed);
+  if (!holdsP || each.some(({ row, exact }) => exact || dot(row, context.sample.p) > 0)) context.mayBeEmpty(narrowed);
   return narrowed;
 }

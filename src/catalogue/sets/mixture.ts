@@ -12,6 +12,6 @@ export const mixture = defineSet({
   }),
   make(fields, context) {
     const corners = context.set({ type: "scenarios", probabilities: fields.probabilities }, "");
-    return constrained({ ...corners, members: undefined }, fields.constraints, context);
+    return constrained({ ...corners, members: undefined }, fields.constraints, context, false);
   },
 });

@@ -80,7 +80,7 @@ function* generateColumns(search: Search): Steps {
     if (!reduced.verdict || !point || !proof || reduced.verdict === "unbounded") return;
 
     start = { ...lifted(point), dual: proof.dual, memory: lasso ? start?.memory : undefined };
-    certificate.offerPoint(start);
+    yield* certificate.offerPointInSteps(start);
     if (certificate.verdict) return;
     correlations = certificate.correlations(proof.dual);
     strengths = byColumn(regularizer.strengths(correlations));

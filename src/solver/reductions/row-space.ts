@@ -37,6 +37,9 @@ export const rowSpace: Algorithm = {
     const { point } = reduced;
     if (!point) return;
     gram.solveUpper(u.assign(point.w).address);
-    certificate.offerPoint({ w: Vector.zeros(workspace, cols).addTransposedProduct(matrix, u).read(), b: point.b });
+    yield* certificate.offerPointInSteps({
+      w: Vector.zeros(workspace, cols).addTransposedProduct(matrix, u).read(),
+      b: point.b,
+    });
   },
 };

@@ -46,7 +46,7 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
       yield* problem.workspace.scopedSteps(settleIntercepts(position));
       certificate.offerTangent(losses.coupled, losses.z, position.point.b);
     } else certificate.offerDual(dual.values);
-    if (withPoint && position.objective === undefined) certificate.offerPoint(position.point);
+    if (withPoint && position.objective === undefined) yield* certificate.offerPointInSteps(position.point);
   }
 
   let [gap, objective, allowance] = [Infinity, 0, 0];

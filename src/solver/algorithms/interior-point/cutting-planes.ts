@@ -64,7 +64,7 @@ export function* cuttingPlanes({ certificate }: Search, form: ConicForm, setting
         if (excess <= 1e-6 * sumOfMagnitudes(slope) * length) distanceFactor = Math.min(1e12, 10 * distanceFactor);
       }
       for (let distance = 1e9; distanceFactor >= 1e9 && distance < 1e30 && !certificate.verdict; distance *= 1e3)
-        certificate.offerPoint(scaledPoint(point, distance / length));
+        yield* certificate.offerPointInSteps(scaledPoint(point, distance / length));
       // Each weight may take a cut or two to confine.
       if (++rays <= 4 * matrix.cols) idleRounds = 0;
       continue;
@@ -72,7 +72,7 @@ export function* cuttingPlanes({ certificate }: Search, form: ConicForm, setting
 
     for (const planes of oracles) planes.retire((row) => embedding.isSlack(row), RETIREMENT + matrix.cols);
     const upper = certificate.upper;
-    if (certificate.offerPoint({ w: vanishing.zeroed(point.w), b: point.b }).settles) {
+    if ((yield* certificate.offerPointInSteps({ w: vanishing.zeroed(point.w), b: point.b })).settles) {
       // A value below its planes would close the gap too, so the last point is checked like the others.
       for (const [k, planes] of oracles.entries()) planes.cutAt(master.inputs[k]);
       return;
@@ -80,7 +80,7 @@ export function* cuttingPlanes({ certificate }: Search, form: ConicForm, setting
     if (!best || certificate.upper < upper) best = master;
     const inner = best === master ? master : towards(best, master);
     const before = certificate.upper;
-    if (inner !== master) certificate.offerPoint(inner.point);
+    if (inner !== master) yield* certificate.offerPointInSteps(inner.point);
     if (certificate.upper < before) best = inner;
     for (const [k, planes] of oracles.entries()) {
       const { slope, offset } = planes.cutAt(inner.inputs[k]);

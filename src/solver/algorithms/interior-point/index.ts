@@ -52,7 +52,7 @@ function* findFeasiblePoint({ certificate, plan, trace }: Search): Steps {
   const feasibility = certificate.feasibility();
   yield* runPlan({ certificate: feasibility, plan, trace });
   feasibility.lift();
-  if (feasibility.point) certificate.offerPoint(feasibility.point);
+  if (feasibility.point) yield* certificate.offerPointInSteps(feasibility.point);
 }
 
 function embed({ start }: Search, form: ConicForm, settings: Settings): Embedding {
@@ -81,7 +81,7 @@ function* followPath(search: Search, form: ConicForm, settings: Settings): Steps
     if (extrapolate(certificate, point)) return "stop";
     // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
     if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate))) {
-      if (watched && ++steps % WATCHED_EVERY === 0) certificate.offerPoint(point);
+      if (watched && ++steps % WATCHED_EVERY === 0) yield* certificate.offerPointInSteps(point);
       else certificate.offerLatest = () => certificate.offerPoint(point);
       return "advance";
     }
@@ -90,8 +90,8 @@ function* followPath(search: Search, form: ConicForm, settings: Settings): Steps
     if (certificate.verdict === "trivial" || (certificate.verdict && matrix.cols === 0)) return "stop";
     if (isBounded || !risk.implicit) {
       const { w, b } = yield* feasiblePointOf(embedding, form, problem);
-      if (certificate.offerPoint({ w: vanishing.zeroed(w), b }).settles) return "stop";
-      if (!certificate.verdict && vanishing.found) certificate.offerPoint({ w, b });
+      if ((yield* certificate.offerPointInSteps({ w: vanishing.zeroed(w), b })).settles) return "stop";
+      if (!certificate.verdict && vanishing.found) yield* certificate.offerPointInSteps({ w, b });
       if (certificate.verdict && ++tidyingSteps > TIDYING_STEPS) return "stop";
     }
     return !isBounded && gapEstimate < Math.min(allowance, 1e-6 * Math.abs(costEstimate)) ? "centre" : "advance";
@@ -105,5 +105,5 @@ function* followPath(search: Search, form: ConicForm, settings: Settings): Steps
 
   const mayDiverge = matrix.cols === 0 || !regularizer.confines || constraints.length > 0;
   const ending = yield* iterate(embedding, inspect, mayDiverge ? onDivergence : undefined);
-  if (ending !== "ray" && !certificate.verdict) certificate.offerPoint(pointOf(embedding, form));
+  if (ending !== "ray" && !certificate.verdict) yield* certificate.offerPointInSteps(pointOf(embedding, form));
 }
