@@ -3,6 +3,7 @@
 // curve. Row i lies fractions[i] of the way from node bins[i] to the next. Nodes are numbered along the last axis
 // first, and every table of them is followed by one spare line and one spare node.
 import { add, bytes, first, madd, mul, second, splat, sub } from "./lanes";
+import { multiplyElements } from "./vectors";
 
 function field(term: usize, index: usize): usize {
   return <usize>load<u32>(term + 4 * index);
@@ -154,6 +155,13 @@ export function histogram(nodes: usize, size: i32, moments: usize, term: usize, 
 
 function bothCopies(address: usize): v128 {
   return add(v128.load(address), v128.load(address, 32));
+}
+
+/** A line of `out` for each row of a with each row of b: their product, entry by entry. Neither has padding. */
+export function multiplyRowPairs(out: usize, stride: i32, a: usize, aRows: i32, b: usize, bRows: i32, cols: i32): void {
+  for (let i = 0; i < aRows; i++)
+    for (let k = 0; k < bRows; k++, out += bytes(stride))
+      multiplyElements(out, a + bytes(i * cols), b + bytes(k * cols), cols);
 }
 
 /** Adds row list[r] of H·basis to line r of `out`. */

@@ -8,7 +8,7 @@ const JOBS: Record<string, () => Promise<Job<never, never, unknown>>> = {
   csv: async () => (await import("./formats/read/csv-block.js")).csvJob,
   problem: async () => (await import("./selection/fit.js")).problemJob,
   chain: async () => (await import("./selection/validation/chain.js")).chainJob,
-  heat: async () => (await import("./selection/tuning/heat.js")).heatJob,
+  round: async () => (await import("./selection/tuning/round.js")).roundJob,
   "leave-one-out": async () => (await import("./selection/validation/leave-one-out.js")).leaveOneOutJob,
 };
 

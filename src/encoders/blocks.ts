@@ -146,18 +146,36 @@ function writeVectors({ vectors }: Vectors, start: number, out: Output, from: nu
   }
 }
 
+function countBins(block: Bins, counts: Int32Array, rows?: Int32Array): void {
+  const { width, bins, fractions } = block;
+  const average = commonColumns(block).length;
+  for (let i = 1; i < counts.length; i++) {
+    const row = rows ? rows[i - 1] : i - 1;
+    counts[i] += bins[row] >= width ? average : fractions?.[row] ? 2 : 1;
+  }
+}
+
+/** Turns counts into their running totals, and gives the last in full. */
+function accumulate(counts: Int32Array): number {
+  let total = 0;
+  for (let i = 0; i < counts.length; i++) {
+    total += counts[i];
+    counts[i] = total;
+  }
+  return total;
+}
+
 /** At i + 1, the entries of row i. */
 function entryCounts(blocks: readonly PlainBlock[], rowCount: number, rows?: Int32Array): Int32Array {
   const counts = new Int32Array(rowCount + 1).fill(blocks.filter((block) => "cells" in block).length, 1);
   for (const block of blocks) {
-    if ("cells" in block) continue;
-    for (let i = 0; i < rowCount; i++) {
-      const row = rows ? rows[i] : i;
-      if ("entries" in block) counts[i + 1] += block.entries.indptr[row + 1] - block.entries.indptr[row];
-      else if ("vectors" in block) counts[i + 1] += block.vectors[row]?.length ?? 0;
-      else if (block.bins[row] < block.width) counts[i + 1] += block.fractions?.[row] ? 2 : 1;
-      else counts[i + 1] += commonColumns(block).length;
-    }
+    if ("bins" in block) countBins(block, counts, rows);
+    else if (!("cells" in block))
+      for (let i = 0; i < rowCount; i++) {
+        const row = rows ? rows[i] : i;
+        if ("entries" in block) counts[i + 1] += block.entries.indptr[row + 1] - block.entries.indptr[row];
+        else counts[i + 1] += block.vectors[row]?.length ?? 0;
+      }
   }
   return counts;
 }
@@ -189,11 +207,7 @@ function* plainRowsOf(
   const filled = blocks.reduce((total, block) => total + ("vectors" in block ? block.width : 1), 0);
   const sparse = cols >= Math.max(1, SPARSE_RATIO * filled) || blocks.some((block) => "entries" in block);
   const indptr = sparse ? entryCounts(blocks, rowCount, rows) : new Int32Array(rowCount + 1).fill(cols, 1);
-  let size = 0;
-  for (let i = 1; i <= rowCount; i++) {
-    size += indptr[i];
-    indptr[i] = size;
-  }
+  const size = accumulate(indptr);
   const stride = Math.ceil(size / rowCount);
   if (size >= 2 ** 29)
     throw new TooLargeError(`${rowCount} rows of ${stride} numbers pass the limit of 4 GiB for a fit in memory`);

@@ -52,15 +52,18 @@ const factorsOf = once((feature: Curved): BasisFunction[][] => {
   return first.flatMap((a) => last.filter((b) => a.order * b.order <= HIGHEST_ORDER).map((b) => [a, b]));
 });
 
+function setColumn(matrix: Float64Array, j: number, width: number, size: number, values: Float64Array): void {
+  for (let node = 0; node < values.length; node++) matrix[node * width + j] = size * values[node];
+}
+
 export const tableOf = once((feature: Curved): Omit<Interpolated, "axes"> => {
   const factors = factorsOf(feature);
   const [width, lines] = [factors.length, lineCount(feature)];
   const bases = feature.axes.map((axis) => new Float64Array(nodeCount(axis) * width));
   for (let side = 0; side < bases.length; side++)
     for (let j = 0; j < width; j++) {
-      const { values } = factors[j][side];
       const size = side > 0 ? 1 : j < lines ? (feature as CurveFeature).lineScale : feature.scale;
-      for (let node = 0; node < values.length; node++) bases[side][node * width + j] = size * values[node];
+      setColumn(bases[side], j, width, size, factors[j][side].values);
     }
   return { width, bases };
 });

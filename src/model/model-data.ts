@@ -44,6 +44,8 @@ export const modelSchema = v.strictObject({
     format: v.optional(numberFormatSchema),
     /** The amount is the exponential of the score, times the column `exposure` if there is one. */
     link: v.optional(v.literal("log")),
+    /** The exponential is cut off here. */
+    ceiling: v.optional(v.pipe(v.number(), v.finite(), v.gtValue(0))),
     exposure: v.optional(v.string()),
     quantiles: v.optional(v.array(v.number())),
     /** For anomalies: the value of `column` that marks a normal row. */

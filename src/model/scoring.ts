@@ -1,6 +1,6 @@
 // What a model says of a row, as expressions over its classifiers' scores.
 import { constant, type Expression, sumOf, times } from "../encoders/expression.js";
-import { centralOf, quantileNames } from "../tasks/predictions.js";
+import { centralOf, highestScore, quantileNames } from "../tasks/predictions.js";
 import type { ModelData } from "./model-data.js";
 
 /** Past this the exponential overflows, which some engines refuse. */
@@ -26,7 +26,7 @@ function amountsOf({ label }: ModelData, scores: readonly Expression[]): Outputs
     const between = scores.slice(Math.min(k, central), Math.max(k, central) + 1);
     const ordered: Expression = k === central ? score : { op: k > central ? "max" : "min", of: between };
     if (!label.link) return ordered;
-    const rate = exp({ op: "min", of: [constant(LARGEST_EXPONENT), ordered] });
+    const rate = exp({ op: "min", of: [constant(highestScore(label)), ordered] });
     return label.exposure === undefined ? rate : { op: "product", of: [rate, { op: "score", k: scores.length }] };
   });
   const quantiles = Object.fromEntries(quantileNames(label).map((name, k) => [name, amounts[k]]));

@@ -1,5 +1,6 @@
 // Columns that give the label away, which are usually filled in after the outcome is known.
-import { positiveIndices, range, sum } from "../linalg/arrays.js";
+import { gather, positiveIndices, range } from "../linalg/arrays.js";
+import { increasingOrder } from "../linalg/order.js";
 import type { Column } from "../table/table.js";
 import { taskOf } from "../tasks/task-of.js";
 import { featureColumns, type TrainingSet } from "../tasks/training-set.js";
@@ -13,8 +14,21 @@ const MOST_CELLS = 1e6;
 const MOST_UNEXPLAINED = 0.02;
 
 /** Words come before empty cells, and those before numbers. */
-const keyOf = ({ numbers, codes }: Column, row: number) =>
-  codes && codes[row] >= 0 ? -1e300 * (2 + codes[row]) : Number.isNaN(numbers[row]) ? -1e300 : numbers[row];
+function keysOf({ numbers, codes }: Column, rows: Int32Array): Float64Array {
+  const keys = gather(numbers, rows);
+  for (let k = 0; k < keys.length; k++)
+    if (codes && codes[rows[k]] >= 0) keys[k] = -1e290 * (2 + codes[rows[k]]);
+    else if (Number.isNaN(keys[k])) keys[k] = -1e290;
+  return keys;
+}
+
+/** How far the labels move from each to the next, in this order. Any two classes are 1 apart. */
+function moves(labels: Float64Array, order: Int32Array, areClasses: boolean): number {
+  let total = 0;
+  for (let k = 1; k < order.length; k++)
+    total += Math.min(Math.abs(labels[order[k]] - labels[order[k - 1]]), areClasses ? 1 : Infinity);
+  return total;
+}
 
 /**
  * The columns of which the label is, all but exactly, a function. This is Chatterjee's coefficient (2021): sort the rows
@@ -26,14 +40,12 @@ export function leakingColumns(set: TrainingSet): string[] {
   const rows = shuffled(kept, DEFAULT_SEED).subarray(0, Math.min(MOST_ROWS, MOST_CELLS / columns.length));
   if (rows.length < FEWEST_ROWS) return [];
   const { length: classes } = taskOf(set).strata(set).classes;
-  const distance = (a: number, b: number) => (classes > 0 ? +(a !== b) : Math.abs(a - b));
-  const moves = (order: Int32Array) =>
-    sum(Float64Array.from(order.subarray(1), (row, k) => distance(set.truth[row], set.truth[order[k]])));
-  const byChance = moves(rows);
+  const labels = gather(set.truth, rows);
+  const byChance = moves(labels, range(0, rows.length), classes > 0);
   // Even a perfect column passes from each class to the next once.
   const allowed = MOST_UNEXPLAINED * byChance + Math.max(0, classes - 1);
   if (!(allowed < byChance / 5)) return [];
   return columns
-    .filter((column) => moves(rows.toSorted((a, b) => keyOf(column, a) - keyOf(column, b))) <= allowed)
+    .filter((column) => moves(labels, increasingOrder(keysOf(column, rows)), classes > 0) <= allowed)
     .map(({ name }) => name);
 }

@@ -18,6 +18,8 @@ export interface Labelling {
   /** Of an amount: how it is spelt, and whether the score is its logarithm. */
   readonly format?: NumberFormat;
   readonly link?: "log";
+  /** With a link: the largest amount that is predicted, for each unit of any exposure. */
+  readonly ceiling?: number;
   /** A column that multiplies the predicted amount. */
   readonly exposure?: string;
   /** The quantile that each classifier predicts, in increasing order. */

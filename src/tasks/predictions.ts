@@ -26,13 +26,18 @@ export interface Decisions {
 /** The classifier whose score predicts an amount: among several quantiles, the median's. */
 export const centralOf = ({ quantiles = [] }: Labelling) => Math.max(0, quantiles.indexOf(0.5));
 
+/** Under a link, a higher score predicts no more than this one. */
+export const highestScore = ({ ceiling = 1e300 }: Labelling) => Math.log(ceiling);
+
 /** A quantile is raised or lowered to its neighbour towards the median, so that none cross. */
 function amountsOf(label: Labelling, scores: readonly Float64Array[], exposure?: Float64Array): Decisions {
   const central = centralOf(label);
   const all = [...scores];
   for (let k = central + 1; k < all.length; k++) all[k] = all[k].map((score, i) => Math.max(score, all[k - 1][i]));
   for (let k = central - 1; k >= 0; k--) all[k] = all[k].map((score, i) => Math.min(score, all[k + 1][i]));
-  const quantiles = label.link ? all.map((own) => own.map((score, i) => Math.exp(score) * (exposure?.[i] ?? 1))) : all;
+  const highest = highestScore(label);
+  const amountAt = (score: number, i: number) => Math.exp(Math.min(score, highest)) * (exposure?.[i] ?? 1);
+  const quantiles = label.link ? all.map((own) => own.map(amountAt)) : all;
   return {
     classes: new Int32Array(0),
     score: all[central],

@@ -1,6 +1,7 @@
 // An amount: its mean, a robust centre, its rate for each unit of exposure, or some of its quantiles.
 
 import { absoluteError, l2, mean, squared } from "../catalogue/index.js";
+import { widened } from "../encoders/outliers.js";
 import { describeValue, InputError } from "../errors.js";
 import { plusScaled, sum } from "../linalg/arrays.js";
 import type { Steps } from "../linalg/steps.js";
@@ -14,7 +15,7 @@ import { type AmountMetrics, measureAmounts } from "./metrics/amounts.js";
 import type { Criterion } from "./metrics/criteria.js";
 import { outcomesOfRows } from "./metrics/measure.js";
 import { centred, meanOf, quantileOf, robustDeviation } from "./moments.js";
-import { type FitOptions, presetOf } from "./options.js";
+import { type FitOptions, hasCurves, presetOf } from "./options.js";
 import type { Head } from "./predictions.js";
 import { takes } from "./presets.js";
 import { lossOfFit } from "./spec-of.js";
@@ -34,12 +35,31 @@ function quantilesOf(options: FitOptions): number[] | undefined {
   return [...new Set(given.length > 1 ? [...given, 0.5] : given)].sort((a, b) => a - b);
 }
 
-function headOf({ options, labelling }: TrainingSet): Head {
+/** How far the ceiling lies above the largest amount. A straight model may follow a trend, whereas curves end flat. */
+const HEADROOM = { curves: 1, straight: 2, most: 10 };
+
+/**
+ * An exponential turns one outlying cell into an absurd amount, so it is cut off at the largest amount to expect in ten
+ * times the rows. In a Pareto tail, that exceeds the largest by as much as the largest exceeds the tenth (Weissman).
+ */
+function ceilingOf({ options, truth, weights, exposure, largestAmount = 0 }: TrainingSet): number {
+  const top = new Float64Array(10);
+  for (let i = 0; i < truth.length; i++) {
+    const rate = weights?.[i] === 0 || exposure?.[i] === 0 ? 0 : truth[i] / (exposure?.[i] ?? 1);
+    if (rate > top[0]) top.fill(rate, 0, 1).sort();
+  }
+  const largest = Math.max(top[9], largestAmount);
+  const least = HEADROOM[hasCurves(options) ? "curves" : "straight"];
+  return widened(0, largest * Math.max(least, Math.min(HEADROOM.most, largest / top[0])))[1] || 1;
+}
+
+function headOf(set: TrainingSet): Head {
+  const { options, labelling } = set;
   const quantiles = quantilesOf(options);
   const isLog = options.logLabel || isOfCounts(options);
   return {
     task: "regression",
-    label: { ...labelling, ...(isLog && { link: "log" }), ...(quantiles && { quantiles }) },
+    label: { ...labelling, ...(isLog && { link: "log", ceiling: ceilingOf(set) }), ...(quantiles && { quantiles }) },
   };
 }
 

@@ -34,6 +34,8 @@ export interface TrainingSet {
   readonly plans: readonly ColumnPlan[];
   /** The columns that were found to be of no use. */
   readonly ignored: readonly Ignored[];
+  /** If the table is a sample: the largest amount of all rows, for each unit of any exposure. */
+  readonly largestAmount?: number;
   /** The seconds beyond its time limit that are kept for later work. */
   readonly reserve?: number;
 }

@@ -39,14 +39,20 @@ function bent(random) {
   return { a, b, c, d, idle: normal(), home, label: drawn(random, logit) };
 }
 
-async function inDuckdb(model, rows) {
+async function inOnnx(model, rows, names) {
+  const cells = Float64Array.from(rows.flatMap((row) => names.map((name) => row[name] ?? Number.NaN)));
+  const session = await InferenceSession.create(await exportModel(model, "onnx"));
+  return session.run({ features: new Tensor("float64", cells, [rows.length, names.length]) });
+}
+
+async function inDuckdb(model, rows, output = "score") {
   const duckdb = await (await DuckDBInstance.create()).connect();
   const names = Object.keys(rows[0]).filter((name) => name !== "label");
   const literal = (cell) => (typeof cell === "string" ? `'${cell}'` : `${cell}::DOUBLE`);
   await duckdb.run(
     `CREATE TABLE data AS FROM (VALUES ${rows.map((row) => `(${names.map((name) => literal(row[name]))})`)}) AS t(${names})`,
   );
-  return (await duckdb.runAndReadAll(await exportModel(model, "sql"))).getColumnsObjectJS().score;
+  return (await duckdb.runAndReadAll(await exportModel(model, "sql"))).getColumnsObjectJS()[output];
 }
 
 const QUICK = { threads: 1 };
@@ -100,9 +106,7 @@ test("SQL agrees where a pair tells only the commonest levels apart", async () =
 test("ONNX agrees with predict, on the columns in the table's order", async () => {
   const rows = rowsOf(400, 3, bent).map((row) => ({ ...row, c: +(row.c > 0) }));
   const model = await fit(rows, { ignore: ["home", "idle"], preset: "logistic", pairs: 2 });
-  const cells = Float64Array.from(rows.flatMap(({ a, b, c, d }) => [a, b, c, d ?? Number.NaN]));
-  const session = await InferenceSession.create(await exportModel(model, "onnx"));
-  const { score } = await session.run({ features: new Tensor("float64", cells, [rows.length, 4]) });
+  const { score } = await inOnnx(model, rows, ["a", "b", "c", "d"]);
   expectNear(score.data, model.score(rows), 1e-10);
 });
 
@@ -222,6 +226,26 @@ test("one stray cell in training gives no knot, so another cannot run away with 
   expect(model.coefficients()[0].curves[0].axes[0].knots.at(-1)).toBeLessThan(9.1);
   expect(model.predict([{ size: 60 }])).toEqual(model.predict([{ size: 9.1 }]));
 });
+
+test.each([{ preset: "poisson" }, { logLabel: true, quantile: [0.1, 0.9] }, { preset: "poisson", curves: true }])(
+  "%j predicts no absurd amount, and its exports agree",
+  async (options) => {
+    const rows = rowsOf(200, 16, ({ uniform, normal }) => {
+      const [a, b] = [uniform(0, 3), uniform(0, 3)];
+      return { a, b, label: Math.exp(a + b + 0.05 * normal()) };
+    });
+    const model = await fit(rows, { task: "regression", ...options });
+    const fresh = [1e9, 50, 1].map((a) => ({ a, b: a }));
+    const amounts = model.predict(fresh);
+    const largest = Math.max(...rows.map(({ label }) => label));
+    expect(amounts[0]).toBe(amounts[1]);
+    expect(amounts[0]).toBeGreaterThan(largest);
+    expect(amounts[0]).toBeLessThan(3 * largest);
+    expect(amounts[2] / Math.exp(2)).toBeCloseTo(1, 1);
+    expectNear(await inDuckdb(model, fresh, "prediction"), amounts, 1e-10);
+    expectNear((await inOnnx(model, fresh, ["a", "b"])).prediction.data, amounts, 1e-10);
+  },
+);
 
 test("many classes share their curves' strengths, and text keeps its words beside them", async () => {
   const make = ({ uniform, pick, chance }) => {

@@ -128,6 +128,7 @@ export async function prepare(table: RemoteTable, given: FitOptions, leastSample
     labelling,
     truth: taskOf({ options }).truthOf(sample, labelling, weights),
     exposure: exposureOf(labelling, sample),
+    largestAmount: profile.largestAmount,
     weights,
     plans,
     ignored,

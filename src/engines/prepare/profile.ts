@@ -35,6 +35,8 @@ export interface Profile {
   readonly classes: number;
   /** Of the amounts, if the label has them. */
   readonly leastAmount: number;
+  /** For each unit of any exposure, among the rows that have a weight. */
+  readonly largestAmount: number;
   readonly groups: number;
   /** A row's stratum, in SQL. */
   readonly stratum: string;
@@ -113,7 +115,7 @@ function categoryProfile(
   return { ...rough, levels, counts, weights: counts, code: coded(name, column, codeOf, 1) };
 }
 
-const [CHECKSUM, LEAST, UNLABELLED, UNEXPOSED, FEATURES] = [5, 6, 7, 8, 9];
+const [CHECKSUM, LEAST, LARGEST, UNLABELLED, UNEXPOSED, FEATURES] = [5, 6, 7, 8, 9, 10];
 
 function classesOf(
   table: RemoteTable,
@@ -159,6 +161,7 @@ export async function profileOf(table: RemoteTable, roles: Roles, options: Table
   const sign = `CASE ${unexposed}WHEN weight > 0 THEN 1 WHEN weight = 0 THEN 0 ELSE -1 END`;
   const ofAmounts = [
     roles.amount ? "min(amount)" : "0",
+    roles.amount ? `max(CASE WHEN weight > 0 THEN amount${roles.exposure ? " / nullif(exposure, 0)" : ""} END)` : "0",
     roles.amount ? "count(*) - count(amount)" : "0",
     roles.exposure
       ? "count(*) - count(CASE WHEN exposure > 0 OR exposure = 0 AND (amount = 0 OR weight = 0) THEN 1 END)"
@@ -206,6 +209,7 @@ export async function profileOf(table: RemoteTable, roles: Roles, options: Table
     labelling,
     classes,
     leastAmount: Math.min(...rows.map((row) => Number(row[LEAST]))),
+    largestAmount: Math.max(...rows.map((row) => Number(row[LARGEST]))),
     groups: groups.levels.length,
     stratum,
     weights,

@@ -1,6 +1,6 @@
 // Rows whose columns are curves and surfaces. Such columns are H·T, where H interpolates between a few nodes and has
 // two or four entries a row, and the basis T is small. They are held as just that, and never multiplied out.
-import { gather } from "../arrays.js";
+import { dot, gather } from "../arrays.js";
 import type { DenseRows, SparseRows } from "../rows.js";
 
 /**
@@ -40,24 +40,25 @@ export interface BinnedRows extends DenseRows {
 
 export const nodeCount = ({ knots, codes }: Axis) => knots.length + codes.length + 1;
 
-/** The last place whose value is at most `value`, or 0. It has no branch to mispredict. */
-function placeOf(sorted: readonly number[], value: number): number {
-  let low = 0;
-  for (let size = sorted.length; size > 1; size -= size >> 1)
-    low += (size >> 1) & -(sorted[low + (size >> 1)] <= value);
-  return low;
+/** Turns values into positions: the node at or before each, plus the fraction of the way to the next. */
+function locate(axis: Axis, values: Float64Array): Float64Array {
+  const [knots, codes] = [Float64Array.from(axis.knots), Float64Array.from(axis.codes)];
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    // Each search finds the last place that is at most the value, or 0, with no branch to mispredict.
+    let code = 0;
+    let k = 0;
+    for (let size = codes.length; size > 1; size -= size >> 1)
+      code += (size >> 1) & -(codes[code + (size >> 1)] <= value);
+    for (let size = knots.length; size > 1; size -= size >> 1) k += (size >> 1) & -(knots[k + (size >> 1)] <= value);
+    if (codes.length > 0 && codes[code] === value) values[i] = knots.length + code;
+    else if (knots.length === 0 || Number.isNaN(value)) values[i] = knots.length + codes.length;
+    else values[i] = value > knots[k] && k + 1 < knots.length ? k + (value - knots[k]) / (knots[k + 1] - knots[k]) : k;
+  }
+  return values;
 }
 
-/** The node at or before `value`, plus the fraction of the way to the next. */
-export function positionOn({ knots, codes }: Axis, value: number): number {
-  if (codes.length > 0) {
-    const code = placeOf(codes, value);
-    if (codes[code] === value) return knots.length + code;
-  }
-  if (knots.length === 0 || Number.isNaN(value)) return knots.length + codes.length;
-  const k = placeOf(knots, value);
-  return value > knots[k] && k + 1 < knots.length ? k + (value - knots[k]) / (knots[k + 1] - knots[k]) : k;
-}
+export const positionOn = (axis: Axis, value: number) => locate(axis, Float64Array.of(value))[0];
 
 /** T, with `width` numbers for each node. */
 export function nodeBasis({ width, bases }: Omit<Interpolated, "axes">): Float64Array {
@@ -72,10 +73,15 @@ export function nodeBasis({ width, bases }: Omit<Interpolated, "axes">): Float64
 
 /** T·w: the term's value at each node. Its first weight is `start` of w. */
 export function nodeValues(term: Omit<Interpolated, "axes">, w: ArrayLike<number>, start = 0): Float64Array {
-  const [basis, { width }] = [nodeBasis(term), term];
-  const values = new Float64Array(basis.length / width);
-  for (let node = 0; node < values.length; node++)
-    for (let j = 0; j < width; j++) values[node] += basis[node * width + j] * w[start + j];
+  const { width, bases } = term;
+  const last = bases[bases.length - 1];
+  const first = bases.length > 1 ? bases[0] : new Float64Array(width).fill(1);
+  const values = new Float64Array((first.length * last.length) / width ** 2);
+  const factors = new Float64Array(width);
+  for (let node = 0, a = 0; a < first.length; a += width) {
+    for (let j = 0; j < width; j++) factors[j] = first[a + j] * w[start + j];
+    for (let b = 0; b < last.length; b += width) values[node++] = dot(factors, last.subarray(b));
+  }
   return values;
 }
 
@@ -99,12 +105,6 @@ export function positionsOf(axis: AxisValues, places?: Int32Array, side = 0): Fl
   scratch[side] = new WeakRef(positions);
   for (let i = 0; i < count; i++) positions[i] = values[places ? places[i] : i];
   return locate(axis, positions);
-}
-
-/** Turns values into positions. */
-function locate(axis: Axis, values: Float64Array): Float64Array {
-  for (let i = 0; i < values.length; i++) values[i] = positionOn(axis, values[i]);
-  return values;
 }
 
 /** Where rows lie along a term's last axis and across its first, and a table's step across. A curve has no width. */

@@ -28,13 +28,7 @@ export function termLoader(workspace: Workspace, places: Int32Array) {
     const [along, across = workspace.store(new Float64Array(width).fill(1))] = bases
       .map((basis) => workspace.store(basis))
       .reverse();
-    for (let node = 0; node < nodes; node++)
-      simd.multiplyElements(
-        padded.row(node),
-        along + 8 * width * (node % line),
-        across + 8 * width * Math.floor(node / line),
-        width,
-      );
+    simd.multiplyRowPairs(padded.address, padded.stride, across, nodes / line, along, line, width);
     workspace.top = top;
     return new BinnedTerm(workspace, address, 2 * axes.length, nodes, padded);
   };

@@ -3,6 +3,7 @@
 import { positiveIndices, sum } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
 import { runJob } from "../../pool/run-job.js";
+import { once } from "../../table/table.js";
 import { guardsOf } from "../../tasks/guards.js";
 import { type Outcomes, outcomesOfRows } from "../../tasks/metrics/measure.js";
 import { rareCount } from "../../tasks/prepare.js";
@@ -12,8 +13,8 @@ import { OUT_OF_TIME, type Trial } from "../validation/chain.js";
 import { type Folds, split } from "../validation/folds.js";
 import { eachFold } from "../validation/out-of-fold.js";
 import { portable } from "../validation/portable.js";
-import { type Heat, heatJob, isApproximate } from "./heat.js";
 import { isClearlyWorse, meanLoss, rowLosses } from "./losses.js";
+import { isApproximate, type Round, roundJob } from "./round.js";
 import { type Entrant, FEW_ROWS, type Judged, type Results, type Search } from "./search.js";
 
 /** Folds are added until they hold this many rows, and this many outside the commonest class: an AUC to about ±0.015. */
@@ -24,6 +25,9 @@ const MOST_OF_FAMILY = 3;
 const LEAST_PARTS = 4;
 
 type Runner = Omit<Entrant, "trials">;
+
+/** The same table in every round keeps what has been read from it. */
+const portableOnce = once(portable);
 
 const rowsIn = ({ foldOf }: Folds, isWanted: (fold: number) => boolean) =>
   positiveIndices(foldOf.map((fold) => +(fold >= 0 && isWanted(fold))));
@@ -38,18 +42,22 @@ function foldsToRun({ set, folds }: Search): number {
 }
 
 /** Each runner's trial on each split, unless its family stopped before it. */
-async function run(search: Search, runners: readonly Runner[], splits: readonly number[][], stop?: Heat["stop"]) {
+async function run(search: Search, runners: readonly Runner[], splits: readonly number[][], stop?: Round["stop"]) {
   const { set, folds, deadline } = search;
   const keyOf = ({ point, family }: Runner) => (isApproximate(withOptions(set, point)) ? point.preset : family);
   const grouped = <Key>(all: readonly Runner[], key: (one: Runner) => Key) =>
     [...new Set(all.map(key))].map((own) => all.filter((one) => key(one) === own));
   const groups = grouped(runners, keyOf).map((group) => grouped(group, ({ family }) => family));
-  const heats = splits.flatMap((held) =>
+  const rounds = splits.flatMap((held) =>
     groups.map((families) => ({ held, stop, families: families.map((own) => own.map(({ point }) => point)) })),
   );
   const { threads, signal, onStep } = set.options;
   const onTask = (done: number, total: number) => onStep?.({ stage: "searching", done, total });
-  const outputs = await runJob(heatJob, { set: portable(set), folds, deadline }, heats, { threads, signal, onTask });
+  const outputs = await runJob(roundJob, { set: portableOnce(set), folds, deadline }, rounds, {
+    threads,
+    signal,
+    onTask,
+  });
   const trials = new Map<Runner, (Trial | undefined)[]>();
   for (const [g, families] of groups.entries())
     for (const [f, own] of families.entries())
@@ -87,7 +95,7 @@ class Board {
   }
 
   /** The folds must be the runners' next. */
-  async run(runners: readonly Runner[], folds: readonly number[], stop?: Heat["stop"]): Promise<void> {
+  async run(runners: readonly Runner[], folds: readonly number[], stop?: Round["stop"]): Promise<void> {
     const found = await run(
       this.search,
       runners,
@@ -123,16 +131,20 @@ class Board {
       : all;
   }
 
-  /** Those that are not clearly behind on the first `count` folds, the best first. */
-  leaders(runners: readonly Runner[], count: number): Runner[] {
+  /** The loss on each row of the first fold, which the runner must have finished. */
+  readonly firstLosses = once((runner: Runner) => {
     const { set } = this.search;
-    const ranked = this.finishers(runners, count)
-      .map((runner) => {
-        const losses = rowLosses(withOptions(set, runner.point), this.outcomes(runner, count));
-        return { runner, losses, total: sum(losses) };
-      })
-      .filter(({ total }) => total < Infinity)
-      .sort((a, b) => a.total - b.total);
+    const outcomes = outcomesOn(set, this.trial(runner, 0).scores?.[0] ?? [], this.tests[0]);
+    const losses = rowLosses(withOptions(set, runner.point), outcomes);
+    return { losses, mean: sum(losses) / (outcomes.weights ? sum(outcomes.weights) : losses.length) };
+  });
+
+  /** Those that are not clearly behind on the first fold, the best first. */
+  leaders(runners: readonly Runner[]): Runner[] {
+    const ranked = this.finishers(runners, 1)
+      .map((runner) => ({ runner, ...this.firstLosses(runner) }))
+      .filter(({ mean }) => mean < Infinity)
+      .sort((a, b) => a.mean - b.mean);
     return ranked.filter(({ losses }) => !isClearlyWorse(losses, ranked[0].losses)).map(({ runner }) => runner);
   }
 }
@@ -142,22 +154,17 @@ class Board {
  * full line's coefficients, which Akaike's criterion puts at half their number over the rows, in log-likelihood.
  */
 function sparseMightLead({ set, folds }: Search, board: Board): boolean {
-  const [best] = board.leaders(board.runners, 1);
-  const [line] = board.leaders(
-    board.runners.filter(({ point }) => !point.curves),
-    1,
-  );
+  const [best] = board.leaders(board.runners);
+  const [line] = board.leaders(board.runners.filter(({ point }) => !point.curves));
   if (!line) return true;
-  const [loss, least] = [line, best].map((runner) =>
-    meanLoss(withOptions(set, runner.point), board.outcomes(runner, 1)),
-  );
+  const [loss, least] = [line, best].map((runner) => board.firstLosses(runner).mean);
   // Twice that, to be safe.
   const saving = board.trial(line, 0).nonzeros / split(folds, [0]).train.length;
   return loss - saving * (set.options.task === "regression" ? 2 * loss : 1) < least;
 }
 
 /** Runs those that have a chance, by what the cheaper ones have shown. */
-async function runFirstFold(search: Search, board: Board, stop: Heat["stop"]): Promise<void> {
+async function runFirstFold(search: Search, board: Board, stop: Round["stop"]): Promise<void> {
   const { runners } = board;
   const curved = runners.filter(({ point }) => point.curves);
   const sparse = runners.filter(({ point }) => curved.length > 0 && point.norm?.type === "l1");
@@ -171,7 +178,7 @@ async function runFirstFold(search: Search, board: Board, stop: Heat["stop"]): P
     [0],
     stop,
   );
-  const [link] = board.leaders(hasLinks ? curved : [], 1);
+  const [link] = board.leaders(hasLinks ? curved : []);
   await board.run(
     later.filter(({ point }) => point.preset === link?.point.preset),
     [0],
@@ -186,7 +193,7 @@ async function runFolds(search: Search, board: Board, byLoss: boolean) {
   let count = foldsToRun(search);
   if (byLoss) await runFirstFold(search, board, count > 1 ? "clearRise" : "rise");
   else await board.run(runners, [0]);
-  const inRace = byLoss ? board.leaders(runners, 1) : board.finishers(runners, 1);
+  const inRace = byLoss ? board.leaders(runners) : board.finishers(runners, 1);
   const rankOf = (runner: Runner) => inRace.filter(({ family }) => family === runner.family).indexOf(runner);
   const left = runners.filter((runner) => inRace.includes(runner) && (!byLoss || rankOf(runner) < MOST_OF_FAMILY));
   await board.run(left, eachFold(search.folds).slice(1, count));

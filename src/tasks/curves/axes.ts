@@ -4,7 +4,7 @@ import { type FittedAxis, MOST_NODES, readAxis } from "../../encoders/axis.js";
 import { codesBeyond, type Limits, widened } from "../../encoders/outliers.js";
 import { describeValue, InputError } from "../../errors.js";
 import { gather } from "../../linalg/arrays.js";
-import { nodeCount, positionOn } from "../../linalg/binned/rows.js";
+import { nodeCount, nodeMasses } from "../../linalg/binned/rows.js";
 import { roundBetween, rounded } from "../../linalg/rounding.js";
 import type { Table } from "../../table/table.js";
 import { specialCodes } from "./special-codes.js";
@@ -151,16 +151,13 @@ export class ColumnValues {
         `column ${describeValue(column)} has over ${MOST_NODES} ordered levels or codes; give it as numbers`,
         { code: "limit", column },
       );
-    const rows = new Float64Array(nodeCount(axis) + 1);
-    const { values, counts } = this.all;
-    for (let k = 0; k < values.length; k++) {
-      const position = positionOn(axis, values[k]);
-      rows[position | 0] += counts[k] * (1 - (position - (position | 0)));
-      rows[(position | 0) + 1] += counts[k] * (position - (position | 0));
-    }
+    const rows = nodeMasses(
+      [{ ...axis, values: Float64Array.from(this.all.values) }],
+      Float64Array.from(this.all.counts),
+    );
     return {
       ...axis,
-      shares: Array.from(rows.subarray(0, -1), (count) => rounded(count / this.rows.length, 3)),
+      shares: Array.from(rows, (count) => rounded(count / this.rows.length, 3)),
     };
   }
 }

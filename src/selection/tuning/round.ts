@@ -9,7 +9,7 @@ import { OUT_OF_TIME, type Trial, trialRunner } from "../validation/chain.js";
 import { type Folds, split } from "../validation/folds.js";
 import { isClearlyWorse, rowLosses } from "./losses.js";
 
-export interface Heat {
+export interface Round {
   readonly held: readonly number[];
   /** The points of each family. Curved ones follow one another, first without pairs, since they share their start. */
   readonly families: readonly (readonly FitOptions[])[];
@@ -33,8 +33,8 @@ interface Setting {
 export const isApproximate = (set: TrainingSet) => hasCurves(set.options) && isSearchModel(set);
 
 /** The trials of each family. They are fewer than its points if it stopped early. */
-export const heatJob: Job<Setting, Heat, Trial[][]> = {
-  name: "heat",
+export const roundJob: Job<Setting, Round, Trial[][]> = {
+  name: "round",
   open({ set, folds, deadline }) {
     const runChain = trialRunner({ set, folds, deadline });
 
