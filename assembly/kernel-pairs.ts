@@ -8,8 +8,11 @@ const BLOCKED: f32 = 1e30;
 /** The low bits of a float that hold its place in a block of 256. Choosing a pair needs none of them. */
 const PLACE_BITS = 255;
 const BLOCK: usize = 1024;
+/** A step goes this far past the minimum along its pair, which takes about a quarter fewer steps. */
+const OVER_RELAXATION = 1.4;
 
 let matrix: usize;
+let rowBytes: usize;
 let gradient: usize;
 let curvature: usize;
 let riseBar: usize;
@@ -130,20 +133,20 @@ function entropyStep(i: usize, j: usize, gain: f64, pairCurvature: f64, room: f6
   return low;
 }
 
-function refresh(k: usize, width: usize, entropy: f64): void {
+function refresh(k: usize, entropy: f64): void {
   const value = load<f64>(values + 2 * k);
   store<f32>(riseBar + k, value < load<f64>(highs + 2 * k) ? 0 : -BLOCKED);
   store<f32>(fallBar + k, value > load<f64>(lows + 2 * k) ? 0 : -BLOCKED);
   // Near an end an entropy flattens so fast that its true curvature would hide a good step.
   const own = entropy > 0 ? min(entropy * entropyCurvature(k, 0), 16) : 0;
-  store<f32>(curvature + k, load<f32>(matrix + (k >> 2) * width + k) + <f32>own);
+  store<f32>(curvature + k, load<f32>(matrix + (k >> 2) * rowBytes + k) + <f32>own);
 }
 
-function move(k: usize, step: f64, end: f64, width: usize, entropy: f64): void {
+function move(k: usize, step: f64, end: f64, entropy: f64): void {
   if (entropy > 0) store<f32>(gradient + k, load<f32>(gradient + k) + <f32>(entropy * entropySlope(k, step)));
   const value = load<f64>(values + 2 * k);
   store<f64>(values + 2 * k, abs(step) >= abs(end - value) ? end : value + step);
-  refresh(k, width, entropy);
+  refresh(k, entropy);
 }
 
 /**
@@ -152,6 +155,7 @@ function move(k: usize, step: f64, end: f64, width: usize, entropy: f64): void {
  */
 export function movePairs(problem: PairProblem, size: i32, split: i32, entropy: f64, target: f64, limit: i32): f64 {
   matrix = problem.matrix;
+  rowBytes = bytes(problem.stride) >> 1;
   gradient = problem.gradient;
   curvature = problem.curvature;
   riseBar = problem.riseBar;
@@ -162,7 +166,7 @@ export function movePairs(problem: PairProblem, size: i32, split: i32, entropy: 
   softness = problem.softness;
   const width = bytes(size) >> 1;
   const middle = bytes(split) >> 1;
-  for (let k: usize = 0; k < width; k += 4) refresh(k, width, entropy);
+  for (let k: usize = 0; k < width; k += 4) refresh(k, entropy);
 
   let step: f64 = 0;
   let rising = matrix;
@@ -178,10 +182,10 @@ export function movePairs(problem: PairProblem, size: i32, split: i32, entropy: 
     if (!(violation > target) || taken == limit) break;
 
     const i = inFirst ? firstFound : found;
-    rising = matrix + (i >> 2) * width;
+    rising = matrix + (i >> 2) * rowBytes;
     if (!findPartner(inFirst ? 0 : middle, inFirst ? middle : width, i, rising)) return 0;
     const j = found;
-    falling = matrix + (j >> 2) * width;
+    falling = matrix + (j >> 2) * rowBytes;
     const gain = <f64>load<f32>(gradient + j) - <f64>load<f32>(gradient + i);
     const pairCurvature = max(
       <f64>load<f32>(rising + i) + <f64>load<f32>(falling + j) - 2 * <f64>load<f32>(rising + j),
@@ -190,9 +194,12 @@ export function movePairs(problem: PairProblem, size: i32, split: i32, entropy: 
     const top = load<f64>(highs + 2 * i);
     const bottom = load<f64>(lows + 2 * j);
     const room = min(top - load<f64>(values + 2 * i), load<f64>(values + 2 * j) - bottom);
-    step = entropy > 0 ? entropyStep(i, j, gain, pairCurvature, room, entropy) : min(gain / pairCurvature, room);
-    move(i, step, top, width, entropy);
-    move(j, -step, bottom, width, entropy);
+    step =
+      entropy > 0
+        ? entropyStep(i, j, gain, pairCurvature, room, entropy)
+        : min((OVER_RELAXATION * gain) / pairCurvature, room);
+    move(i, step, top, entropy);
+    move(j, -step, bottom, entropy);
   }
   return violation;
 }

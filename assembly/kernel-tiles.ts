@@ -179,11 +179,15 @@ export function scatterLane(lane: usize, extent: usize, factor: f64): void {
     store<f64>(lane + <usize>load<u32>(entry, 8), factor * load<f64>(entry));
 }
 
-/** Copies one lane of a tile into a vector. */
-export function unpackLane(vector: usize, lane: usize, count: i32): void {
-  for (let i = 1; i < count; i += 2, lane += 128, vector += 16)
-    v128.store(vector, v128.load64_lane(lane + 64, v128.load64_zero(lane), 1));
-  if (count & 1) store<f64>(vector, load<f64>(lane));
+/** Writes each lane of a tile into its vector, from entry `from` on. */
+export function unpackTile(vectors: usize, lanes: i32, from: i32, tile: usize, count: i32): void {
+  for (let lane = 0; lane < lanes; lane++) {
+    let vector = indexAt(vectors, lane) + bytes(from);
+    let entry = tile + bytes(lane);
+    for (let i = 1; i < count; i += 2, entry += 128, vector += 16)
+      v128.store(vector, v128.load64_lane(entry + 64, v128.load64_zero(entry), 1));
+    if (count & 1) store<f64>(vector, load<f64>(entry));
+  }
 }
 
 /** Writes each lane of a tile into its vector, at the given places. */
@@ -237,9 +241,9 @@ export function addTileProduct(out: usize, tile: usize, count: i32, weights: usi
   }
 }
 
-/** out += Σ weights[j]·(the vector at columns[j]), over a multiple of four columns of even length. */
-export function addColumns(out: usize, length: i32, columns: usize, weights: usize, count: i32): void {
-  const end = bytes(length);
+/** out += Σ weights[j]·(the vector at columns[j]), over a multiple of four columns, on an even range of entries. */
+export function addColumns(out: usize, from: i32, to: i32, columns: usize, weights: usize, count: i32): void {
+  const end = bytes(to);
   for (let j = 0; j < count; j += 4, weights += 32) {
     const a = indexAt(columns, j);
     const b = indexAt(columns, j + 1);
@@ -249,7 +253,7 @@ export function addColumns(out: usize, length: i32, columns: usize, weights: usi
     const wb = v128.load64_splat(weights, 8);
     const wc = v128.load64_splat(weights, 16);
     const wd = v128.load64_splat(weights, 24);
-    for (let i: usize = 0; i < end; i += 16) {
+    for (let i = bytes(from); i < end; i += 16) {
       const left = madd(mul(wa, v128.load(a + i)), wb, v128.load(b + i));
       const right = madd(mul(wc, v128.load(c + i)), wd, v128.load(d + i));
       v128.store(out + i, add(v128.load(out + i), add(left, right)));

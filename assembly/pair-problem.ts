@@ -3,6 +3,8 @@
 export class PairProblem {
   /** Q and the gradient, in single precision. */
   matrix!: usize;
+  /** The entries from one of its rows to the next. */
+  stride!: i32;
   gradient!: usize;
   /** Room for three more vectors of singles. */
   curvature!: usize;

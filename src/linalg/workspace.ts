@@ -1,6 +1,6 @@
 import { InputError, TooLargeError } from "../errors.js";
 import { base64, records, type Simd } from "./module.generated.js";
-import { canShareMemory, Team, withSharedMemory } from "./team.js";
+import { canShareMemory, ThreadPool, withSharedMemory } from "./thread-pool.js";
 
 /** A byte offset into a workspace's memory. */
 export type Address = number;
@@ -46,9 +46,9 @@ export class Workspace {
   isInterrupted?: () => boolean;
   private readonly memory: WebAssembly.Memory;
 
-  private readonly team?: Team;
+  private readonly pool?: ThreadPool;
 
-  private constructor(private readonly threads: number) {
+  private constructor(readonly threads: number) {
     const shared = threads > 1;
     compiled[+shared] ??= compile(shared);
     const module = compiled[+shared] as WebAssembly.Module;
@@ -56,7 +56,7 @@ export class Workspace {
     this.simd = new WebAssembly.Instance(module, { env: { memory: this.memory } }).exports as unknown as Simd;
     this.f64 = new Float64Array(this.memory.buffer);
     this.top = this.bottom();
-    if (shared) this.team = new Team(threads, module, this.memory, this);
+    if (shared) this.pool = new ThreadPool(threads, module, this.memory, this);
   }
 
   /** A workspace for the caller alone. Reusing the last one saves the page faults of fresh memory. */
@@ -69,7 +69,7 @@ export class Workspace {
 
   /** The most parts that `split` makes. */
   get parts(): number {
-    return this.team?.parts ?? 1;
+    return this.pool?.parts ?? 1;
   }
 
   /**
@@ -82,7 +82,7 @@ export class Workspace {
       const end = Math.floor((count * (part + 1)) / parts);
       for (let item = Math.floor((count * part) / parts); item < end; item++) each(item, part);
     };
-    if (parts > 1) this.team?.share(parts, work, run);
+    if (parts > 1) this.pool?.share(parts, work, run);
     else if (count > 0) run(0);
   }
 

@@ -3,7 +3,7 @@ import { isKernelSpec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { isBinned, isSparse } from "../linalg/rows.js";
 import type { Steps } from "../linalg/steps.js";
-import { defaultThreads } from "../linalg/team.js";
+import { defaultThreads } from "../linalg/thread-pool.js";
 import type { Address } from "../linalg/workspace.js";
 import { Workspace } from "../linalg/workspace.js";
 import type { Data } from "../problem/sample.js";

@@ -3,15 +3,29 @@ import type { Steps } from "../steps.js";
 import type { SymmetricMatrix } from "../symmetric.js";
 import { Vector } from "../vector.js";
 import { type Address, padded } from "../workspace.js";
-import type { KernelMatrix, Visit } from "./kernel-matrix.js";
+import { type KernelMatrix, SCATTERED_COST, type Visit } from "./kernel-matrix.js";
 
 /** A value that takes fewer multiplications than this is made again as quickly as fresh memory is touched. */
 const CHEAP = 64;
 /** A value that takes more than this is worth fetching from its mirror image, for so many columns at a time. */
 const [DEAR, BATCH] = [150, 128];
+/** The held columns that one thread mirrors at a time. */
+const BAND = 64;
+/** The multiplications that adding a held value takes as long as, and the rows of a column that one thread adds at least. */
+const [HELD_COST, LEAST_PIECE] = [6, 1504];
 
 /** Once the changes add up to this many times the coefficients, their rounding shows, and the sums are made anew. */
 const MOST_CHANGE = 50;
+
+/** The places of the entries that are not 0, and of the others. */
+function partition(entries: Uint32Array): [Int32Array, Int32Array] {
+  const [some, others] = [new Int32Array(entries.length), new Int32Array(entries.length)];
+  let count = 0;
+  for (let i = 0; i < entries.length; i++)
+    if (entries[i]) some[count++] = i;
+    else others[i - count] = i;
+  return [some.subarray(0, count), others.subarray(0, entries.length - count)];
+}
 
 /** Keeps Σ_j coefficient_j·k(x_j, x_i) for all rows i, in double precision, and the columns likely to be needed again. */
 export class ColumnCache {
@@ -21,7 +35,8 @@ export class ColumnCache {
   private readonly values: Vector;
   private totalChange = 0;
   private readonly all: Int32Array;
-  private readonly columns = new Map<number, Address>();
+  /** Where each row's column is held, or 0. */
+  private readonly columns: Uint32Array;
   private readonly vacant: Address[] = [];
 
   constructor(
@@ -31,6 +46,7 @@ export class ColumnCache {
   ) {
     const { workspace } = kernel;
     this.all = range(0, size);
+    this.columns = new Uint32Array(size);
     this.coefficients = new Float64Array(size);
     this.values = Vector.zeros(workspace, size);
     // An odd number of cache lines, so that the columns being written do not evict each other.
@@ -61,21 +77,21 @@ export class ColumnCache {
 
   /** Column j, if picking some of its values is quicker than making them. */
   column(j: number): Address | undefined {
-    return this.kernel.cost < CHEAP ? undefined : this.columns.get(j);
+    return (this.kernel.cost >= CHEAP && this.columns[j]) || undefined;
   }
 
   /** About how many multiplications it takes to add column j. */
   costOf(j: number): number {
-    return this.all.length * (this.columns.has(j) ? 6 : this.kernel.cost);
+    return this.all.length * (this.columns[j] ? HELD_COST : this.kernel.cost);
   }
 
   /** Writes the lower triangle of K[rows, rows]. */
   *fillBlock(rows: Int32Array, out: SymmetricMatrix): Steps {
     const { kernel, columns } = this;
-    if (rows.every((j) => columns.has(j))) {
+    if (rows.every((j) => columns[j])) {
       const { f64 } = kernel.workspace;
       for (const [k, j] of rows.entries()) {
-        const [from, to] = [(columns.get(j) as Address) / 8, out.at(k, 0) / 8];
+        const [from, to] = [columns[j] / 8, out.at(k, 0) / 8];
         for (let l = 0; l <= k; l++) f64[to + l] = f64[from + rows[l]];
       }
       return;
@@ -90,15 +106,15 @@ export class ColumnCache {
     const [held, moving, resting]: number[][] = [[], [], []];
     for (let j = 0; j < changes.length; j++) {
       if (changes[j] === 0) continue;
-      (columns.has(j) ? held : willMove(j) ? moving : resting).push(j);
+      (columns[j] ? held : willMove(j) ? moving : resting).push(j);
       this.work += this.costOf(j);
     }
     this.addHeld(held, changes, out);
-    for (const [j, column] of columns) {
-      if (kernel.cost >= CHEAP && vacant.length >= moving.length) break;
-      if (willMove(j)) continue;
-      columns.delete(j);
-      vacant.push(column);
+    // Cheap columns make room at once, so that little memory is touched.
+    for (let j = 0; j < columns.length && (kernel.cost < CHEAP || vacant.length < moving.length); j++) {
+      if (!columns[j] || willMove(j)) continue;
+      vacant.push(columns[j]);
+      columns[j] = 0;
     }
     const missing = Int32Array.from(moving.concat(resting));
     const kept = Math.min(vacant.length, kernel.cost < CHEAP ? moving.length : missing.length);
@@ -110,7 +126,7 @@ export class ColumnCache {
     }
     const weights = Float64Array.from(missing, (j) => changes[j]);
     yield* kernel.addProduct(all, missing, weights, out.address, slots);
-    for (const [k, slot] of slots.entries()) columns.set(missing[k], slot);
+    for (const [k, slot] of slots.entries()) columns[missing[k]] = slot;
   }
 
   /** Makes whole columns, but copies each value that a held column already has. */
@@ -121,19 +137,22 @@ export class ColumnCache {
     for (let first = 0; first < missing.length; first += BATCH) {
       const batch = missing.subarray(first, first + BATCH);
       // In the rows' order, so that the writes to a column share its cache lines.
-      const [known, unknown] = [true, false].map((held) => this.all.filter((i) => columns.has(i) === held));
+      const [known, unknown] = partition(columns);
       const [targets, rows, sources, knownAt, unknownAt] = [
         slots.slice(first, first + BATCH),
         batch,
-        Array.from(known, (i) => columns.get(i) as Address),
+        known.map((i) => columns[i]),
         known,
         unknown,
       ].map((list) => workspace.storeIntegers(list));
       const scatter: Visit = (tile, from, count, column, lanes) =>
         workspace.simd.scatterTile(targets + 4 * column, lanes, unknownAt + 4 * from, tile, count);
       yield* kernel.tiles(unknown, batch, scatter, false, true);
-      workspace.simd.mirrorColumns(targets, rows, batch.length, sources, knownAt, known.length);
-      for (const [k, j] of batch.entries()) columns.set(j, slots[first + k]);
+      workspace.split(Math.ceil(known.length / BAND), SCATTERED_COST * batch.length * known.length, (band) => {
+        const [skipped, count] = [4 * band * BAND, Math.min(BAND, known.length - band * BAND)];
+        workspace.simd.mirrorColumns(targets, rows, batch.length, sources + skipped, knownAt + skipped, count);
+      });
+      for (const [k, j] of batch.entries()) columns[j] = slots[first + k];
       free();
     }
   }
@@ -142,9 +161,20 @@ export class ColumnCache {
     const { workspace } = this.kernel;
     const count = padded(rows.length, 4);
     workspace.scoped(() => {
-      const columns = Array.from({ length: count }, (_, k) => this.columns.get(rows[k] ?? rows[0]) as Address);
-      const weights = workspace.store(rows.map((j) => changes[j]));
-      workspace.simd.addColumns(out.address, this.all.length, workspace.storeIntegers(columns), weights, count);
+      const columns = Array.from({ length: count }, (_, k) => this.columns[rows[k] ?? rows[0]]);
+      const [weights, columnsAt] = [workspace.store(rows.map((j) => changes[j])), workspace.storeIntegers(columns)];
+      // Short runs of a column are slow to fetch, so there are few pieces. The sums do not depend on them.
+      const piece = Math.max(LEAST_PIECE, padded(out.length / workspace.threads / 2, 8));
+      workspace.split(Math.ceil(out.length / piece), HELD_COST * count * out.length, (k) =>
+        workspace.simd.addColumns(
+          out.address,
+          k * piece,
+          Math.min(out.length, (k + 1) * piece),
+          columnsAt,
+          weights,
+          count,
+        ),
+      );
     });
   }
 }

@@ -6,6 +6,9 @@ export const LANES = 8;
 /** The most rows in a tile, which then fills a third of the first-level cache. */
 export const TILE_ROWS = 256;
 
+/** A value that is fetched from far away in memory takes as long as this many multiplications. */
+export const SCATTERED_COST = 40;
+
 /** The values between rows[from], …, rows[from + count − 1] and columns[column], …, columns[column + lanes − 1]. */
 export type Visit = (tile: Address, from: number, count: number, column: number, lanes: number) => void;
 
@@ -42,12 +45,13 @@ export abstract class KernelMatrix {
     const factors = workspace.vector(lists * stride || 0);
     for (let k = 0; k < lists; k++)
       workspace.f64.set(weights.subarray(k * columns.length, (k + 1) * columns.length), factors / 8 + k * stride);
+    const kept = workspace.storeIntegers(keep);
     const visit: Visit = (tile, from, count, column) => {
       const { simd } = workspace;
       for (let k = 0; k < lists; k++)
         simd.addTileProduct(out + 8 * (k * rows.length + from), tile, count, factors + 8 * (k * stride + column));
-      for (let j = column; j < Math.min(keep.length, column + LANES); j++)
-        simd.unpackLane(keep[j] + 8 * from, tile + 8 * (j - column), count);
+      if (column < keep.length)
+        simd.unpackTile(kept + 4 * column, Math.min(LANES, keep.length - column), from, tile, count);
     };
     yield* this.tiles(rows, columns, visit, false, true);
     workspace.top = factors;

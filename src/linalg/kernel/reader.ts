@@ -52,6 +52,21 @@ export class RowReader {
     return { indices: indices.slice(), values: values.slice() };
   }
 
+  /** The row as it was given, with its zeros. It is not checked. */
+  whole(i: number): ArrayLike<number> {
+    const { x, cols } = this;
+    if (isSparse(x)) return spread(this.readSparse(x, i), cols);
+    return isNested(x) ? x[i] : sliceOf(x.values, i * cols, (i + 1) * cols);
+  }
+
+  /** The entries of that row that are not 0. */
+  countEntries(i: number): number {
+    const row = isSparse(this.x) ? this.readSparse(this.x, i).values : this.whole(i);
+    let count = 0;
+    for (let k = 0; k < row.length; k++) count += +(row[k] !== 0);
+    return count;
+  }
+
   private readSparse(x: SparseRows, i: number): Entries {
     const from = x.indptr[i];
     const row = head(this.raw, x.indptr[i + 1] - from);
@@ -74,6 +89,10 @@ export class RowReader {
   }
 }
 
+const sliceOf = (values: ArrayLike<number>, from: number, to: number): ArrayLike<number> =>
+  ArrayBuffer.isView(values)
+    ? (values as Float64Array).subarray(from, to)
+    : Array.prototype.slice.call(values, from, to);
 const isUsable = (value: unknown) => typeof value === "number" && Math.abs(value) <= 1e100;
 const entriesOfLength = (length: number): Entries => ({
   indices: new Int32Array(length),
@@ -141,16 +160,16 @@ function commonest(sorted: Float64Array): number {
   return best;
 }
 
-/** A copy of some rows, in whichever layout is smaller. */
+/** A copy of some rows that have been checked, in whichever layout is smaller. */
 export function copyRows(x: Rows, rows: Int32Array): DenseRows | SparseRows {
   const reader = new RowReader(x);
   const { cols } = reader;
   const indptr = new Int32Array(rows.length + 1);
-  for (const [r, i] of rows.entries()) indptr[r + 1] = indptr[r] + reader.read(i).indices.length;
+  for (const [r, i] of rows.entries()) indptr[r + 1] = indptr[r] + reader.countEntries(i);
   const entries = indptr[rows.length];
   if (2 * entries >= rows.length * cols) {
     const values = new Float64Array(rows.length * cols);
-    for (const [r, i] of rows.entries()) values.set(spread(reader.read(i), cols), r * cols);
+    for (const [r, i] of rows.entries()) values.set(reader.whole(i), r * cols);
     return { rows: rows.length, cols, values };
   }
   const { indices, values } = entriesOfLength(entries);

@@ -1,7 +1,7 @@
 import { range, scatter } from "../arrays.js";
 import { type Rows, shapeOf } from "../rows.js";
 import type { Steps } from "../steps.js";
-import { defaultThreads } from "../team.js";
+import { defaultThreads } from "../thread-pool.js";
 import { Workspace } from "../workspace.js";
 import { FormulaMatrix } from "./formula-matrix.js";
 import type { Formula } from "./shape.js";

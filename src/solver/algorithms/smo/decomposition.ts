@@ -6,7 +6,7 @@ import { randomSource } from "../../../linalg/kernel/factor.js";
 import { increasingOrder } from "../../../linalg/order.js";
 import type { Steps } from "../../../linalg/steps.js";
 import type { DualState } from "./dual-state.js";
-import { improve } from "./subproblem.js";
+import { Subproblem } from "./subproblem.js";
 import { chooseRows } from "./working-set.js";
 
 /** Each round lets in this many rows from the bounds, or else this share of the number of free rows. */
@@ -16,10 +16,9 @@ const FIRST_SAMPLE = 128;
 
 export class Decomposition {
   private ownWork: number;
-  private readonly diagonal: Float64Array;
   /** Ties are broken in a shuffled order, so that sorted data is no slower. */
   private readonly order: Int32Array;
-  private readonly largestSet: number;
+  private readonly subproblem: Subproblem;
 
   constructor(
     private readonly cache: ColumnCache,
@@ -28,9 +27,8 @@ export class Decomposition {
   ) {
     const size = state.u.length;
     this.ownWork = -cache.work;
-    this.diagonal = cache.kernel.diagonal();
     this.order = increasingOrder(Float64Array.from({ length: size }, randomSource()));
-    this.largestSet = Math.floor(Math.sqrt(blockBytes / 4)) - 8;
+    this.subproblem = new Subproblem(state, cache, blockBytes);
   }
 
   /** About how many multiplications the rounds have taken. */
@@ -68,10 +66,8 @@ export class Decomposition {
     if (!(state.violation > 0)) return;
     let free = 0;
     for (let i = 0; i < state.u.length; i++) free += +state.isFree(i);
-    const rows = chooseRows(state, this.order, Math.max(FRESH_ROWS, FRESH_SHARE * free), this.largestSet);
-    this.ownWork += yield* this.cache.kernel.workspace.scopedSteps(
-      improve(state, this.cache, this.diagonal, rows, wanted),
-    );
+    const rows = chooseRows(state, this.order, Math.max(FRESH_ROWS, FRESH_SHARE * free), this.subproblem.limit);
+    this.ownWork += yield* this.cache.kernel.workspace.scopedSteps(this.subproblem.improve(rows, wanted));
     yield* this.update();
   }
 

@@ -46,7 +46,7 @@ export function chooseRows(state: DualState, order: Int32Array, fresh: number, l
   const sides = lists.map((list, k) => list.subarray(0, sizes[k]));
   const [bounded, free] = [sides.slice(0, sideCount), sides.slice(sideCount)];
   const freeCount = free.reduce((count, side) => count + side.length, 0);
-  const entering = Math.min(fresh, Math.max(limit - freeCount, limit / 3));
+  const entering = limit < u.length ? Math.min(fresh, Math.max(limit - freeCount, limit / 3)) : fresh;
   const chosen = bounded.flatMap((side, k) => [
     ...best(side, violations, Math.floor(Math.min(entering / sideCount, 1.3 * violators[k] + 32))),
   ]);
