@@ -12,6 +12,7 @@ export type { Prediction } from "./model/prediction.js";
 export type { TableLike } from "./table/from-values.js";
 export { fromMatrix } from "./table/matrix.js";
 export type { Label } from "./tasks/labels.js";
+export type { Decisions } from "./tasks/predictions.js";
 
 /** The linear model in the text of a model file, or in the parsed object. */
 export function loadModel<L extends Label = Label>(json: string | object): Model<L> {
@@ -20,4 +21,3 @@ export function loadModel<L extends Label = Label>(json: string | object): Model
     throw new InputError('this model has a kernel; load it with the loadModel of "risksvm"', { code: "unsupported" });
   return new Model(data);
 }
-export type { Decisions } from "./tasks/predictions.js";

@@ -1,5 +1,7 @@
 // One column as an axis of a curve or a surface: how it is read, its basis, and a function of it as a formula.
+
 import * as v from "valibot";
+import type { Axis } from "../linalg/binned/rows.js";
 import { type AxisValues, nodeCount, positionOn } from "../linalg/binned/rows.js";
 import { dateFormatSchema, numberFormatSchema } from "../table/formats.js";
 import type { Table } from "../table/table.js";
@@ -120,6 +122,13 @@ export function basisOf({ knots, shares }: FittedAxis, { monotone = false, lines
   return basis;
 }
 
+/** The function with the given value at each node, at one value of the column. */
+export function valueOnAxis(axis: Axis, values: ArrayLike<number>, value: number): number {
+  const position = positionOn(axis, value);
+  const node = Math.floor(position);
+  return position === node ? values[node] : values[node] + (position - node) * (values[node + 1] - values[node]);
+}
+
 /** The least double above x, or the one after it. */
 const justAbove = (x: number) => x + (Math.abs(x) * Number.EPSILON || 1e-300);
 
@@ -127,13 +136,12 @@ const justAbove = (x: number) => x + (Math.abs(x) * Number.EPSILON || 1e-300);
 export function axisExpression({ input, knots, codes }: FittedAxis, values: readonly number[]): Expression {
   const other = values[values.length - 1];
   if (input.kind === "category") {
-    const valueAt = (place: number) => {
-      const position = positionOn({ knots, codes }, place);
-      const node = Math.floor(position);
-      return position === node ? values[node] : values[node] + (position - node) * (values[node + 1] - values[node]);
-    };
     const { column, levels } = input;
-    return { op: "lookup", of: { op: "level", column, levels }, values: [other, ...levels.map((_, k) => valueAt(k))] };
+    return {
+      op: "lookup",
+      of: { op: "level", column, levels },
+      values: [other, ...levels.map((_, k) => valueOnAxis({ knots, codes }, values, k))],
+    };
   }
   const of = readOf(input);
   // Knots inside a flat stretch say nothing, which leaves three of a hat function.

@@ -20,17 +20,17 @@ import { counted } from "../wording.js";
 import { type Prepared, prepare } from "./prepare/prepare.js";
 import { type EngineSource, withTable } from "./remote-table.js";
 import { Reporter } from "./reporter.js";
+import { merged } from "./solve/calibrated-sample.js";
 import { curvedDesign } from "./solve/curved.js";
 import type { Design } from "./solve/design.js";
 import { type Found, Passes } from "./solve/passes.js";
 import { drawSample } from "./solve/sql-source.js";
-import { merged } from "./solve/stand-in.js";
 import { straightDesign } from "./solve/straight.js";
 import { byClass, solveProblem } from "./solve-problem.js";
 import { checkSupported } from "./supported.js";
 
 /** The rows that tuning and calibration are done on. */
-const JUDGING_ROWS = 20_000;
+const TUNING_ROWS = 20_000;
 
 /** The means and deviations of the prepared columns, from the profile. */
 function momentsOfAll({ profile, preparation }: Prepared, drawn: readonly Found[], design: Design) {
@@ -121,7 +121,7 @@ export async function fitInEngine(source: EngineSource, options: FitOptions = {}
     const prepared = await prepare(
       table,
       options,
-      wantsCalibration(options) || isChosenOnSample(options) ? JUDGING_ROWS : 0,
+      wantsCalibration(options) || isChosenOnSample(options) ? TUNING_ROWS : 0,
     );
     return fitAndCalibrate(prepared.set, (set) => fitAllRows(prepared, set, reporter));
   });
@@ -140,7 +140,7 @@ export async function tuneInEngine(
   }
   return withTable(source, options, async (table) => {
     const reporter = new Reporter(table, options);
-    const prepared = await prepare(table, options, JUDGING_ROWS);
+    const prepared = await prepare(table, options, TUNING_ROWS);
     const { rowCount } = prepared.set.table;
     if (rowCount < prepared.rows)
       options.onNotice?.(

@@ -5,7 +5,7 @@ import type { SqlColumn } from "../formats/sql/cells.js";
 import { tableOfColumns } from "../table/from-values.js";
 import { type Conventions, columnOf, findColumn, type Table } from "../table/table.js";
 import { openDuckdb } from "./clients/duckdb.js";
-import { type Engine, PassingError, type Relation, type Row, type StoredColumn } from "./clients/engine.js";
+import { type Engine, type Relation, type Row, type StoredColumn, TransientError } from "./clients/engine.js";
 import type { FileOptions } from "./clients/files.js";
 import { openTrino } from "./clients/trino.js";
 
@@ -113,7 +113,7 @@ export class RemoteTable {
         this.onUsage?.();
         return rows;
       } catch (error) {
-        if (!(error instanceof PassingError) || attempt === RETRY_SECONDS.length) throw error;
+        if (!(error instanceof TransientError) || attempt === RETRY_SECONDS.length) throw error;
         this.watch.onNotice?.(`a scan failed and is repeated (${error.message})`);
         await setTimeout(1000 * RETRY_SECONDS[attempt], undefined, { signal }).catch(() => signal?.throwIfAborted());
       }

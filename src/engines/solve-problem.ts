@@ -18,10 +18,10 @@ import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
 import type { Prepared } from "./prepare/prepare.js";
 import type { Reporter } from "./reporter.js";
+import { calibratedByStratum } from "./solve/calibrated-sample.js";
 import type { Found, Part, Passes } from "./solve/passes.js";
-import { type Classes, Posing } from "./solve/posing.js";
+import { type Classes, ProblemBuilder } from "./solve/problem-builder.js";
 import { engineRun } from "./solve/solve.js";
-import { standInOf } from "./solve/stand-in.js";
 import { checkSpec, withoutLinearKernel } from "./supported.js";
 
 /** Adds up the strata of each class. Rows without classes are all of one. */
@@ -40,7 +40,7 @@ function classesFor(prepared: Prepared, set: TrainingSet, k: number): Classes {
   return { y, factors: weights.map((weight, own) => weight / totals[own]) };
 }
 
-/** The stand-in has the weight of all rows, so a C means the same on it, and it has about the same useful range of ν. */
+/** The calibrated sample has the weight of all rows, so a C means the same on it, and it has about the same useful range of ν. */
 function dataOf(passes: Passes, parts: readonly Part[], { y, factors }: Classes): TaskData {
   const classOf = ({ stratum }: Part) => stratum % factors.length;
   return {
@@ -52,11 +52,11 @@ function dataOf(passes: Passes, parts: readonly Part[], { y, factors }: Classes)
 }
 
 /** What b must lose for the predicted amounts of a fit to logarithms to add up to the true ones. */
-async function meanCorrection(posing: Posing, { w, b }: { w: Float64Array; b: number }): Promise<number> {
-  const { design } = posing.passes;
+async function meanCorrection(builder: ProblemBuilder, { w, b }: { w: Float64Array; b: number }): Promise<number> {
+  const { design } = builder.passes;
   const score = design.score(w, b - design.centring(w));
-  const totals = ["target", score].map((log) => `sum(weight * exp(${log} - ${sqlDouble(posing.origin)}))`);
-  const found = await posing.passes.run({ chance: "0e0", totals, multipliers: [] });
+  const totals = ["target", score].map((log) => `sum(weight * exp(${log} - ${sqlDouble(builder.origin)}))`);
+  const found = await builder.passes.run({ chance: "0e0", totals, multipliers: [] });
   const [truth, fitted] = totals.map((_, k) => sum(found.map((part) => part.totals[k])));
   return Math.log(truth / fitted);
 }
@@ -71,7 +71,7 @@ export async function solveProblem(
   const { options } = set;
   const paced = pacer(options.signal);
   const classes = classesFor(passes.prepared, set, k);
-  const data = dataOf(passes, standInOf(drawn), classes);
+  const data = dataOf(passes, calibratedByStratum(drawn), classes);
   const ungrouped = { ...set, options: { ...options, worstGroup: undefined } };
   const problem = await paced(problemInSteps(ungrouped, passes.design.preparation, data, k));
   const [spec, parameters] = [withoutLinearKernel(problem.spec), problem.parameters];
@@ -79,8 +79,14 @@ export async function solveProblem(
 
   const workspace = Workspace.acquire();
   try {
-    const posing = new Posing(passes, workspace, spec, classes, classes.y ? 0 : data.y.toSorted()[data.y.length >> 1]);
-    const run = engineRun(posing, drawn, options.tolerance ?? DEFAULT_TOLERANCE);
+    const builder = new ProblemBuilder(
+      passes,
+      workspace,
+      spec,
+      classes,
+      classes.y ? 0 : data.y.toSorted()[data.y.length >> 1],
+    );
+    const run = engineRun(builder, drawn, options.tolerance ?? DEFAULT_TOLERANCE);
     const { certificate } = run;
     reporter.certificate = certificate;
     // A time limit waits for a first model.
@@ -108,7 +114,7 @@ export async function solveProblem(
       result = { ...result, reason: `${result.reason} (judged on a sample)` };
     if (result.status === "optimal" && countNonzeros(result) === 0)
       result = { ...result, status: "trivial", reason: reasonFor("trivial", run.problem, certificate) };
-    if (restoresMean(options)) result = { ...result, b: result.b - (await meanCorrection(posing, result)) };
+    if (restoresMean(options)) result = { ...result, b: result.b - (await meanCorrection(builder, result)) };
     // The record of a spec never lists the rows of its scenarios.
     return {
       spec: options.worstGroup === undefined ? spec : { ...spec, risk: worstCase(spec.risk, scenarios([])) },

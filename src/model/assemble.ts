@@ -1,4 +1,5 @@
 // From solved problems to a Model.
+
 import type { KernelOnColumns, Spec } from "../catalogue/spec.js";
 import { filledCounts } from "../encoders/fit.js";
 import type { Preparation } from "../encoders/preparation.js";
@@ -6,8 +7,9 @@ import { InputError } from "../errors.js";
 import { isList, isSparse } from "../linalg/rows.js";
 import { decisionFunction } from "../solver/score.js";
 import type { AnyResult, KernelResult } from "../solver/types.js";
+import { namedFactors } from "../tasks/classification.js";
 import { guardsOf } from "../tasks/guards.js";
-import { classNamed, type Labelling } from "../tasks/labels.js";
+import type { Labelling } from "../tasks/labels.js";
 import { type FitOptions, presetOf } from "../tasks/options.js";
 import type { Head } from "../tasks/predictions.js";
 import type { Solved } from "../tasks/problem.js";
@@ -94,16 +96,15 @@ function classifierOf({ spec, parameters: { nu }, result }: Solved): Classifier 
 /** The options that the model file keeps for the record. */
 export function recordedOptions(options: FitOptions, labelling: Labelling): Partial<ModelData["training"]> {
   const { weights, classWeights, spec } = options;
-  const factors = labelling.classes.map(() => 1);
-  if (typeof classWeights === "object")
-    for (const [label, factor] of Object.entries(classWeights))
-      factors[classNamed(labelling, label, "classWeights")] = factor;
+
   const preset = presetOf(options);
   const guards = guardsOf(options);
   const { tolerance, timeLimit, threads, signal, features, ignore, ...lasting } = options;
   return {
     ...(weights !== undefined && { weights }),
-    ...(classWeights && { classWeights: classWeights === "balanced" ? classWeights : factors }),
+    ...(classWeights && {
+      classWeights: classWeights === "balanced" ? classWeights : [...namedFactors(classWeights, labelling)],
+    }),
     ...(guards && { guards: { ...guards } }),
     ...(!spec && { preset }),
     options: recordOf(lasting),

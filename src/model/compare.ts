@@ -1,13 +1,16 @@
 // Two models on the same rows: is the difference more than chance, and which decisions change?
+
 import { InputError } from "../errors.js";
-import { positiveIndices, range, sum } from "../linalg/arrays.js";
+import { sum } from "../linalg/arrays.js";
 import { scattered } from "../linalg/order.js";
 import { type TableLike, toTable } from "../table/from-values.js";
+import { groupBy } from "../table/group-by.js";
 import { listed } from "../table/names.js";
 import { type Label, labelKey } from "../tasks/labels.js";
 import type { Interval } from "../tasks/metrics/gains.js";
 import { type Outcomes, outcomesOfRows } from "../tasks/metrics/measure.js";
 import { namesIn } from "../tasks/metrics/wording.js";
+import { rowsWithWeight } from "../tasks/moments.js";
 import { decisionsOf } from "../tasks/predictions.js";
 import { TASKS } from "../tasks/task-of.js";
 import { exposureOf } from "../tasks/weights.js";
@@ -45,11 +48,10 @@ function checkComparable({ data: a }: Model, { data: b }: Model): void {
 function flipsOf(models: readonly Model[], outcomes: readonly Outcomes[], kept: Int32Array): Comparison["flips"] {
   const [{ classes }, { truth }] = [models[0], outcomes[0]];
   const [to, from] = models.map(({ data }, k) => decisionsOf(data, outcomes[k].scores).classes);
-  const flips = new Map<number, number[]>();
-  for (const row of kept.filter((i) => from[i] !== to[i])) {
-    const key = from[row] * classes.length + to[row];
-    flips.get(key)?.push(row) ?? flips.set(key, [row]);
-  }
+  const flips = groupBy(
+    kept.filter((row) => from[row] !== to[row]),
+    (row) => from[row] * classes.length + to[row],
+  );
   return [...flips.values()]
     .sort((a, b) => b.length - a.length)
     .map((rows) => ({
@@ -78,7 +80,7 @@ export function compare(
   const costs = options.costs ?? model.data.decision?.costs;
   const measure = (some: Int32Array) =>
     models.map(({ data }, k) => TASKS[data.task].measure(outcomesOfRows(outcomes[k], some), data, costs));
-  const kept = own.weights ? positiveIndices(own.weights) : range(0, table.rowCount);
+  const kept = rowsWithWeight(own.weights, table.rowCount);
   const [first, second] = measure(kept);
   const count = Math.min(GROUPS, kept.length);
   const groupOf = (k: number) => (count < GROUPS ? k : Math.floor(GROUPS * scattered(k)));

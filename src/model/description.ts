@@ -10,6 +10,7 @@ import { nameOf, percent, significant } from "../tasks/metrics/wording.js";
 import { counted, few } from "../wording.js";
 import { decisionLines } from "./decision-description.js";
 import type { KernelPart } from "./kernel-parts.js";
+import { statusOf } from "./model.js";
 import { type ModelData, quotedLabel } from "./model-data.js";
 
 function featureLines({ preparation, training }: ModelData): [string, string][] {
@@ -94,7 +95,7 @@ function engineLine({ training: { engine, rows }, tuning }: ModelData): string {
 export function certificateOf(data: ModelData) {
   const classifiers = data.training.multiclass ? data.classifiers.slice(0, 1) : data.classifiers;
   return {
-    status: classifiers.every(({ status }) => status === "optimal") ? "optimal" : "stopped",
+    status: statusOf(data),
     objective: classifiers.reduce((total, { objective }) => total + (objective ?? Infinity), 0),
     lowerBound: classifiers.reduce((total, { lowerBound }) => total + (lowerBound ?? -Infinity), 0),
     gap: Math.max(...classifiers.map(({ gap }) => gap ?? Infinity)),

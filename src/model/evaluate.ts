@@ -4,7 +4,9 @@ import { parseFields } from "../catalogue/parse-fields.js";
 import { describeValue, InputError } from "../errors.js";
 import { categoriesOf } from "../table/cells.js";
 import { dateFormatOf, datesOf } from "../table/date-column.js";
+import { dateText } from "../table/date-text.js";
 import { type TableLike, toTable } from "../table/from-values.js";
+import { groupBy } from "../table/group-by.js";
 import { findColumn, type Table } from "../table/table.js";
 import { checkRule } from "../tasks/decision/threshold.js";
 import { columnName, optionError } from "../tasks/fields.js";
@@ -109,7 +111,7 @@ export function evaluate<T extends TaskName = "classification">(
 /** The month, quarter or year of a day since 1970, as 2024-03, 2024-Q1 or 2024. */
 function periodName(day: number, period: EvaluateOptions["period"]): string {
   if (Number.isNaN(day)) return "";
-  const [year, month] = new Date(Math.floor(day) * 86_400_000).toISOString().split("-");
+  const [year, month] = dateText(day).split("-");
   return period === "year" ? year : `${year}-${period === "month" ? month : `Q${Math.ceil(Number(month) / 3)}`}`;
 }
 
@@ -137,11 +139,10 @@ export function evaluationOf<T extends TaskName = "classification">(
 
   const { levels, codes } = groupsIn(table, options.by, options.period);
   checkGroupsToMeasure(options.by, levels.length);
-  const members = levels.map((): number[] => []);
-  for (let row = 0; row < codes.length; row++) members[codes[row]].push(row);
+  const members = groupBy(codes.keys(), (row) => codes[row]);
   const groups = levels.map((group, k) => ({
     group,
-    ...measure(outcomesOfRows(outcomes, Int32Array.from(members[k]))),
+    ...measure(outcomesOfRows(outcomes, Int32Array.from(members.get(k) ?? []))),
   }));
   return { ...overall, groups: groups.filter((group) => group.rows > 0) } as Evaluation<T>;
 }

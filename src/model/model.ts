@@ -25,6 +25,9 @@ export type Scorer = (classifier: Extract<Classifier, { kernel: unknown }>, x: R
 
 export const hasKernel = ({ classifiers }: ModelData) => classifiers.some((classifier) => "kernel" in classifier);
 
+export const statusOf = ({ classifiers }: ModelData): Classifier["status"] =>
+  classifiers.every(({ status }) => status === "optimal") ? "optimal" : "stopped";
+
 export interface ScoreOptions {
   /** Scores a batch of 20 rows or more even if it looks broken. */
   readonly allowDrift?: boolean;
@@ -56,7 +59,7 @@ export class Model<L extends Label = Label> {
 
   /** `stopped` if a time limit ended the fit before its proof. */
   get status(): Classifier["status"] {
-    return this.data.classifiers.every(({ status }) => status === "optimal") ? "optimal" : "stopped";
+    return statusOf(this.data);
   }
 
   /** The same model with more, or other, fields. */

@@ -7,7 +7,7 @@ import type { Progress, WarmStart } from "../solver/types.js";
 import { countNonzeros, problemInSteps, type Solved, solveProblem } from "../tasks/problem.js";
 import { taskOf } from "../tasks/task-of.js";
 import type { TrainingSet } from "../tasks/training-set.js";
-import type { Loaded } from "./loaded.js";
+import type { ContextCache } from "./context-cache.js";
 
 export interface Prepared {
   readonly set: TrainingSet;
@@ -20,7 +20,7 @@ export interface Prepared {
   /** The seconds by which a problem that has no model yet may pass the deadline. */
   readonly reserve?: number;
   /** For attempts that follow one another on one thread. */
-  readonly loaded?: Loaded;
+  readonly contexts?: ContextCache;
 }
 
 export interface Attempt {
@@ -46,7 +46,7 @@ export function* rounds({ set, deadline = Infinity }: Prepared, solved: readonly
 }
 
 export function* attempt(
-  { set, preparation, x, rows, deadline, reserve = 0, loaded }: Prepared,
+  { set, preparation, x, rows, deadline, reserve = 0, contexts }: Prepared,
   { k, waiting, earlier }: Attempt,
   { warmStart, onProgress }: { warmStart?: WarmStart; onProgress?: (progress: Progress) => void } = {},
 ): Work<Solved> {
@@ -60,7 +60,7 @@ export function* attempt(
       warmStart: earlier?.result ?? warmStart,
       onProgress,
     };
-    return solveProblem(set, data, problem, options, loaded?.contextFor(data));
+    return solveProblem(set, data, problem, options, contexts?.contextFor(data));
   };
   let solved = yield* solveIn(waiting);
   // One constant classifier would spoil all the others, so it gets more than its part.

@@ -37,23 +37,18 @@ export async function fitConstrained(set: TrainingSet, fitAll: (set: TrainingSet
   const limits = limitsOf(set, model.data.preparation, taskOf(set).dataFor(set, x, 0), parameters);
   const held = needsFolds ? await heldOut(withTimeLeft(withOptions(set, { tolerance: 1e-4 }), start)) : undefined;
   const [scores] = scoresOf(set, solved, x);
+  const everyRow = scores.map(() => 1);
   const prices = (result.prices ?? []).slice(
     (spec.constraints?.length ?? 0) - limits.flatMap((one) => one.constraints).length,
   );
   const constraints = limits.map(({ subject, min, max, constraints: { length }, unit, onScores, onWeights }) => {
+    const value = onScores ? onScores(scores, everyRow) : "w" in result && onWeights?.(result.w);
     const heldValue = held && onScores?.(held.scores, held.kept);
     return {
       subject,
       ...(min !== undefined && { min }),
       ...(max !== undefined && { max }),
-      training:
-        Number(
-          onScores?.(
-            scores,
-            scores.map(() => 1),
-          ) ??
-            ("w" in result && onWeights?.(result.w)),
-        ) || 0,
+      training: value || 0,
       ...(Number.isFinite(heldValue) && { heldOut: heldValue }),
       price: unit * sumOfMagnitudes(Float64Array.from(prices.splice(0, length))),
     };

@@ -1,8 +1,12 @@
 // Two classes by one classifier, and more by one for each class against the rest.
+
+import type { Spec } from "../catalogue/spec.js";
 import { lossOf } from "../catalogue/without-rows.js";
-import { gather } from "../linalg/arrays.js";
+import { gather, sum } from "../linalg/arrays.js";
+import type { Steps } from "../linalg/steps.js";
+import type { Data } from "../problem/sample.js";
 import type { Column } from "../table/table.js";
-import { type Calibration, OWN } from "./decision/probability.js";
+import { type Calibration, IDENTITY } from "./decision/probability.js";
 import { refitIntercept } from "./decision/refit-intercept.js";
 import { afterDecision, type DecisionRule, decide, hasRule, ruleFrom } from "./decision/threshold.js";
 import { defaultNu } from "./default-nu.js";
@@ -19,27 +23,27 @@ import {
 } from "./metrics/measure.js";
 import { auc, averagePrecision, rank } from "./metrics/ranking.js";
 import { centred } from "./moments.js";
-import { type ModelOptions, parameterOf, presetOf } from "./options.js";
+import type { FitOptions } from "./options.js";
+import { type ModelOptions, presetOf } from "./options.js";
+import type { PresetParameters } from "./presets.js";
+import { PRESETS } from "./presets.js";
 import { lossOfFit } from "./spec-of.js";
 import type { Task } from "./task.js";
 import type { TrainingSet } from "./training-set.js";
 
-/** What multiplies the row weights of each class while `target` is told from the rest. `totals` are their sums. */
-export function classFactors(
-  { classWeights }: ModelOptions,
-  labelling: Labelling,
-  target: number,
-  totals: ArrayLike<number>,
-) {
-  const factors = new Float64Array(totals.length).fill(1);
-  if (classWeights === "balanced") {
-    const total = Array.from(totals).reduce((a, b) => a + b);
-    factors.fill(total / (2 * (total - totals[target])));
-    factors[target] = total / (2 * totals[target]);
-  } else
-    for (const [label, factor] of Object.entries(classWeights ?? {}))
-      factors[classNamed(labelling, label, "classWeights")] = factor;
+/** The factor that class weights give each class by name. It is 1 for the others. */
+export function namedFactors(classWeights: Readonly<Record<string, number>>, labelling: Labelling): Float64Array {
+  const factors = new Float64Array(labelling.classes.length).fill(1);
+  for (const [label, factor] of Object.entries(classWeights))
+    factors[classNamed(labelling, label, "classWeights")] = factor;
   return factors;
+}
+
+/** What multiplies the row weights of each class while `target` is told from the rest. `totals` are their sums. */
+function classFactors({ classWeights = {} }: ModelOptions, labelling: Labelling, target: number, totals: Float64Array) {
+  if (classWeights !== "balanced") return namedFactors(classWeights, labelling);
+  const total = sum(totals);
+  return totals.map((own, k) => total / (2 * (k === target ? own : total - totals[target])));
 }
 
 export function classTotals({ classes }: Labelling, truth: ArrayLike<number>, weights?: Float64Array): Float64Array {
@@ -83,6 +87,14 @@ function givesLogits({ options, labelling }: TrainingSet): boolean {
   );
 }
 
+/** The parameter of the preset. The model's `problems` share the time limit, and each leaves half of its share to the fit. */
+export function* costOrNu(options: FitOptions, data: Data, specOf: () => Spec, problems = 1): Steps<PresetParameters> {
+  if (options.spec) return {};
+  if (PRESETS[presetOf(options)].parameter === "c") return { c: options.c ?? 1 };
+  const timeLimit = options.timeLimit && options.timeLimit / (2 * problems);
+  return { nu: options.nu ?? (yield* defaultNu(data, specOf(), timeLimit)) };
+}
+
 export const classification: Task = {
   readLabel(table, label, weights, options) {
     const column = label as Column;
@@ -106,14 +118,8 @@ export const classification: Task = {
     return { x, y, weights: y.map((_, i) => (weights?.[i] ?? 1) * factors[truth[i]]) };
   },
 
-  *parameters({ options, labelling }, data, _k, specAt) {
-    const parameter = parameterOf(options);
-    if (!parameter) return {};
-    if (parameter === "c") return { c: options.c ?? 1 };
-    // The classes share the time limit, and each leaves at least half of its share to the fit.
-    const timeLimit = options.timeLimit && options.timeLimit / (2 * targetsOf(labelling).length);
-    return { nu: options.nu ?? (yield* defaultNu(data, specAt({}), timeLimit)) };
-  },
+  parameters: ({ options, labelling }, data, _k, specAt) =>
+    costOrNu(options, data, () => specAt({}), targetsOf(labelling).length),
   nullSlopes: (_set, { y, weights }) => [
     centred(
       y.map((side) => +(side > 0)),
@@ -122,7 +128,11 @@ export const classification: Task = {
   ],
   afterSolve: refitIntercept,
 
-  headOf: (set) => ({ task: "classification", label: set.labelling, ...(givesLogits(set) && { calibration: OWN }) }),
+  headOf: (set) => ({
+    task: "classification",
+    label: set.labelling,
+    ...(givesLogits(set) && { calibration: IDENTITY }),
+  }),
   strata: ({ labelling, truth }) => ({ classes: labelling.classes.map(String), truth }),
 
   measure: (outcomes, { calibration }, costs) => measure(outcomes, { calibration, costs }),
@@ -132,7 +142,7 @@ export const classification: Task = {
     const ranking = criterion === "auc" || criterion === "averagePrecision" ? OF_RANKING[criterion] : undefined;
     const ranked = (scored: Outcomes, calibration?: Calibration) =>
       meanOfDefined(oneAgainstRest(scored, calibration).map((one) => Number(ranking?.(rank(one)))));
-    if (ranking && (outcomes.scores.length === 1 || givesLogits(set))) return ranked(outcomes, OWN);
+    if (ranking && (outcomes.scores.length === 1 || givesLogits(set))) return ranked(outcomes, IDENTITY);
     if (!hasTwoClasses(basis)) return Number.NaN;
     // Rows that calibrate themselves flatter every candidate alike, so then none keeps its own probabilities.
     const decision = decide(basis, { costs }, basis !== outcomes && givesLogits(set));

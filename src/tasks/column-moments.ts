@@ -1,10 +1,10 @@
 // The moments of prepared columns.
 
-import { sum } from "../linalg/arrays.js";
 import type { BinnedRows } from "../linalg/binned/rows.js";
 import { nodeBasis, nodeMasses, termsOf } from "../linalg/binned/rows.js";
 import type { DenseRows, SparseRows } from "../linalg/rows.js";
 import { isBinned, isSparse } from "../linalg/rows.js";
+import { massOf } from "./moments.js";
 
 type Moments = Record<"means" | "deviations", Float64Array>;
 
@@ -27,10 +27,11 @@ function binnedMoments(x: BinnedRows, weights?: Float64Array): Moments {
 export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array): Moments {
   if (isBinned(x)) return binnedMoments(x, weights);
   const { rows, cols, values } = x;
-  // Dense columns are measured from their first value, so that a large offset costs no digits.
-  const origins = new Float64Array(cols).map((_, j) => (isSparse(x) ? 0 : values[j]));
-  const [sums, squares] = [new Float64Array(cols), new Float64Array(cols)];
   const sparse = isSparse(x) ? x : undefined;
+  // Dense columns are measured from their first value, so that a large offset costs no digits.
+  const origins = new Float64Array(cols).map((_, j) => (sparse ? 0 : values[j]));
+  const [sums, squares] = [new Float64Array(cols), new Float64Array(cols)];
+
   const indices = sparse?.indices;
   const addRow = (from: number, to: number, weight: number) => {
     for (let k = from; k < to; k++) {
@@ -42,7 +43,7 @@ export function columnMoments(x: DenseRows | SparseRows, weights?: Float64Array)
   };
   for (let i = 0; i < rows; i++)
     addRow(sparse ? sparse.indptr[i] : i * cols, sparse ? sparse.indptr[i + 1] : (i + 1) * cols, weights?.[i] ?? 1);
-  const mass = weights ? sum(weights) : rows;
+  const mass = massOf(weights, rows);
   return {
     means: sums.map((total, j) => origins[j] + total / mass),
     deviations: sums.map((total, j) => Math.sqrt(Math.max(0, squares[j] / mass - (total / mass) ** 2))),

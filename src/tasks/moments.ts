@@ -1,12 +1,18 @@
 // Weighted summaries of one number for each row.
-import { dot, sum } from "../linalg/arrays.js";
+import { dot, positiveIndices, range, sum } from "../linalg/arrays.js";
 import { upperQuantile } from "../linalg/order.js";
+
+/** The total weight of `count` rows. */
+export const massOf = (weights: ArrayLike<number> | undefined, count: number) => (weights ? sum(weights) : count);
+
+export const rowsWithWeight = (weights: Float64Array | undefined, count: number) =>
+  weights ? positiveIndices(weights) : range(0, count);
 
 export const meanOf = (values: Float64Array, weights?: Float64Array) =>
   weights ? dot(values, weights) / sum(weights) : sum(values) / values.length;
 
 export const quantileOf = (values: Float64Array, weights: Float64Array | undefined, level: number) =>
-  upperQuantile(values, weights, (1 - level) * (weights ? sum(weights) : values.length));
+  upperQuantile(values, weights, (1 - level) * massOf(weights, values.length));
 
 /** Each value less the mean, times its weight. */
 export function centred(values: Float64Array, weights?: Float64Array): Float64Array {

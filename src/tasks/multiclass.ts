@@ -1,11 +1,9 @@
 // Many classes in one problem: the multinomial model, Crammer and Singer's SVM, or any monotone risk of their losses.
+
 import { gather, sum } from "../linalg/arrays.js";
 import type { AnyResult, Intercept } from "../solver/types.js";
-import { classFactors, classification, classTotals } from "./classification.js";
-import { defaultNu } from "./default-nu.js";
+import { classification, classTotals, costOrNu, namedFactors } from "./classification.js";
 import { centred } from "./moments.js";
-import { presetOf } from "./options.js";
-import { PRESETS } from "./presets.js";
 import type { Task } from "./task.js";
 
 /** Parts a list that has `count` entries for each row into one list for each of them. */
@@ -25,16 +23,13 @@ export const multiclass: Task = {
     const factors =
       options.classWeights === "balanced"
         ? totals.map((total) => sum(totals) / (totals.length * total))
-        : classFactors(options, labelling, 0, totals);
+        : namedFactors(options.classWeights, labelling);
     return { x, y, weights: y.map((k, i) => (weights?.[i] ?? 1) * factors[k]) };
   },
 
   *parameters({ options }, data, _k, specAt) {
     const multiclass = "joint";
-    if (options.spec) return { multiclass };
-    if (PRESETS[presetOf(options)].parameter === "c") return { multiclass, c: options.c ?? 1 };
-    const timeLimit = options.timeLimit && options.timeLimit / 2;
-    return { multiclass, nu: options.nu ?? (yield* defaultNu(data, specAt({ multiclass }), timeLimit)) };
+    return { multiclass, ...(yield* costOrNu(options, data, () => specAt({ multiclass }))) };
   },
   nullSlopes: ({ labelling }, { y, weights }) =>
     labelling.classes.map((_, k) =>

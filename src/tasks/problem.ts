@@ -3,7 +3,6 @@
 import type { Spec } from "../catalogue/spec.js";
 import type { Preparation } from "../encoders/preparation.js";
 import { InputError } from "../errors.js";
-import { sum } from "../linalg/arrays.js";
 import type { Rows } from "../linalg/rows.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import type { SolveContext } from "../solver/context.js";
@@ -13,6 +12,7 @@ import type { AnyResult, Data, SolveOptions } from "../solver/types.js";
 import { withColumns } from "./columns-in-spec.js";
 import { constrained } from "./constraints.js";
 import { guarded } from "./guards.js";
+import { massOf } from "./moments.js";
 import { byOutput } from "./multiclass.js";
 import type { PresetParameters } from "./presets.js";
 import { specOf } from "./spec-of.js";
@@ -41,7 +41,7 @@ export function* problemInSteps(
   rows?: Int32Array,
 ): Steps<Problem> {
   const { options } = set;
-  const totalWeight = data.weights ? sum(data.weights) : data.y.length;
+  const totalWeight = massOf(data.weights, data.y.length);
   const specAt = (parameters: PresetParameters) => {
     const spec = guarded(
       withColumns(specOf(options, totalWeight, parameters), preparation),

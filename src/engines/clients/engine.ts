@@ -44,7 +44,7 @@ export interface Engine {
 }
 
 /** A failure that is not the query's fault, such as a lost worker. The same query may well succeed. */
-export class PassingError extends InputError {}
+export class TransientError extends InputError {}
 
 export async function collect(pages: AsyncIterable<readonly Row[]>): Promise<Row[]> {
   const rows: Row[] = [];

@@ -23,7 +23,7 @@ export interface Page {
 }
 
 /** A request that may succeed if it is repeated. */
-interface Setback {
+interface TransientFailure {
   readonly cause: string;
   readonly retryAfterSeconds?: number;
 }
@@ -49,7 +49,7 @@ function retryAfterSeconds({ headers }: Response): number | undefined {
   return seconds > 0 ? seconds : undefined;
 }
 
-function pageIn(connection: Connection, response: Response, body: string): { page: Page } | Setback {
+function pageIn(connection: Connection, response: Response, body: string): { page: Page } | TransientFailure {
   const { status } = response;
   const cause = `answered with HTTP ${status}`;
   if (BUSY_STATUSES.includes(status)) return { cause, retryAfterSeconds: retryAfterSeconds(response) };
@@ -113,7 +113,7 @@ async function attempt(connection: Connection, url: string, request: RequestInit
 async function fetchPage(connection: Connection, url: string, request: RequestInit, signal?: AbortSignal) {
   const began = performance.now();
   for (;;) {
-    const outcome: { page: Page } | Setback = await attempt(connection, url, request, signal);
+    const outcome: { page: Page } | TransientFailure = await attempt(connection, url, request, signal);
     if ("page" in outcome) return outcome.page;
     const { cause, retryAfterSeconds: asked = 0 } = outcome;
     const waited = (performance.now() - began) / 1000;

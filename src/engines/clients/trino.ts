@@ -2,7 +2,7 @@
 import { InputError, type Wording, worded } from "../../errors.js";
 import { trino } from "../../formats/sql/dialects/trino.js";
 import { sqlTable } from "../../formats/sql/syntax.js";
-import { collect, type Engine, PassingError, type Row, storedColumns } from "./engine.js";
+import { collect, type Engine, type Row, storedColumns, TransientError } from "./engine.js";
 import { type Connection, type Page, statementPages } from "./trino-protocol.js";
 
 const FORM = "trino://user@host:8080 or trino+https://user@host:8443, with /catalog/schema at the end if you like";
@@ -61,8 +61,8 @@ const REMEDIES = new Map<string, Wording>([
 function queryError({ message, errorName, errorType }: NonNullable<Page["error"]>, secrets: readonly string[]) {
   const text = secrets.reduce((rest, secret) => rest.replaceAll(secret, "…"), String(message));
   const remedy = REMEDIES.get(errorName);
-  const isPassing = (errorType === "INTERNAL_ERROR" && !remedy) || errorName === "SERVER_STARTING_UP";
-  return new (isPassing ? PassingError : InputError)(
+  const isTransient = (errorType === "INTERNAL_ERROR" && !remedy) || errorName === "SERVER_STARTING_UP";
+  return new (isTransient ? TransientError : InputError)(
     (option) => `Trino failed: ${text.replace(/^line \d+:\d+: /, "")}${remedy ? `; ${worded(remedy, option)}` : ""}`,
     { code: "engine" },
   );

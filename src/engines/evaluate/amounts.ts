@@ -4,7 +4,7 @@ import { balanced, sqlDouble } from "../../formats/sql/syntax.js";
 import { sum } from "../../linalg/arrays.js";
 import type { ModelData } from "../../model/model-data.js";
 import { emptyLabels, KEY, ROWS, total, WEIGHT } from "../prepare/profile.js";
-import { type Judging, type Measured, SUMS } from "./judging.js";
+import { type Measured, SUMS, type SumSource } from "./sums.js";
 
 /** Those metrics that are a mean over the rows. `y` is the truth, and q0, q1 and so on are the quantiles. */
 function meansOf({ label: { link, quantiles: levels } }: ModelData): Record<string, string> {
@@ -26,7 +26,7 @@ function meansOf({ label: { link, quantiles: levels } }: ModelData): Record<stri
   };
 }
 
-export async function measureAmounts({ table, model, label, scan }: Judging): Promise<Measured> {
+export async function measureAmounts({ table, model, label, scan }: SumSource): Promise<Measured> {
   const { prediction, quantiles } = decisionsOf(model, table.engine.dialect);
   const columns = (quantiles.length > 0 ? quantiles : [prediction]).map((sql, k) => `${sql} AS q${k}`);
   // The variance is taken about an amount that is near the mean, so that it loses no digits.

@@ -13,7 +13,7 @@ import type { Row } from "../clients/engine.js";
 import { miniatureOf } from "../prepare/levels.js";
 import { changedRows } from "../prepare/preview.js";
 import { groupsOf, KEY, LABEL, ROWS, refuseEmptyLabels, talliesOf, total, WEIGHT } from "../prepare/profile.js";
-import { type Judging, type Measured, SUMS } from "./judging.js";
+import { type Measured, SUMS, type SumSource } from "./sums.js";
 
 /** Up to this many rows, each score is a bin of its own. */
 const MOST_BINS = 100_000;
@@ -92,7 +92,7 @@ function metricsOf(
 }
 
 /** The true class of a cell's rows, by the task's own reading of the label. */
-function truthFinder({ table, model, options, label }: Judging, cells: readonly Row[]) {
+function truthFinder({ table, model, options, label }: SumSource, cells: readonly Row[]) {
   refuseEmptyLabels(table, label, cells);
   const { miniature, rowOf } = miniatureOf(table, label, talliesOf(cells, LABEL));
   const labelling = options.label === undefined ? model.label : { ...model.label, column: label, normal: undefined };
@@ -109,15 +109,15 @@ const alarmsIn = (cells: readonly Row[]) => ({
     ) / total(cells, WEIGHT),
 });
 
-export async function measureClasses(judging: Judging): Promise<Measured> {
-  const { table, model, options, label, scan } = judging;
+export async function measureClasses(source: SumSource): Promise<Measured> {
+  const { table, model, options, label, scan } = source;
   const { dialect } = table.engine;
   const { from, sums } = probabilitySums(model, dialect);
   const ranked = model.classifiers.map((_, k) => rankingScore(model, k, dialect));
   const moments = ranked.flatMap((score) => [`sum(k2 * ${score})`, `sum(k2 * ${score} * ${score})`]);
   const cells = await scan(decisionsOf(model, dialect).choice, [...moments, ...sums], from);
   if (label === "") return { cells, measure: (isIncluded = () => true) => alarmsIn(cells.filter(isIncluded)) };
-  const truthOf = truthFinder(judging, cells);
+  const truthOf = truthFinder(source, cells);
   const groups = groupsOf(table, options.by, cells).levels.length;
   checkGroupsToMeasure(options.by, groups);
 

@@ -19,7 +19,7 @@ import { type EngineSource, type RemoteTable, withTable } from "../remote-table.
 import { scoringIn } from "../scoring.js";
 import { measureAmounts } from "./amounts.js";
 import { measureClasses } from "./classes.js";
-import { BAD_WEIGHTS, type Judging } from "./judging.js";
+import { BAD_WEIGHTS, type SumSource } from "./sums.js";
 
 /** Ends a result early if a wrong column makes it huge. */
 const MOST_CELLS = 2_000_000;
@@ -48,7 +48,7 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
   });
 
   const basics = ["count(CASE WHEN k2 > 0 THEN 1 END)", "sum(k2)", "count(*) - count(CASE WHEN k2 >= 0 THEN 1 END)"];
-  const scan: Judging["scan"] = async (key, sums, from) => {
+  const scan: SumSource["scan"] = async (key, sums, from) => {
     const list = [isAmount ? "''" : asText("k0"), asText("k1"), key, ...basics, ...sums];
     const all = await table.scan(
       `${scored}\n${select(list, from)} GROUP BY ${isAmount ? "" : "k0, "}k1, 3 LIMIT ${MOST_CELLS}`,
@@ -65,8 +65,8 @@ async function evaluateTable(model: ModelData, table: RemoteTable, options: Eval
     if (cells.length > 0) return cells;
     throw new InputError(`${table.name} has no rows of positive weight to judge the model on`, { code: "data" });
   };
-  const judging = { table, model, options, label: name, scan };
-  const { cells, measure } = await (isAmount ? measureAmounts : measureClasses)(judging);
+  const sums = { table, model, options, label: name, scan };
+  const { cells, measure } = await (isAmount ? measureAmounts : measureClasses)(sums);
   const overall = { classes: model.label.classes, ...measure() };
   if (by === undefined) return overall;
   const { levels, codeOf } = groupsOf(table, by, cells);

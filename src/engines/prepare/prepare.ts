@@ -5,12 +5,12 @@ import { preparationFrom, summarise } from "../../encoders/fit.js";
 import { type Preparation, widthOf } from "../../encoders/preparation.js";
 import { type AmountPlan, valuesOf } from "../../encoders/values.js";
 import { describeValue, InputError } from "../../errors.js";
-import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf } from "../../table/cells.js";
 import { numberFormatFor, numbersOf } from "../../table/number-column.js";
 import { columnOf } from "../../table/table.js";
 import { checkGroupCount } from "../../tasks/guards.js";
-import { findLabelling, type Labelling, MAX_CLASSES } from "../../tasks/labels.js";
+import { FEW_VALUES, findLabelling, type Labelling, MAX_CLASSES } from "../../tasks/labels.js";
+import { rowsWithWeight } from "../../tasks/moments.js";
 import type { FitOptions } from "../../tasks/options.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { chooseColumns, noFeatures, scalingOf, type TrainingSet, withTask } from "../../tasks/training-set.js";
@@ -66,7 +66,7 @@ export async function prepare(table: RemoteTable, given: FitOptions, leastSample
   if (
     shown &&
     isClass &&
-    categoriesOf(sample, shown.name).levels.length > Math.min(MAX_CLASSES, Math.max(20, sample.rowCount / 2))
+    categoriesOf(sample, shown.name).levels.length > Math.min(MAX_CLASSES, Math.max(FEW_VALUES, sample.rowCount / 2))
   )
     findLabelling(sample, shown.name);
   if (worstGroup !== undefined) checkGroupCount(worstGroup, categoriesOf(sample, worstGroup).levels.length);
@@ -78,7 +78,7 @@ export async function prepare(table: RemoteTable, given: FitOptions, leastSample
   const ignored = planned.filter((plan) => "reason" in plan);
   if (plans.length === 0) throw noFeatures(table.name, ignored);
 
-  const kept = positiveIndices(weights ?? new Float64Array(sample.rowCount).fill(1));
+  const kept = rowsWithWeight(weights, sample.rowCount);
   // A sample may lack a rare class, so classes wait for the profile.
   const fromSample = isClass ? undefined : taskOf({ options }).readLabel(sample, shown, weights, options);
   const numbersIn = (column?: string): Amount | undefined =>
@@ -89,10 +89,10 @@ export async function prepare(table: RemoteTable, given: FitOptions, leastSample
     exposure: numbersIn(options.exposure),
     weights: numbersIn(weightColumn),
     group: worstGroup,
-    rough: plans.map((plan) => summarise(plan, { table: sample, rows: kept, weights })),
+    sampled: plans.map((plan) => summarise(plan, { table: sample, rows: kept, weights })),
   });
   let roles = rolesNow();
-  checkWidth(preparationFrom(roles.rough, scalingOf(options)));
+  checkWidth(preparationFrom(roles.sampled, scalingOf(options)));
   let profile = await profileOf(table, roles, options);
   if (sample.rowCount < rows && options.scale !== "none") {
     const suspects = profile.features.flatMap((one, feature) =>

@@ -16,6 +16,7 @@ const MOST_CELLS = 5e6;
 export async function previewOf(table: RemoteTable, used: ReadonlySet<Column>, least = 0): Promise<Preview> {
   const names = table.header.columns.filter((column) => used.has(column)).map(({ name }) => name);
   if (names.length === 0) throw new InputError(`every column of ${table.name} is ignored`, { field: "ignore" });
+  // A column of a type that cannot be read is refused before any scan.
   names.forEach(table.column);
   const rows = await countRows(table);
   if (rows === 0) throw new InputError(`${table.name} has no rows to learn from`, { code: "data" });

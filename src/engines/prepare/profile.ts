@@ -8,6 +8,7 @@ import { featureName } from "../../formats/sql/scoring.js";
 import { asText, select, sqlDouble } from "../../formats/sql/syntax.js";
 import { classCodes, findLabelling, type Labelling } from "../../tasks/labels.js";
 import type { TableOptions } from "../../tasks/options.js";
+import { counted } from "../../wording.js";
 import type { Row } from "../clients/engine.js";
 import type { RemoteTable } from "../remote-table.js";
 import { codesByValue, levelsOf, miniatureOf, type Tally } from "./levels.js";
@@ -61,7 +62,7 @@ export const talliesOf = (rows: readonly Row[], j: number) =>
 
 export const emptyLabels = (table: RemoteTable, column: string, count: number) =>
   new InputError(
-    `${table.name}, column ${describeValue(column)}: the label is NULL or empty in ${count} row${count > 1 ? "s" : ""}; ` +
+    `${table.name}, column ${describeValue(column)}: the label is NULL or empty in ${counted(count, "row")}; ` +
       "fill it in, or use a view without those rows",
     { code: "data", column },
   );
@@ -76,43 +77,43 @@ export function refuseEmptyLabels(table: RemoteTable, column: string, rows: read
 export const groupsOf = (table: RemoteTable, column: string | undefined, rows: readonly Row[]) =>
   column === undefined ? { levels: [""], codeOf: new Map([["", 0]]) } : levelsOf(table, column, talliesOf(rows, GROUP));
 
-function numericProfile(rough: NumericSummary, rows: readonly Row[], at: number, table: RemoteTable): FeatureProfile {
+function numericProfile(sampled: NumericSummary, rows: readonly Row[], at: number, table: RemoteTable): FeatureProfile {
   const [missingRows, missing, first, second, absolute] = [0, 1, 2, 3, 4].map((k) => total(rows, at + k));
   if (!Number.isFinite(second))
     throw new InputError(
-      `${table.name}, column ${describeValue(rough.column)}: a value is infinite or too large to square; correct it`,
-      { code: "data", column: rough.column },
+      `${table.name}, column ${describeValue(sampled.column)}: a value is infinite or too large to square; correct it`,
+      { code: "data", column: sampled.column },
     );
   const present = missingRows === total(rows, ROWS) ? 0 : total(rows, WEIGHT) - missing;
   const shift = present && first / present;
   return {
-    ...rough,
+    ...sampled,
     missingRows,
     low: rows.reduce((low, row) => Math.min(low, Number(row[at + 5] ?? low)), Infinity),
     high: rows.reduce((high, row) => Math.max(high, Number(row[at + 6] ?? high)), -Infinity),
     distance: present && absolute / present,
     missing,
     present,
-    mean: rough.median + shift,
+    mean: sampled.median + shift,
     variance: present && Math.max(0, second / present - shift ** 2),
   };
 }
 
 function categoryProfile(
-  rough: CategorySummary,
+  sampled: CategorySummary,
   rows: readonly Row[],
   at: number,
   table: RemoteTable,
   name: string,
 ): FeatureProfile {
-  const column = table.column(rough.column);
+  const column = table.column(sampled.column);
   const found = rows.flatMap((row) => Object.entries<number>(JSON.parse(String(row[at]))));
   const { levels, counts, codeOf } = levelsOf(
     table,
-    rough.column,
+    sampled.column,
     found.map(([value, count]) => [value, count, count]),
   );
-  return { ...rough, levels, counts, weights: counts, code: coded(name, column, codeOf, 1) };
+  return { ...sampled, levels, counts, weights: counts, code: coded(name, column, codeOf, 1) };
 }
 
 const [CHECKSUM, LEAST, LARGEST, UNLABELLED, UNEXPOSED, FEATURES] = [5, 6, 7, 8, 9, 10];
@@ -141,7 +142,7 @@ function checkAmounts(table: RemoteTable, { amount, exposure }: Roles, unlabelle
 }
 
 export async function profileOf(table: RemoteTable, roles: Roles, options: TableOptions): Promise<Profile> {
-  const sums = roles.rough.map((summary, f) => {
+  const sums = roles.sampled.map((summary, f) => {
     const x = featureName(f);
     if (summary.kind === "category") return [table.engine.dialect.counts(x)];
     // Moments about a value near the mean lose no digits.
@@ -196,12 +197,12 @@ export async function profileOf(table: RemoteTable, roles: Roles, options: Table
   }
 
   const startOf = (f: number) => FEATURES + sums.slice(0, f).flat().length;
-  const features = roles.rough.map((rough, f) =>
-    rough.kind === "category"
-      ? categoryProfile(rough, weighed, startOf(f), table, featureName(f))
-      : numericProfile(rough, weighed, startOf(f), table),
+  const features = roles.sampled.map((sampled, f) =>
+    sampled.kind === "category"
+      ? categoryProfile(sampled, weighed, startOf(f), table, featureName(f))
+      : numericProfile(sampled, weighed, startOf(f), table),
   );
-  const missing = roles.rough.map(({ kind }, f) => (kind === "category" ? 0 : total(all, startOf(f))));
+  const missing = roles.sampled.map(({ kind }, f) => (kind === "category" ? 0 : total(all, startOf(f))));
   const stratum =
     code +
     (roles.group === undefined ? "" : ` + ${classes} * ${coded("grp", table.column(roles.group), groups.codeOf)}`);

@@ -18,7 +18,7 @@ export interface Roles {
   readonly weights?: Amount;
   readonly group?: string;
   /** The features, as the sample shows them. */
-  readonly rough: readonly Scalar<ColumnSummary>[];
+  readonly sampled: readonly Scalar<ColumnSummary>[];
 }
 
 /** Stands for NULL among whole numbers. */
@@ -69,20 +69,19 @@ function featureOf(table: RemoteTable, plan: Scalar<ColumnSummary>, complete: bo
 }
 
 /**
- * The features, `label`, `grp`, `weight`, any `amount`, `exposure` and `extra` columns, and two hashes.
- * `id` is the same for rows that differ only in weight. The sum of
- * `checksum` does not depend on the rows' order, and tells whether they have changed.
- * `complete` says which features are known to have no missing value.
+ * The features, `label`, `grp`, `weight`, any `amount`, `exposure` and `extra` columns, and two hashes. `id` is the same
+ * for rows that differ only in weight. The sum of `checksum` does not depend on the rows' order, and tells whether they
+ * have changed. `complete` says which features are known to have no missing value.
  */
 export function readRows(
   table: RemoteTable,
-  { label, amount, exposure, weights, group, rough }: Roles,
+  { label, amount, exposure, weights, group, sampled }: Roles,
   complete: readonly boolean[] = [],
   extra: readonly string[] = [],
 ): string {
   const { hash } = table.engine.dialect;
   const list = [
-    ...rough.map((plan, f) => `${featureOf(table, plan, complete[f])} AS ${featureName(f)}`),
+    ...sampled.map((plan, f) => `${featureOf(table, plan, complete[f])} AS ${featureName(f)}`),
     `${label === undefined ? "''" : storedValue(table, label)} AS label`,
     ...(amount ? [`${amountOf(table, amount)} AS amount`] : []),
     ...(exposure ? [`${amountOf(table, exposure)} AS exposure`] : []),
@@ -96,7 +95,7 @@ export function readRows(
     numbers.push(`${sqlDouble((2 + Math.sin(numbers.length + 1)) / scale)} * ${value}`);
   const mixLevel = (value: string, column: string) =>
     table.column(column).type === "integer" ? mix(`(${value} % 1000003)`, 1) : texts.push(value);
-  for (const [f, summary] of rough.entries()) {
+  for (const [f, summary] of sampled.entries()) {
     if (summary.kind === "category") mixLevel(featureName(f), summary.column);
     else {
       const spread = Math.sqrt(summary.variance) || 1;

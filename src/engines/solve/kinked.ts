@@ -5,10 +5,11 @@ import { dot, scaled, sum } from "../../linalg/arrays.js";
 import { valueOfRisk } from "../../problem/evaluate.js";
 import { interceptSlack } from "../../problem/intercept.js";
 import type { Point } from "../../problem/problem.js";
-import { bandFor } from "./band.js";
+import { calibratedSample } from "./calibrated-sample.js";
+import { samplingNearKink } from "./kink-sampling.js";
 import type { Found, Part } from "./passes.js";
-import type { Posing, Scanner, ScanResult } from "./posing.js";
-import { standIn } from "./stand-in.js";
+import type { ProblemBuilder } from "./problem-builder.js";
+import type { Scanner, ScanResult } from "./scanner.js";
 
 /** Each shell is twice as far from the kink as the last, so moving its rows to their mean takes none across. */
 const SHELLS = 48;
@@ -19,11 +20,11 @@ const [SLICES, DIRECTIONS] = [12, 2];
 
 export class KinkedScanner implements Scanner {
   private directions: Point[] = [];
-  /** The best picture so far of the rows near the kink. */
+  /** The best estimate so far of the rows near the kink. */
   private latest: readonly Part[];
 
   constructor(
-    private readonly posing: Posing,
+    private readonly builder: ProblemBuilder,
     private readonly sample: readonly Found[],
     first: readonly Part[],
   ) {
@@ -35,52 +36,55 @@ export class KinkedScanner implements Scanner {
   }
 
   async pass(point: Point, size: number): Promise<ScanResult> {
-    const { posing, sample } = this;
-    const kinks = posing.byGroup(this.latest).map((own) => {
-      const found = posing.objective.risk.kinks?.(posing.lossesOf(own, point), Float64Array.from(own, posing.massOf));
+    const { builder, sample } = this;
+    const kinks = builder.byGroup(this.latest).map((own) => {
+      const found = builder.objective.risk.kinks?.(
+        builder.lossesOf(own, point),
+        Float64Array.from(own, builder.massOf),
+      );
       return found?.[0] ?? 0;
     });
-    const distances = posing
+    const distances = builder
       .lossesOf(sample, point)
-      .map((loss, i) => Math.abs(loss - kinks[posing.groupOf(sample[i])]));
-    const band = bandFor(sample, distances, kinks[0], size);
-    const { typical, edge } = band;
+      .map((loss, i) => Math.abs(loss - kinks[builder.groupOf(sample[i])]));
+    const sampling = samplingNearKink(sample, distances, kinks[0], size);
+    const { typical, radius } = sampling;
     const tied = sample.filter((_, i) => distances[i] < TIED * typical);
-    const crowded = tied.length > 3 * posing.passes.cols + 0.01 * sample.length && edge < TIED * typical;
+    const crowded = tied.length > 3 * builder.passes.cols + 0.01 * sample.length && radius < TIED * typical;
 
-    const nearest = sqlDouble(band.nearest);
-    const family = "2 * shell + CASE WHEN z > 0 THEN 1 ELSE 0 END";
-    const { images, offset } = posing.argumentSql(point);
-    const noise = posing.noiseAt(point);
-    const found = await posing.passes.run({
+    const nearest = sqlDouble(sampling.nearest);
+    const shellAndSide = "2 * shell + CASE WHEN z > 0 THEN 1 ELSE 0 END";
+    const { images, offset } = builder.argumentSql(point);
+    const noise = builder.noiseAt(point);
+    const found = await builder.passes.run({
       steps: [
-        { z: `${images[0]} + ${offset} + ${posing.byStratum((part) => noise - kinks[posing.groupOf(part)])}` },
+        { z: `${images[0]} + ${offset} + ${builder.byStratum((part) => noise - kinks[builder.groupOf(part)])}` },
         { distance: `greatest(abs(z), ${nearest})` },
         { shell: `least(${SHELLS - 1}e0, ceil(log2(distance / ${nearest})))` },
       ],
-      chance: `${sqlDouble(edge)} * importance / distance`,
+      chance: `${sqlDouble(radius)} * importance / distance`,
       cell: crowded
-        ? `${family} + CASE WHEN abs(z) < ${sqlDouble(TIED * typical)} THEN ${2 * SHELLS} * (${this.slice(tied)}) ELSE 0 END`
-        : family,
+        ? `${shellAndSide} + CASE WHEN abs(z) < ${sqlDouble(TIED * typical)} THEN ${2 * SHELLS} * (${this.slice(tied)}) ELSE 0 END`
+        : shellAndSide,
       totals: ["min(z)", "max(z)", "sum(weight * z)"],
     });
-    const estimate = standIn(found, ({ stratum, cell }) => stratum * 2 * SHELLS + (cell % (2 * SHELLS)));
+    const estimate = calibratedSample(found, ({ stratum, cell }) => stratum * 2 * SHELLS + (cell % (2 * SHELLS)));
     this.latest = estimate;
 
     // Each cell's losses are spread to its two ends, which by convexity is exact unless the kink lies between them.
     const ends = found.flatMap(({ stratum, weight, totals: [low, high, total] }) => {
-      const kink = kinks[posing.groupOf({ stratum })];
+      const kink = kinks[builder.groupOf({ stratum })];
       const upper = high > low ? Math.max(0, Math.min(weight, (total - weight * low) / (high - low))) : 0;
       return [
         { stratum, weight: weight - upper, loss: low + kink },
         { stratum, weight: upper, loss: high + kink },
       ].filter((end) => end.weight > 0);
     });
-    const [labelled, losses] = [posing.labelled(ends), Float64Array.from(ends, ({ loss }) => loss)];
-    const risk = valueOfRisk(labelled.risk, losses, labelled.p, posing.workspace);
+    const [labelled, losses] = [builder.labelled(ends), Float64Array.from(ends, ({ loss }) => loss)];
+    const risk = valueOfRisk(labelled.risk, losses, labelled.p, builder.workspace);
     return {
       risk,
-      pose: () => ({ problem: posing.pose(found), estimate: posing.pose(estimate) }),
+      pose: () => ({ problem: builder.pose(found), estimate: builder.pose(estimate) }),
       slack: () => interceptSlack(labelled, losses, risk),
     };
   }
@@ -90,7 +94,7 @@ export class KinkedScanner implements Scanner {
    * cut along the directions that relaxations exploited, and along one feature that each row picks for itself.
    */
   private slice(tied: readonly Found[]): string {
-    const { halves = [], score } = this.posing.passes.design;
+    const { halves = [], score } = this.builder.passes.design;
     const pick = `id % ${halves.length}`;
     const along = this.directions.map(({ w }, k) => {
       const scores = Float64Array.from(tied, ({ x }) => dot(w, x));

@@ -17,12 +17,12 @@ import { solveByWorkingSet } from "../../solver/reductions/rows/loop.js";
 import type { Reading } from "../../solver/reductions/rows/source.js";
 import type { TraceEntry } from "../../solver/trace.js";
 import { traced } from "../../solver/trace.js";
+import { calibratedByStratum } from "./calibrated-sample.js";
 import { compileForEngine } from "./compile.js";
 import type { Found, Passes } from "./passes.js";
-import type { Posing } from "./posing.js";
+import type { ProblemBuilder } from "./problem-builder.js";
 import type { Scan } from "./sql-source.js";
 import { awaited, mostRows, SqlSource } from "./sql-source.js";
-import { standInOf } from "./stand-in.js";
 
 /** The sample's optimum. If it has none, because it falls without end, the best point within a ball that it does reach. */
 function* firstGuess(source: SqlSource, trace: TraceEntry[]): Reading<Scan, Point> {
@@ -33,8 +33,8 @@ function* firstGuess(source: SqlSource, trace: TraceEntry[]): Reading<Scan, Poin
     for (const _ of runPlan({ certificate, plan: PLAN, trace })) yield undefined;
     return certificate;
   }
-  const rough = yield* solved(problem.regularizer);
-  if (rough.verdict !== "unbounded") return (rough.verdict !== "trivial" && rough.point) || (point as Point);
+  const ofSample = yield* solved(problem.regularizer);
+  if (ofSample.verdict !== "unbounded") return (ofSample.verdict !== "trivial" && ofSample.point) || (point as Point);
   const { terms, signs } = problem.regularizer;
   const { regularizer } = compileForEngine({ risk: mean(), regularizer: [ball(l2(), 1)] }, source.cols).objective;
   return (yield* solved(new Regularizer([...terms, ...regularizer.terms], signs))).point ?? (point as Point);
@@ -59,7 +59,7 @@ const isQuickerWhole = (passes: Passes, weights: number) =>
 
 function* search(
   source: SqlSource,
-  { passes }: Posing,
+  { passes }: ProblemBuilder,
   drawn: readonly Found[],
   trace: TraceEntry[],
 ): Reading<Scan, void> {
@@ -89,29 +89,29 @@ function* search(
 
 /** A solve that yields each scan. Its result has no dual, which would have an entry for each row. */
 export function engineRun(
-  posing: Posing,
+  builder: ProblemBuilder,
   drawn: readonly Found[],
   tolerance: number,
 ): Run<Point, { w: Float64Array; b: number | Float64Array }, Scan> {
-  const { passes } = posing;
+  const { passes } = builder;
   const { weights } = passes.prepared.profile;
   const strata = Array.from(weights, (weight, stratum) => ({ stratum, weight })).filter(({ weight }) => weight > 0);
   const hasAmounts = passes.prepared.roles.amount !== undefined;
-  const problem = posing.labelled(hasAmounts ? standInOf(drawn) : strata);
+  const problem = builder.labelled(hasAmounts ? calibratedByStratum(drawn) : strata);
   const found = drain(nullModelOf(problem));
   // The strata alone settle the best model with w = 0, but a sample of amounts only estimates it.
   const isExact = !hasAmounts || drawn.every(({ kept }) => kept) || found.value === -Infinity;
-  const source = new SqlSource(posing, drawn, problem, isExact ? found : { ...found, value: Infinity }, tolerance);
+  const source = new SqlSource(builder, drawn, problem, isExact ? found : { ...found, value: Infinity }, tolerance);
   const zero = new Float64Array(source.cols);
   return {
     problem,
     certificate: source.certificate,
     *search(trace) {
-      yield* search(source, posing, drawn, trace);
+      yield* search(source, builder, drawn, trace);
       if (!isExact) yield* source.tryConstant();
     },
     onInputRows: () => new Float64Array(0),
     modelOf: (point, { status }) =>
-      posing.toModel(!point ? { w: zero, b: found.b } : status === "optimal" ? source.centred(point) : point),
+      builder.toModel(!point ? { w: zero, b: found.b } : status === "optimal" ? source.centred(point) : point),
   };
 }

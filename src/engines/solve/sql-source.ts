@@ -11,10 +11,11 @@ import { madeFeasible, objectiveAt } from "../../problem/evaluate.js";
 import type { NullProblem, Point, Problem } from "../../problem/problem.js";
 import { isHomogeneous } from "../../problem/problem.js";
 import type { Aggregated, DataPass, Reading, RowSource } from "../../solver/reductions/rows/source.js";
+import { calibratedByStratum } from "./calibrated-sample.js";
 import { KinkedScanner } from "./kinked.js";
 import type { Found, Part, Passes } from "./passes.js";
-import type { Posing, Scanner, ScanResult } from "./posing.js";
-import { standInOf } from "./stand-in.js";
+import type { ProblemBuilder } from "./problem-builder.js";
+import type { Scanner, ScanResult } from "./scanner.js";
 import { TangentScanner } from "./tangents.js";
 
 export type Scan = Promise<unknown>;
@@ -31,7 +32,7 @@ export const mostRows = ({ design }: Passes) => MOST_CELLS / (design.width + 20)
 export function usualRows(passes: Passes, outputs = 1): number {
   const { rows, cols, design, prepared } = passes;
   const { groups } = prepared.profile;
-  // Each of the groups that are worst off needs its own picture of the curvature.
+  // Each of the groups that are worst off needs its own estimate of the curvature.
   const least = design.rowsPerWeight * (cols + 2) * Math.min(groups, 2) * Math.sqrt(outputs) + 250 * groups;
   return Math.min(mostRows(passes), Math.max(1.5 * Math.sqrt(rows * cols), least));
 }
@@ -62,36 +63,36 @@ export class SqlSource implements RowSource<Scan> {
   readonly #bounds: Bounds<Point>;
   /** How far b may move at each point that was scanned. */
   private readonly slacks = new WeakMap<Point, () => number>();
-  private readonly standIn: readonly Part[];
+  private readonly calibrated: readonly Part[];
   private readonly scanner: Scanner;
   private readonly bottom: Address;
 
   constructor(
-    private readonly posing: Posing,
+    private readonly builder: ProblemBuilder,
     drawn: readonly Found[],
     private readonly nullProblem: NullProblem,
     nullModel: NullModel,
     tolerance: number,
   ) {
     this.#bounds = new Bounds<Point>(nullModel, tolerance);
-    this.rows = posing.passes.rows;
-    this.cols = posing.outputs * posing.passes.cols;
+    this.rows = builder.passes.rows;
+    this.cols = builder.outputs * builder.passes.cols;
     this.#bounds.acceptPoint({ w: new Float64Array(this.cols), b: nullModel.b }, nullModel.value);
     this.certificate = new Certificate(this.#bounds);
-    this.sampleSize = usualRows(posing.passes, posing.outputs);
-    this.bottom = posing.workspace.top;
-    this.standIn = standInOf(drawn);
+    this.sampleSize = usualRows(builder.passes, builder.outputs);
+    this.bottom = builder.workspace.top;
+    this.calibrated = calibratedByStratum(drawn);
     const kept = drawn.filter((part) => part.kept);
     this.scanner =
-      posing.separable.loss.kinks && !posing.objective.link && posing.passes.design.halves
-        ? new KinkedScanner(posing, kept, this.standIn)
-        : new TangentScanner(posing, kept, this.standIn);
+      builder.separable.loss.kinks && !builder.objective.link && builder.passes.design.halves
+        ? new KinkedScanner(builder, kept, this.calibrated)
+        : new TangentScanner(builder, kept, this.calibrated);
   }
 
   // biome-ignore lint/correctness/useYield: the sample is already here
   *sample(): Reading<Scan, Problem> {
-    this.posing.workspace.top = this.bottom;
-    return this.posing.pose(this.standIn);
+    this.builder.workspace.top = this.bottom;
+    return this.builder.pose(this.calibrated);
   }
 
   *pass(guess: Point, size: number): Reading<Scan, DataPass<Scan>> {
@@ -134,14 +135,14 @@ export class SqlSource implements RowSource<Scan> {
   /** The proof for a table that has been fetched whole. All that it shows holds here. */
   whole(rows: readonly Found[]): LinearCertificate {
     const bounds = this.#bounds;
-    this.posing.workspace.top = this.bottom;
-    return new LinearCertificate(this.posing.pose(rows), bounds.nullModel, bounds.tolerance, {
+    this.builder.workspace.top = this.bottom;
+    return new LinearCertificate(this.builder.pose(rows), bounds.nullModel, bounds.tolerance, {
       lift: (solved) => bounds.adopt(solved, (point) => point),
     });
   }
 
   private scan(point: Point, size: number) {
-    return awaited(this.scanner.pass(point, Math.min(mostRows(this.posing.passes), Math.max(size, this.sampleSize))));
+    return awaited(this.scanner.pass(point, Math.min(mostRows(this.builder.passes), Math.max(size, this.sampleSize))));
   }
 
   private *aggregate(
@@ -151,10 +152,10 @@ export class SqlSource implements RowSource<Scan> {
     given?: ScanResult,
   ): Reading<Scan, Aggregated | undefined> {
     // Larger scans have stopped being possible, and several of the largest have not helped.
-    if (size > 8 * mostRows(this.posing.passes)) return undefined;
+    if (size > 8 * mostRows(this.builder.passes)) return undefined;
     const scanned = given ?? (yield* this.scan(point, size));
     if (!Number.isFinite(scanned.risk)) return undefined;
-    this.posing.workspace.top = this.bottom;
+    this.builder.workspace.top = this.bottom;
     const { problem, estimate } = scanned.pose();
     const bounds = this.#bounds;
     // No multiplier comes back for each row: there are too many.

@@ -8,15 +8,15 @@ import { sum } from "../../linalg/arrays.js";
 import type { Prepared } from "../prepare/prepare.js";
 import { carriedBy, readRows } from "../prepare/reading.js";
 import type { Design } from "./design.js";
-import { shapeOf } from "./shapes.js";
+import { statisticsOf } from "./feature-statistics.js";
 
 /** With `centred`, the columns are centred whatever the preparation does, since only b moves. */
 export function straightDesign({ table, roles, profile, preparation }: Prepared, centred: boolean): Design {
   const cols = widthOf(preparation);
-  const shapes = preparation.features.map((feature, f) =>
-    shapeOf(feature, profile.features[f], featureName(f), sum(profile.counts), centred),
+  const statistics = preparation.features.map((feature, f) =>
+    statisticsOf(feature, profile.features[f], featureName(f), sum(profile.counts), centred),
   );
-  const features = shapes.map(({ feature }) => feature);
+  const features = statistics.map(({ feature }) => feature);
   const scope = scopeOf(features, table.engine.dialect);
   const terms = features.flatMap((feature, f) =>
     "levels" in feature
@@ -31,12 +31,12 @@ export function straightDesign({ table, roles, profile, preparation }: Prepared,
   return {
     preparation,
     cols,
-    columnNorms: Float64Array.from(shapes.flatMap(({ columnNorms }) => columnNorms)),
+    columnNorms: Float64Array.from(statistics.flatMap(({ columnNorms }) => columnNorms)),
     width: cols,
     rowsPerWeight: 250,
     from: `(${select([...values, ...carriedBy(roles, profile), "id"], readRows(table, roles, complete))})`,
-    leverage: `${balanced(shapes.map(({ leverage }) => leverage))} / ${sqlDouble(cols)}`,
-    halves: shapes.map(({ half }) => half),
+    leverage: `${balanced(statistics.map(({ leverage }) => leverage))} / ${sqlDouble(cols)}`,
+    halves: statistics.map(({ half }) => half),
     score: (w, b) => sqlOf(scoreExpression({ features }, w, b), scope),
     centring: (w) =>
       w.reduce((total, value, j) => total + (value * (own[j].centre - model[j].centre)) / own[j].scale, 0),

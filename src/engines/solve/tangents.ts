@@ -1,14 +1,16 @@
 // Smooth risks, and any risk of a link. Some rows are fetched for their curvature, and the rest come back as the sum of
 // their tangents.
+
 import { maximum } from "../../catalogue/combinations.js";
 import type { Link } from "../../catalogue/types.js";
 import { balanced, sqlDouble } from "../../formats/sql/syntax.js";
 import { largestMagnitude, scaled, sum } from "../../linalg/arrays.js";
 import { lossesOf } from "../../problem/evaluate.js";
 import type { Point } from "../../problem/problem.js";
-import { bandFor } from "./band.js";
+import { samplingNearKink } from "./kink-sampling.js";
 import type { Found, Part } from "./passes.js";
-import type { Posing, Scanner, ScanResult } from "./posing.js";
+import type { ProblemBuilder } from "./problem-builder.js";
+import type { Scanner, ScanResult } from "./scanner.js";
 import { type TangentRisk, tangentRisk, withLinearRows } from "./tangent-risk.js";
 
 /** The share of the fetched rows that is chosen without regard to curvature. */
@@ -32,38 +34,38 @@ function curvaturesOf(link: Link, z: Float64Array, outputs: number): Float64Arra
 }
 
 export class TangentScanner implements Scanner {
-  /** The best c of each group at a point, by the best picture of the rows so far. */
+  /** The best c of each group at a point, by the best estimate of the rows so far. */
   private shiftsAt: (point: Point) => number[];
 
-  /** `drawn` are the rows that were kept in a first pass, and `sample` is their stand-in for all. */
+  /** `drawn` are the rows that were kept in a first pass, and `sample` is those calibrated to all rows. */
   constructor(
-    private readonly posing: Posing,
+    private readonly builder: ProblemBuilder,
     private readonly drawn: readonly Found[],
     private readonly sample: readonly Part[],
   ) {
-    const { loss, oce } = posing.separable;
+    const { loss, oce } = builder.separable;
     this.shiftsAt = (point) =>
-      posing
+      builder
         .byGroup(sample)
         .map(
-          (own) => (oce && loss.bestShift?.(posing.lossesOf(own, point), Float64Array.from(own, posing.massOf))) || 0,
+          (own) => (oce && loss.bestShift?.(builder.lossesOf(own, point), Float64Array.from(own, builder.massOf))) || 0,
         );
   }
 
   async pass(point: Point, size: number): Promise<ScanResult> {
-    const { posing } = this;
+    const { builder } = this;
     const shifts = this.shiftsAt(point);
-    const { images, offset } = posing.argumentSql(point);
+    const { images, offset } = builder.argumentSql(point);
     const z = images.map((_, k) => `z${k}`);
-    const link = posing.objective.link?.sql(z, "label_", sqlDouble);
-    const outer = posing.separable.loss.sql("excess", sqlDouble, "slope");
-    const noise = posing.noiseAt(point);
+    const link = builder.objective.link?.sql(z, "label_", sqlDouble);
+    const outer = builder.separable.loss.sql("excess", sqlDouble, "slope");
+    const noise = builder.noiseAt(point);
     const slopes = link?.slopes.map((own) => `slope * (${own})`) ?? ["slope"];
     const steps = [
-      { ...Object.fromEntries(images.map((sql, k) => [`image${k}`, sql])), label_: posing.labelSql },
+      { ...Object.fromEntries(images.map((sql, k) => [`image${k}`, sql])), label_: builder.labelSql },
       Object.fromEntries(z.map((name, k) => [name, `image${k} + ${offset}`])),
       ...(link?.steps ?? []),
-      { excess: `${link?.value ?? "z0"} + ${posing.byStratum((part) => noise - shifts[posing.groupOf(part)])}` },
+      { excess: `${link?.value ?? "z0"} + ${builder.byStratum((part) => noise - shifts[builder.groupOf(part)])}` },
       { slope: outer.slope },
       Object.fromEntries(slopes.map((sql, k) => [`g${k}`, sql])),
     ];
@@ -72,7 +74,7 @@ export class TangentScanner implements Scanner {
       ...(outer.limit < Infinity ? [`excess > ${sqlDouble(outer.limit)}`] : []),
       ...(link && link.limit < Infinity ? [`z0 > ${sqlDouble(link.limit)}`] : []),
     ];
-    const found = await posing.passes.run({
+    const found = await builder.passes.run({
       steps,
       chance: this.chanceSql(point, shifts, size, curvature),
       multipliers: z.map((_, k) => `g${k}`),
@@ -84,13 +86,13 @@ export class TangentScanner implements Scanner {
         ...z.map((_, k) => `sum(weight * g${k})`),
       ],
     });
-    const groups = posing.byGroup(found);
+    const groups = builder.byGroup(found);
     return {
       risk: Math.max(...groups.map((own, g) => this.riskOf(own, shifts[g]))),
       pose: () => {
         const moved = shifts.map((shift) => shift - noise);
         const estimate = this.pose(groups, moved, true);
-        if (posing.separable.oce) this.shiftsAt = estimate.shiftsAt;
+        if (builder.separable.oce) this.shiftsAt = estimate.shiftsAt;
         return { problem: this.pose(groups, moved, false).problem, estimate: estimate.problem };
       },
     };
@@ -98,26 +100,26 @@ export class TangentScanner implements Scanner {
 
   /** Rows are kept for their curvature. If the risk has a kink, half of them are kept for being near it. */
   private chanceSql(point: Point, shifts: readonly number[], size: number, curvature: string): string {
-    const { posing, drawn } = this;
-    const { loss } = posing.separable;
+    const { builder, drawn } = this;
+    const { loss } = builder.separable;
     const excessOf = (parts: readonly Part[]) =>
-      posing.lossesOf(parts, point).map((own, i) => own - shifts[posing.groupOf(parts[i])]);
+      builder.lossesOf(parts, point).map((own, i) => own - shifts[builder.groupOf(parts[i])]);
     const usual = this.meanCurvature(point, excessOf(this.sample));
     const preference =
       usual > 0 ? `(${sqlDouble(EVEN_SHARE)} + ${sqlDouble((1 - EVEN_SHARE) / usual)} * ${curvature})` : "1e0";
     const kink = loss.slopes[0] < loss.slopes[1] ? loss.kinks?.[0] : undefined;
-    if (kink === undefined) return `${sqlDouble(size / posing.passes.rows)} * importance * ${preference}`;
+    if (kink === undefined) return `${sqlDouble(size / builder.passes.rows)} * importance * ${preference}`;
     const distances = excessOf(drawn).map((excess) => Math.abs(excess - kink));
-    const { edge, nearest } = bandFor(drawn, distances, shifts[0] + kink, size / 2);
-    const nearness = `${sqlDouble(edge)} / greatest(abs(excess - ${sqlDouble(kink)}), ${sqlDouble(nearest)})`;
-    return `importance * (${sqlDouble(size / 2 / posing.passes.rows)} * ${preference} + ${nearness})`;
+    const { radius, nearest } = samplingNearKink(drawn, distances, shifts[0] + kink, size / 2);
+    const nearness = `${sqlDouble(radius)} / greatest(abs(excess - ${sqlDouble(kink)}), ${sqlDouble(nearest)})`;
+    return `importance * (${sqlDouble(size / 2 / builder.passes.rows)} * ${preference} + ${nearness})`;
   }
 
   private meanCurvature(point: Point, excesses: Float64Array): number {
-    const { posing, sample } = this;
-    const { loss } = posing.separable;
-    const link = posing.linkOn(sample);
-    const inner = link && curvaturesOf(link, posing.argumentsOf(sample, point), posing.outputs);
+    const { builder, sample } = this;
+    const { loss } = builder.separable;
+    const link = builder.linkOn(sample);
+    const inner = link && curvaturesOf(link, builder.argumentsOf(sample, point), builder.outputs);
     const step = 1e-6;
     const curvatures = excesses.map((z, i) => {
       const outer = loss.kinks ? 0 : (loss.slope(z + step) - loss.slope(z)) / step;
@@ -129,7 +131,7 @@ export class TangentScanner implements Scanner {
 
   /** The risk of a group. Where the best c does not follow from the mean slope at another, this bounds it from above. */
   private riskOf(parts: readonly Found[], shift: number): number {
-    const { separable, massOf } = this.posing;
+    const { separable, massOf } = this.builder;
     const [value, slope] = [VALUE, SLOPE].map((k) =>
       sum(parts.map(({ stratum, totals }) => massOf({ stratum, weight: totals[k] }))),
     );
@@ -143,14 +145,14 @@ export class TangentScanner implements Scanner {
    * Σ_k (gradients_k·w_k − balances_k·b_k) + mass·(noise − c) + constant.
    */
   private tangentsOf(parts: readonly Found[], shift: number, estimate: boolean) {
-    const { posing } = this;
-    const { cols, design } = posing.passes;
-    const shareOf = (part: Found) => posing.massOf(part) * (!part.kept ? 1 : estimate ? 1 - 1 / part.chance : 0);
-    const signed = (part: Found) => shareOf(part) * posing.factorOf(part);
+    const { builder } = this;
+    const { cols, design } = builder.passes;
+    const shareOf = (part: Found) => builder.massOf(part) * (!part.kept ? 1 : estimate ? 1 - 1 / part.chance : 0);
+    const signed = (part: Found) => shareOf(part) * builder.factorOf(part);
     const total = (of: (part: Found) => number, k: number) =>
       sum(parts.map((part) => (of(part) * part.totals[k]) / part.weight));
     const drawn = parts.filter((part) => part.kept && shareOf(part) !== 0);
-    const gradients = Array.from({ length: posing.outputs }, (_, k) => {
+    const gradients = Array.from({ length: builder.outputs }, (_, k) => {
       const factors = Float64Array.from(drawn, (part) => (signed(part) * part.totals[GRADIENT + k]) / part.weight);
       const gradient = design.weightedSum(drawn, factors);
       for (const part of parts)
@@ -164,14 +166,14 @@ export class TangentScanner implements Scanner {
 
   /** A relaxation or an estimate. Three rows for each output, whose loss is their argument, can carry the tangents. */
   private pose(groups: readonly Found[][], shifts: readonly number[], estimate: boolean) {
-    const { posing } = this;
-    const zero = new Float64Array(posing.passes.cols);
+    const { builder } = this;
+    const zero = new Float64Array(builder.passes.cols);
     const rows: { part: Part; factor: number; offset: number; mass: number; output: number }[] = [];
     const risks = groups.map((parts, g): TangentRisk => {
       const first = rows.length;
       for (const part of parts.filter(({ kept }) => kept)) {
-        const mass = posing.massOf(part) / (estimate ? part.chance : 1);
-        rows.push({ part, factor: posing.factorOf(part), offset: posing.offsetOf(part), mass, output: -1 });
+        const mass = builder.massOf(part) / (estimate ? part.chance : 1);
+        rows.push({ part, factor: builder.factorOf(part), offset: builder.offsetOf(part), mass, output: -1 });
       }
       const masses = Float64Array.from(rows.slice(first), ({ mass }) => mass);
       const typical = sum(masses) / masses.length || 1e-9;
@@ -183,18 +185,18 @@ export class TangentScanner implements Scanner {
         const own = mass / gradients.length;
         return [size, (own + balances[output]) / 2 - size, (own - balances[output]) / 2];
       });
-      return tangentRisk(posing.separable, first, masses, Float64Array.from(slopes), constant);
+      return tangentRisk(builder.separable, first, masses, Float64Array.from(slopes), constant);
     });
     const column = (field: "factor" | "offset" | "mass" | "output") => Float64Array.from(rows, (row) => row[field]);
     const parts = rows.map(({ part }) => part);
-    const own = posing.linkOn(parts);
-    const link = own && withLinearRows(own, Int32Array.from(column("output")), posing.outputs);
+    const own = builder.linkOn(parts);
+    const link = own && withLinearRows(own, Int32Array.from(column("output")), builder.outputs);
     const factors = column("factor");
     const lossRows = { factors, offsets: column("offset"), strata: Int32Array.from(factors, (one) => +(one > 0)) };
-    const problem = posing.pose(parts, posing.onRows({ risk: maximum(risks), link }, lossRows, column("mass")));
+    const problem = builder.pose(parts, builder.onRows({ risk: maximum(risks), link }, lossRows, column("mass")));
     // The problem's matrix is given up before the next pass, so this works from the rows themselves.
     const shiftsAt = (point: Point) => {
-      const z = posing.argumentsOf(parts, point, lossRows);
+      const z = builder.argumentsOf(parts, point, lossRows);
       const losses = lossesOf(problem, z, point.w);
       return risks.map((risk) => risk.shiftAt(losses));
     };

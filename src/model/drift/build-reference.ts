@@ -7,11 +7,12 @@ import { placesOf } from "../../encoders/levels.js";
 import { extentOf, widened } from "../../encoders/outliers.js";
 import { inputsOf, widthOf } from "../../encoders/preparation.js";
 import { isAmount } from "../../encoders/values.js";
-import { positiveIndices, range } from "../../linalg/arrays.js";
+import { range } from "../../linalg/arrays.js";
 import { scattered } from "../../linalg/order.js";
 import { roundBetween, rounded } from "../../linalg/rounding.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { Table } from "../../table/table.js";
+import { rowsWithWeight } from "../../tasks/moments.js";
 import type { ModelData } from "../model-data.js";
 import type { ColumnReference, Reference } from "./reference.js";
 import { topScores } from "./tally.js";
@@ -90,7 +91,7 @@ function ofValues(input: Exclude<Input, { kind: "category" }>, table: Table, sam
 }
 
 export function referenceOf(data: ModelData, table: Table, weights?: Float64Array): Reference {
-  const rows = weights ? positiveIndices(weights) : range(0, table.rowCount);
+  const rows = rowsWithWeight(weights, table.rowCount);
   const all = inputsOf(data.preparation);
   const inputs = Array.from(sampleOf(range(0, all.length), MOST_COLUMNS), (j) => all[j]);
   const sample = sampleOf(rows, sizeFor(inputs.length));

@@ -1,8 +1,9 @@
 // One column's effect as a few steps.
 
 import type { FittedAxis } from "../../encoders/axis.js";
-import { positionOn } from "../../linalg/binned/rows.js";
+import { valueOnAxis } from "../../encoders/axis.js";
 import { roundBetween } from "../../linalg/rounding.js";
+import { dateText } from "../../table/date-text.js";
 
 /** A function of one column, by its value at each node. */
 export interface Effect {
@@ -22,12 +23,6 @@ const MOST_RANGES = 10;
 /** In log-odds squared, over all rows: two ranges stay apart if joining them would add more error than this. */
 const LEAST_ERROR = 1e-4;
 
-function valueAt({ axis, values }: Effect, value: number): number {
-  const position = positionOn(axis, value);
-  const node = Math.floor(position);
-  return values[node] + (position > node ? (position - node) * (values[node + 1] - values[node]) : 0);
-}
-
 /** Joins neighbouring knots by Ward's criterion. Means of neighbours keep a monotone curve monotone. */
 function rangesOf({ axis: { knots, shares }, values }: Effect) {
   const ranges = knots.map((_, k) => ({ first: k, share: shares[k] || Number.EPSILON, mean: values[k] }));
@@ -44,14 +39,12 @@ function rangesOf({ axis: { knots, shares }, values }: Effect) {
   return ranges;
 }
 
-const dateText = (days: number) =>
-  new Date(Math.round(days * 86_400_000)).toISOString().replace(/T00:00:00\.000Z$/, "");
-
 /** The first effect has the column's knots or its levels. Any other adds to some exact values. */
 export function binsOf(effects: readonly Effect[]): Bin[] {
   const [main] = effects;
   const { input, knots } = main.axis;
-  const total = (value: number) => effects.reduce((sum, effect) => sum + valueAt(effect, value), 0);
+  const total = (value: number) =>
+    effects.reduce((sum, effect) => sum + valueOnAxis(effect.axis, effect.values, value), 0);
   const exact = (name: string, code: number): Bin => ({ name, effect: total(code), holds: (value) => value === code });
   const other = { effect: total(Number.NaN), holds: Number.isNaN };
   if (input.kind === "category")

@@ -1,6 +1,7 @@
 // A model of curves as a scorecard: whole points for each bin of each column, which add up to
 //
 //     basePoints + doubling·log₂(odds/baseOdds),  where the odds are against the positive class.
+
 import * as v from "valibot";
 import { positive } from "../../catalogue/entry.js";
 import { parseFields } from "../../catalogue/parse-fields.js";
@@ -8,7 +9,7 @@ import { readAxis } from "../../encoders/axis.js";
 import { shapeOf } from "../../encoders/curve.js";
 import { inTableOrder, layoutOf } from "../../encoders/preparation.js";
 import { type AnyFeature, printerOf } from "../../encoders/registry.js";
-import { describeValue, InputError, type Wording } from "../../errors.js";
+import { describeValue, InputError, type Wording, worded } from "../../errors.js";
 import { dot } from "../../linalg/arrays.js";
 import { type TableLike, toTable } from "../../table/from-values.js";
 import { linearWeights } from "../explanation/coefficients.js";
@@ -38,7 +39,7 @@ const optionsSchema = v.strictObject({
 });
 
 function refuse(reason: string, remedy: Wording): never {
-  throw new InputError((option) => `a scorecard ${reason}; ${typeof remedy === "string" ? remedy : remedy(option)}`, {
+  throw new InputError((option) => `a scorecard ${reason}; ${worded(remedy, option)}`, {
     code: "unsupported",
   });
 }

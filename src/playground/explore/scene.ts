@@ -1,9 +1,8 @@
-// Solves the problem on screen, and works out all that is drawn of it. This runs in the worker.
 import type { NormSpec } from "../../catalogue/spec.js";
 import type { Norm } from "../../catalogue/types.js";
 import { scaled, sumOfMagnitudes } from "../../linalg/arrays.js";
 import { drain } from "../../linalg/steps.js";
-import { Loaded } from "../../selection/loaded.js";
+import { ContextCache } from "../../selection/context-cache.js";
 import { decisionFunction } from "../../solver/score.js";
 import { solveIn } from "../../solver/solve.js";
 import type { AnyResult, Outcome } from "../../solver/types.js";
@@ -77,7 +76,7 @@ const usefulNuOf = remembered((points: readonly Point[]): UsefulNu => {
 });
 
 /** The same points stay loaded, with their kernel's factor, while a slider moves. */
-const loaded = new Loaded();
+const loaded = new ContextCache();
 const rowsOf = remembered(([task, points]: [Settings["task"], readonly Point[]]) => dataOf(SCENES[task], points));
 
 /** Solves the points under some settings. `fieldsAt` is for a result that has a model. */

@@ -14,7 +14,7 @@ import { countNonzeros, failedAmong, failureOf, type Solved, scoresOf } from "..
 import { taskOf } from "../../tasks/task-of.js";
 import { outcomesOn, type TrainingSet, withOptions } from "../../tasks/training-set.js";
 import { attempt, deadlineOf, rounds } from "../attempts.js";
-import { Loaded } from "../loaded.js";
+import { ContextCache } from "../context-cache.js";
 import { nuTranslator } from "./fold-nu.js";
 import { type Folds, split } from "./folds.js";
 import { portable } from "./portable.js";
@@ -82,14 +82,14 @@ export function trialRunner({ set, folds, criterion, withSpread, deadline }: Set
   let last: { key: string; prepared: Split } | undefined;
   const nuInFold = nuTranslator(set);
 
-  function* tryPoint(point: FitOptions, part: Split, starts: WarmStart[], loaded: Loaded): Work<Trial> {
+  function* tryPoint(point: FitOptions, part: Split, starts: WarmStart[], contexts: ContextCache): Work<Trial> {
     const { train, preparation, x, tests, absent } = part;
     if (absent !== undefined)
       return { status: "trivial", reason: `no row of the class ${absent} is left to train on`, nonzeros: 0 };
     const own = withSpecOnRows(withOptions(set, point), train);
     const task = taskOf(own);
     if (Date.now() >= (deadline ?? Infinity)) return OUT_OF_TIME;
-    const fold = { set: own, preparation, x, rows: train, deadline, loaded };
+    const fold = { set: own, preparation, x, rows: train, deadline, contexts };
     const solved: Solved[] = [];
     for (const attempts of rounds(fold, solved))
       for (const one of attempts) solved[one.k] = yield* attempt(fold, one, { warmStart: starts[one.k] });
@@ -120,18 +120,18 @@ export function trialRunner({ set, folds, criterion, withSpread, deadline }: Set
     const { prepared } = last;
     const starts: WarmStart[] = prepared.start ? [prepared.start] : [];
     const trials: Trial[] = [];
-    const loaded = new Loaded();
+    const contexts = new ContextCache();
     try {
       for (const point of points) {
         yield;
-        const trial = yield* tryPoint(point, prepared, starts, loaded);
+        const trial = yield* tryPoint(point, prepared, starts, contexts);
         const hasNoModel = trial.status === "trivial" || trial.status === "unbounded";
         const nu = hasNoModel && prepared.train && (yield* nuInFold(point, prepared.train));
-        trials.push(nu ? yield* tryPoint({ ...point, nu }, prepared, starts, loaded) : trial);
+        trials.push(nu ? yield* tryPoint({ ...point, nu }, prepared, starts, contexts) : trial);
         if (isEnough?.(trials)) break;
       }
     } finally {
-      loaded.release();
+      contexts.release();
     }
     return trials;
   };

@@ -3,9 +3,11 @@
 import { uniformInt } from "pure-rand/distribution/uniformInt";
 import { mersenne } from "pure-rand/generator/mersenne";
 import { describeValue, InputError } from "../../errors.js";
-import { positiveIndices, range, sum } from "../../linalg/arrays.js";
+import { positiveIndices, sum } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
+import { groupBy } from "../../table/group-by.js";
 import { optionError } from "../../tasks/fields.js";
+import { rowsWithWeight } from "../../tasks/moments.js";
 import type { Strata } from "../../tasks/task.js";
 import { counted } from "../../wording.js";
 
@@ -46,7 +48,7 @@ export function makeFolds(
   if (!(Number.isInteger(seed) && seed >= 0 && seed < 2 ** 32))
     throw optionError("seed", `is ${describeValue(seed)}; give a whole number from 0 to 2³² − 1`);
   const { classes, truth, weights, groups, times, copies } = rows;
-  const weighted = weights ? positiveIndices(weights) : range(0, truth.length);
+  const weighted = rowsWithWeight(weights, truth.length);
   const originals = copies ? weighted.filter((i) => copies[i] === i) : weighted;
 
   const units = Array.from({ length: classes.length || 1 }, () => new Set<number>());
@@ -105,8 +107,7 @@ function dealGroups(
   count: number,
   foldOf: Int32Array,
 ): void {
-  const members = new Map<number, number[]>();
-  for (const i of rows) members.get(groups[i])?.push(i) ?? members.set(groups[i], [i]);
+  const members = groupBy(rows, (i) => groups[i]);
   const filled = Array.from({ length: count }, () => new Float64Array(rowCounts.length));
   for (const group of [...members.values()].sort((a, b) => b.length - a.length)) {
     const shares = new Float64Array(rowCounts.length);

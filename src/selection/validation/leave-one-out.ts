@@ -10,7 +10,7 @@ import type { Spec } from "../../catalogue/spec.js";
 import { applyInSteps } from "../../encoders/apply.js";
 import type { Preparation } from "../../encoders/preparation.js";
 import { InputError } from "../../errors.js";
-import { largestMagnitude } from "../../linalg/arrays.js";
+import { largestMagnitude, positiveIndices } from "../../linalg/arrays.js";
 import type { DenseRows } from "../../linalg/rows.js";
 import type { Job, Work } from "../../pool/job.js";
 import { pacer } from "../../pool/pace.js";
@@ -21,6 +21,7 @@ import { readSample } from "../../problem/sample.js";
 import { DEFAULT_TOLERANCE } from "../../solver/defaults.js";
 import { decisionFunction } from "../../solver/score.js";
 import type { AnyResult } from "../../solver/types.js";
+import { groupBy } from "../../table/group-by.js";
 import { hasCurves } from "../../tasks/options.js";
 import { failureOf, problemFor, type Solved, solveProblem } from "../../tasks/problem.js";
 import { taskOf } from "../../tasks/task-of.js";
@@ -61,13 +62,13 @@ function omissions({ set, preparation, x, k, deadline }: Prepared) {
       throw new InputError("the time limit ran out before every row was left out; raise it, or use folds", {
         code: "fit",
       });
-    const { data, ...posed } = problem(row);
-    const { result } = yield* solveProblem(set, data, posed, { tolerance: aim, timeLimit, warmStart });
+    const { data, ...own } = problem(row);
+    const { result } = yield* solveProblem(set, data, own, { tolerance: aim, timeLimit, warmStart });
     const subject = row === undefined ? "on all rows" : `without row ${row} (counted from 0)`;
     const failure = failureOf(result);
     if (failure !== undefined && !(result.status === "stalled" && result.gap <= tolerance))
       throw new InputError(`the fit ${subject} ended ${result.status}: ${failure}`, { code: "fit" });
-    return { ...posed, result, scores: decisionFunction(result, x) };
+    return { ...own, result, scores: decisionFunction(result, x) };
   }
   const ofRow = (scores: Float64Array, row: number, count = scores.length / x.rows) =>
     scores.slice(row * count, (row + 1) * count);
@@ -146,11 +147,7 @@ export async function leaveOneOut(set: TrainingSet, k: number): Promise<LeftOut>
   const found = new Map<number, Omitted>();
   let fits = 1;
 
-  const kinds = new Map<string, number[]>();
-  for (const [row, weight] of weights.entries()) {
-    const kind = `${set.truth[row]} ${weight}`;
-    if (weight > 0) kinds.get(kind)?.push(row) ?? kinds.set(kind, [row]);
-  }
+  const kinds = groupBy(positiveIndices(weights), (row) => `${set.truth[row]} ${weights[row]}`);
   for (const rows of canSwapRows(problem()) ? kinds.values() : []) {
     if (rows.length < 4) continue;
     const side = y[rows[0]];

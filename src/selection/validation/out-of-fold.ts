@@ -1,9 +1,11 @@
 // Scores of rows from models that have not seen them.
+
 import { InputError } from "../../errors.js";
 import { positiveIndices } from "../../linalg/arrays.js";
 import { categoriesOf } from "../../table/cells.js";
 import { dateFormatOf, datesOf } from "../../table/date-column.js";
-import { DAY, isDate } from "../../table/dates.js";
+import { dateText } from "../../table/date-text.js";
+import { isDate } from "../../table/dates.js";
 import { numbersOf } from "../../table/number-column.js";
 import { type Column, cellError, columnOf } from "../../table/table.js";
 import { meanSpread, rescaled, type Spread } from "../../tasks/decision/spread.js";
@@ -32,8 +34,7 @@ function timesOf({ table, options }: TrainingSet, name: string): Float64Array {
 
 /** A moment of the time column, as the user would write it. */
 export function timeText({ table, options }: TrainingSet, time: number): string | number {
-  if (!hasDates(columnOf(table, String(options.time)))) return time;
-  return new Date(Math.round(time * DAY)).toISOString().replace(/T00:00:00\.000Z$|\.000/, "");
+  return hasDates(columnOf(table, String(options.time))) ? dateText(time) : time;
 }
 
 /** The folds that a training set's options ask for. */

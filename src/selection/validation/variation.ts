@@ -41,7 +41,7 @@ function replaced(part: unknown, [key, ...rest]: readonly string[], value: numbe
 }
 
 /** What a value does to the options, and the value that they have now. */
-function leverOf(options: FitOptions, name: string | undefined): { at(value: number): FitOptions; now?: number } {
+function parameterOf(options: FitOptions, name: string | undefined): { at(value: number): FitOptions; now?: number } {
   const { spec, norm } = options;
   if (name === "shift") return { at: (shift) => ({ shift }) };
   if (spec) {
@@ -79,7 +79,7 @@ function* usualValues(set: TrainingSet, name: string, count: number, point: FitO
 export function* variationOf(set: TrainingSet, { vary, values, count = 20 }: Variation) {
   const { options } = set;
   const name = vary ?? (options.spec ? undefined : PRESETS[presetOf(options)].parameter);
-  const { at, now } = leverOf(options, name);
+  const { at, now } = parameterOf(options, name);
   if (values !== undefined && !(isList(values) && Array.from(values).every(Number.isFinite)))
     throw optionError("values", `is ${describeValue(values)}; give a list of finite numbers`);
   const length = values?.length ?? count;

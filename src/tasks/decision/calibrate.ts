@@ -1,8 +1,10 @@
 // Platt scaling, for any number of classes: a logistic model of the truth with one slope and a bias for each class.
+
 import { InputError } from "../../errors.js";
-import { dot, largestMagnitude, plusScaled, positiveIndices, range, scaled, sum } from "../../linalg/arrays.js";
+import { dot, largestMagnitude, plusScaled, range, scaled, sum } from "../../linalg/arrays.js";
 import { classCountOf, hasTwoClasses, type Outcomes } from "../metrics/measure.js";
-import { classOf, OWN, probabilitiesOf } from "./probability.js";
+import { massOf, rowsWithWeight } from "../moments.js";
+import { classOf, IDENTITY, probabilitiesOf } from "./probability.js";
 import { clamped, fencesOf } from "./spread.js";
 
 /** The logit of class k is slope·score_k + biases[k]. With two classes, class 0 has the score 0. */
@@ -26,7 +28,7 @@ const RESIDUAL = 1e-8;
  */
 export function calibrate(outcomes: Outcomes, areLogits = false): Logits {
   const [count, { truth, weights }] = [classCountOf(outcomes), outcomes];
-  const rows = weights ? positiveIndices(weights).length : truth.length;
+  const rows = rowsWithWeight(weights, truth.length).length;
   const trimmed = withoutOutliers(outcomes);
   const fits = [platt(outcomes), ...(trimmed ? [platt(trimmed)] : [])];
   if (fits.length === 1 && !areLogits) return fits[0];
@@ -43,8 +45,8 @@ function boundedLogLoss({ scores, truth, weights }: Outcomes, { slope, biases }:
   const p = new Float64Array(biases.length);
   let loss = 0;
   for (let i = 0; i < truth.length; i++)
-    loss -= (weights?.[i] ?? 1) * Math.log(probabilitiesOf(logits, i, OWN, p)[truth[i]] + 1 / (rows * p.length));
-  return loss / (weights ? sum(weights) : truth.length);
+    loss -= (weights?.[i] ?? 1) * Math.log(probabilitiesOf(logits, i, IDENTITY, p)[truth[i]] + 1 / (rows * p.length));
+  return loss / massOf(weights, truth.length);
 }
 
 /** Outlying scores are clipped, and their rows are dropped if they point the wrong way. Undefined if there are none. */
@@ -94,7 +96,7 @@ class LogisticModel {
     this.count = classCountOf(outcomes);
     const scores =
       outcomes.scores.length === 1 ? [new Float64Array(truth.length), outcomes.scores[0]] : outcomes.scores;
-    const mass = weights ? sum(weights) : truth.length;
+    const mass = massOf(weights, truth.length);
     const p = weights ? weights.map((weight) => weight / mass) : new Float64Array(truth.length).fill(1 / mass);
     this.p = p;
     this.shares = scores.map(() => 0);
@@ -110,7 +112,7 @@ class LogisticModel {
     const rows = sum(this.rowsOfClass);
     this.unseen = this.shares.map((share) => (share > 0 ? 0 : 1 / (rows + this.count)));
     this.shares = this.shares.map((share, k) => share || this.unseen[k]);
-    this.centres = scores.map((own) => own.reduce((mean, score, i) => mean + p[i] * score, 0));
+    this.centres = scores.map((own) => dot(p, own));
     const centred = scores.map((own, k) => own.map((score) => score - this.centres[k]));
     const variances = centred.map((own) => own.reduce((total, score, i) => total + p[i] * score * score, 0));
     this.spread = Math.sqrt(Math.max(...variances)) || 1;
@@ -125,19 +127,19 @@ class LogisticModel {
    * which keeps the slope finite when the scores separate the classes.
    */
   minimise(start: Float64Array, withSlope: boolean): Float64Array {
-    const doubts = this.rowsOfClass.map((rows) => (withSlope ? 1 / (rows + 2) : 0));
+    const smoothings = this.rowsOfClass.map((rows) => (withSlope ? 1 / (rows + 2) : 0));
     let point = start;
-    let here = this.expand(point, doubts);
+    let here = this.expand(point, smoothings);
     for (let step = 0; step < MAX_STEPS; step++) {
       const direction = this.newtonStep(here.gradient, here.diagonal, withSlope);
       const decrement = dot(direction, here.gradient);
-      const moved = (length: number) => point.map((entry, k) => entry - length * direction[k]);
+      const moved = (length: number) => plusScaled(point, -length, direction);
       if (!(decrement > 1e-12 * here.loss)) return decrement > 0 ? moved(1) : point;
       // Where the probabilities are near 0 or 1, a full step would overshoot into a flat region.
       const longest = Math.min(1, Math.max(LONGEST_STEP, largestMagnitude(point)) / largestMagnitude(direction));
       for (let length = longest; ; length /= 2) {
         if (length < 1e-12 * longest) return point;
-        const there = this.expand(moved(length), doubts);
+        const there = this.expand(moved(length), smoothings);
         if (!(there.loss < here.loss)) continue;
         [point, here] = [moved(length), there];
         break;
@@ -147,7 +149,7 @@ class LogisticModel {
   }
 
   /** The cross-entropy, its gradient, and the diagonal of its Hessian. */
-  private expand(point: Float64Array, doubts: readonly number[]) {
+  private expand(point: Float64Array, smoothings: readonly number[]) {
     const { count, p, standardised, probabilities, unseen } = this;
     const seen = 1 - sum(unseen);
     const { truth } = this.outcomes;
@@ -168,9 +170,9 @@ class LogisticModel {
       }
       meanScore /= total;
       loss += p[i] * Math.log(total);
-      const doubt = doubts[truth[i]];
+      const smoothing = smoothings[truth[i]];
       for (let k = 0; k < count; k++) {
-        const target = p[i] * (unseen[k] + seen * (k === truth[i] ? 1 - doubt : doubt / (count - 1)));
+        const target = p[i] * (unseen[k] + seen * (k === truth[i] ? 1 - smoothing : smoothing / (count - 1)));
         probabilities[at + k] = odds[k] / total;
         const mass = p[i] * probabilities[at + k];
         const deviation = standardised[at + k] - meanScore;

@@ -8,7 +8,7 @@ export interface Calibration {
 }
 
 /** Of a model whose scores are log-odds as they stand. */
-export const OWN: Calibration = { slope: 1, offset: 0 };
+export const IDENTITY: Calibration = { slope: 1, offset: 0 };
 
 /** The class of row i. A tie goes to the positive class, or among many classes to the first. */
 export function classOf(scores: readonly Float64Array[], i: number): number {

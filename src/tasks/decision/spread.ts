@@ -1,7 +1,9 @@
 // The model of a fold and the model of all rows need not score on one scale: under a ν-SVM, they can differ severalfold.
 // So each model's scores are taken relative to those of its own training rows, which takes no labels.
+
 import { largest, scaled, smallest, sum } from "../../linalg/arrays.js";
 import { upperQuantile } from "../../linalg/order.js";
+import { massOf, meanOf } from "../moments.js";
 
 export interface Spread {
   /** For each classifier. */
@@ -12,7 +14,7 @@ export interface Spread {
 
 /** Tukey's outer fences, about the middle 90% of the scores. For normal scores they lie 11 deviations out. */
 export function fencesOf(scores: Float64Array, weights?: Float64Array): [low: number, high: number] {
-  const tail = 0.05 * (weights ? sum(weights) : scores.length);
+  const tail = 0.05 * massOf(weights, scores.length);
   const [low, high] = [-upperQuantile(scaled(scores, -1), weights, tail), upperQuantile(scores, weights, tail)];
   return high > low ? [low - 3 * (high - low), high + 3 * (high - low)] : [smallest(scores), largest(scores)];
 }
@@ -23,11 +25,8 @@ export const clamped = (scores: Float64Array, [low, high]: readonly number[]) =>
 /** A few outlying scores move it little. */
 export function spreadOf(all: readonly Float64Array[], weights?: Float64Array): Spread {
   const scores = all.map((own) => clamped(own, fencesOf(own, weights)));
-  const mass = weights ? sum(weights) : scores[0].length;
-  const expected = (own: Float64Array, of: (score: number) => number) =>
-    own.reduce((total, score, i) => total + (weights ? weights[i] : 1) * of(score), 0) / mass;
-  const means = scores.map((own) => expected(own, (score) => score));
-  const deviations = scores.map((own, k) => expected(own, (score) => Math.abs(score - means[k])));
+  const means = scores.map((own) => meanOf(own, weights));
+  const deviations = scores.map((own, k) => meanOf(scaled(own, 1, -means[k]).map(Math.abs), weights));
   return { means, deviation: sum(deviations) / scores.length || 1 };
 }
 

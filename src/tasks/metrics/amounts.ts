@@ -1,5 +1,7 @@
 // How far predicted amounts lie from the true ones.
+
 import { sum } from "../../linalg/arrays.js";
+import { massOf, rowsWithWeight } from "../moments.js";
 import { decisionsOf, type Head } from "../predictions.js";
 import type { Outcomes } from "./measure.js";
 
@@ -24,7 +26,7 @@ export interface AmountMetrics {
 export function measureAmounts({ scores, truth: y, weights, exposure }: Outcomes, head: Head): AmountMetrics {
   const decisions = decisionsOf(head, scores, exposure);
   const predicted = decisions.amount as Float64Array;
-  const mass = weights ? sum(weights) : y.length;
+  const mass = massOf(weights, y.length);
   const mean = (of: (i: number) => number) => {
     let total = 0;
     for (let i = 0; i < y.length; i++) if (weights?.[i] !== 0) total += (weights?.[i] ?? 1) * of(i);
@@ -39,7 +41,7 @@ export function measureAmounts({ scores, truth: y, weights, exposure }: Outcomes
   const pinball = (tau: number, k: number) =>
     mean((i) => (y[i] - quantiles[k][i]) * (y[i] < quantiles[k][i] ? tau - 1 : tau));
   return {
-    rows: weights ? weights.filter((weight) => weight > 0).length : y.length,
+    rows: rowsWithWeight(weights, y.length).length,
     rmse: Math.sqrt(squares),
     mae: mean((i) => Math.abs(y[i] - predicted[i])),
     r2: variance > 0 ? 1 - squares / variance : Number.NaN,

@@ -1,5 +1,7 @@
 // Curves to draw. Their size does not grow with the rows.
+
 import { increasingOrder } from "../../linalg/order.js";
+import { massOf } from "../moments.js";
 import type { Ranking, Scored } from "./ranking.js";
 
 /** What follows from calling the rows that score at least `cut` positive. */
@@ -49,8 +51,7 @@ export interface ReliabilityBin {
 
 /** Probability against outcome, in bins of about equal weight. `scores` holds the probabilities. */
 export function reliability({ scores, y, weights }: Scored, count = 10): ReliabilityBin[] {
-  let total = 0;
-  for (let i = 0; i < scores.length; i++) total += weights ? weights[i] : 1;
+  const total = massOf(weights, scores.length);
   const bins = Array.from({ length: count }, () => ({ expected: 0, positives: 0, weight: 0 }));
   let [below, previous, bin] = [0, Number.NaN, bins[0]];
   for (const i of increasingOrder(scores)) {

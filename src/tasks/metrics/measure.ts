@@ -1,4 +1,4 @@
-import { gather } from "../../linalg/arrays.js";
+import { gather, sum } from "../../linalg/arrays.js";
 import { type Calibration, classOf, probabilitiesOf } from "../decision/probability.js";
 import { classProbabilities } from "../predictions.js";
 import { auc, averagePrecision, rank, type Scored } from "./ranking.js";
@@ -49,11 +49,9 @@ export interface Metrics {
   readonly cost?: number;
 }
 
-const total = (values: readonly number[]) => values.reduce((a, b) => a + b, 0);
-
 export function meanOfDefined(values: readonly number[]): number {
   const defined = values.filter((value) => !Number.isNaN(value));
-  return total(defined) / defined.length;
+  return sum(defined) / defined.length;
 }
 
 export const classCountOf = ({ scores }: Outcomes) => Math.max(2, scores.length);
@@ -88,7 +86,7 @@ export function measure(outcomes: Outcomes, use: { calibration?: Calibration; co
     rows++;
     if (predicted !== truth[i]) errors++;
   }
-  const mass = total(confusion.map(total));
+  const mass = sum(confusion.map(sum));
   const rankings = oneAgainstRest(outcomes, use.calibration).map(rank);
   const [[, falseAlarms], [missed]] = confusion;
   return {
@@ -105,11 +103,11 @@ export function measure(outcomes: Outcomes, use: { calibration?: Calibration; co
 
 /** The metrics that follow from a confusion matrix. */
 export function ratesOf(confusion: readonly (readonly number[])[]) {
-  const masses = confusion.map(total);
-  const mass = total(masses);
+  const masses = confusion.map(sum);
+  const mass = sum(masses);
   const [[, falseAlarms], [, hits]] = confusion;
   return {
-    accuracy: total(confusion.map((row, k) => row[k])) / mass,
+    accuracy: sum(confusion.map((row, k) => row[k])) / mass,
     balancedAccuracy: meanOfDefined(confusion.map((row, k) => row[k] / masses[k])),
     ...(masses.length === 2 && {
       precision: hits / (hits + falseAlarms),

@@ -6,7 +6,7 @@ import type { Feature } from "../../encoders/registry.js";
 import { lookUp, sqlDouble } from "../../formats/sql/syntax.js";
 import type { FeatureProfile } from "../prepare/profile.js";
 
-export interface Shape {
+export interface FeatureStatistics {
   /** The feature as the solver sees it. */
   readonly feature: Feature;
   /** The root mean square of each of its prepared columns. */
@@ -21,7 +21,13 @@ export interface Shape {
 const HEAVY_TAIL = 2;
 
 /** `x` is the feature's column in the query. */
-export function shapeOf(given: Feature, found: FeatureProfile, x: string, rows: number, centred: boolean): Shape {
+export function statisticsOf(
+  given: Feature,
+  found: FeatureProfile,
+  x: string,
+  rows: number,
+  centred: boolean,
+): FeatureStatistics {
   if (found.kind === "category") {
     const shares = found.counts.map((count) => count / rows);
     const leverage = lookUp([0, ...shares.map((share) => 1 / share)].map(sqlDouble), x);

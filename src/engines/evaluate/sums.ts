@@ -8,7 +8,7 @@ import type { RemoteTable } from "../remote-table.js";
 /** The columns of a scan's result that follow `WEIGHT`. */
 export const [BAD_WEIGHTS, SUMS] = [5, 6];
 
-export interface Judging {
+export interface SumSource {
   readonly table: RemoteTable;
   readonly model: ModelData;
   readonly options: EvaluateOptions;

@@ -5,7 +5,7 @@ const isSame = (a?: ArrayLike<number>, b?: ArrayLike<number>) =>
   a === b || (a?.length === b?.length && Array.prototype.every.call(a, (value, i) => value === b?.[i]));
 
 /** Keeps the data of the last solve loaded, with its kernel cache, for as long as the next has the same. */
-export class Loaded {
+export class ContextCache {
   private context?: SolveContext;
 
   contextFor(data: Data): SolveContext {

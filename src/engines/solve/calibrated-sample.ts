@@ -1,26 +1,23 @@
+import { groupBy } from "../../table/group-by.js";
 import type { Found, Part } from "./passes.js";
 
 const isDrawn = ({ kept, chance }: Found) => kept && chance < 1;
 
 /**
- * A stand-in for all rows, made of the kept ones. In each family, those that were kept by chance are reweighted to the mass
- * that they were drawn from, and moved to its mean. So the stand-in has the sample's curvature, and the exact gradient
- * wherever the loss is linear on each family.
+ * A sample that represents all rows, by calibration as in survey sampling. In each group, the rows that were kept by
+ * chance are reweighted to the mass that they were drawn from, and moved to its mean. So it has the sample's curvature,
+ * and the exact gradient wherever the loss is linear on each group.
  */
-export function standIn(found: readonly Found[], familyOf: (part: Found) => number): Part[] {
-  const certain: Part[] = [];
-  const families = new Map<number, Found[]>();
-  for (const part of found) {
-    const family = familyOf(part);
-    if (part.kept && !isDrawn(part)) certain.push(part);
-    else if (families.has(family)) families.get(family)?.push(part);
-    else families.set(family, [part]);
-  }
-  return certain.concat([...families.values()].flatMap(calibrated));
+export function calibratedSample(found: readonly Found[], groupOf: (part: Found) => number): Part[] {
+  const isCertain = (part: Found) => part.kept && !isDrawn(part);
+  const groups = groupBy(
+    found.filter((part) => !isCertain(part)),
+    groupOf,
+  );
+  return [...found.filter(isCertain), ...[...groups.values()].flatMap(calibrated)];
 }
 
-/** One family for each stratum. */
-export const standInOf = (found: readonly Found[]) => standIn(found, ({ stratum }) => stratum);
+export const calibratedByStratum = (found: readonly Found[]) => calibratedSample(found, ({ stratum }) => stratum);
 
 function calibrated(members: readonly Found[]): readonly Part[] {
   const drawn = members.filter(isDrawn).map((part) => ({ ...part, weight: part.weight / part.chance }));

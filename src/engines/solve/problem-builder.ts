@@ -18,7 +18,7 @@ import { linearScores } from "../../solver/linear-score.js";
 import { compileForEngine } from "./compile.js";
 import type { Part, Passes } from "./passes.js";
 
-export type Weighed = Omit<Part, "x" | "place">;
+export type PartWithoutFeatures = Omit<Part, "x" | "place">;
 
 /** What the task makes of each class: its label for the solver, and its class weight. Amounts are one class, with no label. */
 export interface Classes {
@@ -27,7 +27,7 @@ export interface Classes {
 }
 
 /** A row's arguments are z = factor·(w·x − b + offset) + labelSlope·y, and its loss is the link of those. */
-export class Posing {
+export class ProblemBuilder {
   /** That of one group. A link that depends on the labels is not yet on any rows. */
   readonly objective: Objective;
   readonly separable: Separable;
@@ -65,11 +65,11 @@ export class Posing {
   private readonly classOf = ({ stratum }: Pick<Part, "stratum">) => stratum % this.classes.factors.length;
   readonly groupOf = ({ stratum }: Pick<Part, "stratum">) => Math.floor(stratum / this.classes.factors.length);
   readonly factorOf = (part: Pick<Part, "stratum">) => this.lossRows.factors[this.classOf(part)];
-  readonly massOf = ({ stratum, weight }: Weighed) => weight * this.rates[stratum];
-  readonly offsetOf = (part: Weighed) =>
+  readonly massOf = ({ stratum, weight }: PartWithoutFeatures) => weight * this.rates[stratum];
+  readonly offsetOf = (part: PartWithoutFeatures) =>
     this.factorOf(part) * (part.offset ?? 0) + this.labelSlope * ((part.amount ?? 0) - this.origin);
 
-  byGroup<T extends Weighed>(parts: readonly T[]): T[][] {
+  byGroup<T extends PartWithoutFeatures>(parts: readonly T[]): T[][] {
     const groups = Array.from({ length: this.groups }, (): T[] => []);
     for (const part of parts) groups[this.groupOf(part)].push(part);
     return groups;
@@ -80,18 +80,18 @@ export class Posing {
     return this.objective.noise ? this.objective.noise.size * this.objective.noise.norm.value(w) : 0;
   }
 
-  linkOn(parts: readonly Weighed[]): Link | undefined {
+  linkOn(parts: readonly PartWithoutFeatures[]): Link | undefined {
     const { link } = this.objective;
     if (!link?.scalar?.targets) return link?.onRows?.(Int32Array.from(parts, this.classOf)) ?? link;
     const { loss } = link.scalar;
-    // A stand-in's amounts have been moved to the true mean, and so perhaps out of the loss's range.
+    // A calibrated sample's amounts have been moved to the true mean, and so perhaps out of the loss's range.
     return scalarLink({
       loss,
       targets: Float64Array.from(parts, ({ amount = 0 }) => Math.max(loss.slopes[0], amount)),
     });
   }
 
-  private rowsOf(parts: readonly Weighed[]): Required<LossRows> {
+  private rowsOf(parts: readonly PartWithoutFeatures[]): Required<LossRows> {
     const [factors, offsets] = [this.factorOf, this.offsetOf].map((of) => Float64Array.from(parts, of));
     return { factors, offsets, strata: Int32Array.from(parts, (part) => this.lossRows.strata[this.classOf(part)]) };
   }
@@ -140,7 +140,7 @@ export class Posing {
   }
 
   /** The problem on these rows, but for their features. Its risk is that of the worst group. */
-  labelled(parts: readonly Weighed[]): Posed {
+  labelled(parts: readonly PartWithoutFeatures[]): ProblemWithoutMatrix {
     const masses = Float64Array.from(parts, this.massOf);
     const within = (group: number) => masses.map((mass, i) => (this.groupOf(parts[i]) === group ? mass : 0));
     const [{ risk }, link] = [this.objective, this.linkOn(parts)];
@@ -151,7 +151,7 @@ export class Posing {
     return this.onRows(composition, this.rowsOf(parts), masses);
   }
 
-  onRows({ risk, link }: { risk: Risk; link?: Link }, rows: LossRows, masses: Float64Array): Posed {
+  onRows({ risk, link }: { risk: Risk; link?: Link }, rows: LossRows, masses: Float64Array): ProblemWithoutMatrix {
     const { workspace, passes, objective, outputs } = this;
     const { factors, offsets, strata } = rows;
     return {
@@ -185,21 +185,4 @@ export class Posing {
 }
 
 /** `factors` are what each row of features is to be multiplied by. */
-type Posed = NullProblem & { readonly factors: Float64Array };
-
-/** What a pass at a point has found, before it is posed. */
-export interface ScanResult {
-  /** F(L), or a bound from above if the pass could not settle it. */
-  readonly risk: number;
-  /** A relaxation, and a stand-in for the whole problem. */
-  pose(): { problem: Problem; estimate: Problem };
-  /** How far b may move at no cost, to the middle of its interval. */
-  slack?(): number;
-}
-
-/** Scans at a point, keeping about `size` rows. */
-export interface Scanner {
-  pass(point: Point, size: number): Promise<ScanResult>;
-  /** Hears the direction in which a relaxation ran away from its point. */
-  missed?(direction: Point): void;
-}
+type ProblemWithoutMatrix = NullProblem & { readonly factors: Float64Array };
