@@ -20,6 +20,7 @@ export { rowNorms, screenRows } from "./screening";
 export * from "./shrink";
 export * from "./sparse";
 export * from "./tape";
+export { addThinProduct, toSingles } from "./thin-product";
 export * from "./vectors";
 
 /** The first address above the module's static data. */

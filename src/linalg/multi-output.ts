@@ -1,11 +1,10 @@
 import { range } from "./arrays.js";
 import { DenseMatrix } from "./dense.js";
-import { addProduct, Block, productOf } from "./kernel/products.js";
 import type { Aggregation, Matrix } from "./matrix.js";
 import type { Steps } from "./steps.js";
-import { drain } from "./steps.js";
 import { SymmetricMatrix } from "./symmetric.js";
-import { Vector } from "./vector.js";
+import { type Products, ThinProducts } from "./thin-products.js";
+
 import type { Address, Workspace } from "./workspace.js";
 
 /**
@@ -16,8 +15,8 @@ export class MultiOutputMatrix implements Matrix {
   readonly rows: number;
   readonly cols: number;
   readonly entries: number;
-  /** X, if there are enough outputs for a matrix product to beat one product for each. */
-  private readonly dense?: Block;
+  /** If there are enough outputs for a matrix product to beat one product for each. */
+  readonly dense?: Products;
 
   constructor(
     private readonly workspace: Workspace,
@@ -27,59 +26,41 @@ export class MultiOutputMatrix implements Matrix {
     this.rows = outputs * base.rows;
     this.cols = outputs * base.cols;
     this.entries = outputs * base.entries;
-    if (base instanceof DenseMatrix && outputs > 4)
-      this.dense = new Block(base.address, base.rows, base.cols, base.stride);
+    if (base instanceof DenseMatrix && outputs > 2) this.dense = new ThinProducts(workspace, base, outputs);
+  }
+
+  /** Quicker products with about six digits, from a new copy of X. */
+  inSinglePrecision(): Products | undefined {
+    return this.dense && new ThinProducts(this.workspace, this.base as DenseMatrix, this.outputs, true);
   }
 
   /** `from` and `count` are multiples of K. */
   multiply(v: Address, out: Address, from = 0, count = this.rows): void {
     const { workspace, base, outputs } = this;
     const [first, rows] = [from / outputs, count / outputs];
-    if (this.dense) {
-      workspace.simd.clear(out + 8 * from, count);
-      const weights = new Block(v, outputs, base.cols, base.cols).transposed();
-      drain(
-        addProduct(
-          workspace,
-          new Block(out + 8 * from, rows, outputs, outputs),
-          this.dense.someRows(first, rows),
-          weights,
-        ),
-      );
-      return;
-    }
-    workspace.scoped(() => {
-      const column = workspace.allocate(8 * base.rows);
-      for (let k = 0; k < outputs; k++) {
-        base.multiply(v + 8 * k * base.cols, column, first, rows);
-        workspace.simd.copyStrided(out + 8 * (from + k), outputs, column + 8 * first, 1, rows);
-      }
-    });
+    if (this.dense) this.dense.multiply(v, out, from, count);
+    else
+      workspace.scoped(() => {
+        const column = workspace.allocate(8 * base.rows);
+        for (let k = 0; k < outputs; k++) {
+          base.multiply(v + 8 * k * base.cols, column, first, rows);
+          workspace.simd.copyStrided(out + 8 * (from + k), outputs, column + 8 * first, 1, rows);
+        }
+      });
   }
 
   addTransposed(u: Address, out: Address, from = 0, count = this.rows): void {
     const { workspace, base, outputs } = this;
     const [first, rows] = [from / outputs, count / outputs];
-    if (this.dense) {
-      const [data, duals] = [this.dense.someRows(first, rows), new Block(u + 8 * from, rows, outputs, outputs)];
-      // In this order, only the duals are packed, and threads can share out the columns.
+    if (this.dense) this.dense.addTransposed(u, out, from, count);
+    else
       workspace.scoped(() => {
-        const product = drain(productOf(workspace, data.transposed(), duals));
-        const column = Vector.zeros(workspace, base.cols);
+        const column = workspace.vector(base.rows);
         for (let k = 0; k < outputs; k++) {
-          workspace.simd.copyStrided(column.address, 1, product.at(0, k), product.stride, base.cols);
-          new Vector(workspace, out + 8 * k * base.cols, base.cols).add(1, column);
+          workspace.simd.copyStrided(column + 8 * first, 1, u + 8 * (from + k), outputs, rows);
+          base.addTransposed(column, out + 8 * k * base.cols, first, rows);
         }
       });
-      return;
-    }
-    workspace.scoped(() => {
-      const column = workspace.vector(base.rows);
-      for (let k = 0; k < outputs; k++) {
-        workspace.simd.copyStrided(column + 8 * first, 1, u + 8 * (from + k), outputs, rows);
-        base.addTransposed(column, out + 8 * k * base.cols, first, rows);
-      }
-    });
   }
 
   /** Of each row's block of weights, only the lower triangle is read. */

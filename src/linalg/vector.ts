@@ -119,13 +119,13 @@ export class Vector {
   }
 
   /** this = matrix·v, on all rows or on `count` of them. */
-  setProduct(matrix: Matrix, v: Vector, from?: number, count?: number): this {
+  setProduct(matrix: Pick<Matrix, "multiply">, v: Vector, from?: number, count?: number): this {
     matrix.multiply(v.address, this.address, from, count);
     return this;
   }
 
   /** this += matrixᵀ·u, on all rows or on `count` of them. */
-  addTransposedProduct(matrix: Matrix, u: Vector, from?: number, count?: number): this {
+  addTransposedProduct(matrix: Pick<Matrix, "addTransposed">, u: Vector, from?: number, count?: number): this {
     matrix.addTransposed(u.address, this.address, from, count);
     return this;
   }

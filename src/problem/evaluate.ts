@@ -66,8 +66,9 @@ export function valueOfRisk(risk: Risk, losses: Float64Array, p: Float64Array, w
 
 /** Adds intercept·b + offset to an image matrix·w. */
 export function addFreeParts({ intercept, offset, outputs }: ProblemRows, image: Float64Array, b: Float64Array) {
-  for (let k = 0; intercept && k < outputs; k++)
-    for (let i = 0, own = b[k]; i < intercept.length; i++) image[i * outputs + k] += intercept[i] * own;
+  if (intercept)
+    for (let i = 0, at = 0; i < intercept.length; i++)
+      for (let k = 0; k < outputs; k++) image[at++] += intercept[i] * b[k];
   if (offset) for (let i = 0; i < offset.length; i++) image[i] += offset[i];
   return image;
 }

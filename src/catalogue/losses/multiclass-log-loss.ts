@@ -1,4 +1,3 @@
-import { largest } from "../../linalg/arrays.js";
 import { defineLoss } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import { smoothSoftmax } from "../smooth/links.js";
@@ -10,14 +9,16 @@ const softmaxLink = (classes: Int32Array, count: number): Link => ({
   homogeneous: false,
   polyhedral: false,
   smoothed: smoothSoftmax(classes, count),
-  values: (z) =>
-    Float64Array.from(classes, (own, i) => {
-      const scores = z.subarray(i * count, (i + 1) * count);
-      const top = largest(scores);
-      let total = 0;
-      for (let k = 0; k < count; k++) total += Math.exp(scores[k] - top);
-      return top - scores[own] + Math.log(total);
-    }),
+  values(z) {
+    const losses = new Float64Array(classes.length);
+    for (let i = 0, from = 0; i < losses.length; i++, from += count) {
+      let [top, total] = [-Infinity, 0];
+      for (let k = from; k < from + count; k++) if (z[k] > top) top = z[k];
+      for (let k = from; k < from + count; k++) total += Math.exp(z[k] - top);
+      losses[i] = top - z[from + classes[i]] + Math.log(total);
+    }
+    return losses;
+  },
   epigraph(form, z) {
     // Σ_k exp(z_k − z_y − bound) ≤ 1. Only differences of scores occur, so a small loss cancels nothing.
     const own = Affine.combination(z, classIndicators(classes, z));

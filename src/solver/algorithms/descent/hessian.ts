@@ -3,8 +3,10 @@ import { MultiOutputMatrix } from "../../../linalg/multi-output.js";
 import { scattered } from "../../../linalg/order.js";
 import type { Steps } from "../../../linalg/steps.js";
 import type { SymmetricMatrix } from "../../../linalg/symmetric.js";
+import type { Products } from "../../../linalg/thin-products.js";
 import { Vector } from "../../../linalg/vector.js";
 import type { Address } from "../../../linalg/workspace.js";
+import type { Problem } from "../../../problem/problem.js";
 import { factoringWork, SLOW } from "../patience.js";
 import type { Position } from "./position.js";
 
@@ -17,6 +19,8 @@ const DAMPING = 1e-4;
 /** The share of its last curvature that a row keeps at least, until it is down to this share of an active row's. */
 const FADE = 0.3;
 const FORGOTTEN = 1e-3;
+
+const hasKinks = ({ risk, link }: Problem) => risk.traits.kinked || link?.polyhedral === true;
 
 /** The second derivative at a position, plus a ridge on w: as a matrix from a sample of the rows, or as an operator. */
 export class Hessian {
@@ -39,10 +43,13 @@ export class Hessian {
   /** The diagonal part, with what `memory` adds to the losses' own. */
   readonly curvature: Vector;
   private readonly memory?: Vector;
+  /** What its products use: the problem's matrix, or a copy in single precision. */
+  private data: Products;
 
   constructor(readonly position: Position) {
     const { problem, losses, freeColumns } = position;
     const { workspace, matrix } = problem;
+    this.data = matrix;
     this.base = matrix instanceof MultiOutputMatrix ? matrix.base : matrix;
     const size = Math.max(this.base.cols + freeColumns.length, 20);
     this.sample = losses.coupled ? PRECONDITIONER_SAMPLE * size : losses.isSmoothed ? Infinity : FIRST_SAMPLE * size;
@@ -50,7 +57,7 @@ export class Hessian {
     [this.image, this.product] = Vector.several(workspace, 2, matrix.rows);
     this.weights = Vector.zeros(workspace, this.base.rows);
     this.curvature = losses.curvature;
-    if (losses.coupled) [this.curvature, this.memory] = Vector.several(workspace, 2, matrix.rows);
+    if (losses.coupled && hasKinks(problem)) [this.curvature, this.memory] = Vector.several(workspace, 2, matrix.rows);
     if (losses.coupled && this.layout !== undefined) this.support = Vector.zeros(workspace, matrix.rows);
   }
 
@@ -63,7 +70,24 @@ export class Hessian {
 
   /** The same, by how long they take. A whole product with several outputs is a matrix product, as a factor's are. */
   get productCost(): number {
-    return (this.position.problem.outputs > 4 && this.share === 1 ? 1 : SLOW) * this.work;
+    return (this.hasMatrixProducts && this.share === 1 ? 1 : SLOW) * this.work;
+  }
+
+  private get hasMatrixProducts(): boolean {
+    const { matrix } = this.position.problem;
+    return matrix instanceof MultiOutputMatrix && matrix.dense !== undefined;
+  }
+
+  /** A direction needs few digits. Rounded kinks are too stiff for that, and their products skip most rows anyway. */
+  useSinglePrecision(): void {
+    const { problem } = this.position;
+    const { matrix, workspace } = problem;
+    if (matrix instanceof MultiOutputMatrix && !hasKinks(problem) && workspace.room > 16 * this.base.entries)
+      this.data = matrix.inSinglePrecision() ?? matrix;
+  }
+
+  useDoublePrecision(): void {
+    this.data = this.position.problem.matrix;
   }
 
   /** What it costs to form and factor one output's matrix. */
@@ -99,14 +123,15 @@ export class Hessian {
 
   /** Call it before products with coupled rows. A row of the Hessian is 0 if its product with a generic vector is. */
   findSupport(): void {
-    const { support, image, position } = this;
-    if (!support) return;
+    const { support, image } = this;
+    this.share = 1;
+    if (!support || this.activeRows > 0.7 * support.length) return;
     const probe = image.values;
     for (let at = 0; at < probe.length; at++) probe[at] = scattered(at * at);
     this.onRows(image, support);
     const share = support.countNonzeros() / support.length;
     // A whole product is several times faster for each entry, above all with many outputs.
-    this.share = share * (position.problem.outputs > 4 ? SLOW : 1.5) < 1 ? share : 1;
+    this.share = share * (this.hasMatrixProducts ? SLOW : 1.5) < 1 ? share : 1;
   }
 
   /** Takes more rows from now on if the last steps have converged slowly. */
@@ -141,7 +166,7 @@ export class Hessian {
   interceptRows(out: Vector): Vector {
     const { position, image } = this;
     position.addFreeColumns(position.freePart(out).fill(1), image.fill(0));
-    out.fill(0).addTransposedProduct(position.problem.matrix, image.multiply(this.curvature));
+    out.fill(0).addTransposedProduct(this.data, image.multiply(this.curvature));
     position.setFreeProducts(image, position.freePart(out));
     return out;
   }
@@ -163,9 +188,9 @@ export class Hessian {
       this.onRows(image, product);
       workspace.simd.addRowsWhere(out.address, ...shape, product.address);
     } else {
-      position.addFreeColumns(given, image.setProduct(matrix, v));
+      position.addFreeColumns(given, image.setProduct(this.data, v));
       this.onRows(image, product);
-      out.addTransposedProduct(matrix, product);
+      out.addTransposedProduct(this.data, product);
     }
     position.setFreeProducts(product, free);
     free.add(this.damping, given);

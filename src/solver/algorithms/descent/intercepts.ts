@@ -10,8 +10,8 @@ import type { Position } from "./position.js";
 
 /** Newton's steps in b alone, until the gradient is level along it, as a tangent's bound needs. */
 export function* settleIntercepts(position: Position): Steps {
-  const { problem, losses, gradient, direction } = position;
-  const [slopes, change] = [position.freePart(gradient), position.freePart(direction)];
+  const { problem, losses, freeGradient: slopes, direction } = position;
+  const change = position.freePart(direction);
   const isLevel = () => slopes.sumOfMagnitudes() <= 0.1 * EQUATION_ROUNDING * losses.dual.sumOfMagnitudes();
   if (isLevel()) return;
   const hessian = new Hessian(position);

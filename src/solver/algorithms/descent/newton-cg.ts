@@ -12,6 +12,8 @@ import type { Hessian } from "./hessian.js";
 import { Woodbury } from "./woodbury.js";
 
 const MOST_PRODUCTS = 500;
+/** A system that takes more is too ill-conditioned for single precision. */
+const MOST_SINGLE_PRODUCTS = 100;
 /** With the whole diagonal, the preconditioner would spread out the many eigenvalues that equal the ridge. */
 const DIAGONAL_SHARE = 0.01;
 /** One factor for all outputs saves enough products to be worth this many times as much as they have cost. */
@@ -41,6 +43,7 @@ export class NewtonCg implements PositiveOperator {
   constructor(private readonly hessian: Hessian) {
     const { x, problem, losses } = hessian.position;
     this.size = x.length;
+    hessian.useSinglePrecision();
     this.jacobi = Vector.zeros(problem.workspace, this.size);
     this.shared = Vector.zeros(problem.workspace, 2 * hessian.base.cols);
     if (losses.coupled && problem.intercept) this.means = Vector.zeros(problem.workspace, this.size);
@@ -107,8 +110,10 @@ export class NewtonCg implements PositiveOperator {
   }
 
   /** Replaces a vector by the Hessian's inverse times it, until the residual has shrunk by `reduction`. */
-  solve(right: Vector, reduction: number): Steps {
-    return conjugateGradients(right.workspace, this, right.address, right.address, reduction, MOST_PRODUCTS);
+  *solve(right: Vector, reduction: number): Steps {
+    const { products } = this;
+    yield* conjugateGradients(right.workspace, this, right.address, right.address, reduction, MOST_PRODUCTS);
+    if (this.products - products > MOST_SINGLE_PRODUCTS) this.hessian.useDoublePrecision();
   }
 
   apply(v: Address, out: Address): void {

@@ -68,6 +68,11 @@ export class Position {
     return this.slopes;
   }
 
+  /** Its entries for b and c, which take no pass over the data. */
+  get freeGradient(): Vector {
+    return this.freePart(this.slopes);
+  }
+
   get value(): number {
     return this.shiftOf(this.x) + this.losses.value;
   }
@@ -112,7 +117,7 @@ export class Position {
   /** Call it after changing the smoothing. */
   differentiate(): void {
     this.losses.differentiate(0);
-    this.updateGradient();
+    this.deferGradient();
   }
 
   /**
@@ -122,12 +127,16 @@ export class Position {
    */
   advance(slope: number, curvature: number, longest: number, mayBeLast = false): { step: number; decrease: number } {
     const { losses, direction } = this;
-    const decrease = -slope - this.gradient.dot(direction);
+    const movesWeights = this.weightsOf(direction).countNonzeros() > 0;
+    const decrease =
+      -slope - (movesWeights ? this.gradient.dot(direction) : this.freeGradient.dot(this.freePart(direction)));
     if (!(decrease > 0 && decrease < Infinity)) return { step: 0, decrease: 0 };
     // A whole step tends to follow a whole step, and its gradient then comes with the same pass.
-    const hopeful = !mayBeLast && this.lastStep === 1 && !this.counted && !losses.coupled;
+    const isDeferred = mayBeLast || !movesWeights;
+    const hopeful = !isDeferred && this.lastStep === 1 && !this.counted && !losses.coupled;
     const evaluation = mayBeLast && !this.hasShift ? this.offerStep() : undefined;
-    let first = evaluation ? losses.differentiate(1) : this.pass(direction, losses.change, 1, hopeful);
+    if (!evaluation && !movesWeights) this.addFreeColumns(this.freePart(direction), losses.change.fill(0));
+    let first = evaluation || !movesWeights ? losses.differentiate(1) : this.pass(direction, losses.change, 1, hopeful);
     let step = 1;
     for (let round = 0, low = 0, high = Infinity, previous = Infinity; round < 60; round++) {
       const rise = first + slope + this.shiftOf(direction) + curvature * step;
@@ -143,7 +152,7 @@ export class Position {
     }
     this.x.add(step, direction);
     losses.z.add(step, losses.change);
-    if (mayBeLast) this.isStale = true;
+    if (isDeferred) this.deferGradient();
     else if (!hopeful || step !== 1) this.updateGradient();
     [this.lastStep, this.objective] = [step, step === 1 ? evaluation?.objective : undefined];
     return { step, decrease };
@@ -203,6 +212,11 @@ export class Position {
     }
     if (withGradient) this.finishGradient();
     return slope;
+  }
+
+  private deferGradient(): void {
+    this.finishGradient();
+    this.isStale = true;
   }
 
   private updateGradient(): void {
