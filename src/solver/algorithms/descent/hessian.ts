@@ -20,7 +20,7 @@ const DAMPING = 1e-4;
 const FADE = 0.3;
 const FORGOTTEN = 1e-3;
 
-const hasKinks = ({ risk, link }: Problem) => risk.traits.kinked || link?.polyhedral === true;
+export const hasKinks = ({ risk, link }: Problem) => risk.traits.kinked || link?.polyhedral === true;
 
 /** The second derivative at a position, plus a ridge on w: as a matrix from a sample of the rows, or as an operator. */
 export class Hessian {

@@ -8,14 +8,19 @@ import { Vector } from "../../../linalg/vector.js";
 import type { Address } from "../../../linalg/workspace.js";
 import { factoringWork } from "../patience.js";
 import { ColumnFactors, jointWork, MOST_FACTORED, separateWork } from "./column-factors.js";
-import type { Hessian } from "./hessian.js";
+import { type Hessian, hasKinks } from "./hessian.js";
+import { SharedFactor } from "./shared-factor.js";
 import { Woodbury } from "./woodbury.js";
 
 const MOST_PRODUCTS = 500;
+/** Up to this many for a system, the columns are about white, and a shared factor does more harm than good. */
+const FEW_PRODUCTS = 10;
 /** A system that takes more is too ill-conditioned for single precision. */
 const MOST_SINGLE_PRODUCTS = 100;
 /** With the whole diagonal, the preconditioner would spread out the many eigenvalues that equal the ridge. */
 const DIAGONAL_SHARE = 0.01;
+/** There are none of those if the rows far outnumber the columns. */
+const TALL_DIAGONAL_SHARE = 0.5;
 /** One factor for all outputs saves enough products to be worth this many times as much as they have cost. */
 const JOINT = 4;
 /** A row is stiff if its curvature is this many times the ridge. Conjugate gradients cope with the others. */
@@ -35,6 +40,9 @@ export class NewtonCg implements PositiveOperator {
   /** For coupled rows, each output's mean row by curvature, which Jacobi's preconditioner takes out with the intercept. */
   private readonly means?: Vector;
   private factors?: ColumnFactors | Woodbury;
+  /** Until those pay, it takes the place of Jacobi's on the weights. */
+  private common?: SharedFactor;
+  private lastProducts = 0;
   /** Where their memory begins. */
   private bottom?: Address;
   /** The products that had been taken when the factors were made. */
@@ -56,10 +64,12 @@ export class NewtonCg implements PositiveOperator {
   /** Call it after the Hessian's `update`. */
   useDiagonal(): void {
     const { total, ridge, position } = this.hessian;
+    const own =
+      !position.losses.coupled && this.hessian.activeRows > 2 * this.size ? TALL_DIAGONAL_SHARE : DIAGONAL_SHARE;
     const { columnNorms } = position.problem;
-    const jacobi = this.jacobi.fill(1 / (DIAGONAL_SHARE * total)).values;
+    const jacobi = this.jacobi.fill(1 / (own * total)).values;
     // With fewer active rows than columns, the steps stay in their span only without a preconditioner.
-    const share = position.losses.coupled && !this.mask && this.hessian.activeRows < this.size ? 0 : DIAGONAL_SHARE;
+    const share = position.losses.coupled && !this.mask && this.hessian.activeRows < this.size ? 0 : own;
     for (let j = 0; j < columnNorms.length; j++) jacobi[j] = 1 / (ridge + share * total * columnNorms[j] ** 2 || 1);
     if (!this.means || this.factors) return;
     const { cols } = this.hessian.base;
@@ -82,7 +92,8 @@ export class NewtonCg implements PositiveOperator {
     const stiff = this.stiffRows();
     const byRows = stiff ? factoringWork({ matrix }, stiff.length, stiff.length) : Infinity;
     const [separate, joint] = [separateWork(hessian), jointWork(hessian)];
-    if (Math.min(byRows, separate, joint) > spent) return;
+    if (Math.min(byRows, separate, joint) > spent) return yield* this.shareFactor(spent);
+    this.common = undefined;
     this.factoredAt = this.products;
     this.bottom ??= workspace.top;
     workspace.top = this.bottom;
@@ -96,6 +107,14 @@ export class NewtonCg implements PositiveOperator {
       this.factors = (yield* factors.factor(mask)) ? factors : undefined;
     }
     if (!this.factors) this.useDiagonal();
+  }
+
+  private *shareFactor(spent: number): Steps {
+    const { hessian, means, mask, factors, lastProducts } = this;
+    if (!means || mask || factors || hessian.position.problem.outputs === 1 || hasKinks(hessian.position.problem))
+      return;
+    if (lastProducts > FEW_PRODUCTS && SharedFactor.work(hessian) < spent) this.common ??= new SharedFactor(hessian);
+    if (!(this.common && (yield* this.common.factor()))) this.common = undefined;
   }
 
   /** The rows whose curvature outweighs the ridge, if Woodbury's identity can take them. */
@@ -113,7 +132,8 @@ export class NewtonCg implements PositiveOperator {
   *solve(right: Vector, reduction: number): Steps {
     const { products } = this;
     yield* conjugateGradients(right.workspace, this, right.address, right.address, reduction, MOST_PRODUCTS);
-    if (this.products - products > MOST_SINGLE_PRODUCTS) this.hessian.useDoublePrecision();
+    this.lastProducts = this.products - products;
+    if (this.lastProducts > MOST_SINGLE_PRODUCTS) this.hessian.useDoublePrecision();
   }
 
   apply(v: Address, out: Address): void {
@@ -150,12 +170,14 @@ export class NewtonCg implements PositiveOperator {
   }
 
   private solveByDiagonal(x: Vector): void {
-    const { means, hessian, mask } = this;
+    const { means, hessian, mask, common } = this;
     if (!means) return void x.multiply(this.jacobi);
     const { cols } = hessian.base;
     const free = hessian.position.freePart(x);
     for (let k = 0; k < free.length; k++) x.part(k * cols, cols).add(-free.get(k), means.part(k * cols, cols));
-    x.multiply(this.jacobi);
+    for (let k = 0; common && k < free.length; k++) common.solve(x.part(k * cols, cols));
+    if (common) free.multiply(hessian.position.freePart(this.jacobi));
+    else x.multiply(this.jacobi);
     if (mask) x.multiply(mask);
     for (let k = 0; k < free.length; k++) free.increase(k, -x.part(k * cols, cols).dot(means.part(k * cols, cols)));
   }

@@ -4,7 +4,7 @@ import { SymmetricMatrix } from "../../../linalg/symmetric.js";
 import { Vector } from "../../../linalg/vector.js";
 import { isHomogeneous, isPolyhedral } from "../../../problem/problem.js";
 import { SLOW } from "../patience.js";
-import { Hessian } from "./hessian.js";
+import { Hessian, hasKinks } from "./hessian.js";
 import { NewtonCg } from "./newton-cg.js";
 import type { Position } from "./position.js";
 import type { Move, Stepper } from "./stepper.js";
@@ -32,6 +32,7 @@ export class RidgeSteps implements Stepper {
   private firstDecrease = 0;
   private lastDecrease = 0;
   private reduction = 0.1;
+  private lastNeeded = 0;
 
   constructor(private readonly position: Position) {
     const { workspace, regularizer } = position.problem;
@@ -43,7 +44,7 @@ export class RidgeSteps implements Stepper {
     this.hessian.ridge = curvature;
   }
 
-  *step(): Steps<Move> {
+  *step(needed: number): Steps<Move> {
     const { position, hessian, iterative, radius } = this;
     const { gradient, direction, losses, problem } = position;
     const [w, slopes, change] = [position.x, gradient, direction].map((x) => position.weightsOf(x));
@@ -59,7 +60,12 @@ export class RidgeSteps implements Stepper {
         (yield* this.factor()));
     if (losses.coupled) yield* iterative.usePreconditioner();
     else if (!factored) iterative.useDiagonal();
-    const { dense, reduction } = this;
+    const { dense } = this;
+    // The gap falls with the square of the residual.
+    const reduction = Math.max(this.reduction, hasKinks(problem) ? 0 : Math.min(0.3, Math.sqrt(needed) / 2));
+    // It should fall by at least the factor that it did in the last step.
+    const mayBeLast = !radius && !losses.isSmoothed && this.lastNeeded > 0 && needed ** 2 > this.lastNeeded;
+    this.lastNeeded = needed;
     const solve: Solve = function* (right) {
       if (factored) dense?.solve(right.address);
       else yield* iterative.solve(right, reduction);
@@ -71,7 +77,12 @@ export class RidgeSteps implements Stepper {
     if (radius) yield* this.aimAt(radius, solve);
     if (!factored) this.products = iterative.products - before;
 
-    const { decrease } = position.advance(hessian.ridge * w.dot(change), hessian.ridge * change.dot(change), Infinity);
+    const { decrease } = position.advance(
+      hessian.ridge * w.dot(change),
+      hessian.ridge * change.dot(change),
+      Infinity,
+      mayBeLast,
+    );
     hessian.review(decrease);
     const kinked = isPolyhedral(problem);
     this.keepsFactor = factored && !radius && !kinked && decrease < BRISK * this.lastDecrease;
