@@ -15,6 +15,8 @@ export interface Proof {
   readonly correlations?: Float64Array;
   readonly worstCase?: Float64Array;
   readonly prices?: number[];
+  /** How far rounding may have moved the bound, where that is known. */
+  readonly rounding?: number;
 }
 
 export type Verdict = "optimal" | "trivial" | "unbounded" | "infeasible";
@@ -95,8 +97,11 @@ export class Bounds<Point> {
     if (verdict === "trivial") this.admitAbsoluteGain();
   }
 
+  /** Counts a share of the scale as rounding. If the bound's terms are far above that scale, their rounding counts. */
   admitRounding(share: number): void {
-    this.rounding = Math.max(this.rounding, share * this.nullModel.scale);
+    const { scale } = this.nullModel;
+    const ofTerms = Math.min(this.proof?.rounding ?? 0, share * (scale + 1));
+    this.rounding = Math.max(this.rounding, share * scale, ofTerms);
   }
 
   admitAbsoluteGain(): void {

@@ -76,7 +76,9 @@ export class ConicForm {
 
   /** Whether z shows that no point meets the constraints. That is a proof only for a problem that `isFeasibilityProblem`. */
   offerInfeasibility(z: Vector): boolean {
-    const found = this.problem.constraints.length > 0 && provesInfeasible(this.#operator as Operator, z);
+    const { constraints, regularizer } = this.problem;
+    const radius = Math.min(...regularizer.terms.map((term) => term.radius ?? Infinity));
+    const found = constraints.length > 0 && provesInfeasible(this.#operator as Operator, z, radius);
     return found && this.#findings.infeasible();
   }
 }

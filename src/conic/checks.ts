@@ -1,12 +1,15 @@
 // What a vector proves about the program "minimise c·x + quadratics, with A·x + A₀ in the cones". Nothing here trusts
 // the vector, or knows where it came from.
 
-import { smallest, sumOfMagnitudes } from "../linalg/arrays.js";
+import { smallest } from "../linalg/arrays.js";
 import { Vector } from "../linalg/vector.js";
+import { type Layout, sizeOf } from "./layout.js";
 import type { Operator } from "./operator.js";
 
 export interface DualBound {
   readonly value: number;
+  /** The classical bound on the rounding of that sum: ε times the number and the size of its terms. */
+  readonly rounding: number;
   /** λ, the slope in the inputs on the loss side. */
   readonly dual: Float64Array;
   /** The slope in the probes. */
@@ -56,6 +59,7 @@ export function dualBound(operator: Operator, z: Vector, x: Vector, scale: numbe
   // Most bounds are soon replaced, so their vectors are worked out only on request.
   return {
     value: operator.costConstant - operator.constants.dot(z) - operator.quadraticCost(z, -1) - error,
+    rounding: Number.EPSILON * layout.rowCount * (Math.abs(operator.costConstant) + operator.constants.absoluteDot(z)),
     multipliers,
     get dual() {
       return operator.slopes(multipliers, "input") ?? new Float64Array(operator.matrix.rows);
@@ -85,8 +89,15 @@ export function isRay(operator: Operator, x: Vector, scale: number): boolean {
   });
 }
 
-/** Farkas's lemma: no x is feasible if z is in the dual cones, with Aᵀz = 0 and A₀·z < 0. */
-export function provesInfeasible(operator: Operator, given: Vector): boolean {
+/** ‖z‖₁ over the rows that hold M·w. */
+function sizeOnLosses({ rows }: Layout, z: Vector): number {
+  return rows
+    .filter(({ expression }) => [...expression.terms.keys()].some((v) => v.kind === "input" && v.block.side === "loss"))
+    .reduce((total, { expression, offset }) => total + z.part(offset, sizeOf(expression)).sumOfMagnitudes(), 0);
+}
+
+/** Farkas's lemma: no x is feasible if z is in the dual cones, with Aᵀz = 0 and A₀·z < 0. `radius` limits w. */
+export function provesInfeasible(operator: Operator, given: Vector, radius: number): boolean {
   const { workspace, layout } = operator;
   return workspace.scoped(() => {
     const [z, residual] = [given.copy(), Vector.zeros(workspace, layout.variableCount)];
@@ -95,8 +106,9 @@ export function provesInfeasible(operator: Operator, given: Vector): boolean {
     const margin = -operator.constants.dot(z);
     const isClear = margin > RAY_ROUNDING * operator.constants.absoluteDot(z);
     // A large column excuses a large residual only as far as the proof rests on the losses.
-    const onLosses = sumOfMagnitudes(operator.slopes(z.values, "input") ?? new Float64Array(0)) / margin;
-    const size = sizeOfResidual(operator, residual, (norm) => Math.min(norm, Math.max(1, onLosses * norm)));
+    const onLosses = sizeOnLosses(layout, z) / margin;
+    const unitOf = (norm: number) => Math.max(1 / radius, Math.min(norm, Math.max(1, onLosses * norm)));
+    const size = sizeOfResidual(operator, residual, unitOf);
     return isClear && size <= RAY_ROUNDING * margin && isInCones(operator, z, true);
   });
 }

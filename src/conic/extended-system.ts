@@ -6,6 +6,10 @@ import type { Operator } from "./operator.js";
 import type { Scaling } from "./scaling.js";
 import type { Solution, StepSolver } from "./step-solver.js";
 
+/** About the multiplications of one factorisation. Handling a row at all costs as much as 50 entries do. */
+export const extendedWork = ({ matrix, layout: { coreSize } }: Operator) =>
+  matrix.rows * (coreSize + 50) ** 2 + coreSize ** 3;
+
 /**
  * Solves a step's system in double-double arithmetic, for programs on which AᵀHA has a condition beyond 1e16. With
  * H = WᵀW and B = W·A it factors

@@ -122,6 +122,18 @@ test.each([
   for (const seed of seeds) expect(faultOf(solve, seed)).toEqual({ status });
 });
 
+test.each([
+  ["a multinomial loss near 0", [100860, 102524, 105306], "optimal"],
+  ["an optimum under an equality constraint", [100409, 101872, 105218], "optimal"],
+  ["a bound that a slightly infeasible point would undercut", [101643, 102138], "optimal"],
+  ["an optimum of 1e15 under constraints that can be met", [104096], "optimal"],
+  ["a worst case in which one row has a probability of 1e-9", [110049], "optimal"],
+  ["an optimum far below the rounding of its terms", [101017, 113071], "optimal"],
+  ["a conflict of constraints on columns from 1e-4 to 1e6", [112205], "infeasible"],
+])("%s is proved", (_, seeds, status) => {
+  for (const seed of seeds) expect(faultOf(solve, seed, { tasks: true, mostRows: 300 })).toEqual({ status });
+});
+
 test("an optimum of −1e12 under a squared norm is not taken for a ray", () => {
   const { data, spec } = randomProblem(30432, { mostRows: 60 });
   expect(spec).toMatchObject({ risk: { type: "meanGini" }, intercept: false });

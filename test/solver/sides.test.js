@@ -1,4 +1,4 @@
-// The two sides solve one Newton system, so the interior point method must take the same steps on both.
+// All sides solve one Newton system, so the interior point method must take the same steps on each.
 import { expect, test } from "vitest";
 import { compileSpec } from "../../src/catalogue/objective.ts";
 import { Embedding } from "../../src/conic/embedding.ts";
@@ -27,7 +27,7 @@ function stepsOn(side, data, spec) {
   return { w: [...w], usesImage: embedding.operator.usesImage };
 }
 
-test("the row side takes the column side's steps, for any risk and norm", () => {
+test("the row side and extended precision take the column side's steps, for any risk and norm", () => {
   let compared = 0;
   for (let seed = 0; seed < 100; seed++) {
     const random = randomFrom(seed);
@@ -35,10 +35,10 @@ test("the row side takes the column side's steps, for any risk and norm", () => 
     const data = { x: y.map(() => Array.from({ length: COLS }, random.normal)), y };
     const regularizer = [{ type: "ball", norm: randomNorm(random), radius: 1 }];
     const spec = { risk: randomRisk(random, data, 2), regularizer };
-    const [byRows, byColumns] = ["rows", "columns"].map((side) => stepsOn(side, data, spec));
+    const [byColumns, ...others] = ["columns", "rows", "extended"].map((side) => stepsOn(side, data, spec));
     // Without a constraint for each loss, b can make the system singular, and each side has its own ridge.
     if (!byColumns.usesImage) continue;
-    expect(byRows.w, `seed ${seed}`).toEqual(byColumns.w.map((value) => expect.closeTo(value, 7)));
+    for (const { w } of others) expect(w, `seed ${seed}`).toEqual(byColumns.w.map((value) => expect.closeTo(value, 7)));
     compared++;
   }
   expect(compared).toBeGreaterThan(70);

@@ -86,7 +86,7 @@ export const smoothDivergence =
         const excessAt = (log: number): [number, number, number] => {
           // To first order, a change of η scales every u about their centre.
           const guess = (level + centre) * Math.exp(known - log) - centre;
-          const least = Math.max(-largestArgument, (bottom - top) / Math.exp(log)) - MARGIN;
+          const least = Math.max(-largestArgument, (bottom - top) / Math.exp(log) - MARGIN);
           const found = findRoot((at) => sweep(top, log, at), guess || 0, { least, most: MARGIN });
           [known, level] = [log, found];
           return [excess, -variance / divergence, MARGIN / 2];

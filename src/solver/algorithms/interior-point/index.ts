@@ -32,7 +32,7 @@ export const interiorPoint: Algorithm = {
     let form = certificate.conicForm();
     const withCuts = form.oracles.length > 0;
     let mayBeInfeasible = problem.constraints.length > 0 && !isFeasibilityProblem(problem);
-    for (const settings of settingsFor(problem, withCuts)) {
+    for (const settings of settingsFor(problem, form)) {
       yield* problem.workspace.scopedSteps(
         (withCuts ? cuttingPlanes : followPath)({ ...search, start }, form, settings),
       );
@@ -80,7 +80,7 @@ function* followPath(search: Search, form: ConicForm, settings: Settings): Steps
     if (record) history?.push(record());
     if (extrapolate(certificate, point)) return "stop";
     // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
-    if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate))) {
+    if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate), 1e-10 * certificate.nullModel.scale)) {
       if (watched && ++steps % WATCHED_EVERY === 0) yield* certificate.offerPointInSteps(point);
       else certificate.offerLatest = () => certificate.offerPoint(point);
       return "advance";

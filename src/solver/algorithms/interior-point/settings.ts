@@ -1,13 +1,22 @@
+import type { ConicForm } from "../../../certificate/conic-form.js";
 import type { Settings } from "../../../conic/embedding.js";
+import { extendedWork } from "../../../conic/extended-system.js";
 import { sidesFor } from "../../../conic/newton.js";
 import { dot } from "../../../linalg/arrays.js";
 import { normsOf, type Problem } from "../../../problem/problem.js";
 
+/** Extended precision is the second try up to the first of these works for a step, and the last up to the second. */
+const [CHEAP_WORK, MOST_WORK] = [3e6, 1e8];
+/** Cutting planes take at least this many times the steps. */
+const MASTERS = 30;
+
 /**
- * Ways to run the interior point method, to be tried in turn. The first nearly always succeeds. Which of the others
- * escapes the rounding that stopped it depends on how the columns' scales, the rows' weights and the solution combine.
+ * Ways to run the interior point method, to be tried in turn. On random problems the first succeeds 99 times in 100,
+ * and extended precision on nine in ten of the rest. Which of the others escapes the rounding depends on how the
+ * columns' scales, the rows' weights and the solution combine.
  */
-export function* settingsFor(problem: Problem, withCuts: boolean): Generator<Settings> {
+export function* settingsFor(problem: Problem, form: ConicForm): Generator<Settings> {
+  const withCuts = form.oracles.length > 0;
   const { matrix, columnNorms, p, offset, outputs } = problem;
   const regularized = normsOf(problem).some((norm) => !norm.opaque);
   // The row side pays a solve for each cut.
@@ -24,12 +33,12 @@ export function* settingsFor(problem: Problem, withCuts: boolean): Generator<Set
   // The largest of many losses, which limits the first steps, is several times the typical one.
   yield { side, lossUnit: matrix.rows > 1000 ? 4 * moderate : moderate, ridge };
   if (problem.workspace.isInterrupted?.()) return;
-  const work = (matrix.rows + matrix.cols) * matrix.cols ** 2;
+  const work = problem.workspace.scoped(() => extendedWork(form.operator())) * (withCuts ? MASTERS : 1);
   const extended: Settings[] = [
     { side: "extended", lossUnit: moderate },
     { side: "extended", lossUnit: 1, weightUnit: 1 / length },
   ];
-  if (work < 2e6) yield* extended;
+  if (work <= CHEAP_WORK) yield* extended;
   const patience = 12;
   yield { side, lossUnit: moderate, ridge, patience };
   const emphasis = p.map((mass) => mass * p.length);
@@ -42,5 +51,5 @@ export function* settingsFor(problem: Problem, withCuts: boolean): Generator<Set
   if (!regularized) yield { side, lossUnit: 1, ridge: 1e-7 };
   if (side === "columns" && matrix.rows <= 1000 && outputs === 1)
     for (const lossUnit of [moderate, 1]) yield { side: "rows", lossUnit };
-  if (work >= 2e6 && work < 2e8) yield* extended;
+  if (work > CHEAP_WORK && work <= MOST_WORK) yield* extended;
 }
