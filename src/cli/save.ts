@@ -10,7 +10,7 @@ export interface SaveFlags {
   readonly json?: boolean;
 }
 
-/** Writes the model and gives its account. `start` is when the command began, by `performance.now()`. */
+/** Writes the model and gives its description. `start` is when the command began, by `performance.now()`. */
 export async function saveModel(
   model: Model,
   { out, json }: SaveFlags,
@@ -20,10 +20,8 @@ export async function saveModel(
   await deliver(out, [modelText(model)]);
   const seconds = (performance.now() - start) / 1000;
 
-  const account = [...descriptionOf(model.data, flagFor), ["Saved", `${out}, after ${seconds.toFixed(2)} s`]];
-  const text = [...(preface ? [preface] : []), ...account.map(([heading, line]) => heading.padEnd(12) + line)].join(
-    "\n",
-  );
+  const lines = [...descriptionOf(model.data, flagFor), ["Saved", `${out}, after ${seconds.toFixed(2)} s`]];
+  const text = [...(preface ? [preface] : []), ...lines.map(([heading, line]) => heading.padEnd(12) + line)].join("\n");
   if (!json && out !== "-") return printLine(text);
   console.error(text);
   if (out === "-") return;

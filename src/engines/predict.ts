@@ -37,7 +37,7 @@ export function predictInEngine(
 ): Promise<number> {
   return withTable(source, { signal, onNotice: options.onNotice, emptyRows: true }, async (table) => {
     if (typeof out !== "string")
-      throw new InputError(`options.out is ${describeValue(out)}; name a new Parquet file or table`);
+      throw new InputError(`options.out is ${describeValue(out)}; name a new Parquet file or table`, { field: "out" });
     const kept = keptNames(table, keep).map((name) => [name, table.anyColumn(name)] as const);
     return table.engine.store(await queryOf(model, table, kept, options), out, signal);
   });

@@ -127,9 +127,13 @@ export async function withTable<T>(source: EngineSource, watch: Watch, work: (ta
     throw new InputError('name the rows as { table: "loans/*.parquet" }, with an engine if it is not DuckDB');
   const { table, engine: address = "duckdb", decimal, dateOrder, missing, spellOption, ...files } = source;
   if (address !== "duckdb" && !/^trino\b/.test(address))
-    throw new InputError("the engine must be duckdb, trino://user@host:port or trino+https://user@host:port");
+    throw new InputError("the engine must be duckdb, trino://user@host:port or trino+https://user@host:port", {
+      field: "engine",
+    });
   if (address !== "duckdb" && Object.values(files).some((value) => value !== undefined))
-    throw new InputError("a table in Trino has no file format, delimiter or header to set; leave those out");
+    throw new InputError("a table in Trino has no file format, delimiter or header to set; leave those out", {
+      field: "engine",
+    });
   const engine = await (address === "duckdb"
     ? openDuckdb(table, {
         ...files,

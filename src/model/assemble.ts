@@ -10,6 +10,7 @@ import type { AnyResult, KernelResult } from "../solver/types.js";
 import { namedFactors } from "../tasks/classification.js";
 import { guardsOf } from "../tasks/guards.js";
 import type { Labelling } from "../tasks/labels.js";
+import { rowsByClass } from "../tasks/moments.js";
 import { type FitOptions, presetOf } from "../tasks/options.js";
 import type { Head } from "../tasks/predictions.js";
 import type { Solved } from "../tasks/problem.js";
@@ -139,9 +140,7 @@ export function modelFrom(
 /** `modelFrom`, for a fit on all rows of a training set. */
 export function assemble(set: TrainingSet, preparation: Preparation, solved: readonly Solved[]): Model {
   const { table, labelling, truth, weights } = set;
-  const classRows = labelling.classes.map(() => 0);
-  for (let row = 0; row < truth.length; row++)
-    if (truth[row] in classRows) classRows[truth[row]] += +(weights?.[row] !== 0);
+  const classRows = rowsByClass(labelling.classes.length, truth, weights);
   const missing = filledCounts(preparation, table);
   return modelFrom(set, preparation, solved, {
     rows: table.rowCount,

@@ -31,8 +31,11 @@ export interface Comparison {
   readonly flips?: readonly { readonly from: Label; readonly to: Label; readonly rows: number[]; right?: number }[];
 }
 
-/** The jackknife leaves out this many groups of rows in turn, and 2.02 is Student's quantile for them. */
-const [GROUPS, QUANTILE] = [40, 2.02];
+/** The jackknife leaves out this many groups of rows in turn. */
+const GROUPS = 40;
+
+/** The 97.5% point of Student's t, by the Cornish–Fisher expansion. */
+const studentQuantile = (freedom: number) => 1.96 + 2.372 / freedom + 2.823 / freedom ** 2 + 2.556 / freedom ** 3;
 
 function checkComparable({ data: a }: Model, { data: b }: Model): void {
   const [own, others] = [a, b].map(({ label }) => label.classes.map(labelKey).join("\n"));
@@ -91,7 +94,8 @@ export function compare(
     .map((metric) => {
       const differences = parts.map(([a, b]) => Number(a[metric]) - Number(b[metric]));
       const mean = sum(differences) / count;
-      const reach = QUANTILE * Math.sqrt((1 - 1 / count) * sum(differences.map((one) => (one - mean) ** 2)));
+      const reach =
+        studentQuantile(count - 1) * Math.sqrt((1 - 1 / count) * sum(differences.map((one) => (one - mean) ** 2)));
       const [a, b] = [Number(first[metric]), Number(second[metric])];
       return { metric, model: a, other: b, difference: a - b, interval: [a - b - reach, a - b + reach] as const };
     });

@@ -1,8 +1,10 @@
 // The distribution of the margins, and how the risk weighs it.
+
 import type { RiskSpec } from "../catalogue/spec.js";
 import { InputError } from "../errors.js";
-import { gather, sum, sumOfMagnitudes } from "../linalg/arrays.js";
+import { gather, sumOfMagnitudes } from "../linalg/arrays.js";
 import { increasingOrder } from "../linalg/order.js";
+import { massOf } from "../tasks/moments.js";
 import { riskSubgradient, riskTraits } from "../theory/risks.js";
 
 /** Each figure is a share of its total over all bins. */
@@ -85,7 +87,7 @@ export function centralRange(values: Float64Array): [low: number, high: number] 
 /** The distribution of any values. Its tail is those that `inTail` picks. */
 export function distributionOf(values: Float64Array, weights?: Float64Array, inTail?: (value: number) => boolean) {
   const bins = binsOver(...centralRange(values));
-  const [{ from, to }, total] = [bins[0], weights ? sum(weights) : values.length];
+  const [{ from, to }, total] = [bins[0], massOf(weights, values.length)];
   for (const [row, value] of values.entries()) {
     const bin = bins[Math.max(0, Math.min(bins.length - 1, Math.floor((value - from) / (to - from))))];
     const share = (weights?.[row] ?? 1) / total;

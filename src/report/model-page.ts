@@ -1,3 +1,4 @@
+import { withAbsentKeys } from "../model/drift/absent-keys.js";
 import { checkEvaluateOptions, evaluationOf, outcomesOf } from "../model/evaluate.js";
 import type { Model } from "../model/model.js";
 import { type TableLike, toTable } from "../table/from-values.js";
@@ -25,7 +26,7 @@ export async function modelPage<T extends TaskName>(
   const { training: trainingRows, ...options } = given;
   checkEvaluateOptions(model, options);
   const { task, label, training, decision } = model.data;
-  const table = toTable(rows);
+  const table = withAbsentKeys(model.data, toTable(rows));
   const guarded = training.guards?.worstGroup;
   const by = options.by ?? (typeof guarded === "string" ? findColumn(table, guarded)?.name : undefined);
   const outcomes = outcomesOf(model, table, options);

@@ -5,8 +5,10 @@ import { type Rows, shapeOf } from "../linalg/rows.js";
 import type { Model } from "../model/model.js";
 import { decisionFunction } from "../solver/score.js";
 import { columnOf, findColumn, type Table } from "../table/table.js";
+import { projected } from "../table/vectors.js";
 import { columnMoments } from "../tasks/column-moments.js";
 import type { Outcomes } from "../tasks/metrics/measure.js";
+import { rowsByClass } from "../tasks/moments.js";
 import { rowWeights } from "../tasks/weights.js";
 
 export interface Provenance {
@@ -35,8 +37,7 @@ function kindByAggregates(model: Model, table: Table, outcomes: Outcomes): Prove
   if (training.weights !== undefined && !findColumn(table, training.weights))
     return table.rowCount === training.rows ? "alike" : "other";
   const weights = training.weights === undefined ? undefined : rowWeights(table, training.weights);
-  const counts = training.classRows.map(() => 0);
-  for (const [row, truth] of outcomes.truth.entries()) if (truth in counts) counts[truth] += +(weights?.[row] !== 0);
+  const counts = rowsByClass(training.classRows.length, outcomes.truth, weights);
   const isLabelled = training.classRows.some(Boolean);
   if (isLabelled ? counts.some((rows, k) => rows !== training.classRows[k]) : table.rowCount !== training.rows)
     return "other";
@@ -59,7 +60,10 @@ function rowKeys(table: Table, names: readonly string[]): string[] {
   const columns = names.map((name) => columnOf(table, name));
   const { indptr = [], indices = [], values = [] } = table.indexed ?? {};
   return Array.from({ length: table.rowCount }, (_, row) => {
-    const cells = columns.map(({ numbers, codes, words }) => words[codes?.[row] ?? -1] ?? numbers[row]);
+    const cells = columns.map(({ numbers, codes, words, vectors }) => {
+      const vector = vectors?.[row];
+      return vector ? projected(vector) : (words[codes?.[row] ?? -1] ?? numbers[row]);
+    });
     for (let k = indptr[row]; k < indptr[row + 1]; k++) cells.push(`${indices[k]}:${values[k]}`);
     return cells.join("\0");
   });

@@ -1,9 +1,13 @@
 // Numbers and names, as a page spells them.
+import { rounded } from "../linalg/rounding.js";
 import { DAY } from "../table/dates.js";
 import type { Origin } from "../table/table.js";
 
 export const percent = (share: number, digits = 1) =>
   Number.isFinite(share) ? `${(100 * share).toFixed(digits)}%` : "-";
+
+/** A share that the user chose, such as 97.5%. */
+export const exactPercent = (share: number) => `${rounded(100 * share, 12)}%`;
 
 /** With a true minus sign, and an exponent only for the very small and the very large. `padded` keeps the last zeros. */
 export function number(value: number, digits = 3, { padded = false } = {}): string {

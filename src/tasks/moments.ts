@@ -32,3 +32,10 @@ export function robustDeviation(values: Float64Array, weights?: Float64Array): n
     )
   );
 }
+
+/** The rows that have a weight in each of `count` classes. Amounts, and rows without a label, are in none. */
+export function rowsByClass(count: number, truth: ArrayLike<number>, weights?: Float64Array): number[] {
+  const rows = new Array<number>(count).fill(0);
+  for (let i = 0; i < truth.length; i++) if (truth[i] in rows) rows[truth[i]] += +(weights?.[i] !== 0);
+  return rows;
+}

@@ -4,7 +4,7 @@ import type { Spec } from "../catalogue/spec.js";
 import { isKernelSpec } from "../catalogue/spec.js";
 import type { Sample } from "../catalogue/types.js";
 import { describeValue, InputError } from "../errors.js";
-import { gather, largest, positiveIndices, scaled, sum } from "../linalg/arrays.js";
+import { gather } from "../linalg/arrays.js";
 import { checkRow, isList } from "../linalg/rows.js";
 import { drain, type Steps } from "../linalg/steps.js";
 import { Workspace } from "../linalg/workspace.js";
@@ -109,17 +109,15 @@ export function partialSample(count: number, rows: Partial<Data>): Sample {
     throw new InputError(
       "the last argument has an unknown field; give { weights, y, x }, or those of them that you have",
     );
-  const masses = weights ? checkedVector(weights, "weights", [count, "row"]) : new Float64Array(count).fill(1);
+  const masses = weights && checkedVector(weights, "weights", [count, "row"]);
   const labels = y && checkedVector(y, "y", [count, "row"]);
   if (x && labels) return readSample({ x, y: labels, weights });
-  const negative = masses.findIndex((mass) => mass < 0);
-  if (negative >= 0) throw new InputError(`weights[${negative}] is ${masses[negative]}; give a number of at least 0`);
-  const kept = positiveIndices(masses);
-  if (kept.length === 0) throw new InputError("all weights are 0; give some row a weight above 0");
-  const relative = scaled(gather(masses, kept), 1 / largest(masses));
+
+  const noColumns = { rows: count, cols: 0, values: [] };
+  const { p, kept } = readSample({ x: noColumns, y: new Float64Array(count), weights: masses });
   const { inputColumns, column } = unknownSample();
   return {
-    p: scaled(relative, 1 / sum(relative)),
+    p,
     kept,
     get y() {
       return labels?.every((label) => Math.abs(label) === 1)

@@ -11,6 +11,7 @@ import {
   path,
   pathReport,
   report,
+  scorecardOf,
 } from "../../dist/index.js";
 import { inProject, risksvm, scratchFolder } from "../tables/support.js";
 
@@ -273,4 +274,24 @@ test("an axis that reaches six digits is labelled in thousands, and no other is"
   const labels = (await report(await fit(rows, { task: "regression" }), rows)).match(/(?<=>)[\d,.k]+(?=<\/text)/g);
   expect(labels).toEqual(expect.arrayContaining(["250k", "10,000"]));
   expect(labels.filter((label) => /\d{3},\d{3}/.test(label))).toEqual([]);
+});
+
+test("rows are known to be training rows by their vectors too", async () => {
+  const embedded = (from) => rowsOf(60, { from }).map(({ a, b }, i) => ({ vector: [a, b, a * b], y: i % 2 }));
+  const model = await fit(embedded(0));
+  expect(await report(model, embedded(0), { training: embedded(0) })).toContain("This is the training data.");
+  expect(await report(model, embedded(100), { training: embedded(0) })).toContain("None of them is in the training");
+});
+
+test("a key that every row lacks is an empty cell, in a report and on a scorecard", async () => {
+  const rows = rowsOf(200).map(({ a, b }, i) => ({ a, b, y: i % 2 }));
+  const model = await fit(rows, { preset: "logistic", curves: true });
+  const [lacking, empty] = [rows.map(({ b, ...rest }) => rest), rows.map((row) => ({ ...row, b: null }))];
+  expect(scorecardOf(model).points(lacking)).toEqual(scorecardOf(model).points(empty));
+  expect(await report(model, lacking, { allowDrift: true })).toContain("What the model goes by");
+});
+
+test("a quantile is named with all of its digits", async () => {
+  const rows = rowsOf(100).map(({ a, b }) => ({ a, y: 3 * a + b }));
+  expect(await report(await fit(rows, { quantile: 0.975 }), rows)).toContain("the 97.5% quantile");
 });

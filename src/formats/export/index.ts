@@ -32,7 +32,9 @@ export function exportModel(
 export function exportModel(model: Model, format: ExportFormat, options?: ExportOptions): Promise<string | Uint8Array>;
 export async function exportModel(model: Model, format: ExportFormat, options: ExportOptions = {}) {
   if (!EXPORT_FORMATS.includes(format))
-    throw new InputError(`${describeValue(format)} is not a format; choose from ${listed(EXPORT_FORMATS)}`);
+    throw new InputError(`${describeValue(format)} is not a format; choose from ${listed(EXPORT_FORMATS)}`, {
+      field: "format",
+    });
   const { without = [], ...others } = options;
   const unknown = without.find((part) => !OPTIONAL_PARTS.includes(part));
   if (unknown !== undefined)

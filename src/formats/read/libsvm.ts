@@ -124,7 +124,9 @@ class LibsvmRows implements Gathered {
   }
 
   private refuse(complaint: string): never {
-    throw new InputError(`${this.options.name}, line ${this.line}: ${complaint}; write a row as in "+1 3:0.5 7:2"`);
+    throw new InputError(`${this.options.name}, line ${this.line}: ${complaint}; write a row as in "+1 3:0.5 7:2"`, {
+      code: "data",
+    });
   }
 }
 

@@ -95,6 +95,7 @@ export async function* tablesIn(source: Source, options: NamedOptions, whole: bo
   const pause = pacer(options.signal);
   let rest: Gathered | undefined;
   for await (const rows of gather(source, options, whole)) {
+    // No work of its own: this lets the event loop turn, and throws if the reading was aborted.
     await pause((function* () {})());
     rest = whole || rows.isUnsettled?.() ? rows : undefined;
     if (!rest) yield rows.take();

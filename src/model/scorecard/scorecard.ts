@@ -12,6 +12,7 @@ import { type AnyFeature, printerOf } from "../../encoders/registry.js";
 import { describeValue, InputError, type Wording, worded } from "../../errors.js";
 import { dot } from "../../linalg/arrays.js";
 import { type TableLike, toTable } from "../../table/from-values.js";
+import { withAbsentKeys } from "../drift/absent-keys.js";
 import { linearWeights } from "../explanation/coefficients.js";
 import type { ModelData } from "../model-data.js";
 import { binsOf, type Effect } from "./bins.js";
@@ -100,7 +101,7 @@ export function scorecardOf({ data }: { data: ModelData }, options: ScorecardOpt
     base,
     bins: columns.flatMap(({ column, bins }) => bins.map(({ name, points }) => ({ column, bin: name, points }))),
     points(rows) {
-      const table = toTable(rows);
+      const table = withAbsentKeys(data, toTable(rows));
       const totals = new Float64Array(table.rowCount).fill(base);
       for (const { input, bins } of columns)
         for (const [row, value] of readAxis(table, input).entries())

@@ -4,7 +4,7 @@ import { render } from "lit-html";
 import { byId } from "../dom.js";
 import { startWorker } from "../start-worker.js";
 import { problemOf } from "./problem.js";
-import { keepsakeOf, remember, remembered } from "./session.js";
+import { remember, remembered, savedPartsOf } from "./session.js";
 import { type Answer, answerTo, EMPTY, inputsOf, type Job, nextJob, type Slot, type State, stands } from "./state.js";
 import { type Actions, viewOf } from "./view.js";
 
@@ -29,7 +29,7 @@ export function startYourData(): void {
   let survivesReload = true;
 
   function show(next: State): void {
-    const [before, after] = [keepsakeOf(state), keepsakeOf(next)];
+    const [before, after] = [savedPartsOf(state), savedPartsOf(next)];
     if (before.json !== after.json || before.page !== after.page) survivesReload = remember(after);
     state = next;
     view.ariaBusy = String(nextJob(state) !== undefined);

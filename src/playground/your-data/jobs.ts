@@ -19,7 +19,7 @@ import type { Answer, Job, Order, Setup, Slot, Source, State } from "./state.js"
 export interface Trained {
   /** The model file. */
   readonly json: string;
-  readonly account: readonly (readonly [heading: string, text: string])[];
+  readonly description: readonly (readonly [heading: string, text: string])[];
 }
 
 export interface Predictions {
@@ -88,7 +88,7 @@ async function modelFor(order: Order, onNotice: OnNotice, onProgress: OnProgress
     "file" in order
       ? loadModel(await order.file.text())
       : await train(await tableOf("training", order.training), order.setup, onNotice, onProgress);
-  return { json: `${JSON.stringify(model)}\n`, account: descriptionOf(model.data) };
+  return { json: `${JSON.stringify(model)}\n`, description: descriptionOf(model.data) };
 }
 
 async function predictionsOf(model: Model, table: Table, options: ScoreOptions): Promise<Predictions> {

@@ -3,10 +3,10 @@ import { answerTo, type Order, pageOf, type State } from "./state.js";
 
 const KEY = "risksvm-model";
 
-export const keepsakeOf = (state: State) => ({ json: answerTo(state, "model")?.value?.json, page: pageOf(state) });
+export const savedPartsOf = (state: State) => ({ json: answerTo(state, "model")?.value?.json, page: pageOf(state) });
 
 /** Returns whether a reload would lose nothing. */
-export function remember({ json, page }: ReturnType<typeof keepsakeOf>): boolean {
+export function remember({ json, page }: ReturnType<typeof savedPartsOf>): boolean {
   try {
     sessionStorage.removeItem(KEY);
     if (json) sessionStorage.setItem(KEY, JSON.stringify({ json, page }));

@@ -194,7 +194,7 @@ function modelStep(state: State, actions: Actions) {
     ${
       page || training || heldOut
         ? reportPart(state, actions, page ?? "")
-        : html`<dl class="account">${model.account.map(([heading, text]) => html`<dt>${heading}</dt><dd>${isolated(text)}</dd>`)}</dl>`
+        : html`<dl class="account">${model.description.map(([heading, text]) => html`<dt>${heading}</dt><dd>${isolated(text)}</dd>`)}</dl>`
     }
   </section>`;
 }

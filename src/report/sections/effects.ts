@@ -5,8 +5,10 @@ import { isCurved } from "../../encoders/curve.js";
 import type { PreparedColumn } from "../../encoders/encoder.js";
 import { layoutOf, widthOf } from "../../encoders/preparation.js";
 import { encoderOf } from "../../encoders/registry.js";
+import { sum } from "../../linalg/arrays.js";
 import { linearWeights } from "../../model/explanation/coefficients.js";
 import { hasKernel } from "../../model/model.js";
+import { groupBy } from "../../table/group-by.js";
 import { listed } from "../../table/names.js";
 import { columnMoments } from "../../tasks/column-moments.js";
 import type { TaskName } from "../../tasks/predictions.js";
@@ -40,11 +42,8 @@ type Part = ReturnType<typeof partsOf>[number];
 
 /** The parts of each column or pair, with the deviation of their sum over the rows. The largest come first. */
 function rankedColumns({ table, outcomes, shown }: Subject<TaskName>, parts: readonly Part[]) {
-  const groups = new Map<string, Part[]>();
-  for (const part of parts.filter(({ weights }) => weights.some((w) => w.some(Boolean)))) {
-    const { column } = part.columns[0];
-    groups.set(column, [...(groups.get(column) ?? []), part]);
-  }
+  const used = parts.filter(({ weights }) => weights.some((w) => w.some(Boolean)));
+  const groups = groupBy(used, ({ columns }) => columns[0].column);
   const ranked = [...groups].map(([name, own]) => {
     const blocks = own.flatMap(({ feature }) => encoderOf(feature).encode(feature, table));
     const variances = shown.map((_, k) => {
@@ -56,7 +55,7 @@ function rankedColumns({ table, outcomes, shown }: Subject<TaskName>, parts: rea
       );
       return columnMoments({ rows: table.rowCount, cols: 1, values }, outcomes.weights).deviations[0] ** 2;
     });
-    return { name, parts: own, value: Math.sqrt(variances.reduce((a, b) => a + b) / shown.length) };
+    return { name, parts: own, value: Math.sqrt(sum(variances) / shown.length) };
   });
   return ranked.sort((a, b) => b.value - a.value);
 }

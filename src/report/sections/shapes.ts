@@ -1,5 +1,5 @@
 // Each curve of a model above its column's distribution, and each pair as a heat map.
-import { type FittedAxis, readAxis } from "../../encoders/axis.js";
+import { type FittedAxis, readAxis, valueOnAxis } from "../../encoders/axis.js";
 import { type Curved, shapeOf } from "../../encoders/curve.js";
 import { sum } from "../../linalg/arrays.js";
 import { nodeCount, positionOn } from "../../linalg/binned/rows.js";
@@ -50,14 +50,7 @@ function nodeName({ input, knots, codes }: FittedAxis, node: number): string {
 /** The sum of a column's curves under score k. */
 function effectOf(terms: readonly Weighted[], k: number): (value: number) => number {
   const shapes = terms.map(({ feature, weights }) => shapeOf(feature, weights[k]));
-  return (value) =>
-    sum(
-      terms.map(({ feature }, t) => {
-        const place = positionOn(feature.axes[0], value);
-        const [node, fraction] = [Math.floor(place), place % 1];
-        return shapes[t][node] + (fraction && fraction * (shapes[t][node + 1] - shapes[t][node]));
-      }),
-    );
+  return (value) => sum(terms.map(({ feature }, t) => valueOnAxis(feature.axes[0], shapes[t], value)));
 }
 
 /** The knots between which all but the outlying rows lie. */

@@ -57,13 +57,8 @@ function mostUnusual(subject: Alarms): Int32Array {
 }
 
 async function alarms(subject: Alarms) {
-  const [
-    {
-      scores: [scores],
-      weights,
-    },
-    { table: rows },
-  ] = [subject.outcomes, subject];
+  const { table: rows, outcomes } = subject;
+  const [[scores], weights] = [outcomes.scores, outcomes.weights];
   const worst = mostUnusual(subject);
   const reasons = reasonsOf(subject, worst);
   const leads = new Map<string, number>();

@@ -1,4 +1,5 @@
 // How the results of a model of amounts are told.
+
 import { increasingOrder } from "../../linalg/order.js";
 import { listed } from "../../table/names.js";
 import { measureAmounts } from "../../tasks/metrics/amounts.js";
@@ -15,7 +16,7 @@ import { groups } from "../sections/groups.js";
 import { heaviest } from "../sections/risk.js";
 import { tuning } from "../sections/tuning.js";
 import { LITTLE, type Presentation, type Subject, type Tile } from "../subject.js";
-import { metricText, number, percent, shortened } from "../words.js";
+import { exactPercent, metricText, number, percent, shortened } from "../words.js";
 
 type Amounts = Subject<"regression">;
 
@@ -42,7 +43,7 @@ function fixedAnswer({ model, outcomes }: Amounts, levels?: readonly number[]) {
   const { truth, weights, exposure } = outcomes;
   const actual = Float64Array.from(truth);
   const rate = meanOf(actual, weights) / (exposure ? meanOf(exposure, weights) : 1);
-  const scores = levels?.map((level) => actual.map(() => 0).fill(quantileOf(actual, weights, level))) ?? [
+  const scores = levels?.map((level) => new Float64Array(actual.length).fill(quantileOf(actual, weights, level))) ?? [
     actual.map((_, i) => rate * (exposure?.[i] ?? 1)),
   ];
   const label = { column: model.data.label.column, classes: [], quantiles: levels };
@@ -55,7 +56,7 @@ function result(subject: Amounts): string {
   if (share === undefined)
     return `its predictions are off by ${number(evaluation.mae)} on average, against ${number(fixedAnswer(subject).mae)} for always giving the mean${subject.outcomes.exposure ? " rate" : ""}`;
   const where = Number(model.data.label.quantiles?.length) > 1 ? "within its range" : "at or below its prediction";
-  return `${percent(Number(evaluation.coverage))} of the amounts lie ${where}, where ${percent(share, 0)} should`;
+  return `${percent(Number(evaluation.coverage))} of the amounts lie ${where}, where ${exactPercent(share)} should`;
 }
 
 const fault: Presentation<"regression">["fault"] = (subject) => {
@@ -85,7 +86,7 @@ const fault: Presentation<"regression">["fault"] = (subject) => {
 function tiles(subject: Amounts): Tile[] {
   const { mae, rmse, r2, coverage, width, pinball, deviance } = subject.evaluation;
   const all: [key: string, name: string, value: number | undefined, meaning: string][] = [
-    ["coverage", "Coverage", coverage, `where ${percent(Number(intended(subject)), 0)} is intended`],
+    ["coverage", "Coverage", coverage, `where ${exactPercent(Number(intended(subject)))} is intended`],
     ["width", "Range", width, "is its mean width"],
     ["mae", "Mean error", mae, "up or down, in the label's units"],
     ["pinball", "Pinball loss", pinball, "judges quantiles; less is better"],
@@ -156,7 +157,7 @@ export const regression: Presentation<"regression"> = {
   purpose(subject) {
     const levels = subject.model.data.label.quantiles ?? [];
     if (levels.length > 1) return `predicts ${labelOf(subject)} with a range`;
-    return `predicts ${levels.map((level) => `the ${percent(level, 0)} quantile of `).join("")}${labelOf(subject)}`;
+    return `predicts ${levels.map((level) => `the ${exactPercent(level)} quantile of `).join("")}${labelOf(subject)}`;
   },
   result,
   fault,
