@@ -77,8 +77,14 @@ export class LinearCertificate extends Certificate<Point> {
     const bounds = new Bounds<Evaluated>(nullModel, tolerance, origin.rounding);
     super(bounds);
     [this.#bounds, this.#origin] = [bounds, origin];
-    if (origin.ownsNullModel)
-      bounds.acceptPoint({ w: new Float64Array(problem.matrix.cols), b: nullModel.b }, nullModel.value);
+    // Most solves soon replace it, so its w is made only on request.
+    const first = {
+      b: nullModel.b,
+      get w() {
+        return new Float64Array(problem.matrix.cols);
+      },
+    };
+    if (origin.ownsNullModel) bounds.acceptPoint(first, nullModel.value);
     bounds.acceptBound(floorOf(problem), zeroProof(problem));
   }
 
@@ -115,7 +121,15 @@ export class LinearCertificate extends Certificate<Point> {
     if (-objective > leastFall && !problem.regularizer.confines) this.#acceptRay();
     if (rounding > 1e-6 * (Math.abs(objective) + nullModel.scale))
       return { point, objective: Infinity, z, settles: false };
-    return { point, objective, z, settles: this.#bounds.acceptPoint({ ...copyOf(point), z }, objective) };
+    const settles = this.#bounds.acceptPoint({ ...point, z }, objective);
+    return {
+      objective,
+      z,
+      settles,
+      get point() {
+        return copyOf(point);
+      },
+    };
   }
 
   /** A copy, since an algorithm may go on from it. */

@@ -44,7 +44,7 @@ export class PathMemory {
 
   /** Whether a warm start is the result of the last solve. */
   leadsFrom(warmStart?: WarmStart): boolean {
-    return warmStart !== undefined && warmStart.w === this.given;
+    return this.solutions.length > 0 && warmStart?.w === this.given;
   }
 
   /** Begins anew, since the next solve does not follow the last. */
@@ -54,7 +54,7 @@ export class PathMemory {
 
   /** The start for the solve that follows the last. Along a lasso path it is moved on by the secant. */
   startFor(problem: Problem): Start | undefined {
-    const [last, before] = this.solutions;
+    const [last, before] = [this.solutions[0], this.solutions.splice(1)[0]];
     const lasso = lassoOf(problem);
     const step = Math.log(last.lasso / lasso);
     const share = step / Math.log(before?.lasso / last.lasso);
@@ -65,22 +65,26 @@ export class PathMemory {
   }
 }
 
+/** It overwrites the earlier solution's z and correlations, since fresh memory is slow. Its w belongs to the caller. */
 function extrapolated(last: Start, before: Start, share: number, { regularizer }: Problem): Start {
   const ahead = (from: Float64Array, to: Float64Array) => {
-    const result = new Float64Array(to.length);
-    for (let k = 0; k < to.length; k++) result[k] = to[k] + share * (to[k] - from[k]);
-    return result;
+    for (let k = 0; k < to.length; k++) from[k] = to[k] + share * (to[k] - from[k]);
+    return from;
   };
-  const w = ahead(before.w, last.w);
-  // A weight stops at 0, unless it is in a group that is in use.
+  const w = new Float64Array(last.w.length);
   const isGrouped = regularizer.grouping !== undefined;
   let isLinear = true;
-  for (let j = 0; j < w.length; j++)
-    if (w[j] !== 0 && !(w[j] * last.w[j] > 0 || (isGrouped && last.w[j] !== 0))) [w[j], isLinear] = [0, false];
+  for (let j = 0, from = before.w, to = last.w; j < w.length; j++) {
+    if (from[j] === 0 && to[j] === 0) continue;
+    const next = to[j] + share * (to[j] - from[j]);
+    // A weight stops at 0, unless it is in a group that is in use.
+    if (next * to[j] > 0 || (isGrouped && to[j] !== 0)) w[j] = next;
+    else isLinear = false;
+  }
   return {
     ...last,
     w,
-    b: ahead(before.b, last.b),
+    b: ahead(before.b.slice(), last.b),
     z: isLinear && before.z && last.z ? ahead(before.z, last.z) : undefined,
     correlations: before.correlations && last.correlations && ahead(before.correlations, last.correlations),
   };

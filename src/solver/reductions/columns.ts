@@ -98,9 +98,9 @@ function* generateColumns(search: Search): Steps {
 
 /** The columns in which some output has a weight. */
 function usedColumns(w: Float64Array, width: number): number[] {
-  const used = new Set<number>();
-  for (let j = 0; j < w.length; j++) if (w[j] !== 0) used.add(j % width);
-  return [...used];
+  const used: number[] = [];
+  for (let j = 0; j < w.length; j++) if (w[j] !== 0) used.push(j % width);
+  return w.length > width ? [...new Set(used)] : used;
 }
 
 function indicesAbove(values: Float64Array, threshold: number): Int32Array {

@@ -93,10 +93,9 @@ export class LassoSteps implements Stepper {
 
   /** Shuffled, since a sweep visits runs of neighbours, and neighbouring columns are often alike. */
   private chooseColumns(): { chosen: Int32Array; entries: number } {
-    const { x, gradient, problem } = this.position;
-    const { matrix } = problem;
+    const { x, gradient } = this.position;
     const [w, slopes] = [this.position.weightsOf(x).values, gradient.values];
-    const chosen = new Int32Array(matrix.cols);
+    const chosen: number[] = [];
     const { starts } = this.columns.arrays();
     const threshold = (this.before ? NEAR_PENALTY : 1) * this.net.lasso;
     let count = 0;
@@ -105,11 +104,11 @@ export class LassoSteps implements Stepper {
       if (w[j] === 0 && Math.abs(slopes[j]) <= threshold) continue;
       const turns = count * count * Math.SQRT2;
       const place = Math.floor((turns - Math.floor(turns)) * (count + 1));
-      chosen[count++] = chosen[place];
+      chosen[count++] = chosen[place] ?? j;
       chosen[place] = j;
       entries += starts[j + 1] - starts[j];
     }
-    return { chosen: chosen.subarray(0, count), entries };
+    return { chosen: Int32Array.from(chosen), entries };
   }
 
   /** The chosen columns times the roots of the rows' curvatures. b is eliminated: it changes by `offset` if w does not. */

@@ -60,7 +60,11 @@ export class Position {
   }
 
   get point(): Point {
-    return this.pointOf(this.x);
+    const { intercept, outputs, matrix } = this.problem;
+    return {
+      w: this.weightsOf(this.x).read(),
+      b: intercept ? this.x.part(matrix.cols, outputs).read() : new Float64Array(outputs),
+    };
   }
 
   get gradient(): Vector {
@@ -174,19 +178,15 @@ export class Position {
       else workspace.simd.sumRows(free.address, column.address, u.address, outputs, column.length);
   }
 
-  private pointOf(x: Vector): Point {
-    const { intercept, outputs, matrix } = this.problem;
-    return {
-      w: this.weightsOf(x).read(),
-      b: intercept ? x.part(matrix.cols, outputs).read() : new Float64Array(outputs),
-    };
-  }
-
   /** Offers the end of a whole step, and takes the change of z from its evaluation. */
   private offerStep(): Evaluation | undefined {
     const { offer, problem, losses } = this;
     if (!offer) return undefined;
-    const evaluation = offer(problem.workspace.scoped(() => this.pointOf(this.x.copy().add(1, this.direction))));
+    // The certificate copies the point before it allocates, so views will do.
+    const evaluation = problem.workspace.scoped(() => {
+      const { values } = this.x.copy().add(1, this.direction);
+      return offer({ w: values, b: values.subarray(problem.matrix.cols) });
+    });
     losses.change.assign(evaluation.z).add(-1, losses.z);
     return evaluation;
   }
