@@ -28,24 +28,45 @@ async function scorePanel({ points, metric, folds }: Path, x: Axis, best?: PathP
   );
 }
 
-async function coefficientPanel({ points, columns, classes }: Path, x: Axis, k: number) {
-  const weights = points.map(({ classifiers }) => classifiers?.[k].w);
-  const sizeOf = (j: number) => weights.reduce((total, w) => total + Math.abs(w?.[j] ?? 0), 0);
-  const used = columns.map(({ name }, j) => ({ name, j, size: sizeOf(j) })).filter(({ size }) => size > 0);
+/** A chart of the largest of some lines, each with a value at every point that has a model. */
+async function largestLines({ points }: Path, x: Axis, title: string, lines: { name: string; values: number[] }[]) {
+  const used = lines
+    .map((line) => ({ ...line, size: line.values.reduce((total, value) => total + Math.abs(value || 0), 0) }))
+    .filter(({ size }) => size > 0);
   if (used.length === 0) return undefined;
   const series = used
     .sort((a, b) => b.size - a.size)
     .slice(0, MOST_COLUMNS)
-    .map(({ name, j }) => ({
-      name,
-      points: points.map(({ value }, at) => ({ x: value, y: weights[at]?.[j] ?? Number.NaN })),
-    }));
-  const scope = series.length < used.length ? ` These are the ${series.length} largest of ${count(used.length)}.` : "";
-  return panel(
-    `Coefficients${classes.length > 1 ? `: ${listed([classes[k]])}` : ""}`,
-    `Of the prepared columns. Above 0 raises the score for ${listed([classes[k]])}.${scope}`,
-    await lineChart({ x, y: { title: "Coefficient", zero: true }, series, dots: weights.filter(Boolean).length === 1 }),
-  );
+    .map(({ name, values }) => ({ name, points: points.map(({ value }, at) => ({ x: value, y: values[at] })) }));
+  const dots = points.filter(({ classifiers }) => classifiers).length === 1;
+  return {
+    scope: series.length < used.length ? ` These are the ${series.length} largest of ${count(used.length)}.` : "",
+    chart: await lineChart({ x, y: { title, zero: true }, series, dots }),
+  };
+}
+
+const ofClass = ({ classes }: Path, k: number) => (classes.length > 1 ? `: ${listed([classes[k]])}` : "");
+
+async function coefficientPanel(path: Path, x: Axis, k: number) {
+  const valuesOf = (j: number) => path.points.map(({ classifiers }) => classifiers?.[k].w?.[j] ?? Number.NaN);
+  const lines = path.columns.flatMap(({ name, curved }, j) => (curved ? [] : [{ name, values: valuesOf(j) }]));
+  const drawn = await largestLines(path, x, "Coefficient", lines);
+  const caption = `Of the prepared columns. Above 0 raises the score for ${listed([path.classes[k]])}.`;
+  return drawn && panel(`Coefficients${ofClass(path, k)}`, caption + drawn.scope, drawn.chart);
+}
+
+/** A column's curve and its frequent values make one line. */
+async function curvePanel(path: Path, x: Axis, k: number) {
+  const all = path.points.map(({ classifiers }) => classifiers && (classifiers[k].curves ?? []));
+  const lines = [...new Set(all.flatMap((curves = []) => curves.map(({ name }) => name)))].map((name) => ({
+    name,
+    values: all.map((curves) =>
+      curves ? Math.hypot(...curves.flatMap((one) => (one.name === name ? [one.importance] : []))) : Number.NaN,
+    ),
+  }));
+  const drawn = await largestLines(path, x, "Importance", lines);
+  const caption = "About the deviation of what each adds to the score, over the training rows.";
+  return drawn && panel(`Curves and pairs${ofClass(path, k)}`, caption + drawn.scope, drawn.chart);
 }
 
 function fitsPanel({ points, vary, metric, folds }: Path, best?: PathPoint) {
@@ -105,7 +126,9 @@ export async function pathPage(given: Path): Promise<string> {
     }</p>`,
     failures,
   ];
-  const coefficients = path.classes.slice(0, MOST_SERIES).map((_, k) => coefficientPanel(path, x, k));
+  const coefficients = path.classes
+    .slice(0, MOST_SERIES)
+    .flatMap((_, k) => [curvePanel(path, x, k), coefficientPanel(path, x, k)]);
   return page(`Path along ${name}: ${shortened(path.label || "anomalies", 80)}`, opening, [
     section("Along the path", await Promise.all([...coefficients, scorePanel(path, x, best)])),
     section("Each value", [fitsPanel(path, best)]),

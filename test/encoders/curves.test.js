@@ -11,6 +11,7 @@ import {
   fit,
   l1,
   loadModel,
+  path,
   scorecardOf,
   solve,
   tune,
@@ -246,6 +247,14 @@ test.each([{ preset: "poisson" }, { logLabel: true, quantile: [0.1, 0.9] }, { pr
     expectNear((await inOnnx(model, fresh, ["a", "b"])).prediction.data, amounts, 1e-10);
   },
 );
+
+test("a path tells how much each curve matters", async () => {
+  const followed = await path(rowsOf(300, 17, bent), { preset: "logistic", pairs: 1, values: [1e-3, 1], folds: 0 });
+  const [tight, loose] = followed.points
+    .toSorted((one, other) => one.value - other.value)
+    .map(({ classifiers }) => classifiers[0].curves.find(({ name }) => name === "a").importance);
+  expect(loose).toBeGreaterThan(5 * tight);
+});
 
 test("many classes share their curves' strengths, and text keeps its words beside them", async () => {
   const make = ({ uniform, pick, chance }) => {

@@ -113,7 +113,7 @@ test("ONNX has curves, bins and lookups", async () => {
     present: { op: "sum", of: [curve, step] },
   };
   const graph = new Graph();
-  const column = new OnnxPrinter(graph, graph.input("features", 1), [x]).column(formula);
+  const column = new OnnxPrinter(graph, [x]).column(formula);
   graph.output("score", ELEMENT.double, graph.node("Squeeze", [column, graph.integers([1])]));
   const cells = [-5, -1, -0.25, 0, 1, 1.5, 2, 9, null];
   const scores = await inOnnx(

@@ -76,7 +76,27 @@ describe("messy columns", async () => {
   test("sql", async () => expectSame(model, rows, await inDuckdb(model, `read_csv('${asCsv(rows)}')`)));
   test("js", async () => expectSame(model, rows, await inNode(model, rows)));
   test("js is safe inside a page", async () => expect(await exportModel(model, "js")).not.toContain("</script"));
-  test.each(["onnx", "liblinear", "libsvm"])("%s names what it cannot carry", (format) =>
+  test.each([{}, { pairs: 3, preset: "logistic" }, { kernel: "rbf" }])("onnx: %j", async (options) => {
+    const own = await calibratedFit(messyRows(200, 1), { missingIndicators: true, dateParts: true, ...options });
+    const session = await InferenceSession.create(await exportModel(own, "onnx"));
+    const days = {
+      "25/12/2023": "2023-12-25",
+      "3 Feb 2021": "2021-02-03",
+      "2022-03-04 05:06:07": "2022-03-04T05:06:07Z",
+    };
+    const numbers = rows.flatMap((row) => [
+      Number(row['in"come; --'] ?? Number.NaN),
+      Date.parse(days[row.seen] ?? row.seen) / 864e5,
+      row.x0,
+    ]);
+    const words = rows.flatMap((row) => Object.values(row).slice(1, 4)).map((cell) => String(cell ?? ""));
+    const outputs = await session.run({
+      features: new Tensor("float64", Float64Array.from(numbers), [rows.length, 3]),
+      categories: new Tensor("string", words, [rows.length, 3]),
+    });
+    expectSame(own, rows, Object.fromEntries(Object.entries(outputs).map(([name, { data }]) => [name, data])));
+  });
+  test.each(["liblinear", "libsvm"])("%s names what it cannot carry", (format) =>
     expect(exportModel(model, format)).rejects.toThrow(/cannot carry the categories of "__proto__", "grade", "owner"/),
   );
   test("a stray word fails the query", () =>

@@ -150,6 +150,12 @@ test("names and values are text, in the page and in its charts", async () => {
   }
 });
 
+test("a curved model's path shows each curve by its column's name", async () => {
+  const page = textOf(await pathReport(await path(rows, { preset: "logistic", curves: true, count: 2, folds: 0 })));
+  expect(page).toContain("Curves and pairs");
+  expect(page).not.toMatch(/ #\d|NaN|undefined/);
+});
+
 test("a path's page names the best value, and says why a value has no model", async () => {
   const followed = await path(rows, { nu: 0.5, values: [0.8, 0.01, 0.6], folds: 3 });
   const best = followed.points.filter(({ score }) => score).sort((a, b) => b.score - a.score)[0];

@@ -43,7 +43,7 @@ async function run(file: string, flags: Flags): Promise<void> {
   if (!flags.json) return printLine(pathText(result));
   const points = result.points.map(({ classifiers, ...point }) => ({
     ...point,
-    classifiers: classifiers?.map(({ w, b }) => ({ w: w && Array.from(w), b })),
+    classifiers: classifiers?.map(({ w, ...rest }) => ({ w: w && Array.from(w), ...rest })),
   }));
   await printJson({ ...result, points });
 }

@@ -1,6 +1,7 @@
 // Prints scoring expressions as ONNX nodes. Every value is a column of doubles, with an entry for each row.
-import { type Expression, type Line, type Read, readKey } from "../../encoders/expression.js";
+import { type Expression, type Level, type Line, type Read, readKey, readName } from "../../encoders/expression.js";
 import { ELEMENT, type Graph } from "./onnx-graph.js";
+import { levelPlaces } from "./onnx-levels.js";
 
 const isLine = (node: Expression) => node.op === "line";
 const OPERATORS: Record<string, string> = { product: "Mul", max: "Max", min: "Min" };
@@ -12,12 +13,20 @@ export class OnnxPrinter {
   /** Classifiers differ only in their slopes, so they share the rest of their lines. */
   private readonly centred = new Map<string, string>();
 
-  /** Column j of the matrix `input` holds `reads[j]`. */
+  private readonly levels = new Map<string, string>();
+  /** The columns of the two inputs. One that has none is left out. */
+  readonly columns: Record<"features" | "categories", string[]>;
+  private input: string;
+
   constructor(
     private readonly graph: Graph,
-    private input: string,
-    reads: readonly Read[],
+    all: readonly Read[],
   ) {
+    const reads = all.filter(({ op }) => op !== "level");
+    this.columns = { features: reads.map(readName), categories: all.filter(({ op }) => op === "level").map(readName) };
+    const input = reads.length > 0 ? graph.input("features", ELEMENT.double, reads.length) : "";
+    if (reads.length < all.length) graph.input("categories", ELEMENT.string, all.length - reads.length);
+    this.input = input;
     const markers = reads.map((read) => ((read.op === "number" && read.format?.missing) || []).map(Number));
     for (let k = 0; markers.some((own) => k < own.length); k++) {
       const isMarker = graph.node("Equal", [input, graph.doubles(markers.map((own) => own[k] ?? Number.NaN))]);
@@ -50,7 +59,9 @@ export class OnnxPrinter {
           column(node.present),
         ]);
       case "lookup":
-        return this.lookup(node.values, column(node.of));
+        return this.lookup(node.values, node.of.op === "level" ? column(node.of) : this.orZero(column(node.of)));
+      case "level":
+        return this.level(node);
       case "bin":
         return this.bin(column(node.of), node.edges);
       case "curve":
@@ -73,6 +84,22 @@ export class OnnxPrinter {
         return this.gather([node]);
     }
   };
+
+  private level(read: Level): string {
+    const { graph } = this;
+    const key = JSON.stringify([read.column, read.levels]);
+    const cells = () =>
+      graph.node("Gather", ["categories", graph.integers([this.columns.categories.indexOf(read.column)])], { axis: 1 });
+    const places = this.levels.get(key) ?? levelPlaces(graph, cells(), read);
+    this.levels.set(key, places);
+    return places;
+  }
+
+  /** Both sides of a `Where` are worked out, so even the unused one must look up a place that exists. */
+  private orZero(x: string): string {
+    const { graph } = this;
+    return graph.node("Where", [graph.node("IsNaN", [x]), graph.doubles([0]), x]);
+  }
 
   private gather(reads: readonly Read[]): string {
     const places = reads.map((read) => this.places.get(readKey(read)) as number);

@@ -5,7 +5,7 @@ export const ELEMENT = { int64: 7, string: 8, bool: 9, double: 11 } as const;
 type Element = (typeof ELEMENT)[keyof typeof ELEMENT];
 type Field = readonly [number: number, value: number | string | Uint8Array];
 
-const [IR_VERSION, OPSET, INT_ATTRIBUTE] = [9, 20, 2];
+const [IR_VERSION, OPSET, INT_ATTRIBUTE, STRING_ATTRIBUTE] = [9, 20, 2, 3];
 
 function message(...fields: readonly Field[]): Uint8Array {
   const out = new PbfWriter();
@@ -28,8 +28,8 @@ function described(name: string, element: Element, width?: number): Uint8Array {
 export class Graph {
   private readonly fields: Field[] = [[2, "risksvm"]];
 
-  input(name: string, width: number): string {
-    this.fields.push([11, described(name, ELEMENT.double, width)]);
+  input(name: string, element: Element, width: number): string {
+    this.fields.push([11, described(name, element, width)]);
     return name;
   }
 
@@ -53,10 +53,12 @@ export class Graph {
     return this.constant(ELEMENT.string, [values.length], repeated(6, values));
   }
 
-  node(operator: string, inputs: readonly string[], attributes: Record<string, number> = {}): string {
+  node(operator: string, inputs: readonly string[], attributes: Record<string, number | string> = {}): string {
     const name = `t${this.fields.length}`;
     const settings = Object.entries(attributes).map(([key, value]) =>
-      message([1, key], [3, value], [20, INT_ATTRIBUTE]),
+      typeof value === "number"
+        ? message([1, key], [3, value], [20, INT_ATTRIBUTE])
+        : message([1, key], [4, value], [20, STRING_ATTRIBUTE]),
     );
     this.fields.push([1, message(...repeated(1, inputs), [2, name], [4, operator], ...repeated(5, settings))]);
     return name;

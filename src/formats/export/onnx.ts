@@ -1,6 +1,5 @@
 // A model as ONNX, in float64 throughout. The ai.onnx.ml operators would round to float32.
 
-import { readName } from "../../encoders/expression.js";
 import { columnExpressions, scoreExpression } from "../../encoders/formula.js";
 import { featuresOf } from "../../encoders/preparation.js";
 import { someColumns } from "../../linalg/rows.js";
@@ -11,7 +10,7 @@ import type { ModelData } from "../../model/model-data.js";
 import { outputsOf } from "../../model/scoring.js";
 import { OnnxPrinter } from "./onnx-expression.js";
 import { ELEMENT, Graph } from "./onnx-graph.js";
-import { numericReads } from "./parts.js";
+import { readsIn } from "./parts.js";
 import { denseRows } from "./standalone.js";
 
 /** k(x, z) for each row x and each support row z. */
@@ -51,14 +50,16 @@ function kernelMatrix(
   return graph.node("Exp", [graph.node("Mul", [distances, graph.doubles([-kernel.gamma])])]);
 }
 
-/** The input `features` is a matrix in original units, with NaN for a missing value. Any exposure is its last column. */
+/**
+ * The input `features` is a matrix in original units, with dates as days since 1970 and NaN for a missing value. Any
+ * exposure is its last column. The input `categories` is a matrix of strings.
+ */
 export function toOnnx(model: ModelData): Uint8Array {
   const { preparation, label } = model;
   const exposure = label.exposure === undefined ? undefined : ({ op: "number", column: label.exposure } as const);
-  const reads = [...numericReads(model, "onnx"), ...(exposure ? [exposure] : [])];
+  const reads = [...readsIn(model, "onnx"), ...(exposure ? [exposure] : [])];
   const graph = new Graph();
-  const input = graph.input("features", reads.length);
-  const printer = new OnnxPrinter(graph, input, reads);
+  const printer = new OnnxPrinter(graph, reads);
   let prepared: string | undefined;
   for (const classifier of model.classifiers) {
     if ("kernel" in classifier) {
@@ -89,7 +90,6 @@ export function toOnnx(model: ModelData): Uint8Array {
   }
   const amounts = { ...(amount && { prediction: amount }), ...others, ...quantiles };
   for (const [name, node] of Object.entries(amounts)) graph.output(name, ELEMENT.double, flat(printer.column(node)));
-  return graph.finish({
-    features: JSON.stringify(reads.map(readName)),
-  });
+  const inputs = Object.entries(printer.columns).filter(([, names]) => names.length > 0);
+  return graph.finish(Object.fromEntries(inputs.map(([input, names]) => [input, JSON.stringify(names)])));
 }

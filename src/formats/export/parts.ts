@@ -78,10 +78,19 @@ export function checkTerms(
 
 export const WITH_PREPARATION = "export it as sql or js, which include the preparation";
 
-/** What each input column holds, for a format whose input is a matrix of numbers. */
+/** `readsIn`, for a format whose input is a matrix of numbers. */
 export function numericReads(model: ModelData, format: string): Read[] {
   const areNumbers = (terms: Expression[]) => readsOf(terms).every(({ op }) => op === "number" || op === "index");
-  checkTerms(model, format, areNumbers, WITH_PREPARATION);
+  return readsIn(model, format, areNumbers);
+}
+
+/** What each input column holds. */
+export function readsIn(
+  model: ModelData,
+  format: string,
+  prints: (terms: Expression[]) => boolean = () => true,
+): Read[] {
+  checkTerms(model, format, prints, WITH_PREPARATION);
   const reads = readsOf(featuresOf(model.preparation).flatMap(allTerms));
   return inTableOrder(model.preparation, reads, (read) => ("column" in read ? read.column : read.vector));
 }

@@ -1,6 +1,7 @@
 // One model at many values of one parameter, each fit starting from the one before.
 
 import { preparedColumns } from "../../encoders/preparation.js";
+import { type Curve, curvesOf } from "../../model/explanation/curves.js";
 import { pacer } from "../../pool/pace.js";
 import type { Status } from "../../solver/types.js";
 import type { TableLike } from "../../table/from-values.js";
@@ -36,7 +37,12 @@ export interface PathPoint {
   readonly gap?: number;
   readonly nonzeros?: number;
   /** For each of the path's `classes`. The score of a prepared row is w·x − b; a kernel model has no w. */
-  readonly classifiers?: readonly { readonly w?: Float64Array; readonly b: number }[];
+  readonly classifiers?: readonly {
+    readonly w?: Float64Array;
+    readonly b: number;
+    /** In a curved model, how much each curve or pair moves the score. */
+    readonly curves?: readonly Pick<Curve, "name" | "importance">[];
+  }[];
   /** The mean of the metric over the folds, if each gave a model. */
   readonly score?: number;
   readonly standardError?: number;
@@ -54,8 +60,8 @@ export interface Path {
   readonly folds: number;
   /** The class that each classifier speaks for, or the name of its amount. */
   readonly classes: readonly Label[];
-  /** The prepared columns. A coefficient in original units is w divided by the scale. */
-  readonly columns: readonly { readonly name: string; readonly scale: number }[];
+  /** The prepared columns. A coefficient in original units is w divided by the scale, unless the column is part of a curve. */
+  readonly columns: readonly { readonly name: string; readonly scale: number; readonly curved?: true }[];
   readonly points: readonly PathPoint[];
 }
 
@@ -74,6 +80,11 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
   const splits = [[], ...(folds ? eachFold(folds).map((fold) => [fold]) : [])];
   const chains = splits.map((held) => ({ held, points }));
   const [whole, ...held] = await runChains(set, chains, { folds, criterion: metric }, "following the path");
+  const { preparation } = await paced(prepareInSteps(withOptions(set, points[0])));
+  const weightsOf = (w: Float64Array) => {
+    const curves = curvesOf(preparation, Array.from(w)).map(({ name, importance }) => ({ name, importance }));
+    return { w, ...(curves.length > 0 && { curves }) };
+  };
 
   return {
     source: set.table.source,
@@ -83,9 +94,11 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
     metric,
     folds: held.length,
     classes: outputNames(taskOf(set).headOf(set).label),
-    columns: preparedColumns((await paced(prepareInSteps(withOptions(set, points[0])))).preparation).map(
-      ({ name, scale }) => ({ name, scale }),
-    ),
+    columns: preparedColumns(preparation).map(({ name, scale, kind }) => ({
+      name,
+      scale,
+      ...((kind === "basis" || kind === "ramp") && { curved: true }),
+    })),
     points: whole.map(({ status, reason, nonzeros, results }, k): PathPoint => {
       const value = variation.values[k];
       if (!results) return { value, status, reason };
@@ -101,7 +114,7 @@ export async function path(table: TableLike, options: PathOptions = {}): Promise
         ...(held.length > 0 && !failed && { score: meanOfDefined(scores), standardError: standardError(scores) }),
         classifiers: results
           .flatMap((result) => taskOf(set).outputsOf?.(result) ?? result)
-          .map((result) => ({ ...("w" in result && { w: result.w }), b: result.b })),
+          .map((result) => ({ ...("w" in result && weightsOf(result.w)), b: result.b })),
       };
     }),
   };
