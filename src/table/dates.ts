@@ -4,7 +4,7 @@
 /** Which of day and month comes first in a date such as 01/02/2024. */
 export type DateOrder = "dmy" | "mdy";
 
-/** `first` and `second` are the day and the month in either order, and `half` is am or pm. */
+/** `first` and `second` are the day and the month in either order, and `half` is the a or p of am and pm. */
 export type DateField = (typeof TIME_FIELDS)[number] | "year" | "month" | "monthName" | "day" | "first" | "second";
 
 export interface DatePattern {
@@ -26,7 +26,7 @@ export const ZONES: Readonly<Record<string, number>> = {
 const SPACE = "[ \u00a0\u202f]";
 const TIME_FIELDS = ["hour", "minute", "seconds", "half", "zone", "zoneSign", "zoneHours", "zoneMinutes"] as const;
 const TIME =
-  `(\\d\\d?):(\\d\\d)(?::(\\d\\d(?:\\.\\d+)?))?${SPACE}?([ap]m)?` +
+  `(\\d\\d?):(\\d\\d)(?::(\\d\\d(?:\\.\\d+)?))?${SPACE}?(?:([ap])\\.?m\\.?)?` +
   ` ?(${Object.keys(ZONES).join("|")})?(?:([+-])(\\d\\d):?(\\d\\d)?)?`;
 const WEEKDAY = "(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\\.?,? )?";
 const NAME =
@@ -91,7 +91,7 @@ function secondsOf(parts: DateParts): number {
   const { hour, minute = "", seconds = "", half, zone = "z", zoneSign, zoneHours = 0, zoneMinutes = 0 } = parts;
   if (hour === undefined) return 0;
   if (+hour > 24 || +minute > 59 || +seconds >= 61) return Number.NaN;
-  const hours = half ? (+hour % 12) + (half === "pm" ? 12 : 0) : +hour;
+  const hours = half ? (+hour % 12) + (half === "p" ? 12 : 0) : +hour;
   const ahead = 60 * ZONES[zone] + (zoneSign === "-" ? -1 : 1) * (60 * +zoneHours + +zoneMinutes);
   return 60 * (60 * hours + +minute - ahead) + +seconds;
 }

@@ -40,13 +40,17 @@ function spaceAgreement(head: string): number {
   return opens > 1 && numeric.length >= count / 2 ? count : 0;
 }
 
-function findDelimiter(head: string, { delimiter }: NamedOptions): string {
+/** What a quoted cell holds, line ends included, says nothing of the delimiter. */
+const QUOTED_CELL = /(?<=^|[\s,;|])"[^"]*(?:""[^"]*){0,999}"(?=[\s,;|])/g;
+
+function findDelimiter(text: string, { delimiter }: NamedOptions): string {
   if (delimiter !== undefined) {
     if (/^[\t -~]$/.test(delimiter) && !/["\w.+-]/.test(delimiter)) return delimiter;
     throw new InputError(`the delimiter is ${describeValue(delimiter)}; give one character, such as ; or a tab`, {
       field: "delimiter",
     });
   }
+  const head = text.replace(QUOTED_CELL, '""');
   const present = DELIMITERS.filter((candidate) => head.includes(candidate));
   const scores = present.map((candidate) => agreement(head, candidate));
   const best = Math.max(0, ...scores);

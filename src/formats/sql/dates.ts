@@ -57,7 +57,7 @@ function secondsOfDay(): string {
     integer(field(name), "'0'"),
   );
   const seconds = asDouble(`'0' || ${field("seconds")}`);
-  const hours = `CASE ${field("half")} WHEN '' THEN ${hour} WHEN 'am' THEN ${hour} % 12 ELSE ${hour} % 12 + 12 END`;
+  const hours = `CASE ${field("half")} WHEN '' THEN ${hour} WHEN 'a' THEN ${hour} % 12 ELSE ${hour} % 12 + 12 END`;
   const zones = Object.entries(ZONES).flatMap(([name, ahead]) => (ahead ? [`WHEN '${name}' THEN ${ahead}`] : []));
   const offset = `CASE ${field("zoneSign")} WHEN '-' THEN -1 ELSE 1 END * (60 * ${zoneHours} + ${zoneMinutes})`;
   const ahead = `60 * CASE ${field("zone")} ${zones.join(" ")} ELSE 0 END + ${offset}`;
