@@ -1,11 +1,11 @@
 import type { SmoothRisk } from "../catalogue/smooth/types.js";
-import type { Separable } from "../catalogue/types.js";
+import type { Evaluate, Separable } from "../catalogue/types.js";
 import { dot, gather, plusScaled, range, scaled } from "../linalg/arrays.js";
 import type { ColumnCache } from "../linalg/kernel/column-cache.js";
 import type { KernelMatrix } from "../linalg/kernel/kernel-matrix.js";
 import type { Steps } from "../linalg/steps.js";
-import type { Vector } from "../linalg/vector.js";
-import { addFreeParts, riskOf } from "../problem/evaluate.js";
+import { Vector } from "../linalg/vector.js";
+import { addFreeParts, riskOf, withInnerSolves } from "../problem/evaluate.js";
 import { interceptSlack } from "../problem/intercept.js";
 import type { RowLayout } from "../problem/pose.js";
 import type { NullProblem, Point, Problem } from "../problem/problem.js";
@@ -83,7 +83,7 @@ export class KernelCertificate extends Certificate<() => KernelPoint> {
   /** The checks on multiples of the function that a cache holds, for one term of the Euclidean norm. */
   onCache(cache: ColumnCache) {
     const { problem } = this;
-    const { source, factors, p, regularizer } = problem;
+    const { source, factors, p, regularizer, workspace } = problem;
     const [bounds, [term], separable] = [this.#bounds, regularizer.terms, separableOf(problem) as Separable];
     const roots = rootsOf(cache.kernel);
     const rows = range(0, roots.length);
@@ -91,21 +91,26 @@ export class KernelCertificate extends Certificate<() => KernelPoint> {
 
     const length = () => safeLength({ coefficients: cache.coefficients, values: cache.sums }, roots);
 
-    function riskAt(factor: number, b: number): number {
+    function riskAt(factor: number, b: number, evaluate?: Evaluate): number {
       const { sums } = cache;
       for (let i = 0; i < z.length; i++) z[i] = factors[i] * factor * sums[source ? source[i] : i];
-      return riskOf(problem, addFreeParts(problem, z, Float64Array.of(b)));
+      return riskOf(problem, addFreeParts(problem, z, Float64Array.of(b)), undefined, evaluate);
     }
 
     /** Offers `factor` times the function, less b. If that ends the solve, b moves to the middle of its interval. */
-    function offerPoint(factor: number, given: number, centred = false): { risk: number; objective: number } {
+    function* offerPoint(factor: number, given: number, centred = false): Steps<{ risk: number; objective: number }> {
       const b = problem.intercept ? given : 0;
-      const [risk, size] = [riskAt(factor, b), Math.abs(factor) * length()];
+      const risk = yield* withInnerSolves(workspace, (evaluate) => riskAt(factor, b, evaluate));
+      const size = Math.abs(factor) * length();
       if (!(size <= (term.radius ?? Number.MAX_VALUE))) return { risk, objective: Infinity };
       const point = { rows, coefficients: scaled(cache.coefficients, factor), b: Float64Array.of(b - problem.shift) };
       const objective = risk + term.value(size);
-      const slack = bounds.acceptPoint(() => point, objective) && !centred ? interceptSlack(problem, z, risk) : 0;
-      if (slack !== 0) offerPoint(factor, b + slack, true);
+      if (bounds.acceptPoint(() => point, objective) && !centred) {
+        const slack = yield* withInnerSolves(workspace, (evaluate) =>
+          interceptSlack(problem, z, risk, undefined, evaluate),
+        );
+        if (slack !== 0) yield* offerPoint(factor, b + slack, true);
+      }
       return { risk, objective };
     }
 
@@ -151,13 +156,15 @@ export class KernelCertificate extends Certificate<() => KernelPoint> {
     /** Each kernel's function with the given coefficients. */
     function* evaluate(lists: readonly Float64Array[]) {
       const functions: KernelFunction[] = [];
+      const free = workspace.mark();
+      const values = Vector.zeros(workspace, rows.length);
       for (const [j, coefficients] of lists.entries()) {
         const used = rows.filter((i) => coefficients[i] !== 0);
-        const out = workspace.vector(rows.length);
-        if (used.length > 0) yield* kernels[j].addProduct(rows, used, gather(coefficients, used), out);
-        functions.push({ coefficients, values: workspace.read(out, rows.length) });
-        workspace.top = out;
+        if (used.length > 0) yield* kernels[j].addProduct(rows, used, gather(coefficients, used), values);
+        functions.push({ coefficients, values: values.read() });
+        values.fill(0);
       }
+      free();
       return { functions, lengths: Float64Array.from(functions, (one, j) => safeLength(one, roots[j])) };
     }
 

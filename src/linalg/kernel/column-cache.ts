@@ -97,7 +97,7 @@ export class ColumnCache {
       return;
     }
     out.clear();
-    yield* kernel.addBlock(rows, rows, out.address, out.stride, true);
+    yield* kernel.addBlock(rows, rows, out, true);
   }
 
   /** out += K·changes. `out` is followed by a spare entry if its length is odd. */
@@ -125,7 +125,7 @@ export class ColumnCache {
       return;
     }
     const weights = Float64Array.from(missing, (j) => changes[j]);
-    yield* kernel.addProduct(all, missing, weights, out.address, slots);
+    yield* kernel.addProduct(all, missing, weights, out, slots);
     for (const [k, slot] of slots.entries()) columns[missing[k]] = slot;
   }
 

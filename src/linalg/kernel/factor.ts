@@ -45,7 +45,7 @@ export function* factorKernel(kernel: KernelMatrix, limit: number, rows?: number
     const proposed = propose(residuals, Math.min(PROPOSALS, 2 * (limit - pivots.length)), random);
     const knownParts = pickRows(workspace, known, proposed);
     const schur = Block.zeros(workspace, proposed.length, proposed.length);
-    yield* kernel.addBlock(proposed, proposed, schur.address, schur.stride);
+    yield* kernel.addBlock(proposed, proposed, schur);
     yield* addProduct(workspace, schur, knownParts, knownParts.transposed(), -1);
     const least = LEAST_PIVOT * residuals[proposed[0]];
     const hurdles = gather(residuals, proposed).map((residual, k) =>
@@ -59,7 +59,7 @@ export function* factorKernel(kernel: KernelMatrix, limit: number, rows?: number
     for (let from = 0; from < all.length && added.length > 0; from += SLICE) {
       const slice = all.subarray(from, from + SLICE);
       const fresh = factor.someRows(from, slice.length).someColumns(pivots.length, added.length);
-      yield* kernel.addBlock(slice, added, fresh.address, fresh.stride);
+      yield* kernel.addBlock(slice, added, fresh);
       yield* addProduct(workspace, fresh, known.someRows(from, slice.length), addedParts, -1);
       substitute(workspace, fresh, lower, left + 8 * from);
       yield;

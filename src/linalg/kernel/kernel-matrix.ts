@@ -1,4 +1,5 @@
 import { type Steps, WORK_PER_STEP } from "../steps.js";
+import type { Vector } from "../vector.js";
 import { type Address, padded, type Workspace } from "../workspace.js";
 
 /** The columns of a tile; see assembly/kernel-tiles.ts. */
@@ -11,6 +12,11 @@ export const SCATTERED_COST = 40;
 
 /** The values between rows[from], …, rows[from + count − 1] and columns[column], …, columns[column + lanes − 1]. */
 export type Visit = (tile: Address, from: number, count: number, column: number, lanes: number) => void;
+
+interface RowMajor {
+  readonly stride: number;
+  at(row: number, column: number): Address;
+}
 
 /** The matrix of k(x_i, x_j), which is never held: its values are made tile by tile, in double precision. */
 export abstract class KernelMatrix {
@@ -37,7 +43,7 @@ export abstract class KernelMatrix {
     rows: Int32Array,
     columns: Int32Array,
     weights: Float64Array,
-    out: Address,
+    out: Vector,
     keep: readonly Address[] = [],
   ): Steps {
     const { workspace } = this;
@@ -49,7 +55,7 @@ export abstract class KernelMatrix {
     const visit: Visit = (tile, from, count, column) => {
       const { simd } = workspace;
       for (let k = 0; k < lists; k++)
-        simd.addTileProduct(out + 8 * (k * rows.length + from), tile, count, factors + 8 * (k * stride + column));
+        simd.addTileProduct(out.addressOf(k * rows.length + from), tile, count, factors + 8 * (k * stride + column));
       if (column < keep.length)
         simd.unpackTile(kept + 4 * column, Math.min(LANES, keep.length - column), from, tile, count);
     };
@@ -57,10 +63,10 @@ export abstract class KernelMatrix {
     workspace.top = factors;
   }
 
-  /** Adds a block to a row-major matrix whose rows lie `stride` doubles apart. */
-  addBlock(rows: Int32Array, columns: Int32Array, out: Address, stride: number, lower = false): Steps {
+  /** Adds a block to a row-major matrix. */
+  addBlock(rows: Int32Array, columns: Int32Array, out: RowMajor, lower = false): Steps {
     const visit: Visit = (tile, from, count, column, lanes) =>
-      this.workspace.simd.addTileToRows(out + 8 * (from * stride + column), 8 * stride, tile, count, lanes, 1);
+      this.workspace.simd.addTileToRows(out.at(from, column), 8 * out.stride, tile, count, lanes, 1);
     return this.tiles(rows, columns, visit, lower, true);
   }
 

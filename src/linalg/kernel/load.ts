@@ -1,7 +1,7 @@
 import { DenseMatrix } from "../dense.js";
 import type { Loaded } from "../load.js";
 import type { Workspace } from "../workspace.js";
-import { Block } from "./products.js";
+import type { Block } from "./products.js";
 
 interface BlockPlan {
   /** The block's row behind each row, unless they are the same. */
@@ -31,11 +31,4 @@ export function loadBlock(workspace: Workspace, block: Block, { source, factors,
     return workspace.read(squares, cols).map((sum) => Math.sqrt(sum / factors.length));
   });
   return { matrix, centre, columnNorms };
-}
-
-/** A copy, with columns of zeros added. */
-export function widened(workspace: Workspace, block: Block, cols: number): Block {
-  const wide = Block.zeros(workspace, block.rows, cols);
-  for (let i = 0; i < wide.rows; i++) workspace.simd.copy(wide.at(i), block.at(i), block.cols);
-  return wide;
 }

@@ -26,6 +26,12 @@ export class Block {
     return new Vector(workspace, this.at(row), this.cols);
   }
 
+  /** Copies a block of as many rows into the first columns. Both have the step 1. */
+  assign(workspace: Workspace, source: Block): this {
+    for (let i = 0; i < this.rows; i++) workspace.simd.copy(this.at(i), source.at(i), source.cols);
+    return this;
+  }
+
   someRows(from: number, count: number): Block {
     return new Block(this.at(from), count, this.cols, this.stride, this.step);
   }

@@ -2,6 +2,7 @@ import { range, scatter } from "../arrays.js";
 import { type Rows, shapeOf } from "../rows.js";
 import type { Steps } from "../steps.js";
 import { defaultThreads } from "../thread-pool.js";
+import { Vector } from "../vector.js";
 import { Workspace } from "../workspace.js";
 import { FormulaMatrix } from "./formula-matrix.js";
 import type { Formula } from "./shape.js";
@@ -40,9 +41,9 @@ export function* kernelSums(
         const batch = taken.subarray(from, from + BATCH);
         const count = batch.length;
         yield* load(batch, columns.length);
-        const out = workspace.vector(count * outputs);
+        const out = Vector.zeros(workspace, count * outputs);
         yield* kernel.addProduct(range(columns.length, columns.length + count), columns, weights, out);
-        const products = workspace.view(out, count * outputs);
+        const products = out.values;
         for (let k = 0; k < outputs; k++)
           for (let i = 0; i < count; i++) sums[batch[i] * outputs + k] = products[k * count + i];
         freeBatch();

@@ -48,7 +48,7 @@ export function* coefficientFeatures(kernel: KernelMatrix, y: Float64Array): Ste
   const rows = range(0, y.length);
   const labels = Vector.of(workspace, y);
   const matrix = Block.zeros(workspace, y.length, y.length);
-  yield* kernel.addBlock(rows, rows, matrix.address, matrix.stride);
+  yield* kernel.addBlock(rows, rows, matrix);
   for (const i of rows) matrix.rowIn(workspace, i).multiply(labels);
   return { matrix, expand: (w) => ({ rows, coefficients: w.map((entry, j) => entry * y[j]) }) };
 }
@@ -120,9 +120,7 @@ function* rotate(workspace: Workspace, factor: Block, rank: number): Steps<Float
   const freeSlice = workspace.mark();
   for (let from = 0; from < factor.rows; from += SLICE) {
     const slice = factor.someRows(from, Math.min(SLICE, factor.rows - from));
-    const rotated = yield* productOf(workspace, slice, axes.transposed());
-    for (let i = 0; i < slice.rows; i++)
-      slice.rowIn(workspace, i).part(0, axes.rows).assign(rotated.rowIn(workspace, i));
+    slice.assign(workspace, yield* productOf(workspace, slice, axes.transposed()));
     freeSlice();
   }
   return readRows(workspace, axes);

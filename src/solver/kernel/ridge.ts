@@ -67,8 +67,8 @@ export function* solveByRidge(
     if (coefficients) yield* checks.cache.moveTo(coefficients, (j) => coefficients[j] !== 0);
     const length = checks.length();
     const offer = (stretch: number) => checks.offerPoint(stretch / weight, stretch * b);
-    const own = offer(1);
-    const stretched = radius && length > 0 ? offer(((1 - 1e-15) * radius * weight) / length) : own;
+    const own = yield* offer(1);
+    const stretched = radius && length > 0 ? yield* offer(((1 - 1e-15) * radius * weight) / length) : own;
     const objective = Math.min(own.objective, stretched.objective);
     const ridgeGap = own.risk + (length ** 2 + dualLength ** 2) / (2 * weight) + conjugate;
     return { objective, gap: objective - bound, ridgeGap, length };

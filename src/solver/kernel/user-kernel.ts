@@ -80,7 +80,7 @@ function* factorBlock(kernel: KernelMatrix, rows: Int32Array): Steps {
   const { workspace } = kernel;
   const block = new SymmetricMatrix(workspace, rows.length);
   block.clear();
-  yield* kernel.addBlock(rows, rows, block.address, block.stride, true);
+  yield* kernel.addBlock(rows, rows, block, true);
   const diagonal = gather(kernel.diagonal(), rows);
   const shift = ROUNDING * Math.sqrt(rows.length) * largestMagnitude(diagonal) || 1e-150;
   block.addDiagonal(workspace.store(diagonal.map(() => shift)), rows.length);

@@ -47,15 +47,15 @@ export function* solveOnAllFeatures(
   context.forget(1);
   const limits = widthsOf(setup, rows);
   const room = Block.zeros(workspace, rows, sum(limits));
-  const { top } = workspace;
+  const freeFeatures = workspace.mark();
   const [made, widths]: [Features[], number[]] = [[], []];
   for (const [j, kernel] of kernels.entries()) {
     const features = yield* factorFeatures(kernel, limits[j], setup.parts[j].rank);
     const { matrix } = features;
-    for (let i = 0, from = sum(widths); i < rows; i++) workspace.simd.copy(room.at(i, from), matrix.at(i), matrix.cols);
+    room.someColumns(sum(widths), matrix.cols).assign(workspace, matrix);
     made.push(features);
     widths.push(matrix.cols);
-    workspace.top = top;
+    freeFeatures();
   }
   onMade(made);
 

@@ -23,8 +23,8 @@ export function* bestInSpan(
   const span = directions[0].map((_, j) => orthonormal(directions.map((functions) => functions[j])));
   const widths = span.map(({ length }) => length);
   const features = Block.zeros(workspace, rows, sum(widths));
-  for (const [column, { values }] of span.flat().entries())
-    for (let i = 0, { f64 } = workspace; i < rows; i++) f64[features.at(i, column) / 8] = values[i];
+  const functions = span.flat();
+  for (let i = 0; i < rows; i++) features.rowIn(workspace, i).assign(functions.map(({ values }) => values[i]));
   const { problem, lengthsOf, partOf, interceptOf } = groupedProblem(certificate.problem, features, widths);
   const own = new LinearCertificate(problem, certificate.nullModel, certificate.tolerance / 100, {
     ownsNullModel: true,

@@ -4,8 +4,8 @@ import type { KernelCertificate } from "../../certificate/kernel.js";
 import { coefficientsOf } from "../../certificate/kernel.js";
 import type { LinearCertificate } from "../../certificate/linear.js";
 import { plusScaled, range, scaled } from "../../linalg/arrays.js";
-import { loadBlock, widened } from "../../linalg/kernel/load.js";
-import type { Block } from "../../linalg/kernel/products.js";
+import { loadBlock } from "../../linalg/kernel/load.js";
+import { Block } from "../../linalg/kernel/products.js";
 import { placesOfColumns } from "../../linalg/multi-output.js";
 import type { Steps } from "../../linalg/steps.js";
 import type { Workspace } from "../../linalg/workspace.js";
@@ -43,7 +43,8 @@ export function* solveOnFeatures(
     function* () {
       const features = yield* route.make(kernel);
       // A user's norm sees all of w, with the coordinates that are 0 on every row.
-      const block = width === undefined ? features.matrix : widened(workspace, features.matrix, width);
+      const { matrix } = features;
+      const block = width === undefined ? matrix : Block.zeros(workspace, matrix.rows, width).assign(workspace, matrix);
       return { features, loaded: loadFeatures(workspace, block, layout) };
     },
   );

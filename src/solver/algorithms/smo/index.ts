@@ -5,7 +5,7 @@
 
 import type { Separable } from "../../../catalogue/types.js";
 import { minimiseOnLine } from "../../../linalg/line-search.js";
-import type { Steps } from "../../../linalg/steps.js";
+import { drain, type Steps } from "../../../linalg/steps.js";
 import { separableOf } from "../../../problem/problem.js";
 import type { CacheSearch, GiveWay, RidgeMethod } from "../../kernel/ridge.js";
 import { hasFixedWeight, openCache, solveByRidge } from "../../kernel/ridge.js";
@@ -37,7 +37,7 @@ export function* solveBySmo(search: CacheSearch, giveWay: GiveWay, guess?: Float
     const longest = Math.min(1 / state.weight, (radius ?? Infinity) / length);
     for (let [factor, last] = [(1 - 1e-15) * longest, Infinity]; factor > 1e-3 * longest; factor /= 2) {
       const b = problem.intercept ? minimiseOnLine((at) => checks.riskAt(factor, at), 0, 1).at : 0;
-      const { objective } = checks.offerPoint(factor, b);
+      const { objective } = drain(checks.offerPoint(factor, b));
       if (objective >= last) return;
       last = objective;
     }
