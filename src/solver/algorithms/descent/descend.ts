@@ -70,7 +70,9 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
   for (let unreported = 0; !certificate.verdict; ) {
     const move = yield* stepper.step(allowance / gap || 0);
     if (position.objective !== undefined) allowance = certificate.allowance(position.objective);
-    if (move.proof && move.proof.gap <= allowance) yield* offer(true, move.proof.dual);
+    // After a step that was meant to be the last, the gradient would take the same pass as the proof does.
+    if (move.proof ? move.proof.gap <= allowance : position.objective !== undefined)
+      yield* offer(true, move.proof?.dual);
     if (certificate.verdict) return;
     const settled = smoothing?.hasSettled(move, allowance) ?? true;
     if (settled) {

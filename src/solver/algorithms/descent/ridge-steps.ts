@@ -63,8 +63,8 @@ export class RidgeSteps implements Stepper {
     const { dense } = this;
     // The gap falls with the square of the residual.
     const reduction = Math.max(this.reduction, hasKinks(problem) ? 0 : Math.min(0.3, Math.sqrt(needed) / 2));
-    // It should fall by at least the factor that it did in the last step.
-    const mayBeLast = !radius && !losses.isSmoothed && this.lastNeeded > 0 && needed ** 2 > this.lastNeeded;
+    // It tends to fall by the factor that it did in the last step.
+    const mayBeLast = !radius && !losses.isSmoothed && this.lastNeeded > 0 && needed ** 2 > 1.5 * this.lastNeeded;
     this.lastNeeded = needed;
     const solve: Solve = function* (right) {
       if (factored) dense?.solve(right.address);
