@@ -14,6 +14,7 @@ import { rowsWithWeight } from "../tasks/moments.js";
 import { decisionsOf } from "../tasks/predictions.js";
 import { TASKS } from "../tasks/task-of.js";
 import { exposureOf } from "../tasks/weights.js";
+import { checkModel } from "./check-model.js";
 import { checkEvaluateOptions, type EvaluateOptions, outcomesOf } from "./evaluate.js";
 import type { Model } from "./model.js";
 
@@ -73,6 +74,7 @@ export function compare(
   options: Omit<EvaluateOptions, "by" | "period" | "top"> = {},
 ): Comparison {
   checkEvaluateOptions(model, options);
+  checkModel(other);
   checkComparable(model, other);
   const [table, models] = [toTable(rows), [model, other]];
   const own = outcomesOf(model, table, options);

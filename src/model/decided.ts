@@ -13,6 +13,7 @@ import {
 } from "../tasks/decision/threshold.js";
 import { optionError } from "../tasks/fields.js";
 import { hasTwoClasses } from "../tasks/metrics/measure.js";
+import { checkModel } from "./check-model.js";
 import { type EvaluateOptions, outcomesOf } from "./evaluate.js";
 import type { Model } from "./model.js";
 
@@ -32,6 +33,7 @@ export function withDecision(model: Model, { calibration, shifts, ...found }: De
  * budget needs no labels. Give rows that the model has not seen.
  */
 export function withThreshold(model: Model, options: DecisionRule & EvaluateOptions, rows: TableLike = []): Model {
+  checkModel(model);
   const [table, { calibration, task }] = [toTable(rows), model.data];
   const rule = ruleFrom(options, model.classes.length, table.rowCount);
   if (!hasRule(rule)) throw new InputError((option) => `give one of ${RULES.map((name) => option(name)).join(", ")}`);

@@ -7,6 +7,7 @@ import { dateFormatOf, datesOf } from "../table/date-column.js";
 import { dateText } from "../table/date-text.js";
 import { type TableLike, toTable } from "../table/from-values.js";
 import { groupBy } from "../table/group-by.js";
+import { nameKey } from "../table/names.js";
 import { findColumn, type Table } from "../table/table.js";
 import { checkRule } from "../tasks/decision/threshold.js";
 import { columnName, optionError } from "../tasks/fields.js";
@@ -18,7 +19,9 @@ import { rank } from "../tasks/metrics/ranking.js";
 import type { TaskName } from "../tasks/predictions.js";
 import { TASKS } from "../tasks/task-of.js";
 import { exposureOf, rowWeights } from "../tasks/weights.js";
+import { checkModel } from "./check-model.js";
 import type { Model, ScoreOptions } from "./model.js";
+import type { ModelData } from "./model-data.js";
 
 export interface EvaluateOptions extends ScoreOptions {
   /** The column of true classes; the one that the model was trained on by default. */
@@ -80,6 +83,7 @@ export function outcomesOf(model: Model, table: Table, options: EvaluateOptions 
 }
 
 export function checkEvaluateOptions(model: Model, options: EvaluateOptions): void {
+  checkModel(model);
   parseFields(optionsSchema, options, "options");
   checkRule({ costs: options.costs }, model.classes.length);
   if (options.period && options.by === undefined)
@@ -115,9 +119,11 @@ function periodName(day: number, period: EvaluateOptions["period"]): string {
   return period === "year" ? year : `${year}-${period === "month" ? month : `Q${Math.ceil(Number(month) / 3)}`}`;
 }
 
-function groupsIn(table: Table, by: string, period: EvaluateOptions["period"]) {
+function groupsIn({ preparation }: ModelData, table: Table, by: string, period: EvaluateOptions["period"]) {
   if (!period) return categoriesOf(table, by);
-  const days = datesOf(table, by, dateFormatOf(table, by)).map(Math.floor);
+  const known = preparation.features.find((own) => own.kind === "date" && nameKey(own.column) === nameKey(by));
+  const order = known?.kind === "date" ? known.format.order : undefined;
+  const days = datesOf(table, by, dateFormatOf(table, by, order)).map(Math.floor);
   const names = new Map([...new Set(days)].map((day) => [day, periodName(day, period)]));
   const levels = [...new Set(names.values())].sort();
   const places = new Map(levels.map((level, k) => [level, k]));
@@ -137,7 +143,7 @@ export function evaluationOf<T extends TaskName = "classification">(
   const overall = { classes: model.classes, ...metrics, ...gains } as Evaluation<T>;
   if (options.by === undefined) return overall;
 
-  const { levels, codes } = groupsIn(table, options.by, options.period);
+  const { levels, codes } = groupsIn(data, table, options.by, options.period);
   checkGroupsToMeasure(options.by, levels.length);
   const members = groupBy(codes.keys(), (row) => codes[row]);
   const groups = levels.map((group, k) => ({

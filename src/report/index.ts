@@ -1,5 +1,7 @@
 // The chart library is large, so it is loaded when the first page is made.
+
 import { describeValue, InputError } from "../errors.js";
+import { checkModel } from "../model/check-model.js";
 import type { Monitoring } from "../model/drift/monitor.js";
 import type { Model } from "../model/model.js";
 import type { Path } from "../selection/validation/path.js";
@@ -8,8 +10,7 @@ import type { ReportOptions } from "./options.js";
 
 /** A model's report on labelled rows, as one HTML page that needs no network and no script. */
 export async function report(model: Model, rows: TableLike, options: ReportOptions = {}): Promise<string> {
-  if (typeof model?.scores !== "function")
-    throw new InputError(`the model is ${describeValue(model)}; give what fit, tune or loadModel returned`);
+  checkModel(model);
   return (await import("./model-page.js")).modelPage(model, rows, options);
 }
 

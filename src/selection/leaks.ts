@@ -1,7 +1,9 @@
 // Columns that give the label away, which are usually filled in after the outcome is known.
-import { gather, positiveIndices, range } from "../linalg/arrays.js";
+
+import { gather, range } from "../linalg/arrays.js";
 import { increasingOrder } from "../linalg/order.js";
 import type { Column } from "../table/table.js";
+import { rowsWithWeight } from "../tasks/moments.js";
 import { taskOf } from "../tasks/task-of.js";
 import { featureColumns, type TrainingSet } from "../tasks/training-set.js";
 import { DEFAULT_SEED, shuffled } from "./validation/folds.js";
@@ -36,7 +38,7 @@ function moves(labels: Float64Array, order: Int32Array, areClasses: boolean): nu
  */
 export function leakingColumns(set: TrainingSet): string[] {
   const columns = featureColumns(set);
-  const kept = set.weights ? positiveIndices(set.weights) : range(0, set.truth.length);
+  const kept = rowsWithWeight(set.weights, set.truth.length);
   const rows = shuffled(kept, DEFAULT_SEED).subarray(0, Math.min(MOST_ROWS, MOST_CELLS / columns.length));
   if (rows.length < FEWEST_ROWS) return [];
   const { length: classes } = taskOf(set).strata(set).classes;

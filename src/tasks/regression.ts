@@ -3,7 +3,7 @@
 import { absoluteError, l2, mean, squared } from "../catalogue/index.js";
 import { widened } from "../encoders/outliers.js";
 import { describeValue, InputError } from "../errors.js";
-import { plusScaled, sum } from "../linalg/arrays.js";
+import { plusScaled } from "../linalg/arrays.js";
 import type { Steps } from "../linalg/steps.js";
 import { quietly } from "../linalg/steps.js";
 import { decisionFunction } from "../solver/score.js";
@@ -14,7 +14,7 @@ import type { Labelling } from "./labels.js";
 import { type AmountMetrics, measureAmounts } from "./metrics/amounts.js";
 import type { Criterion } from "./metrics/criteria.js";
 import { outcomesOfRows } from "./metrics/measure.js";
-import { centred, meanOf, quantileOf, robustDeviation } from "./moments.js";
+import { centred, massOf, meanOf, quantileOf, robustDeviation } from "./moments.js";
 import { type FitOptions, hasCurves, presetOf } from "./options.js";
 import type { Head } from "./predictions.js";
 import { takes } from "./presets.js";
@@ -84,7 +84,7 @@ function checkAmounts({ table, options, labelling, truth, weights, exposure }: T
 
 /** The deviation of the residuals, by a rough fit of the median. */
 function* residualDeviation(data: TaskData, deviation: number, options: FitOptions): Steps<number> {
-  const regularizer = [squared(l2(), 1 / (deviation * (data.weights ? sum(data.weights) : data.y.length)))];
+  const regularizer = [squared(l2(), 1 / (deviation * massOf(data.weights, data.y.length)))];
   const spec = { loss: absoluteError(), risk: mean(), regularizer, intercept: options.intercept };
   const steps = solveInSteps(data, spec, { tolerance: 1e-3, timeLimit: options.timeLimit && options.timeLimit / 4 });
   const residuals = plusScaled(data.y, -1, decisionFunction(yield* quietly(steps), data.x));

@@ -155,3 +155,34 @@ test("the command moves a threshold, trains alike, and compares", () => {
   const [header] = run("predict", "model.json", data, "--probabilities").split("\n");
   expect(header).toBe("prediction,score,probability,probability_repaid,probability_default");
 });
+
+test("a parsed model file is refused wherever a model is asked for", async () => {
+  const [parsed, advice] = [logistic.data, /give what fit, tune or loadModel returned/];
+  expect(() => r.evaluate(parsed, later)).toThrow(advice);
+  expect(() => r.monitor(parsed, later)).toThrow(advice);
+  expect(() => r.compare(logistic, parsed, later)).toThrow(advice);
+  expect(() => r.withThreshold(parsed, { budget: 0.1 }, later)).toThrow(advice);
+  await expect(r.exportModel(parsed, "js")).rejects.toThrow(advice);
+});
+
+test("an export refuses one name in place of a list", async () => {
+  await expect(r.exportModel(logistic, "js", { without: "labels" })).rejects.toMatchObject({ field: "without" });
+  await expect(r.exportModel(logistic, "sql", { keep: "id" })).rejects.toMatchObject({ field: "keep" });
+});
+
+test("periods read ambiguous dates in the order of the training rows", async () => {
+  const rows = Array.from({ length: 40 }, (_, i) => ({
+    x: Math.sin(i),
+    day: `0${1 + (i % 9)}/0${1 + (i % 3)}/2024`,
+    label: i % 2,
+  }));
+  const { groups } = r.evaluate(await r.fit(rows, { dateOrder: "dmy" }), rows, { by: "day", period: "month" });
+  expect(groups.map(({ group }) => group)).toEqual(["2024-01", "2024-02", "2024-03"]);
+});
+
+test("a path over a loss's quantile stays between 0 and 1", async () => {
+  const rows = Array.from({ length: 40 }, (_, i) => ({ x: Math.sin(i), label: Math.sin(i) + Math.cos(7 * i) }));
+  const spec = { loss: r.pinball(0.5), risk: r.mean(), regularizer: [r.squared(r.l2(), 0.1)] };
+  const { points } = await r.path(rows, { spec, vary: "tau", count: 3, folds: 0, threads });
+  expect(points.map(({ value }) => value)).toEqual([0.25, 0.5, 0.75]);
+});

@@ -1,6 +1,8 @@
 import { describeValue, InputError } from "../../errors.js";
+import { checkModel } from "../../model/check-model.js";
 import type { Model } from "../../model/model.js";
 import { listed } from "../../table/names.js";
+import { optionError } from "../../tasks/fields.js";
 import { type ExportOptions, OPTIONAL_PARTS } from "./parts.js";
 
 export type { ExportOptions };
@@ -31,10 +33,14 @@ export function exportModel(
 ): Promise<string>;
 export function exportModel(model: Model, format: ExportFormat, options?: ExportOptions): Promise<string | Uint8Array>;
 export async function exportModel(model: Model, format: ExportFormat, options: ExportOptions = {}) {
+  checkModel(model);
   if (!EXPORT_FORMATS.includes(format))
     throw new InputError(`${describeValue(format)} is not a format; choose from ${listed(EXPORT_FORMATS)}`, {
       field: "format",
     });
+  for (const name of ["without", "keep"] as const)
+    if (options[name] !== undefined && !Array.isArray(options[name]))
+      throw optionError(name, `is ${describeValue(options[name])}; give a list`);
   const { without = [], ...others } = options;
   const unknown = without.find((part) => !OPTIONAL_PARTS.includes(part));
   if (unknown !== undefined)

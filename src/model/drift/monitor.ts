@@ -1,4 +1,5 @@
 // Compares new rows with those that a model was trained on. It needs no labels.
+
 import type { Input } from "../../encoders/encoder.js";
 import { layoutOf, widthOf } from "../../encoders/preparation.js";
 import { isAmount } from "../../encoders/values.js";
@@ -6,6 +7,7 @@ import { InputError } from "../../errors.js";
 import { sum } from "../../linalg/arrays.js";
 import { type TableLike, toTable } from "../../table/from-values.js";
 import { once } from "../../table/table.js";
+import { checkModel } from "../check-model.js";
 import type { Model } from "../model.js";
 import type { ModelData } from "../model-data.js";
 import { type Watched, watchedBy } from "./cells.js";
@@ -194,14 +196,17 @@ export function monitoringOf(data: ModelData, tally: Tally): Monitoring {
 }
 
 /** How far each column, and the score, have moved since training. */
-export const monitor = (model: Model, rows: TableLike): Monitoring =>
-  monitoringOf(model.data, addRows(model, toTable(rows), emptyTally(model.data)));
+export function monitor(model: Model, rows: TableLike): Monitoring {
+  checkModel(model);
+  return monitoringOf(model.data, addRows(model, toTable(rows), emptyTally(model.data)));
+}
 
 /** `monitor`, in constant memory, for rows that come as a series of tables. */
 export async function monitorBatches(
   model: Model,
   batches: AsyncIterable<TableLike> | Iterable<TableLike>,
 ): Promise<Monitoring> {
+  checkModel(model);
   const tally = emptyTally(model.data);
   for await (const batch of batches) addRows(model, toTable(batch), tally);
   return monitoringOf(model.data, tally);

@@ -1,6 +1,8 @@
 // Row-by-row losses, by which two candidates are told apart far sooner than by a metric of a whole fold.
+
 import { plusScaled, sum } from "../../linalg/arrays.js";
 import type { Outcomes } from "../../tasks/metrics/measure.js";
+import { massOf } from "../../tasks/moments.js";
 import { decisionsOf } from "../../tasks/predictions.js";
 import { taskOf } from "../../tasks/task-of.js";
 import type { TrainingSet } from "../../tasks/training-set.js";
@@ -19,7 +21,7 @@ export function rowLosses(set: TrainingSet, { scores, truth, weights, exposure }
 }
 
 export const meanLoss = (set: TrainingSet, outcomes: Outcomes) =>
-  sum(rowLosses(set, outcomes)) / (outcomes.weights ? sum(outcomes.weights) : outcomes.truth.length);
+  sum(rowLosses(set, outcomes)) / massOf(outcomes.weights, outcomes.truth.length);
 
 /** In standard errors of the paired differences. One candidate in forty that is as good as the best is lost. */
 const CLEAR = 2;

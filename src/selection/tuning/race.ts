@@ -1,11 +1,14 @@
 // The default search, as a race with a paired test: all candidates run the first
 // fold, and only those that are not clearly behind run the others. A large table needs no others.
+
 import { positiveIndices, sum } from "../../linalg/arrays.js";
 import { increasingOrder } from "../../linalg/order.js";
 import { runJob } from "../../pool/run-job.js";
+import { groupBy } from "../../table/group-by.js";
 import { once } from "../../table/table.js";
 import { guardsOf } from "../../tasks/guards.js";
 import { type Outcomes, outcomesOfRows } from "../../tasks/metrics/measure.js";
+import { massOf } from "../../tasks/moments.js";
 import { rareCount } from "../../tasks/prepare.js";
 import { taskOf } from "../../tasks/task-of.js";
 import { outcomesOn, withOptions } from "../../tasks/training-set.js";
@@ -45,9 +48,8 @@ function foldsToRun({ set, folds }: Search): number {
 async function run(search: Search, runners: readonly Runner[], splits: readonly number[][], stop?: Round["stop"]) {
   const { set, folds, deadline } = search;
   const keyOf = ({ point, family }: Runner) => (isApproximate(withOptions(set, point)) ? point.preset : family);
-  const grouped = <Key>(all: readonly Runner[], key: (one: Runner) => Key) =>
-    [...new Set(all.map(key))].map((own) => all.filter((one) => key(one) === own));
-  const groups = grouped(runners, keyOf).map((group) => grouped(group, ({ family }) => family));
+  const byFamily = (group: Runner[]) => [...groupBy(group, ({ family }) => family).values()];
+  const groups = Array.from(groupBy(runners, keyOf).values(), byFamily);
   const rounds = splits.flatMap((held) =>
     groups.map((families) => ({ held, stop, families: families.map((own) => own.map(({ point }) => point)) })),
   );
@@ -136,7 +138,7 @@ class Board {
     const { set } = this.search;
     const outcomes = outcomesOn(set, this.trial(runner, 0).scores?.[0] ?? [], this.tests[0]);
     const losses = rowLosses(withOptions(set, runner.point), outcomes);
-    return { losses, mean: sum(losses) / (outcomes.weights ? sum(outcomes.weights) : losses.length) };
+    return { losses, mean: sum(losses) / massOf(outcomes.weights, losses.length) };
   });
 
   /** Those that are not clearly behind on the first fold, the best first. */
@@ -206,8 +208,8 @@ async function runFolds(search: Search, board: Board, byLoss: boolean) {
 function isPlain({ set, families }: Search): boolean {
   const { signs, ...tilts } = guardsOf(set.options) ?? {};
   const first = withOptions(set, families[0].points[0]);
-  const isJoint = taskOf(first).problems(first).length === 1;
-  return isJoint && !set.options.classWeights && Object.keys(tilts).length === 0;
+  const isOneProblem = taskOf(first).problems(first).length === 1;
+  return isOneProblem && !set.options.classWeights && Object.keys(tilts).length === 0;
 }
 
 /** Unless the user names a metric, the race goes by the loss, which tells two models apart on far fewer rows. */

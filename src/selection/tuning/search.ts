@@ -128,8 +128,8 @@ async function blindPicks(search: Search, entrants: readonly Entrant[]): Promise
   });
 }
 
-/** The score of the search as a whole: each fold judges the candidate that was picked without it. */
-export async function unflatteredScore(search: Search, entrants: readonly Entrant[]) {
+/** The score of the search as a whole, by nested cross-validation: each fold judges the candidate that was picked without it. */
+export async function nestedEstimate(search: Search, entrants: readonly Entrant[]) {
   const start = Date.now();
   const { set, folds, criterion } = search;
   const valueOn = (pick: number, fold: number) => Number(entrants[pick]?.trials[fold].values?.[0]);

@@ -19,7 +19,7 @@ import { foldsOf } from "../validation/out-of-fold.js";
 import { standardError } from "./choose.js";
 import { familiesOf, type Grid } from "./grid.js";
 import { race } from "./race.js";
-import { type Entrant, exhaust, type Search, unflatteredScore, winnerOf } from "./search.js";
+import { type Entrant, exhaust, nestedEstimate, type Search, winnerOf } from "./search.js";
 import { isOpen, shapesOf } from "./shapes.js";
 
 export interface TuneOptions extends FitOptions {
@@ -137,7 +137,7 @@ export async function tuneSet(
     entrants[chosen] = { ...entrants[chosen], standing: undefined };
   const held =
     heldOutcomes?.(chosen) ?? (await heldOutScores(withTimeLeft(withOptions(rough, point), start), fitted, folds));
-  const { score, standardError } = await unflatteredScore({ ...search, set: withTimeLeft(rough, start) }, entrants);
+  const { score, standardError } = await nestedEstimate({ ...search, set: withTimeLeft(rough, start) }, entrants);
   const leaks = leakingColumns(set);
   const tuning: Tuning = {
     metric: criterion,

@@ -40,8 +40,14 @@ function replaced(part: unknown, [key, ...rest]: readonly string[], value: numbe
   return Array.isArray(part) ? part.with(Number(key), child) : { ...(part as object), [key]: child };
 }
 
-/** What a value does to the options, and the value that they have now. */
-function parameterOf(options: FitOptions, name: string | undefined): { at(value: number): FitOptions; now?: number } {
+interface Parameter {
+  at(value: number): FitOptions;
+  /** Its dotted place in the spec, if there is one, and its value there. */
+  readonly place?: string;
+  readonly now?: number;
+}
+
+function parameterOf(options: FitOptions, name: string | undefined): Parameter {
   const { spec, norm } = options;
   if (name === "shift") return { at: (shift) => ({ shift }) };
   if (spec) {
@@ -51,7 +57,11 @@ function parameterOf(options: FitOptions, name: string | undefined): { at(value:
     if (matches.length !== 1)
       throw new InputError(`say which number of the spec to vary: ${choices || "it has none"}`, { field: "vary" });
     const now = matches[0].reduce((part: unknown, key) => (part as Record<string, unknown>)[key], spec) as number;
-    return { now, at: (value) => ({ spec: replaced(spec, matches[0], value) as FitOptions["spec"] }) };
+    return {
+      place: matches[0].join("."),
+      now,
+      at: (value) => ({ spec: replaced(spec, matches[0], value) as FitOptions["spec"] }),
+    };
   }
   if (name === "nu" && presetOf(options) === "outliers") return { at: (nu) => ({ nu, preset: "one-class" }) };
   if (name === "c" || name === "nu") return { at: (value) => ({ [name]: value }) };
@@ -71,6 +81,8 @@ function* usualValues(set: TrainingSet, name: string, count: number, point: FitO
     return yield* (yield* Ranges.of(set)).values({ ...set.options, ...point }, count);
   const steps = Array.from({ length: count }, (_, k) => k);
   if (field === "alpha") return steps.map((k) => rounded(k / count, 4));
+  // A loss's tau is a quantile, which excludes 0 and 1.
+  if (name === "loss.tau") return steps.map((k) => rounded((k + 1) / (count + 1), 4));
   if (field === "tau") return steps.map((k) => rounded(k / Math.max(1, count - 1), 4));
   const [from, to] = field === "p" ? [1, 8] : now ? [now / 30, now * 30] : [0.001, 0.3];
   return geometric(from, to, count).map((value) => rounded(value, 3));
@@ -79,7 +91,7 @@ function* usualValues(set: TrainingSet, name: string, count: number, point: FitO
 export function* variationOf(set: TrainingSet, { vary, values, count = 20 }: Variation) {
   const { options } = set;
   const name = vary ?? (options.spec ? undefined : PRESETS[presetOf(options)].parameter);
-  const { at, now } = parameterOf(options, name);
+  const { at, place = String(name), now } = parameterOf(options, name);
   if (values !== undefined && !(isList(values) && Array.from(values).every(Number.isFinite)))
     throw optionError("values", `is ${describeValue(values)}; give a list of finite numbers`);
   const length = values?.length ?? count;
@@ -89,6 +101,6 @@ export function* variationOf(set: TrainingSet, { vary, values, count = 20 }: Var
       field: "values",
     });
   checkOptions({ ...options, ...at(0.5) });
-  const chosen = values ?? (yield* usualValues(set, String(name), count, at(0.5), now));
+  const chosen = values ?? (yield* usualValues(set, place, count, at(0.5), now));
   return { name: String(name), values: Array.from(chosen), at };
 }

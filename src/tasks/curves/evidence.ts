@@ -72,7 +72,7 @@ export function* maximiseEvidence(fit: RidgeFit, groups: readonly Group[], round
       const members = groups.filter(({ family }) => family === name);
       const total = (values: Map<Group, number>) => sum(members.map((group) => within(values, group)));
       const [e, q] = [total(counts), total(squares)];
-      // The limits guard against a wild probe in a small family.
+      // The limits guard against the noise of the estimate in a small family.
       if (errors) corrections.set(name, Math.max(0.1, Math.min(1.5, 1 + total(errors) / e || 1)));
       const correction = Number(corrections.get(name));
       return { members, correction, e: e * correction, q };

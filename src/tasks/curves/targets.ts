@@ -1,14 +1,17 @@
 // What the search for curves fits: the training set's label, under the likelihood that is nearest to its model.
-import { dot, gather, positiveIndices, range, scaled, sum } from "../../linalg/arrays.js";
+
+import { dot, gather, range, scaled, sum } from "../../linalg/arrays.js";
 import { guardsOf } from "../guards.js";
+import { rowsWithWeight } from "../moments.js";
 import { presetOf } from "../options.js";
+import { lossOfFit } from "../spec-of.js";
 import { taskOf } from "../task-of.js";
 import type { TrainingSet } from "../training-set.js";
 import type { Targets } from "./likelihood.js";
 
 function likelihoodOf({ options, labelling: { classes } }: TrainingSet): Targets["likelihood"] {
   if (classes.length > 0) return classes.length > 2 ? "multinomial" : "binomial";
-  return (options.spec ? options.spec.loss?.type : presetOf(options)) === "poisson" ? "poisson" : "normal";
+  return lossOfFit(options).labels === "counts" ? "poisson" : "normal";
 }
 
 const OWN_PRESETS = { binomial: "logistic", multinomial: "logistic", normal: "ridge", poisson: "poisson" };
@@ -39,7 +42,7 @@ export function fittingOn(set: TrainingSet, given = range(0, set.truth.length)):
   const data = task.dataFor(set, [], 0, given);
   // The class weights of one class against the rest say nothing about the others.
   const all = task.problems(set).length > 1 ? set.weights && gather(set.weights, given) : data.weights;
-  const kept = all ? positiveIndices(all) : range(0, given.length);
+  const kept = rowsWithWeight(all, given.length);
   const rows = kept.map((i) => given[i]);
   const weights = all ? gather(all, kept) : new Float64Array(rows.length).fill(1);
   const unit = !set.options.classWeights && weights.every(Number.isInteger) ? 1 : dot(weights, weights) / sum(weights);
