@@ -2,6 +2,7 @@ import { increasingOrder } from "../../linalg/order.js";
 import { defineRisk } from "../entry.js";
 import { DEVIATION } from "../families.js";
 import { smoothDistortion } from "../smooth/distortion.js";
+import { medianDev } from "./median-dev.js";
 
 /** With the losses sorted, each counts p_i·(mass below − mass above) times. */
 function byRank(losses: Float64Array, p: Float64Array) {
@@ -25,13 +26,24 @@ export const gini = defineRisk({
   type: "gini",
   fields: {},
   build: () => ({}),
-  make: () => ({
+  make: (_, context) => ({
     traits: { ...DEVIATION, homogeneous: true, polyhedral: true },
     value: (losses, p) => byRank(losses, p).value,
     distortion,
     smoothed: smoothDistortion(distortion, (losses, p) => byRank(losses, p).value),
     subgradient: (losses, p) => byRank(losses, p).subgradient,
-    epigraph: (form, losses, p) =>
-      form.byCuts({ name: "gini", floor: 0, sublinear: true, evaluate: (z) => byRank(z, p) }, losses),
+    epigraph(form, losses, p) {
+      const bound = form.byCuts({ name: "gini", floor: 0, sublinear: true, evaluate: (z) => byRank(z, p) }, losses);
+      // With so few rows all losses can tie, and that corner would take a cut for each row. E|L − L′| ≥ E|L − median|.
+      if (p.length <= 2 * context.dimension)
+        form.require(
+          bound,
+          context
+            .risk(medianDev(), "")
+            .epigraph(form, losses, p)
+            .times(1 / 2),
+        );
+      return bound;
+    },
   }),
 });

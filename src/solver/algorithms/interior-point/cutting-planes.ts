@@ -23,8 +23,8 @@ const REACH = 0.2;
 const RETIREMENT = 12;
 /** The method gives up after this many masters in a row that do not narrow the gap by a twentieth. */
 const PATIENCE = 150;
-/** It also gives up after this many masters that stall, each of which takes the steps of dozens. */
-const MOST_STALLS = 20;
+/** A master that stalls takes the steps of several, and counts as this many. */
+const STALL = 50;
 
 /** A point, with each oracle's argument there. */
 interface Trial {
@@ -39,16 +39,16 @@ export function* cuttingPlanes({ certificate }: Search, form: ConicForm, setting
   const { oracles } = form;
   for (const planes of oracles) planes.cutAt(new Float64Array(sizeOf(planes.use.argument)));
   let best: Trial | undefined;
-  let [record, idleRounds, distanceFactor, rays, stalls] = [Infinity, 0, 1, 0, 0];
+  let [record, idleRounds, distanceFactor, rays] = [Infinity, 0, 1, 0];
 
-  while (!certificate.verdict && idleRounds++ < PATIENCE && stalls < MOST_STALLS) {
+  while (!certificate.verdict && idleRounds++ < PATIENCE) {
     freeMaster();
     const embedding = new Embedding(form.operator(), settings);
     const vanishing = new VanishingWeights(problem);
     const ending = yield* solveMaster(certificate, form, embedding, vanishing);
     const ray = ending === "ray";
     if ((ray && form.offerInfeasibility(embedding.point.z)) || workspace.isInterrupted?.()) return;
-    if (ending === "stalled") stalls++;
+    if (ending === "stalled") idleRounds += STALL;
     const point = pointOf(embedding, form);
     const master = { point, inputs: oracles.map(({ use }) => embedding.valuesOf(use.argument, ray)) };
     if (!master.inputs.every((z) => z.every(Number.isFinite)) || extrapolate(certificate, point)) return;

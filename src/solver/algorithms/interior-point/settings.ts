@@ -8,7 +8,7 @@ import { normsOf, type Problem } from "../../../problem/problem.js";
 /** Extended precision is the second try up to the first of these works for a step, and the last up to the second. */
 const [CHEAP_WORK, MOST_WORK] = [3e6, 1e8];
 /** Cutting planes take at least this many times the steps. */
-const MASTERS = 30;
+const MASTERS = 5;
 
 /**
  * Ways to run the interior point method, to be tried in turn. On random problems the first succeeds 99 times in 100,
@@ -38,7 +38,9 @@ export function* settingsFor(problem: Problem, form: ConicForm): Generator<Setti
     { side: "extended", lossUnit: moderate },
     { side: "extended", lossUnit: 1, weightUnit: 1 / length },
   ];
-  if (work <= CHEAP_WORK) yield* extended;
+  // The other settings seldom help a master problem.
+  const isEarly = work <= (withCuts ? MOST_WORK : CHEAP_WORK);
+  if (isEarly) yield* extended;
   const patience = 12;
   yield { side, lossUnit: moderate, ridge, patience };
   const emphasis = p.map((mass) => mass * p.length);
@@ -51,5 +53,5 @@ export function* settingsFor(problem: Problem, form: ConicForm): Generator<Setti
   if (!regularized) yield { side, lossUnit: 1, ridge: 1e-7 };
   if (side === "columns" && matrix.rows <= 1000 && outputs === 1)
     for (const lossUnit of [moderate, 1]) yield { side: "rows", lossUnit };
-  if (work > CHEAP_WORK && work <= MOST_WORK) yield* extended;
+  if (!isEarly && work <= MOST_WORK) yield* extended;
 }
