@@ -3,6 +3,8 @@
 `intel` takes Intel's solver.
 """
 
+from importlib import import_module
+
 import numpy as np
 from sklearn import svm
 
@@ -15,11 +17,11 @@ def nu_svm(X, y, spec, options, timed):
     return {"w": model.coef_.toarray()[0] / scale, "b": -model.intercept_[0] / scale}
 
 
-def without_classes(X, y, spec, options, timed):
+def without_classes(solvers, X, y, spec, options, timed):
     options |= {"gamma": spec["kernel"]["gamma"]}
     w, weight = np.zeros(len(y)), spec["regularizer"][0]["weight"]
     if "loss" in spec:
-        model = svm.SVR(C=1 / (weight * len(y)), epsilon=-spec["risk"]["t"], **options)
+        model = solvers.SVR(C=1 / (weight * len(y)), epsilon=-spec["risk"]["t"], **options)
     else:
         model = svm.OneClassSVM(nu=1 - spec["risk"]["alpha"], **options)
     timed(lambda: model.fit(X, y))
@@ -31,13 +33,10 @@ def fit(X, y, spec, setting, timed):
     options = {"tol": setting["tolerance"], "cache_size": 1000}
     if "kernel" not in spec:
         return nu_svm(X, y, spec, options, timed)
+    solvers = import_module("sklearnex.svm") if setting.get("intel") else svm
     if spec["risk"]["type"] != "hinge":
-        return without_classes(X, y, spec, options, timed)
-    if setting.get("intel"):
-        from sklearnex.svm import SVC
-    else:
-        SVC = svm.SVC
-    model = SVC(C=spec["risk"]["t"] / len(y), gamma=spec["kernel"]["gamma"], **options)
+        return without_classes(solvers, X, y, spec, options, timed)
+    model = solvers.SVC(C=spec["risk"]["t"] / len(y), gamma=spec["kernel"]["gamma"], **options)
     if setting.get("scoring"):
         model.fit(X, y)
         timed(lambda: model.decision_function(X))

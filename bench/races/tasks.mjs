@@ -31,7 +31,7 @@ export default [
   }),
   solveRace({
     name: "rbf-svr",
-    about: "Support vector regression with an RBF kernel, C = 1 and ε = 0.1, against LIBSVM.",
+    about: "Support vector regression with an RBF kernel, C = 1 and ε = 0.1, against LIBSVM and scikit-learn-intelex.",
     spec: (data) => ({
       loss: r.absoluteError(),
       risk: r.aboveTarget(-0.1),
@@ -41,7 +41,14 @@ export default [
     model: kernelModel,
     peers: [peer("LIBSVM", "libsvm", [0.1, 0.03, ...LADDER])],
     bars: [[1e-4, 3]],
-    heats: [{ input: wavy(8_000, 12) }],
+    heats: [
+      { input: wavy(8_000, 12) },
+      {
+        input: wavy(8_000, 12),
+        peers: [peer("scikit-learn-intelex", "libsvm", [0.1, 0.03, ...LADDER], { intel: true })],
+        bars: [[1e-4, 1.5]],
+      },
+    ],
   }),
   solveRace({
     name: "rbf-one-class",
