@@ -46,6 +46,18 @@ describe("decomposition", () => {
   ];
   const weighted = { ...data, weights: data.y.map((_, i) => i % 4) };
 
+  test.each([
+    ["a hard margin", { risk: risksvm.max(), regularizer: [ball(l2())] }],
+    ["a large C with no intercept", { risk: hinge(3e7), regularizer: [squared(l2())], intercept: false }],
+  ])("takes few rounds on an ill-conditioned problem: %s", (_, spec) => {
+    const noisy = curved(300, 3);
+    const ours = decompose(noisy, { ...spec, kernel: rbf(0.5) }, {});
+    const general = solve(noisy, { ...spec, kernel: rbf(0.5, { landmarks: 300 }) });
+    expect([ours.status, general.status]).toEqual(["optimal", "optimal"]);
+    expect(ours.trace[0].steps).toBeLessThan(40);
+    expect(ours.objective / general.objective).toBeCloseTo(1, 5);
+  });
+
   test.each(pairs)("of %o with %o agrees with the general method on eigenvectors", (risk, term) => {
     for (const intercept of [true, false]) {
       const spec = { risk, regularizer: [term], intercept };

@@ -6,6 +6,7 @@ import { randomSource } from "../../../linalg/kernel/factor.js";
 import { increasingOrder } from "../../../linalg/order.js";
 import type { Steps } from "../../../linalg/steps.js";
 import type { DualState } from "./dual-state.js";
+import { moveFreeVariables } from "./free-variables.js";
 import { Subproblem } from "./subproblem.js";
 import { chooseRows } from "./working-set.js";
 
@@ -13,6 +14,8 @@ import { chooseRows } from "./working-set.js";
 const [FRESH_ROWS, FRESH_SHARE] = [512, 0.4];
 /** The rows whose function gives the first scores. */
 const FIRST_SAMPLE = 128;
+/** The bytes for each entry of the block, with those of a Newton step's matrix, factor and normals. */
+const NEWTON_BYTES = 24;
 
 export class Decomposition {
   private ownWork: number;
@@ -23,7 +26,7 @@ export class Decomposition {
   constructor(
     private readonly cache: ColumnCache,
     readonly state: DualState,
-    blockBytes: number,
+    private readonly blockBytes: number,
   ) {
     const size = state.u.length;
     this.ownWork = -cache.work;
@@ -64,10 +67,17 @@ export class Decomposition {
   *round(wanted: number): Steps {
     const { state } = this;
     if (!(state.violation > 0)) return;
-    let free = 0;
-    for (let i = 0; i < state.u.length; i++) free += +state.isFree(i);
+    const { workspace } = this.cache.kernel;
+    const free = state.freeVariables().length;
     const rows = chooseRows(state, this.order, Math.max(FRESH_ROWS, FRESH_SHARE * free), this.subproblem.limit);
-    this.ownWork += yield* this.cache.kernel.workspace.scopedSteps(this.subproblem.improve(rows, wanted));
+    // Pairs may cost what Newton's step would, with the update after it.
+    const fits = NEWTON_BYTES * rows.length ** 2 <= Math.min(this.blockBytes, workspace.room);
+    const mostWork = state.loss.quadratic && fits ? free ** 3 + 10 * rows.length * state.u.length : Infinity;
+    const { work, isSlow } = yield* workspace.scopedSteps(this.subproblem.improve(rows, wanted, mostWork));
+    this.ownWork += work;
+    yield* this.update();
+    if (!isSlow) return;
+    this.ownWork += yield* workspace.scopedSteps(moveFreeVariables(state, this.cache, state.freeVariables()));
     yield* this.update();
   }
 

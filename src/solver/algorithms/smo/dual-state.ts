@@ -110,6 +110,13 @@ export class DualState {
     return this.groupCount === 2 ? (this.levels[0] + this.levels[1]) / 2 : this.levels[0];
   }
 
+  freeVariables(): Int32Array {
+    const free = new Int32Array(this.u.length);
+    let count = 0;
+    for (let i = 0; i < free.length; i++) if (this.isFree(i)) free[count++] = i;
+    return free.subarray(0, count);
+  }
+
   isFree(i: number): boolean {
     return this.u[i] > this.low[i] && this.u[i] < this.high[i];
   }

@@ -37,9 +37,9 @@ export class Subproblem {
 
   /**
    * Improves the chosen variables in place. It goes on to the `wanted` share of the violation as long as that costs less
-   * than another round would. Returns about how many multiplications it took.
+   * than another round would, and stops at `mostWork`. Tells about how many multiplications it took.
    */
-  *improve(chosen: Int32Array, wanted: number): Steps<number> {
+  *improve(chosen: Int32Array, wanted: number, mostWork: number): Steps<{ work: number; isSlow: boolean }> {
     const { state, cache, block } = this;
     const { workspace } = cache.kernel;
     const { p, source } = state.rows;
@@ -82,12 +82,12 @@ export class Subproblem {
     for (let steps = 0; ; steps += batch) {
       const left = workspace.simd.movePairs(problem, size, split, entropy, target, batch);
       work += STEP_COST * size * batch;
-      if (left <= target || (work > updateCost / 2 && (left <= ENOUGH || steps > 100 * size))) break;
+      if (left <= target || work > mostWork || (work > updateCost / 2 && (left <= ENOUGH || steps > 100 * size))) break;
       if (work % WORK_PER_STEP < STEP_COST * size * batch) yield;
     }
     for (let place = 0; place < size; place++)
       if (variables[place] >= 0) state.u[variables[place]] = values.get(place) / stretch;
-    return work + blockCost;
+    return { work: work + blockCost, isSlow: work > mostWork };
   }
 
   /** Makes the block the Hessian of the chosen variables, scaled to about 1. Returns where the second group begins. */
