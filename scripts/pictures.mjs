@@ -1,18 +1,15 @@
 // `npm run pictures`: takes the README's two pictures, of the playground and of a report.
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { parseTable, report, tune } from "../dist/index.js";
 import { launchBrowser, settled, startPlayground } from "./browser.mjs";
+import { subscribers } from "./subscribers.mjs";
 
 const FOLDER = "docs/images";
-const HELD_OUT_EVERY = 3;
 
-async function reportOnLoans() {
-  const [header, ...rows] = readFileSync("data/loans.csv", "utf8").trim().split(/\r?\n/);
-  const part = (name, held) =>
-    parseTable([header, ...rows.filter((_, i) => (i % HELD_OUT_EVERY === 0) === held)].join("\n"), { name });
-  const training = await part("train.csv", false);
-  const model = await tune(training, { label: "status", costs: { missed: 4, falseAlarm: 1 } });
-  return report(model, await part("held-out.csv", true), { training });
+async function reportOnSubscribers() {
+  const training = await parseTable(subscribers(6000, { seed: 1 }), { name: "subscribers.csv" });
+  const model = await tune(training, { costs: { missed: 3, falseAlarm: 1 } });
+  return report(model, await parseTable(subscribers(2000, { seed: 2 }), { name: "held-out.csv" }), { training });
 }
 
 /** The page from its top to a little below an element. */
@@ -24,7 +21,7 @@ async function capture(page, name, lastPart) {
 }
 
 mkdirSync(FOLDER, { recursive: true });
-const [markup, browser, server] = [await reportOnLoans(), await launchBrowser(), await startPlayground()];
+const [markup, browser, server] = [await reportOnSubscribers(), await launchBrowser(), await startPlayground()];
 try {
   const open = (width) => browser.newPage({ viewport: { width, height: 800 }, deviceScaleFactor: 1.5 });
   const playground = await open(1360);
@@ -40,7 +37,7 @@ try {
 
   const page = await open(940);
   await page.setContent(markup);
-  await capture(page, "report", "section:nth-of-type(2) figure");
+  await capture(page, "report", "section:nth-of-type(2) figure >> nth=2");
 } finally {
   server.stop();
   await browser.close();

@@ -37,8 +37,8 @@ beforeAll(() => {
 });
 afterAll(() => rmSync(root, { recursive: true, force: true }));
 
-test("npm start sets a fresh clone up, credits the data, tunes, evaluates, scores and reports", () => {
-  expect(started).toMatch(/CC BY 4\.0.*optimal.*AUC.*prediction,score.*wdbc\.html/s);
+test("npm start sets a fresh clone up, credits the data, tunes, evaluates, scores, reports and monitors", () => {
+  expect(started).toMatch(/CC BY 4\.0.*optimal.*AUC.*Curves.*prediction,score.*drift in "bill".*report\.html/s);
   expect(run(clone, "git", "status", "--porcelain")).toBe("");
 });
 
