@@ -60,6 +60,12 @@ function copyNumbers(source: ArrayLike<unknown>, from: number, count: number, ta
   }
 }
 
+/** A loss may list each row twice, so the two ends do not tell. */
+function isRun(kept: Int32Array, from: number, count: number): boolean {
+  for (let r = 1; r < count; r++) if (kept[from + r] !== kept[from] + r) return false;
+  return true;
+}
+
 function loadDense(workspace: Workspace, x: DenseRows | readonly ArrayLike<number>[], plan: LoadPlan) {
   const { cols, kept } = plan;
   const matrix = new DenseMatrix(workspace, kept.length, cols);
@@ -73,8 +79,7 @@ function loadDense(workspace: Workspace, x: DenseRows | readonly ArrayLike<numbe
     const { f64, simd } = workspace;
     for (let from = 0; from < kept.length; from += chunk) {
       const count = Math.min(chunk, kept.length - from);
-      const consecutive = kept[from + count - 1] - kept[from] === count - 1;
-      if (!isNested(x) && consecutive && isFloats(x.values))
+      if (!isNested(x) && isFloats(x.values) && isRun(kept, from, count))
         f64.set(x.values.subarray(kept[from] * cols, (kept[from] + count) * cols), buffer / 8);
       else
         for (let r = 0; r < count; r++) {

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import {
+  absoluteError,
   ball,
   cvar,
   decisionFunction,
@@ -83,4 +84,13 @@ test("piecewise-linear risks train under l1 and linf, with exact zeros", () => {
   expect([...result.w.subarray(2)]).toEqual([0, 0, 0, 0, 0, 0]);
   expectSolution(nuSvm(data, 0.5, l1()), -0.234796218);
   expectSolution(nuSvm(data, 0.5, linf()), -0.567069629);
+});
+
+test("a flat matrix gives what nested rows do, when half the rows have no weight and the others count twice", () => {
+  const nested = Array.from({ length: 20 }, (_, i) => [Math.sin(i), Math.cos(3 * i)]);
+  const flat = { rows: 20, cols: 2, values: Float64Array.from(nested.flat()) };
+  const y = nested.map(([a, b], i) => a + 2 * b + Math.sin(7 * i));
+  const weights = nested.map((_, i) => +(i < 9 || i === 19));
+  const spec = { loss: absoluteError(), risk: cvar(0.5), regularizer: [penalty(l2(), 0.1)] };
+  expect(solve({ x: flat, y, weights }, spec).objective).toBe(solve({ x: nested, y, weights }, spec).objective);
 });
