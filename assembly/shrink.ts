@@ -1,34 +1,67 @@
 // Passes for the proximal maps of norms, on vectors that are padded to an even length with a zero.
 import { exp, log } from "./elementary";
-import { add, bytes, div, madd, mul, splat, sub, total } from "./lanes";
+import { add, bytes, div, madd, mul, splat, sub, total, totals } from "./lanes";
+import { Pooling } from "./pooling";
 
-/** `out` gets Σ(|x| − level)₊ and the number of its positive terms. */
-export function excessOver(out: usize, x: usize, count: i32, level: f64): void {
-  let sum = splat(0);
-  let terms = i64x2.splat(0);
+/** Takes `cut` off each magnitude. */
+export function softThreshold(x: usize, count: i32, cut: f64): void {
   for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
-    const excess = sub(f64x2.abs(v128.load(x + i)), splat(level));
-    const positive = f64x2.gt(excess, splat(0));
-    sum = add(sum, v128.and(excess, positive));
-    terms = i64x2.sub(terms, positive);
+    const value = v128.load(x + i);
+    v128.store(x + i, withSignOf(value, f64x2.pmax(sub(f64x2.abs(value), splat(cut)), splat(0))));
   }
-  store<f64>(out, total(sum));
-  store<f64>(out, <f64>(i64x2.extract_lane(terms, 0) + i64x2.extract_lane(terms, 1)), 8);
+}
+
+function withSignOf(value: v128, size: v128): v128 {
+  // Adding 0 turns −0 into 0.
+  return add(v128.bitselect(value, size, splat(-0.0)), splat(0));
 }
 
 /**
- * Takes `cut` off each magnitude, and up to `width` more off the part above `level`, which is at least `cut`. With
- * `complement`, x becomes what would have been taken off.
+ * Takes rate·cut off each magnitude, and up to rate·width more off the part above `level`. An entry then lies below the
+ * level, is pooled at it, or is above it. Counting copies, `sums` gets the results' magnitudes and their parts above the
+ * level; the number and the rates of those above; the number, metric and metric·excess of those pooled; and the rates
+ * of all that are above 0 and not pooled.
  */
-export function shrinkMagnitudes(x: usize, count: i32, cut: f64, level: f64, width: f64, complement: bool): void {
-  for (let i: usize = 0, end = bytes(count); i < end; i += 16) {
+export function poolMagnitudes(pooling: Pooling, x: usize, cut: f64, level: f64, width: f64): void {
+  const zero = splat(0);
+  const copiesAt = pooling.copies;
+  const ratesAt = pooling.rates;
+  const metricAt = pooling.metric;
+  const result = pooling.result;
+  let sizes = zero;
+  let surplus = zero;
+  let above = zero;
+  let aboveRates = zero;
+  let pooled = zero;
+  let pooledMetric = zero;
+  let pooledExcess = zero;
+  let freeRates = zero;
+  for (let i: usize = 0, end = bytes(pooling.count); i < end; i += 16) {
     const value = v128.load(x + i);
-    const size = f64x2.abs(value);
-    const capped = f64x2.pmax(f64x2.pmin(size, splat(level)), sub(size, splat(width)));
-    const left = f64x2.pmax(sub(capped, splat(cut)), splat(0));
-    // Adding 0 turns −0 into 0.
-    v128.store(x + i, add(v128.or(complement ? sub(size, left) : left, v128.xor(value, size)), splat(0)));
+    const copies = v128.load(copiesAt + i);
+    const rate = v128.load(ratesAt + i);
+    const left = f64x2.pmax(sub(f64x2.abs(value), mul(rate, splat(cut))), zero);
+    const excess = sub(left, splat(level));
+    const beyond = f64x2.pmax(sub(excess, mul(rate, splat(width))), zero);
+    const isAbove = f64x2.gt(beyond, zero);
+    const isPooled = v128.andnot(f64x2.gt(excess, zero), isAbove);
+    const size = add(f64x2.pmin(left, splat(level)), beyond);
+    const metric = v128.and(v128.load(metricAt + i), isPooled);
+    const rates = mul(copies, rate);
+    v128.store(result + i, withSignOf(value, size));
+    sizes = madd(sizes, copies, size);
+    surplus = madd(surplus, copies, beyond);
+    above = add(above, v128.and(copies, isAbove));
+    aboveRates = add(aboveRates, v128.and(rates, isAbove));
+    pooled = add(pooled, v128.and(copies, isPooled));
+    pooledMetric = add(pooledMetric, metric);
+    pooledExcess = madd(pooledExcess, metric, excess);
+    freeRates = add(freeRates, v128.and(rates, v128.andnot(f64x2.gt(left, zero), isPooled)));
   }
+  v128.store(pooling.sums, totals(sizes, surplus));
+  v128.store(pooling.sums, totals(above, aboveRates), 16);
+  v128.store(pooling.sums, totals(pooled, pooledMetric), 32);
+  v128.store(pooling.sums, totals(pooledExcess, freeRates), 48);
 }
 
 /**

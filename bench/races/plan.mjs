@@ -36,6 +36,18 @@ const PROBLEMS = [
     amounts(5_000, 400),
     steps(50, (k) => ({ loss: r.squaredError(), risk: r.mean(), regularizer: lasso(0.2 * 0.91 ** k) })),
   ],
+  [
+    "a linear program on text, while",
+    "cvar, l1",
+    text(6_000, 30_000),
+    { risk: r.cvar(0.1), regularizer: [r.ball(r.l1())] },
+  ],
+  [
+    "a linear program on text with",
+    "cvar, l1",
+    text(6_000, 30_000),
+    { risk: r.cvar(0.3), regularizer: [r.ball(r.l1())] },
+  ],
   ["over 240 columns", "cvar, l1", correlated(150, 4_000), { risk: r.cvar(0.7), regularizer: [r.ball(r.l1())] }],
   ["dense data with over twice", "hinge", correlated(150, 4_000), { risk: r.hinge(), regularizer: ridge(150) }],
   [
@@ -45,7 +57,7 @@ const PROBLEMS = [
     { risk: r.logistic(), regularizer: ridge(20_000) },
   ],
   [
-    "a risk that is not separable",
+    "a risk that is not separable,",
     "meanSemiDev",
     text(1_500, 5_000),
     { risk: r.meanSemiDev(1, 2), regularizer: ridge(100) },

@@ -175,7 +175,7 @@ export class Regularizer {
         const values = workspace.view(x, length);
         for (let j = 0; j < length; j++) if (signs[j] * values[j] < 0) values[j] = 0;
       }
-      if (lasso > 0) workspace.simd.shrinkMagnitudes(x, length, step * lasso, step * lasso, 0, false);
+      if (lasso > 0) workspace.simd.softThreshold(x, length, step * lasso);
       for (const map of maps) map?.(x, step);
     };
   }

@@ -8,7 +8,7 @@ import { dot, scale } from "../linalg/arrays.js";
 import { Vector } from "../linalg/vector.js";
 import { screenedCorrelations } from "../problem/evaluate.js";
 import type { Problem } from "../problem/problem.js";
-import { isUnconstrained, separableOf } from "../problem/problem.js";
+import { asSeparable, isUnconstrained, separableOf } from "../problem/problem.js";
 
 /** The share of Σ|λ| by which rounding alone can make λ miss its equations. */
 const ROUNDING = 2e-15;
@@ -21,7 +21,8 @@ export function hasClosedDual(objective: Objective): boolean {
 }
 
 /** Undefined if the problem has no closed dual, or the guess cannot be made feasible. */
-export function closedDualBound(problem: Problem, guess: Float64Array) {
+export function closedDualBound(given: Problem, guess: Float64Array) {
+  const problem = asSeparable(given);
   const separable = separableOf(problem);
   const feasible = separable && hasClosedDual(problem) && feasibleDual(separable, problem, guess);
   if (!separable || !feasible) return undefined;

@@ -59,6 +59,12 @@ export function isLeastSquares(objective: Objective): boolean {
   return slopes?.[0] === -Infinity && slopes[1] === Infinity;
 }
 
+/** The same problem, with its risk in a separable form if it has one on these rows. */
+export function asSeparable<Given extends Objective & Pick<ProblemRows, "p">>(problem: Given): Given {
+  const { risk, p } = problem;
+  return risk.separableOn ? { ...problem, risk: { ...risk, separable: risk.separableOn(p) } } : problem;
+}
+
 /** Whether scaling w and b scales the risk alike. An offset ends that, whatever the risk. */
 export const isHomogeneous = ({ link, risk, offset, constraints }: Objective & Pick<ProblemRows, "offset">) =>
   risk.traits.homogeneous && (link?.homogeneous ?? true) && !offset && constraints.length === 0;

@@ -8,7 +8,14 @@ import { DenseMatrix } from "../linalg/dense.js";
 import type { Matrix } from "../linalg/matrix.js";
 import { SparseMatrix } from "../linalg/sparse.js";
 import type { Problem } from "../problem/problem.js";
-import { isHomogeneous, isLeastSquares, isPolyhedral, isUnconstrained, separableOf } from "../problem/problem.js";
+import {
+  asSeparable,
+  isHomogeneous,
+  isLeastSquares,
+  isPolyhedral,
+  isUnconstrained,
+  separableOf,
+} from "../problem/problem.js";
 import type { Plan } from "./algorithm.js";
 import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
 import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
@@ -16,7 +23,7 @@ import { andersonGradient, firstOrder } from "./algorithms/first-order.js";
 import { interiorPoint } from "./algorithms/interior-point/index.js";
 import { isDescendable, newton, orthantNewton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
 import { factoringWork } from "./algorithms/patience.js";
-import { columnWorkingSet } from "./reductions/columns.js";
+import { columnWorkingSet, columnWorkingSetUpTo } from "./reductions/columns.js";
 import { pairsAsRows } from "./reductions/pairs.js";
 import { rowSpace } from "./reductions/row-space.js";
 import { rowWorkingSet } from "./reductions/rows/index.js";
@@ -46,6 +53,14 @@ function isCostlyToFactor({ matrix, outputs }: Problem): boolean {
   const size = outputs > 1 ? matrix.cols : Math.min(matrix.rows, matrix.cols);
   return size > 150 || matrix.rows * outputs ** 2 > 1e5;
 }
+
+/** Whether primal-dual steps can work on a thin part of a sparse matrix that is large both ways. */
+const isProgramOnText = (problem: Problem) =>
+  isSparse(problem) &&
+  Math.min(problem.matrix.rows, problem.matrix.cols) > 2000 &&
+  isDescendable(problem) &&
+  isPolyhedral(problem) &&
+  problem.regularizer.only?.norm.sums !== undefined;
 
 const hasPairs = ({ risk }: Problem) => risk.pairs !== undefined;
 
@@ -119,7 +134,7 @@ export const PLAN: Plan = [
       if (matrix.rows <= 2 * matrix.cols || !curvature || isHomogeneous(problem)) return true;
       // Where the rows cannot all be fitted, a λ needs about C·‖x‖² sweeps to reach its size, and a column that
       // most rows share ties all of them together.
-      const slope = (separableOf(problem) as Separable).loss.slope(problem.offset ? 1 : 1e-9);
+      const slope = (separableOf(asSeparable(problem)) as Separable).loss.slope(problem.offset ? 1 : 1e-9);
       const cost = slope / (matrix.rows * curvature);
       return cost * dot(columnNorms, columnNorms) < 30 && cost * matrix.rows * largest(columnNorms) ** 2 < 2000;
     },
@@ -144,6 +159,18 @@ export const PLAN: Plan = [
         cols <= Math.min(rows / 8, 600)
       );
     },
+  },
+  {
+    // 1.5× on cvar in an l1 ball, on the spam corpus.
+    algorithm: columnWorkingSetUpTo(100),
+    why: "a linear program on text, while few columns are in use",
+    applies: isProgramOnText,
+  },
+  {
+    // 3.5× on cvar in an l1 ball, text of 6,000 × 30,000.
+    algorithm: firstOrder,
+    why: "a linear program on text with many columns in use",
+    applies: isProgramOnText,
   },
   {
     // 1.7× on cvar in an l1 ball, 150 × 4,000.

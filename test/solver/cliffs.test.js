@@ -34,7 +34,7 @@ const l1Ball = [{ type: "ball", norm: { type: "l1" }, radius: 1 }];
 test.each([
   ["a worst case of the hinge", "text", "Newton", { risk: worst(hinge) }],
   ["total variation", "text", "Newton", { risk: worst(hinge, "totalVariation") }],
-  ["the largest loss", "text", "Newton", { risk: { type: "max" } }],
+  ["the largest loss", "text", "dual coordinate descent", { risk: { type: "max" } }],
   ["meanSemiDev", "text", "Newton", { risk: { type: "meanSemiDev", t: 1, k: 2 } }],
   ["a worst case of the hinge", "tall", "Newton", { risk: worst(hinge) }],
   ["cvar of squares", "amounts", "Newton", { risk: { type: "cvar", alpha: 0.7 }, loss: { type: "squaredError" } }],

@@ -150,6 +150,7 @@ describe("the choice of method", () => {
     [newton, tall, r.logistic(), ridge],
     [proximalNewton, tall, r.logSumExp(), r.ball(r.linf(), 0.1)],
     [dualCoordinates, text, r.cvar(0.4), ridge],
+    [dualCoordinates, text, r.max(), r.ball(r.l2())],
     [primalCoordinates, text, r.logistic(), r.penalty(r.l1(), 0.003)],
     [firstOrder, text, r.logistic(), r.ball(r.linf(), 0.05)],
     [columnWorkingSet, wide, r.cvar(0.7), r.ball(r.l1())],
@@ -181,6 +182,20 @@ describe("the choice of method", () => {
       expect(result.status).toBe("optimal");
       expectAround(result, general(data, spec).objective);
     }
+  });
+
+  const programs = [
+    [r.cvar(0.3), r.ball(r.l1(), 20)],
+    [r.hinge(), r.penalty(r.l1(), 0.002)],
+    [r.cvar(0.3), r.squared(r.deltoidal(0.9), 0.01)],
+    [r.hinge(), r.ball(r.linf(), 0.3)],
+    [r.hinge(), r.ball(r.dualCvar(0.8), 0.5)],
+  ];
+  test.each(programs)("primal-dual steps on a working set prove six digits of $type under %j", (risk, term) => {
+    const [data, spec] = [sparse(dataOf(260, 500, 0.02)), { risk, regularizer: [term] }];
+    const result = alone(firstOrder, data, spec);
+    expect(result.status).toBe("optimal");
+    expectAround(result, general(data, spec).objective);
   });
 
   test("the weights that an l1 penalty drops are exactly 0", () => {

@@ -1,7 +1,8 @@
 // The proximal maps of terms: in a power norm, a norm that is made of `sums` or its dual, or one that can `shrink`.
 
-import { dot } from "../../linalg/arrays.js";
+import { dot, smallest } from "../../linalg/arrays.js";
 import { findRoot } from "../../linalg/line-search.js";
+import { Vector } from "../../linalg/vector.js";
 import type { Workspace } from "../../linalg/workspace.js";
 import type { Norm, ProximalMap, Term } from "../types.js";
 
@@ -42,37 +43,45 @@ export function powerMap(workspace: Workspace, term: Term, length: number): Prox
   };
 }
 
-export function polyhedralMap(workspace: Workspace, term: Term, length: number): ProximalMap {
+/** Entry j stands for copies_j equal weights, whose steps are rates_j times as long as the map is told. */
+interface Weighting {
+  readonly copies: Float64Array;
+  readonly rates: Float64Array;
+}
+
+/** A `weighting` is only for a norm that has `sums` itself. */
+export function polyhedralMap(workspace: Workspace, term: Term, length: number, weighting?: Weighting): ProximalMap {
   const { norm, radius, slope: weight, curvature } = term;
   const { simd } = workspace;
   const direct = norm.sums !== undefined;
   const { all, top, count } = norm.sums ?? (norm.dual().sums as NonNullable<Norm["sums"]>);
-  const out = workspace.vector(2);
+  const [result, sums, ones] = [length, 8, weighting ? 0 : length].map((size) => Vector.zeros(workspace, size));
+  const [copies, rates, metric] = weighting
+    ? [weighting.copies, weighting.rates, weighting.copies.map((own, j) => own / weighting.rates[j])].map((values) =>
+        Vector.of(workspace, values),
+      )
+    : [ones.fill(1), ones, ones];
+  const pooling = workspace.record("Pooling", { count: length, copies, rates, metric, result, sums });
+  const leastRate = smallest(rates.values) * (all + top * Math.min(1, count / copies.sumOfMagnitudes()));
   // Both are kept, as the guesses for the next call.
   let [amount, level] = [0, 0];
 
   return (x, step) => {
     const largest = simd.largestMagnitude(x, length);
-    const excess = (over: number) => {
-      simd.excessOver(out, x, length, over);
-      return { sum: workspace.f64[out / 8], terms: workspace.f64[out / 8 + 1] };
-    };
-    /** Finds the level for the proximal map of t times the sums. Returns their value at the result, and its derivative. */
+    /** Applies the proximal map of t times the sums. Returns their value at the result, and its derivative. */
     const shrinkBy = (t: number): [number, number] => {
-      const [cut, width] = [t * all, t * top];
-      const whole = excess(cut);
-      let [lower, upper] = [whole, whole];
       const surplusAt = (u: number): [number, number] => {
-        [lower, upper] = [excess(u), excess(u + width)];
-        return [lower.sum - upper.sum - count * width, upper.terms - lower.terms];
+        simd.poolMagnitudes(pooling, x, t * all, u, t * top);
+        return [sums.get(6) + (sums.get(2) - count) * t * top, -sums.get(5)];
       };
-      level = top > 0 ? findRoot(surplusAt, level, { least: cut, most: Math.max(cut, largest) }) : cut;
-      const pooled = lower.terms - upper.terms;
-      const drift = level === cut ? all : pooled > 0 ? ((upper.terms - count) * top) / pooled : 0;
-      const fall = upper.terms * (drift + top);
+      if (top > 0) level = findRoot(surplusAt, level, { least: 0, most: largest });
+      else surplusAt(0);
+      const [sizes, surplus, above, aboveRates, pooled, pooledMetric, , freeRates] = sums.values;
+      const drift = level > 0 && pooledMetric > 0 ? ((above - count) * top - all * pooled) / pooledMetric : 0;
       return [
-        all * (whole.sum - lower.sum + upper.sum) + top * (count * (level - cut) + upper.sum),
-        all * (lower.terms * drift - all * whole.terms - fall) + top * (count * (drift - all) - fall),
+        all * sizes + top * (count * level + surplus),
+        all * (pooled * drift - all * freeRates - top * aboveRates) +
+          top * ((count - above) * drift - (all + top) * aboveRates),
       ];
     };
 
@@ -88,10 +97,9 @@ export function polyhedralMap(workspace: Workspace, term: Term, length: number):
         return [value - constant - slope * t, derivative - slope];
       };
       // With this amount nothing is left.
-      const most = largest / (all + top * Math.min(1, count / length));
-      amount = findRoot(surplusAt, amount, { least: 0, most });
+      amount = findRoot(surplusAt, amount, { least: 0, most: largest / leastRate });
     }
-    simd.shrinkMagnitudes(x, length, amount * all, level, amount * top, !direct);
+    simd.combine(x, direct ? 0 : 1, x, direct ? 1 : -1, result.address, length);
   };
 }
 

@@ -25,10 +25,16 @@ const CHEAP_SIZE = 400;
 export const columnWorkingSet: Algorithm = {
   name: "column working set",
   accepts: (problem) => isUnconstrained(problem) && problem.regularizer.isSparse,
-  run: generateColumns,
+  run: (search) => generateColumns(search, Infinity),
 };
 
-function* generateColumns(search: Search): Steps {
+/** The same, but it gives up once the working set would have more columns than this. */
+export const columnWorkingSetUpTo = (most: number): Algorithm => ({
+  ...columnWorkingSet,
+  run: (search) => generateColumns(search, most),
+});
+
+function* generateColumns(search: Search, most: number): Steps {
   const { certificate } = search;
   const { problem } = certificate;
   const { workspace, matrix, regularizer, outputs } = problem;
@@ -59,7 +65,7 @@ function* generateColumns(search: Search): Steps {
     // Along a path, the correlations are known well enough to tell which columns will enter.
     const near = lasso && indicesAbove(strengths, NEAR_PENALTY * lasso);
     const isForeseen = near && near.length > columns.length && near.length <= size;
-    if ((isForeseen ? near.length : size) > width / 2 + 1) return;
+    if ((isForeseen ? near.length : size) > Math.min(most, width / 2 + 1)) return;
     columns = withWholeGroups(isForeseen ? near : strongest(strengths, size), width, regularizer.grouping);
     const places = placesOfColumns(columns, width, outputs);
     const lifted = ({ w, b }: Point) => ({ w: scatter(w, places, matrix.cols), b });

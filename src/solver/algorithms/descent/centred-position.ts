@@ -2,7 +2,6 @@ import type { ProximalMap } from "../../../catalogue/types.js";
 import { largest } from "../../../linalg/arrays.js";
 import { Vector } from "../../../linalg/vector.js";
 import { correlations } from "../../../problem/evaluate.js";
-import type { Point } from "../../../problem/problem.js";
 import type { Position } from "./position.js";
 
 /**
@@ -34,11 +33,6 @@ export class CentredPosition {
     return this.shiftIntercepts(this.position.x.copy(), -1);
   }
 
-  pointAt(x: Vector): Point {
-    this.shiftIntercepts(this.position.x.assign(x), 1);
-    return this.position.point;
-  }
-
   /** Moves the position to x, and writes the gradient there. */
   moveTo(x: Vector, gradient: Vector): void {
     const { position } = this;
@@ -59,22 +53,6 @@ export class CentredPosition {
   inner(a: Vector, b: Vector): number {
     const { position } = this;
     return position.weightsOf(a).dot(b) + position.freePart(a).dot(position.freePart(b)) / this.freeScale;
-  }
-
-  /** Replaces x, which must have the length 1, by the steepest direction of E z²/2 there. Returns that one's length. */
-  amplify(x: Vector): number {
-    const { position } = this;
-    const { workspace, matrix, p } = position.problem;
-    const free = position.freePart(this.shiftIntercepts(x, 1));
-    workspace.scoped(() => {
-      const image = Vector.zeros(workspace, matrix.rows).setProduct(matrix, x);
-      position.addFreeColumns(free, image);
-      x.fill(0).addTransposedProduct(matrix, image.multiply(Vector.of(workspace, p)));
-      position.setFreeProducts(image, free);
-    });
-    this.centreGradient(x);
-    free.scale(this.freeScale);
-    return Math.sqrt(this.inner(x, x));
   }
 
   private shiftIntercepts(x: Vector, sign: number): Vector {

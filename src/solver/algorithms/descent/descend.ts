@@ -18,6 +18,8 @@ import type { StepperClass } from "./stepper.js";
 const LEAST_STEPS = 15;
 /** The relative gap from which the rows near a kink are about the right ones. */
 const ROUGH = 1e-3;
+/** If they are not wanted, primal-dual steps take over from this one. */
+const FIRST_DIGIT = 0.1;
 
 /** Where the smoothing was left off. */
 export interface Rough {
@@ -96,7 +98,8 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
     if (settled && smoothing && !certificate.verdict) {
       if (fewRows !== undefined) {
         const activeRows = losses.curvature.countNonzeros();
-        if (smoothing.isSlow || (activeRows < fewRows && gap < ROUGH * Math.abs(objective)))
+        const wanted = fewRows === 0 ? FIRST_DIGIT : activeRows < fewRows ? ROUGH : 0;
+        if (smoothing.isSlow || gap < wanted * Math.abs(objective))
           return { point: madeFeasible(problem, position.point), dual: losses.dual.read(), activeRows };
       }
       smoothing.renew();

@@ -74,7 +74,7 @@ export class RidgeSteps implements Stepper {
     direction.scale(-1, gradient);
     change.add(-hessian.ridge, w);
     yield* solve(direction);
-    if (radius) yield* this.aimAt(radius, solve);
+    if (radius) yield* this.aimAt(radius, factored || !isHomogeneous(problem) ? solve : undefined);
     if (!factored) this.products = iterative.products - before;
 
     const { decrease } = position.advance(
@@ -104,14 +104,13 @@ export class RidgeSteps implements Stepper {
   }
 
   /** Changes the ridge, and the direction with it, so that the step ends on the sphere: 1/‖w‖ is nearly linear in it. */
-  private *aimAt(radius: number, solve: Solve): Steps {
+  private *aimAt(radius: number, solve?: Solve): Steps {
     const { hessian, response, position } = this;
     const [w, change, target] = [position.x, position.direction, response.fill(0)].map((x) => position.weightsOf(x));
     const squaredLength = target.combine(1, w, 1, change).dot(target);
+    if (solve) yield* solve(response);
     // Scaling a point leaves a homogeneous risk's gradient alone, so along it the Hessian is about the ridge.
-    if (isHomogeneous(position.problem))
-      response.combine(1, position.x, 1, position.direction).scale(1 / hessian.ridge);
-    else yield* solve(response);
+    else response.combine(1, position.x, 1, position.direction).scale(1 / hessian.ridge);
     const rate = (target.dot(w) + target.dot(change)) / squaredLength;
     if (!(rate > 0)) return;
     const wanted = (Math.sqrt(squaredLength) / radius - 1) / rate;

@@ -5,7 +5,7 @@ import { Vector } from "../../../linalg/vector.js";
 import type { Address } from "../../../linalg/workspace.js";
 import { correlations, lossesAt } from "../../../problem/evaluate.js";
 import type { Point, Problem } from "../../../problem/problem.js";
-import { isHomogeneous, separableOf } from "../../../problem/problem.js";
+import { asSeparable, isHomogeneous, separableOf } from "../../../problem/problem.js";
 import type { Search } from "../../algorithm.js";
 
 /** b and c respond to λ like a column with this share of a typical row's squared length. */
@@ -34,7 +34,7 @@ export class DualPoint {
   private readonly typicalSquare: number;
 
   constructor({ start, certificate }: Search) {
-    const { problem } = certificate;
+    const problem = asSeparable(certificate.problem);
     const { workspace, matrix, regularizer, intercept, offset, p } = problem;
     const { radius, curvature = 0 } = regularizer.euclidean as Term;
     this.problem = problem;

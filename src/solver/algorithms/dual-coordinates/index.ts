@@ -8,7 +8,7 @@
 import { range } from "../../../linalg/arrays.js";
 import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
 import { Vector } from "../../../linalg/vector.js";
-import { separableOf } from "../../../problem/problem.js";
+import { asSeparable, separableOf } from "../../../problem/problem.js";
 import type { Algorithm, Search } from "../../algorithm.js";
 import { isDescendable } from "../newton.js";
 import { generalWork, Patience, SLOW } from "../patience.js";
@@ -31,11 +31,11 @@ const NEWTON_PASSES = 10_000;
 
 export const dualCoordinates: Algorithm = {
   name: "dual coordinate descent",
-  accepts: (problem) =>
-    isDescendable(problem) &&
-    !!problem.regularizer.euclidean &&
-    !!separableOf(problem)?.loss.quadratic &&
-    !!problem.matrix.layout,
+  accepts(given) {
+    if (!given.regularizer.euclidean || !given.matrix.layout) return false;
+    const problem = asSeparable(given);
+    return isDescendable(problem) && !!separableOf(problem)?.loss.quadratic;
+  },
   run: ascend,
 };
 
