@@ -38,6 +38,11 @@ const GROUPS = 40;
 /** The 97.5% point of Student's t, by the Cornish–Fisher expansion. */
 const studentQuantile = (freedom: number) => 1.96 + 2.372 / freedom + 2.823 / freedom ** 2 + 2.556 / freedom ** 3;
 
+/** Two metrics that are closer than this share of their size differ only by the rounding of their sums. */
+const ROUNDING = 1e-12;
+
+const differenceOf = (a: number, b: number) => (Math.abs(a - b) < ROUNDING * Math.abs(a) ? 0 : a - b);
+
 function checkComparable({ data: a }: Model, { data: b }: Model): void {
   const [own, others] = [a, b].map(({ label }) => label.classes.map(labelKey).join("\n"));
   if (a.task === b.task && own === others && String(a.label.quantiles) === String(b.label.quantiles)) return;
@@ -94,12 +99,13 @@ export function compare(
   const metrics = namesIn(first)
     .filter((metric) => metric in second && metric !== "rate")
     .map((metric) => {
-      const differences = parts.map(([a, b]) => Number(a[metric]) - Number(b[metric]));
+      const differences = parts.map(([a, b]) => differenceOf(Number(a[metric]), Number(b[metric])));
       const mean = sum(differences) / count;
       const reach =
         studentQuantile(count - 1) * Math.sqrt((1 - 1 / count) * sum(differences.map((one) => (one - mean) ** 2)));
       const [a, b] = [Number(first[metric]), Number(second[metric])];
-      return { metric, model: a, other: b, difference: a - b, interval: [a - b - reach, a - b + reach] as const };
+      const difference = differenceOf(a, b);
+      return { metric, model: a, other: b, difference, interval: [difference - reach, difference + reach] as const };
     });
   return { rows: kept.length, metrics, ...(model.classes.length > 0 && { flips: flipsOf(models, outcomes, kept) }) };
 }

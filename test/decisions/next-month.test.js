@@ -136,6 +136,12 @@ describe("a comparison", () => {
     expect(flips.find(({ to }) => to === "bad").rows).toEqual([...now.keys()].filter((i) => now[i] < before[i]));
   });
 
+  test("finds no difference at all in what a moved threshold leaves alone", () => {
+    const { metrics } = r.compare(r.withThreshold(logistic, { budget: 0.05 }, past), logistic, later);
+    for (const { difference, interval } of metrics.filter(({ metric }) => /auc|logLoss|brier|meanProb/.test(metric)))
+      expect([difference, ...interval]).toEqual([0, 0, 0]);
+  });
+
   test("refuses models of different classes", async () => {
     const other = await r.fit(past, { positive: "good" });
     expect(() => r.compare(logistic, other, later)).toThrow(/different questions/);
