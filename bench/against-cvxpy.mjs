@@ -1,4 +1,4 @@
-// Solves seeded random problems with risksvm and with CVXPY, and judges CVXPY's point by the plain definitions.
+// Solves seeded random problems with risksvm and with CVXPY, and judges their differences by the plain definitions.
 //   node bench/against-cvxpy.mjs [FIRST_SEED] [COUNT]
 import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
@@ -28,20 +28,55 @@ const tidied = ({ w, b }, { nonnegative, signs, intercept }) => ({
   b: intercept === false ? b.map(() => 0) : b,
 });
 
+const slackOf = ({ objective, size }) => 2e-6 * Math.abs(objective) + 1e-9 * size + 1e-9;
+
+/** Models about `distance` away: our optimum within a box of that size, and the given one with an intercept moved. */
+function farModels({ data, spec }, { w, b }, distance) {
+  const radius = distance * Math.max(1, ...w.map(Math.abs));
+  const box = { type: "ball", norm: { type: "linf" }, radius };
+  const moved = (k, by) => ({ w, b: b.with(k, b[k] + by * Math.max(1, Math.abs(b[k]))) });
+  return [
+    solve(data, { ...spec, regularizer: [...spec.regularizer, box] }),
+    ...b.flatMap((_, k) => [moved(k, distance), moved(k, -distance)]),
+  ];
+}
+
+/** Whether, by the definitions, feasible models beat the given one, and by far more when they may go farther. */
+function keepsFalling(problem, model) {
+  const valueOf = (own) => evaluated(problem.data, problem.spec, own);
+  const { objective } = valueOf(model);
+  const [near, far] = [1e3, 1e6].map((distance) => {
+    const values = farModels(problem, model, distance).map(valueOf);
+    const gains = values.filter(({ excess }) => excess <= 1e-9).map((own) => objective - own.objective - slackOf(own));
+    return Math.max(0, ...gains);
+  });
+  return far > 100 * near;
+}
+
+function fault(outcome) {
+  process.exitCode = 1;
+  return outcome;
+}
+
 function outcomeOf({ data, spec }, theirs) {
   if (theirs.status === "not modelled") return "not modelled in CVXPY";
   const ours = solve(data, spec);
   if (ours.status === "stalled") return "risksvm stalls";
   if (!["optimal", "unbounded", "infeasible"].includes(theirs.status)) return "CVXPY fails";
   const status = ours.status === "trivial" ? "optimal" : ours.status;
-  if (theirs.status !== "optimal" || status === "unbounded")
+  if (theirs.status === "infeasible" && status === "optimal" && evaluated(data, spec, ours).excess <= 1e-9)
+    return "CVXPY says infeasible, and our point is feasible";
+  if (theirs.status !== "optimal")
     return status === theirs.status ? "the same result" : `risksvm says ${status}, and CVXPY ${theirs.status}`;
+  if (status === "unbounded")
+    return keepsFalling({ data, spec }, tidied(theirs, spec))
+      ? "CVXPY says optimal, and the objective keeps falling"
+      : fault("risksvm says unbounded, and the definitions do not bear that out");
   const { objective, excess, size } = evaluated(data, spec, tidied(theirs, spec));
-  const slack = 2e-6 * Math.abs(objective) + 1e-9 * size + 1e-9;
+  const slack = slackOf({ objective, size });
   if (Math.abs(objective - ours.objective) <= slack && excess <= 1e-6) return "the same result";
   if (!(excess <= 1e-9 && objective < ours.lowerBound - slack)) return "CVXPY's point is worse or infeasible";
-  process.exitCode = 1;
-  return "CVXPY's point beats our bound";
+  return fault("CVXPY's point beats our bound");
 }
 
 const seeds = {};

@@ -177,6 +177,8 @@ export function riskOf(spec, losses, p, data) {
     envelope: () => largestMean(spec.set, losses, p, data),
     worstCase: () => worstCase(spec, losses, p),
     oce() {
+      // Two shifts add up to one.
+      if (spec.of.type === "oce") return of(spec.of);
       // Searches within searches would take minutes.
       if (/worstCase|envelope|"oce"/.test(JSON.stringify(spec.of))) throw new NoDefinition();
       const at = (c) =>

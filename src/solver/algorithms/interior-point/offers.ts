@@ -29,7 +29,12 @@ export function* feasiblePointOf(embedding: Embedding, form: ConicForm, problem:
 export function* offerMultipliers(embedding: Embedding, form: ConicForm, scale: number): Steps<number | undefined> {
   const { costEstimate } = embedding;
   const z = yield* projectDual(embedding, Math.max(Math.abs(costEstimate), 1e-2 * scale));
-  return form.offerMultipliers(z, primalEstimate(embedding), costEstimate);
+  const x = primalEstimate(embedding);
+  // Where the dual has no interior, the projection leaves the cones, but z/τ itself becomes feasible to rounding.
+  const { point } = embedding;
+  return (
+    form.offerMultipliers(z, x, costEstimate) ?? form.offerMultipliers(z.scale(1 / point.tau, point.z), x, costEstimate)
+  );
 }
 
 /**
