@@ -43,10 +43,10 @@ function farModels({ data, spec }, { w, b }, distance) {
 
 /** Whether, by the definitions, feasible models beat the given one, and by far more when they may go farther. */
 function keepsFalling(problem, model) {
-  const valueOf = (own) => evaluated(problem.data, problem.spec, own);
-  const { objective } = valueOf(model);
+  const judged = (own) => evaluated(problem.data, problem.spec, own);
+  const { objective } = judged(model);
   const [near, far] = [1e3, 1e6].map((distance) => {
-    const values = farModels(problem, model, distance).map(valueOf);
+    const values = farModels(problem, model, distance).map(judged);
     const gains = values.filter(({ excess }) => excess <= 1e-9).map((own) => objective - own.objective - slackOf(own));
     return Math.max(0, ...gains);
   });

@@ -5,14 +5,12 @@ import { sidesFor } from "../../../conic/newton.js";
 import { dot } from "../../../linalg/arrays.js";
 import { normsOf, type Problem } from "../../../problem/problem.js";
 
-/** Extended precision is the second try up to the first of these works for a step, and the last up to the second. */
-const [CHEAP_WORK, MOST_WORK] = [3e6, 1e8];
-/** Cutting planes take at least this many times the steps. */
-const MASTERS = 5;
+/** Beyond this work, a step in extended precision takes seconds. */
+const MOST_EXTENDED_WORK = 1e8;
 
 /**
  * Ways to run the interior point method, to be tried in turn. On random problems the first succeeds 99 times in 100,
- * and extended precision on nine in ten of the rest. Which of the others escapes the rounding depends on how the
+ * and extended precision settles nearly all that reach it. Which of the others escapes the rounding depends on how the
  * columns' scales, the rows' weights and the solution combine.
  */
 export function* settingsFor(problem: Problem, form: ConicForm): Generator<Settings> {
@@ -33,19 +31,15 @@ export function* settingsFor(problem: Problem, form: ConicForm): Generator<Setti
   // The largest of many losses, which limits the first steps, is several times the typical one.
   yield { side, lossUnit: matrix.rows > 1000 ? 4 * moderate : moderate, ridge };
   if (problem.workspace.isInterrupted?.()) return;
-  const work = problem.workspace.scoped(() => extendedWork(form.operator())) * (withCuts ? MASTERS : 1);
-  const extended: Settings[] = [
-    { side: "extended", lossUnit: moderate },
-    { side: "extended", lossUnit: 1, weightUnit: 1 / length },
-  ];
-  // The other settings seldom help a master problem.
-  const isEarly = work <= (withCuts ? MOST_WORK : CHEAP_WORK);
-  if (isEarly) yield* extended;
   const patience = 12;
   yield { side, lossUnit: moderate, ridge, patience };
+  for (const each of [...otherSides, side]) yield { side: each, lossUnit: 10 * length, patience };
+  if (problem.workspace.scoped(() => extendedWork(form.operator())) <= MOST_EXTENDED_WORK) {
+    yield { side: "extended", lossUnit: moderate };
+    yield { side: "extended", lossUnit: 1, weightUnit: 1 / length };
+  }
   const emphasis = p.map((mass) => mass * p.length);
   for (const each of [...otherSides, side]) {
-    yield { side: each, lossUnit: 10 * length, patience };
     if (length > 10) yield { side: each, lossUnit: 1, weightUnit: 1 / length, patience };
     yield { side: each, lossUnit: 1, emphasis: emphasis.map(Math.sqrt), ridge, patience };
     yield { side: each, lossUnit: Math.sqrt(length), emphasis, ridge: 1e-11, patience };
@@ -53,5 +47,4 @@ export function* settingsFor(problem: Problem, form: ConicForm): Generator<Setti
   if (!regularized) yield { side, lossUnit: 1, ridge: 1e-7 };
   if (side === "columns" && matrix.rows <= 1000 && outputs === 1)
     for (const lossUnit of [moderate, 1]) yield { side: "rows", lossUnit };
-  if (!isEarly && work <= MOST_WORK) yield* extended;
 }
