@@ -23,7 +23,12 @@ const [HEIGHT, STRIP] = [190, 36];
 /** Curves above the distribution of the column that they are drawn along. */
 export async function curveChart({ x, y, series, density }: Curves): Promise<Html> {
   const up = position("y", y);
-  const at = { x: position("x", x), y: { ...up, scale: { ...up.scale, range: [HEIGHT - STRIP - 8, 0] } } };
+  const along = position("x", x);
+  // Upright grid lines would be only as long as the curve's part of the plot.
+  const at = {
+    x: { ...along, axis: { ...along.axis, grid: false } },
+    y: { ...up, scale: { ...up.scale, range: [HEIGHT - STRIP - 8, 0] } },
+  };
   const tallest = Math.max(1, ...density.map(({ rows }) => rows));
   const bars = density.map(({ from, to, rows }) => ({ x: from, to, top: HEIGHT - (STRIP * rows) / tallest }));
   const layers: Layer[] = [
