@@ -23,6 +23,16 @@ export const isTranslationInvariant = ({ mass }: RiskTraits) => Math.abs(mass[0]
 
 export const DEVIATION = { monotone: false, distributional: true, mass: [0, 0], floor: 0 } as const;
 
+/** The traits of a risk of which nothing else is known. */
+export const ONLY_CONVEX: RiskTraits = {
+  monotone: false,
+  homogeneous: false,
+  polyhedral: false,
+  distributional: false,
+  mass: [-Infinity, Infinity],
+  floor: -Infinity,
+};
+
 function traitsOf({ quadratic, slopes, kinks, conjugate }: ScalarLoss): RiskTraits {
   return {
     monotone: slopes[0] >= 0,

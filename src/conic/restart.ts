@@ -1,4 +1,4 @@
-// A warm start. It starts the method near the end of an earlier run of the same objective on other rows. What the two runs share (w, the
+// A warm start, from near the end of an earlier run of the same objective on other rows. What the two runs share (w, the
 // shared variables and the regularizer's rows) is copied, and the rows on the losses are centred anew.
 import type { Affine } from "../catalogue/form/affine.js";
 import { upperQuantile } from "../linalg/order.js";

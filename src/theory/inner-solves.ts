@@ -1,4 +1,5 @@
 // Subgradients and conjugates of risks that have no formula for them, from their epigraph forms.
+import { ONLY_CONVEX } from "../catalogue/families.js";
 
 import { Affine } from "../catalogue/form/affine.js";
 import { Form } from "../catalogue/form/form.js";
@@ -39,9 +40,8 @@ function minimiseInBox(
   directions: DenseRows,
   radius: number,
 ) {
-  const unknown = { monotone: false, homogeneous: false, distributional: false, floor: -Infinity };
   const moved: Risk = {
-    traits: { ...risk.traits, ...unknown, mass: [-Infinity, Infinity] },
+    traits: { ...risk.traits, ...ONLY_CONVEX, polyhedral: risk.traits.polyhedral },
     implicit: risk.implicit,
     value: (d, _, evaluate) => evaluate(risk, plusScaled(centre, 1, d), p) - dot(tilt, d),
     epigraph: (form, d) => risk.epigraph(form, d.plus(centre), p).minus(d.sum(tilt)),

@@ -192,3 +192,15 @@ test("a path over a loss's quantile stays between 0 and 1", async () => {
   const { points } = await r.path(rows, { spec, vary: "tau", count: 3, folds: 0, threads });
   expect(points.map(({ value }) => value)).toEqual([0.25, 0.5, 0.75]);
 });
+
+test("on ten rows, the interval for accuracy is that of the paired t-test", async () => {
+  const [other, rows] = [r.withThreshold(logistic, { budget: 0.9 }, past), later.slice(0, 10)];
+  const label = logistic.data.label.column;
+  const [own, theirs] = [logistic, other].map((model) =>
+    model.predict(rows).map((one, i) => +(one === rows[i][label])),
+  );
+  const differences = own.map((hit, i) => hit - theirs[i]);
+  const error = Math.sqrt(mean(differences.map((one) => (one - mean(differences)) ** 2)) / 9);
+  const { interval } = r.compare(logistic, other, rows).metrics.find(({ metric }) => metric === "accuracy");
+  expect((interval[1] - interval[0]) / 2 / error).toBeCloseTo(2.262, 2);
+});

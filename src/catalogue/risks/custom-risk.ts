@@ -1,5 +1,6 @@
 import * as v from "valibot";
 import { callable, defineRisk, flag } from "../entry.js";
+import { ONLY_CONVEX } from "../families.js";
 import type { Oracle } from "../form/form.js";
 import { checkedSubgradient, checkedValue } from "../user-oracle.js";
 
@@ -36,14 +37,7 @@ export const customRisk = defineRisk({
       evaluate: (z) => ({ value: value(z, p), subgradient: subgradient(z, p) }),
     });
     return {
-      traits: {
-        monotone,
-        homogeneous: false,
-        polyhedral: false,
-        distributional: false,
-        mass: [-Infinity, Infinity],
-        floor: -Infinity,
-      },
+      traits: { ...ONLY_CONVEX, monotone },
       value,
       subgradient,
       epigraph: (form, losses, p) => form.byCuts(oracle(p), losses),

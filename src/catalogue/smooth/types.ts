@@ -1,4 +1,4 @@
-// Smooth stand-ins for risks and links, with which Newton's method can take any of them. A kink is rounded by a proximal
+// Smooth forms of risks and links, with which Newton's method can take any of them. A kink is rounded by a proximal
 // term on its multiplier, around a centre that is renewed as the steps settle: the method of multipliers. Whatever
 // the centres, the gradient lies in the domain of the true risk's conjugate, so it proves a bound.
 import type { Vector } from "../../linalg/vector.js";
@@ -71,3 +71,6 @@ export const EQUATION_ROUNDING = 1e-10;
 
 /** The share to which they are made to meet it. A sum of many rows cannot be told more closely. */
 export const equationAccuracy = (rows: number) => EQUATION_ROUNDING * Math.max(1e-3, Math.min(0.04, 4e-7 * rows));
+
+/** A kink that makes less than this share of the losses' gap keeps its width, since a narrow one slows the steps. */
+export const MINOR_GAP = 0.2;

@@ -1,3 +1,4 @@
+import { ONLY_CONVEX } from "../../catalogue/families.js";
 import { Affine } from "../../catalogue/form/affine.js";
 import type { Link, Risk, Separable } from "../../catalogue/types.js";
 import { dot, gather, range, scaled, sum } from "../../linalg/arrays.js";
@@ -33,14 +34,7 @@ export function tangentRisk(
   }
 
   return {
-    traits: {
-      monotone: false,
-      homogeneous: false,
-      polyhedral: false,
-      distributional: false,
-      mass: [-Infinity, Infinity],
-      floor: -Infinity,
-    },
+    traits: ONLY_CONVEX,
     shiftAt,
     value(losses) {
       const c = shiftAt(losses);

@@ -136,11 +136,11 @@ export function* kernelRun(
     certificate,
     search,
     *leastNu() {
-      return findings.onFeatures && !partsAnyRows(setup) ? yield* smallestNu(findings.onFeatures) : undefined;
+      return findings.onFeatures && !separatesAnyRows(setup) ? yield* smallestNu(findings.onFeatures) : undefined;
     },
     onInputRows: onSampleRows(layout, sample),
     modelOf: (point, { status, notices }) => ({
-      ...(status === "trivial" && isBelowUsefulNu(problem) && partsAnyRows(setup) && { reason: OVERLAP }),
+      ...(status === "trivial" && isBelowUsefulNu(problem) && separatesAnyRows(setup) && { reason: OVERLAP }),
       notices: [...notices, ...findings.notices],
       ...classifierOf(point?.() ?? certificate.nullPoint, kernelSpec, data.x, sample, signs),
       ...(findings.approximation && { approximation: findings.approximation }),
@@ -166,7 +166,7 @@ export function* checkUserKernel(kernel: KernelMatrix, rows: number): Steps<stri
 }
 
 /** With endless features, the least useful ν is 0 in theory, and is set by rounding in practice. */
-const partsAnyRows = ({ dimension, rank, landmarks }: Setup) => dimension === Infinity && !rank && !landmarks;
+const separatesAnyRows = ({ dimension, rank, landmarks }: Setup) => dimension === Infinity && !rank && !landmarks;
 
 const OVERLAP =
   "w = 0 is optimal to rounding, as ν is too small for classes that overlap this much at the kernel's width; " +

@@ -1,6 +1,7 @@
 import { conjugatesAt } from "../../../catalogue/scalar/targets.js";
 import { ScalarLoops } from "../../../catalogue/smooth/scalar-loops.js";
 import type { SmoothingError, SmoothRisk } from "../../../catalogue/smooth/types.js";
+import { MINOR_GAP } from "../../../catalogue/smooth/types.js";
 import type { RowLoss } from "../../../catalogue/types.js";
 import { feasibleDual, hasClosedDual } from "../../../certificate/closed-dual.js";
 import { smoothRiskOf } from "../../../certificate/tangent.js";
@@ -11,9 +12,6 @@ import { argumentsAt, correlations, roughDual } from "../../../problem/evaluate.
 import type { Point, Problem } from "../../../problem/problem.js";
 import { isHomogeneous, separableOf } from "../../../problem/problem.js";
 import type { Start } from "../../algorithm.js";
-
-/** A kink that makes less than this share of the losses' gap keeps its width, since a narrow one slows the steps. */
-const MINOR_GAP = 0.2;
 
 /** The risk as a smooth function of z, on the line z + step·change. */
 export interface RowLosses {

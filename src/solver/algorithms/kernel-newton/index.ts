@@ -3,8 +3,7 @@
 //     minimise  F(z) + weight·‖f‖²/2        where  z_i = factor_i·f(x_i) + intercept_i·b + offset_i
 //
 // Kinks are rounded by the method of multipliers (Rockafellar, 1976).
-
-import { NO_ERROR } from "../../../catalogue/smooth/types.js";
+import { MINOR_GAP, NO_ERROR } from "../../../catalogue/smooth/types.js";
 import type { KernelProblem } from "../../../certificate/kernel.js";
 import { coefficientsOf } from "../../../certificate/kernel.js";
 import { dot, scaled } from "../../../linalg/arrays.js";
@@ -17,8 +16,6 @@ import { openCache, solveByRidge } from "../../kernel/ridge.js";
 import { KernelHessian } from "./hessian.js";
 import { Iterate } from "./iterate.js";
 
-/** A kink that makes less than this share of the losses' gap keeps its width, since a narrow one slows the steps. */
-const MINOR_GAP = 0.2;
 /** The steps between two certificates, at most. */
 const STEPS_PER_ROUND = 12;
 

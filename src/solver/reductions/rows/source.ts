@@ -12,7 +12,7 @@ export type Reading<Wait, T> = Generator<Wait | undefined, T, void>;
 export interface Aggregated {
   /** Its `lift` passes its bound on. */
   readonly certificate: LinearCertificate;
-  /** From a source whose passes are dear: a stand-in for all rows. It bounds nothing, but gives a better next point. */
+  /** From a source whose passes are dear: an approximation of all rows. It bounds nothing, but gives a better next point. */
   readonly estimate?: Problem;
   /** Hears the relaxation's optimum, if that did not end the solve. */
   missed?(point: Point): void;
