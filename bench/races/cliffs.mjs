@@ -46,6 +46,7 @@ const risksFor = (m) => ({
   "cvar over l2 distance": robust(r.distance(r.l2(), 0.1 / Math.sqrt(m))),
   "cvar over linf distance": robust(r.distance(r.linf(), 0.2 / m)),
   "cvar over lp distance": robust(r.distance(r.lp(3), 0.1 / m ** (2 / 3))),
+  "cvar over cvar distance": robust(r.distance(r.cvarNorm(0.9), 0.03)),
   "cvar over kl, classRatio": robust(r.divergence("kl", 0.02, [r.classRatio({ min: 0.45, max: 1 })])),
 });
 

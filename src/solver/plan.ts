@@ -210,7 +210,8 @@ export const PLAN: Plan = [
     algorithm: newton,
     why: "a risk that is not separable and whose rows cannot be aggregated, under the Euclidean norm, on tall data",
     applies(problem) {
-      const isProgram = isPolyhedral(problem) && (!!problem.link || rowWorkingSet.accepts(problem));
+      const isProgram =
+        isPolyhedral(problem) && (!!problem.link || !!problem.risk.implicit || rowWorkingSet.accepts(problem));
       return !isDescendable(problem) && !isProgram && problem.matrix.rows >= 5000;
     },
   },

@@ -34,6 +34,12 @@ const l1Ball = [{ type: "ball", norm: { type: "l1" }, radius: 1 }];
 test.each([
   ["a worst case of the hinge", "text", "Newton", { risk: worst(hinge) }],
   ["total variation", "text", "Newton", { risk: worst(hinge, "totalVariation") }],
+  ...[{ type: "l2" }, { type: "cvar", alpha: 0.9 }].map((norm) => [
+    `a distance in ${norm.type}`,
+    "text",
+    "Newton",
+    { risk: { type: "worstCase", of: hinge, over: { type: "distance", norm, scale: 0.02 } } },
+  ]),
   ["the largest loss", "text", "dual coordinate descent", { risk: { type: "max" } }],
   ["meanSemiDev", "text", "Newton", { risk: { type: "meanSemiDev", t: 1, k: 2 } }],
   ["a worst case of the hinge", "tall", "Newton", { risk: worst(hinge) }],

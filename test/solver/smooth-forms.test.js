@@ -18,6 +18,12 @@ const worst = (of, phi, radius = 0.1) => ({ type: "worstCase", of, over: { type:
 
 const SCALES = Array.from({ length: ROWS }, (_, i) => 0.01 + (i % 5) / 2);
 const NORMS = [{ type: "l1" }, { type: "l2" }, { type: "linf" }, { type: "lp", p: 1.2 }, { type: "lp", p: 4 }];
+const POLYHEDRAL = [
+  { type: "cvar", alpha: 0.6 },
+  { type: "dualCvar", alpha: 0.6 },
+  { type: "deltoidal", tau: 0.8 },
+  { type: "dualDeltoidal", tau: 0.8 },
+];
 const near = (of, norm, scale) => ({ type: "worstCase", of, over: { type: "distance", norm, scale } });
 const times = (factor) => SCALES.map((scale) => factor * scale);
 
@@ -27,6 +33,8 @@ const SPECS = [
   ...DIVERGENCES.map((phi) => ({ risk: worst(hinge, phi) })),
   { risk: worst(cvar, "kl") },
   ...NORMS.map((norm) => ({ risk: near(hinge, norm, 0.1) })),
+  ...POLYHEDRAL.flatMap((norm) => [0.1, times(0.3)].map((scale) => ({ risk: near(mean, norm, scale) }))),
+  { risk: near(cvar, NORMS[0], times(0.05)) },
   ...NORMS.slice(1).map((norm) => ({ risk: near(cvar, norm, times(0.05)) })),
   { risk: { type: "envelope", set: { type: "divergence", phi: "kl", radius: 0.1, constraints: [NARROW_RATIO] } } },
   { risk: { type: "max" } },

@@ -5,6 +5,8 @@ import { isPositiveDefinite } from "../../linalg/symmetric.js";
 import { type Context, defineSet, finite, listOf, nested, nonnegative } from "../entry.js";
 import { Affine } from "../form/affine.js";
 import { onKeptRows } from "../probabilities.js";
+import { smoothOverShift } from "../smooth/combinators.js";
+import { smoothPolyhedralBall } from "../smooth/polyhedral-ball.js";
 import type { ConstraintSpec, NormSpec } from "../spec.js";
 import type { Norm, UncertaintySet } from "../types.js";
 import { buildConstraints, constrained, constraints } from "./constrained.js";
@@ -32,13 +34,16 @@ function checkedMatrix(scale: number[][], context: Context): Float64Array[] {
 /** Beyond these powers, or with a scale this far below the mean, the search for the worst distribution loses its digits. */
 const [LEAST_POWER, MOST_POWER, LEAST_SCALE] = [1.2, 5, 1e-3];
 
-/** With a diagonal scale, the ball of a power norm is a divergence's, in which each row has a φ of its own. */
-function directSupport({ power = 0 }: Norm, scales: Float64Array): DirectSupport | undefined {
+/** For a diagonal scale. The ball of a power norm is a divergence's, in which each row has a φ of its own. */
+function directSupport(norm: Norm, scales: Float64Array): DirectSupport | undefined {
+  const { power = 0 } = norm;
   const [rows, least, mean] = [scales.length, smallest(scales), sum(scales) / scales.length];
   // No two distributions lie further apart than 2.
   if (power >= 1 && least >= 2) return anyDistribution;
   if (power === Infinity || mean === 0) return box(scales);
   if (power === 1 && least === largest(scales)) return totalVariation(least);
+  const ball = smoothPolyhedralBall(norm, scales);
+  if (ball) return { smoothed: smoothOverShift(ball, 1) };
   if (power < LEAST_POWER || power > MOST_POWER || least < LEAST_SCALE * mean) return undefined;
   const unit = mean / rows ** (1 / power);
   const distance = { scales: scaled(scales, 1 / mean), unit, power };
