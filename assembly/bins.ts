@@ -27,26 +27,31 @@ function accumulate(address: usize, pair: v128): void {
   v128.store(address, add(v128.load(address), pair));
 }
 
-/** Rows pass in runs of this many. The addresses of their cells are found first, four at a time. */
+/** Rows pass in runs of this many. The addresses of their cells are found first, eight at a time. */
 const RUN = 512;
 const cells = memory.data(4 * RUN, 16);
 
-/** For the rows from `from` on, the address of the first corner in a table with 2^shift bytes a node. */
-function findCells(term: usize, table: usize, shift: i32, from: i32, count: i32): void {
+/** For the rows from `from` on, the address of the first corner in a table at `base` with 2^shift bytes a node. */
+function findCells(term: usize, base: v128, shift: i32, from: i32, count: i32): void {
   const bins = field(term, 0) + ((<usize>from) << 1);
   const firstBins = field(term, 3) + ((<usize>from) << 1);
-  const base = i32x4.splat(<i32>table);
-  const steps = i32x4.splat(1 << shift);
-  const lines = i32x4.splat((<i32>field(term, 2)) << shift);
+  // As pairs of 16 bits: 1, and the nodes of a line.
+  const steps = i32x4.splat(1 + ((<i32>field(term, 2)) << 16));
   const end = (<usize>count) << 1;
   if (field(term, 3))
-    for (let i: usize = 0; i < end; i += 8) {
-      const along = i32x4.add(base, i32x4.mul(v128.load16x4_u(bins + i), steps));
-      v128.store(i << 1, i32x4.add(along, i32x4.mul(v128.load16x4_u(firstBins + i), lines)), cells);
+    for (let i: usize = 0; i < end; i += 16) {
+      const along = v128.load(bins + i);
+      const across = v128.load(firstBins + i);
+      const low = i32x4.dot_i16x8_s(v128.shuffle<u16>(along, across, 0, 8, 1, 9, 2, 10, 3, 11), steps);
+      const high = i32x4.dot_i16x8_s(v128.shuffle<u16>(along, across, 4, 12, 5, 13, 6, 14, 7, 15), steps);
+      v128.store(i << 1, i32x4.add(base, i32x4.shl(low, shift)), cells);
+      v128.store(i << 1, i32x4.add(base, i32x4.shl(high, shift)), cells + 16);
     }
   else
-    for (let i: usize = 0; i < end; i += 8)
-      v128.store(i << 1, i32x4.add(base, i32x4.mul(v128.load16x4_u(bins + i), steps)), cells);
+    for (let i: usize = 0; i < end; i += 16) {
+      v128.store(i << 1, i32x4.add(base, i32x4.shl(v128.load16x4_u(bins + i), shift)), cells);
+      v128.store(i << 1, i32x4.add(base, i32x4.shl(v128.load16x4_u(bins + i, 8), shift)), cells + 16);
+    }
 }
 
 function firsts(a: v128, b: v128): v128 {
@@ -68,7 +73,7 @@ export function addInterpolation(out: usize, term: usize, nodes: usize, from: i3
   const line = field(term, 2) << 3;
   for (; from < to; from += RUN) {
     const count = min(RUN, to - from);
-    findCells(term, nodes, 3, from, count);
+    findCells(term, i32x4.splat(<i32>nodes), 3, from, count);
     const sums = out + bytes(from);
     const fractions = field(term, 1) + bytes(from);
     const across = field(term, 4) + bytes(from);
@@ -102,7 +107,7 @@ export function histogram(nodes: usize, size: i32, moments: usize, term: usize, 
   memory.fill(moments, 0, 8 * bytes(size));
   for (; from < to; from += RUN) {
     const count = min(RUN, to - from);
-    findCells(term, moments, 6, from, count);
+    findCells(term, i32x4.splat(<i32>moments), 6, from, count);
     const own = u + bytes(from);
     const fractions = field(term, 1) + bytes(from);
     const across = field(term, 4) + bytes(from);

@@ -68,11 +68,14 @@ function leaderboard({ candidates, chosen, metric }: Tuning, all = false): strin
 /**
  * A search passes through hundreds of functions, each for a moment, and the V8 of Node 20 spends as long on optimising
  * them as they run. This has it wait for the hot ones, and compile less of each. Later versions have a cheap compiler
- * in between, and other flags.
+ * in between, and other flags. A small heap that grows by V8's own largest factor is also collected half as often.
  */
 function optimiseLess(): void {
   const isNode20 = !process.versions.bun && process.versions.v8.startsWith("11.");
-  if (isNode20) setFlagsFromString("--interrupt-budget=1000000 --no-turbo-inlining");
+  if (isNode20)
+    setFlagsFromString(
+      "--interrupt-budget=1000000 --no-turbo-inlining --no-turbo-loop-peeling --heap-growing-percent=300",
+    );
 }
 
 async function run(path: string, flags: Flags): Promise<void> {

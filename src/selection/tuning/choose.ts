@@ -22,8 +22,8 @@ const WIDEST_TIE = { metric: 0.002, loss: 0.015 };
 
 /**
  * The simplest contender that ties with the best, or −1 if none has a value. Two tie if they differ by no more than the
- * standard error of their differences, fold by fold. The fewest coefficients decide the family, and its most
- * regularised member that ties wins, or by a loss its best.
+ * standard error of their differences, fold by fold. By a loss, the best of those with the fewest coefficients wins.
+ * By another metric they decide the family, and its most regularised member that ties wins.
  */
 export function choose(contenders: readonly Contender[]): number {
   // A fold that lacks a class has no value for anyone. Any other NaN disqualifies.
@@ -42,7 +42,8 @@ export function choose(contenders: readonly Contender[]): number {
     return best.mean - mean <= Math.min(noise, WIDEST_TIE[best.isLoss ? "loss" : "metric"] * Math.abs(best.mean));
   });
   const sparsest = tied.reduce((a, b) => (Math.round(b.nonzeros) < Math.round(a.nonzeros) ? b : a));
+  if (best.isLoss) return sparsest.place;
   // Within a family, counts can mislead: under l2, a looser model has fewer support rows, and so uses fewer words.
   const peers = tied.filter(({ family }) => family === sparsest.family);
-  return best.isLoss ? peers[0].place : Math.min(...peers.map(({ place }) => place));
+  return Math.min(...peers.map(({ place }) => place));
 }

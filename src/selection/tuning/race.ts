@@ -24,10 +24,13 @@ import { type Entrant, FEW_ROWS, type Judged, type Results, type Search } from "
 const HELD = { rows: 800, rare: 100 };
 /** Along one family the loss is smooth, so its best point on all folds is among its few best on the first. */
 const MOST_OF_FAMILY = 3;
+/** A sparse line that keeps more than this share of the coefficients is the full line again, at many times the cost. */
+const DENSEST = 0.75;
 /** The held rows are judged in at least this many parts, so that each can judge what the others pick. */
 const LEAST_PARTS = 4;
 
 type Runner = Omit<Entrant, "trials">;
+type Stops = Pick<Round, "stop" | "mostNonzeros">;
 
 /** The same table in every round keeps what has been read from it. */
 const portableOnce = once(portable);
@@ -45,13 +48,13 @@ function foldsToRun({ set, folds }: Search): number {
 }
 
 /** Each runner's trial on each split, unless its family stopped before it. */
-async function run(search: Search, runners: readonly Runner[], splits: readonly number[][], stop?: Round["stop"]) {
+async function run(search: Search, runners: readonly Runner[], splits: readonly number[][], stops?: Stops) {
   const { set, folds, deadline } = search;
   const keyOf = ({ point, family }: Runner) => (isApproximate(withOptions(set, point)) ? point.preset : family);
   const byFamily = (group: Runner[]) => [...groupBy(group, ({ family }) => family).values()];
   const groups = Array.from(groupBy(runners, keyOf).values(), byFamily);
   const rounds = splits.flatMap((held) =>
-    groups.map((families) => ({ held, stop, families: families.map((own) => own.map(({ point }) => point)) })),
+    groups.map((families) => ({ ...stops, held, families: families.map((own) => own.map(({ point }) => point)) })),
   );
   const { threads, signal, onStep } = set.options;
   const onTask = (done: number, total: number) => onStep?.({ stage: "searching", done, total });
@@ -97,12 +100,12 @@ class Board {
   }
 
   /** The folds must be the runners' next. */
-  async run(runners: readonly Runner[], folds: readonly number[], stop?: Round["stop"]): Promise<void> {
+  async run(runners: readonly Runner[], folds: readonly number[], stops?: Stops): Promise<void> {
     const found = await run(
       this.search,
       runners,
       folds.map((fold) => [fold]),
-      stop,
+      stops,
     );
     for (const [runner, own] of found) this.trials.set(runner, [...(this.trials.get(runner) ?? []), ...own]);
   }
@@ -155,47 +158,46 @@ class Board {
  * Whether a sparse line might lead, going by the first fold. It can save no more than the error of estimating all of a
  * full line's coefficients, which Akaike's criterion puts at half their number over the rows, in log-likelihood.
  */
-function sparseMightLead({ set, folds }: Search, board: Board): boolean {
+function sparseMightLead({ set, folds }: Search, board: Board, line: Runner): boolean {
   const [best] = board.leaders(board.runners);
-  const [line] = board.leaders(board.runners.filter(({ point }) => !point.curves));
-  if (!line) return true;
   const [loss, least] = [line, best].map((runner) => board.firstLosses(runner).mean);
   // Twice that, to be safe.
   const saving = board.trial(line, 0).nonzeros / split(folds, [0]).train.length;
   return loss - saving * (set.options.task === "regression" ? 2 * loss : 1) < least;
 }
 
-/** Runs those that have a chance, by what the cheaper ones have shown. */
-async function runFirstFold(search: Search, board: Board, stop: Round["stop"]): Promise<void> {
+/** Runs those that have a chance, by what the cheaper ones have shown. Gives those that are not clearly behind. */
+async function runFirstFold(search: Search, board: Board, stop: Round["stop"]): Promise<Runner[]> {
   const { runners } = board;
+  const ofFirstLink = ({ point }: Runner) => point.preset === runners[0].point.preset;
   const curved = runners.filter(({ point }) => point.curves);
   const sparse = runners.filter(({ point }) => curved.length > 0 && point.norm?.type === "l1");
-  // Where two links compete, their curves alone decide which of them gets pairs, and whether the second gets a line.
-  const hasLinks = new Set(curved.map(({ point }) => point.preset)).size > 1;
-  const later = runners.filter(
-    ({ point }) => hasLinks && (point.pairs || (!point.curves && point.preset !== runners[0].point.preset)),
-  );
+  // A second link is tried only where it is likely to win. The first then gets pairs only if its curves alone lead.
+  const later = curved.every(ofFirstLink) ? [] : curved.filter((runner) => ofFirstLink(runner) && runner.point.pairs);
   await board.run(
     runners.filter((runner) => !later.includes(runner) && !sparse.includes(runner)),
     [0],
-    stop,
+    { stop },
   );
-  const [link] = board.leaders(hasLinks ? curved : []);
-  await board.run(
-    later.filter(({ point }) => point.preset === link?.point.preset),
-    [0],
-    stop,
+  const [leader] = board.leaders(curved.filter(({ point }) => !point.pairs));
+  if (leader && ofFirstLink(leader)) await board.run(later, [0], { stop });
+
+  const [line] = board.leaders(runners.filter((runner) => !runner.point.curves && ofFirstLink(runner)));
+  const mostNonzeros = line ? DENSEST * board.trial(line, 0).nonzeros : Infinity;
+  if (!line || sparseMightLead(search, board, line)) await board.run(sparse, [0], { stop, mostNonzeros });
+  return board.leaders(
+    runners.filter((runner) => !sparse.includes(runner) || board.trial(runner, 0).nonzeros <= mostNonzeros),
   );
-  if (sparse.length > 0 && sparseMightLead(search, board)) await board.run(sparse, [0], stop);
 }
 
 /** Runs the folds that are needed. Gives their number, and the runners that are still in the race. */
 async function runFolds(search: Search, board: Board, byLoss: boolean) {
   const { runners } = board;
   let count = foldsToRun(search);
-  if (byLoss) await runFirstFold(search, board, count > 1 ? "clearRise" : "rise");
-  else await board.run(runners, [0]);
-  const inRace = byLoss ? board.leaders(runners) : board.finishers(runners, 1);
+  if (!byLoss) await board.run(runners, [0]);
+  const inRace = byLoss
+    ? await runFirstFold(search, board, count > 1 ? "clearRise" : "rise")
+    : board.finishers(runners, 1);
   const rankOf = (runner: Runner) => inRace.filter(({ family }) => family === runner.family).indexOf(runner);
   const left = runners.filter((runner) => inRace.includes(runner) && (!byLoss || rankOf(runner) < MOST_OF_FAMILY));
   await board.run(left, eachFold(search.folds).slice(1, count));

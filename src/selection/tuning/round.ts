@@ -15,6 +15,8 @@ export interface Round {
   readonly families: readonly (readonly FitOptions[])[];
   /** When a family goes no further along its points: once its loss is flat, or rises at all or clearly. */
   readonly stop?: "rise" | "clearRise";
+  /** It also stops at a point with more coefficients than this. */
+  readonly mostNonzeros?: number;
 }
 
 /** A change in the loss by less than this share is none. */
@@ -38,10 +40,11 @@ export const roundJob: Job<Setting, Round, Trial[][]> = {
   open({ set, folds, deadline }) {
     const runChain = trialRunner({ set, folds, deadline });
 
-    return function* ({ held, families, stop }) {
+    return function* ({ held, families, stop, mostNonzeros = Infinity }) {
       const own = withOptions(set, families[0][0]);
       const tests = held.map((fold) => split(folds, [fold]).test);
       const isEnough = (trials: readonly Trial[]) => {
+        if (trials[trials.length - 1].nonzeros > mostNonzeros) return true;
         if (!stop || trials.length < 2 || !trials.slice(-2).every(({ scores }) => scores)) return false;
         const [before, last] = trials
           .slice(-2)
