@@ -51,10 +51,10 @@ describe("decomposition", () => {
     ["a large C with no intercept", { risk: hinge(3e7), regularizer: [squared(l2())], intercept: false }],
   ])("takes few rounds on an ill-conditioned problem: %s", (_, spec) => {
     const noisy = curved(300, 3);
-    const ours = decompose(noisy, { ...spec, kernel: rbf(0.5) }, {});
-    const general = solve(noisy, { ...spec, kernel: rbf(0.5, { landmarks: 300 }) });
+    const ours = decompose(noisy, { ...spec, kernel: rbf(0.2) }, {});
+    const general = solve(noisy, { ...spec, kernel: rbf(0.2, { landmarks: 300 }) });
     expect([ours.status, general.status]).toEqual(["optimal", "optimal"]);
-    expect(ours.trace[0].steps).toBeLessThan(40);
+    expect(ours.trace[0].steps).toBeLessThan(25);
     expect(ours.objective / general.objective).toBeCloseTo(1, 5);
   });
 

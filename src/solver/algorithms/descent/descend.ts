@@ -102,7 +102,7 @@ export function* descend(search: Search, Stepper: StepperClass, fewRows?: number
         if (smoothing.isSlow || gap < wanted * Math.abs(objective))
           return { point: madeFeasible(problem, position.point), dual: losses.dual.read(), activeRows };
       }
-      smoothing.renew();
+      if (smoothing.renew()) position.differentiate();
     }
     yield;
   }

@@ -1,8 +1,15 @@
-import type { Position } from "./position.js";
+import type { RowLosses } from "./row-losses.js";
 import type { Move } from "./stepper.js";
 
 /** Steps that kinks cut this short on average show that less smoothing would not pay, or that more would. */
 const [SHORT, CRAWLING] = [0.7, 0.3];
+
+/** An iterate, as far as its smoothing goes. */
+interface Smoothed {
+  readonly losses: RowLosses;
+  readonly lastStep: number;
+  termGap(): { gap: number };
+}
 
 /** Decides when the multipliers of rounded kinks are renewed, and how much less is rounded then. */
 export class Smoothing {
@@ -11,9 +18,10 @@ export class Smoothing {
   private steps = 0;
   /** The sum of their lengths, each as a share of a whole step. */
   private lengths = 0;
-  private isIdle = false;
+  /** What is rounded no longer matters to the gap. */
+  isIdle = false;
 
-  constructor(private readonly position: Position) {}
+  constructor(private readonly position: Smoothed) {}
 
   /** Whether the steps took so long to settle that less smoothing would not pay. */
   get isSlow(): boolean {
@@ -21,7 +29,7 @@ export class Smoothing {
   }
 
   /** Whether further steps would change λ by little, compared with how far it has come from the centre. */
-  hasSettled({ decrease }: Move, allowance: number): boolean {
+  hasSettled({ decrease }: Pick<Move, "decrease">, allowance: number): boolean {
     this.steps++;
     this.lengths += Math.min(1, this.position.lastStep);
     const { proximal, gap } = this.position.losses.error();
@@ -34,13 +42,12 @@ export class Smoothing {
     return this.position.termGap().gap <= Math.max(gap, allowance / 2);
   }
 
-  /** Centres on the current λ, and smooths less if the steps were long and settled quickly. */
-  renew(): void {
+  /** Centres on the current λ, and smooths less if the steps were long and settled quickly. Tells whether λ may have changed. */
+  renew(): boolean {
     const length = this.position.losses.coupled ? this.lengths / this.steps : 1;
     const factor = length < CRAWLING ? 0.5 : this.isSlow || length < SHORT ? 1 : this.steps <= 2 ? 4 : 2;
     [this.steps, this.lengths] = [0, 0];
-    if (this.isIdle) return;
-    this.position.losses.recentre(factor);
-    this.position.differentiate();
+    if (!this.isIdle) this.position.losses.recentre(factor);
+    return !this.isIdle;
   }
 }

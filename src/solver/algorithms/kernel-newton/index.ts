@@ -3,7 +3,7 @@
 //     minimise  F(z) + weight·‖f‖²/2        where  z_i = factor_i·f(x_i) + intercept_i·b + offset_i
 //
 // Kinks are rounded by the method of multipliers (Rockafellar, 1976).
-import { MINOR_GAP, NO_ERROR } from "../../../catalogue/smooth/types.js";
+
 import type { KernelProblem } from "../../../certificate/kernel.js";
 import { coefficientsOf } from "../../../certificate/kernel.js";
 import { dot, scaled } from "../../../linalg/arrays.js";
@@ -13,11 +13,12 @@ import { addFreeParts } from "../../../problem/evaluate.js";
 import { balancedMasses, isHomogeneous } from "../../../problem/problem.js";
 import type { CacheChecks, CacheSearch, GiveWay, RidgeMethod } from "../../kernel/ridge.js";
 import { openCache, solveByRidge } from "../../kernel/ridge.js";
+import { Smoothing } from "../descent/smoothing.js";
 import { KernelHessian } from "./hessian.js";
 import { Iterate } from "./iterate.js";
 
-/** The steps between two certificates, at most. */
-const STEPS_PER_ROUND = 12;
+/** Between two certificates pass at most so many steps. Past so many multiplications, the work may only double. */
+const [STEPS_PER_ROUND, UNWATCHED_WORK] = [12, 3e9];
 
 /** For a problem with one output that `hasTangentBound`. */
 export function* solveByKernelNewton(search: CacheSearch, giveWay: GiveWay): Steps {
@@ -46,10 +47,8 @@ function* firstScales(problem: KernelProblem, { cache, length }: CacheChecks, b:
 class KernelNewton implements RidgeMethod {
   private readonly hessian: KernelHessian;
   private readonly direction: Vector;
-  private readonly change: Vector;
   private readonly earlierWork: number;
-  /** The steps since the multipliers were renewed, and whether more would change λ by little. */
-  private steps = 0;
+  private readonly smoothing: Smoothing;
   private hasSettled = false;
 
   constructor(
@@ -58,7 +57,8 @@ class KernelNewton implements RidgeMethod {
     blockBytes: number,
   ) {
     this.hessian = new KernelHessian(iterate, blockBytes);
-    [this.direction, this.change] = [iterate.f.copy(), iterate.z.copy()];
+    this.direction = iterate.f.copy();
+    this.smoothing = new Smoothing(iterate);
     this.earlierWork = iterate.cache.work;
   }
 
@@ -75,31 +75,22 @@ class KernelNewton implements RidgeMethod {
   }
 
   *improve(wanted: number, allowance: number): Steps {
-    const { iterate } = this;
-    /** Once it is negligible, narrower kinks would only magnify the rounding of z. */
-    const smoothingError = () => {
-      const { proximal, gap } = iterate.risk.error();
-      return proximal + gap > 0.01 * allowance ? { proximal, gap } : NO_ERROR;
-    };
-    const target = Math.min(wanted, 0.5) * (iterate.ridgeGap + smoothingError().gap);
+    const { iterate, smoothing } = this;
+    // The losses' part no longer counts once the smoothing leaves it alone.
+    const gap = () => iterate.termGap().gap + (smoothing.isIdle ? 0 : iterate.losses.error().gap);
+    const target = Math.min(wanted, 0.5) * gap();
+    const mostWork = Math.max(UNWATCHED_WORK, 2 * this.work);
     for (let step = 0; step < STEPS_PER_ROUND; step++) {
-      if (this.hasSettled) yield* this.renewMultipliers();
-      const decrease = yield* this.step();
-      const { proximal, gap } = smoothingError();
-      const [error, { ridgeGap }] = [Math.max(proximal, gap), iterate];
-      // Along stiff rows a step gains little even while λ is far off, which only the ridge's gap shows.
-      this.hasSettled =
-        error > 0 &&
-        decrease <= Math.max(proximal, 0.1 * gap) &&
-        (decrease === 0 || ridgeGap <= Math.max(error, target / 2));
-      if (ridgeGap + error <= target) return;
+      if (this.hasSettled && smoothing.renew()) yield* iterate.differentiate();
+      this.hasSettled = smoothing.hasSettled({ decrease: yield* this.step() }, allowance);
+      if (gap() <= target || this.work > mostWork) return;
       yield;
     }
   }
 
   offerDual() {
-    const { risk, z, b } = this.iterate;
-    return this.checks.offerTangent(risk, z, b);
+    const { risk, losses, b } = this.iterate;
+    return this.checks.offerTangent(risk, losses.z, b);
   }
 
   point() {
@@ -109,20 +100,11 @@ class KernelNewton implements RidgeMethod {
 
   /** Returns the decrease that the step predicted. */
   private *step(): Steps<number> {
-    const { iterate, hessian, direction, change } = this;
+    const { iterate, hessian, direction } = this;
+    const { change } = iterate.losses;
     yield* hessian.solve(direction.scale(-1, iterate.gradient));
     const interceptChange = hessian.interceptChange(iterate.argumentsOf(direction, change));
     if (iterate.intercept) change.add(interceptChange, iterate.intercept);
-    const decrease = yield* iterate.advance(direction, interceptChange, change);
-    this.steps++;
-    return decrease;
-  }
-
-  /** Centres on the present λ, and rounds less if the steps settled quickly. */
-  private *renewMultipliers(): Steps {
-    const { iterate, steps } = this;
-    iterate.risk.recentre(steps > 5 ? 1 : steps > 2 ? 2 : 4, MINOR_GAP * iterate.risk.error().gap);
-    this.steps = 0;
-    yield* iterate.differentiate();
+    return yield* iterate.advance(direction, interceptChange);
   }
 }

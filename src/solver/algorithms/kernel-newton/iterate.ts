@@ -8,6 +8,7 @@ import { findRoot } from "../../../linalg/line-search.js";
 import type { Steps } from "../../../linalg/steps.js";
 import { Vector } from "../../../linalg/vector.js";
 import { padded } from "../../../linalg/workspace.js";
+import { CoupledLosses } from "../descent/row-losses.js";
 
 /**
  * A point (f, b) of F(z) + weight·‖f‖²/2, where F is the risk's smooth form. A function is one vector: its coefficients,
@@ -17,13 +18,13 @@ export class Iterate {
   readonly f: Vector;
   b: number;
   weight: number;
-  readonly z: Vector;
+  readonly losses: CoupledLosses;
+  /** The length of the last move, as a multiple of its direction. */
+  lastStep = 1;
   /** weight·f − Gλ */
   readonly gradient: Vector;
   readonly risk: SmoothRisk;
   readonly intercept?: Vector;
-  private readonly trial: Vector;
-  private readonly product: Vector;
   private readonly count: number;
   /** The coefficients of Gλ. */
   private readonly correlations: Float64Array;
@@ -36,19 +37,19 @@ export class Iterate {
     readonly cache: ColumnCache,
     start: { weight: number; width: number; b: number },
   ) {
-    const { workspace, intercept, p } = problem;
+    const { workspace, intercept } = problem;
     ({ weight: this.weight, width: this.width, b: this.b } = start);
     this.count = cache.coefficients.length;
     this.correlations = new Float64Array(this.count);
     [this.f, this.gradient] = Vector.several(workspace, 2, 2 * padded(this.count, 2));
-    [this.z, this.trial, this.product] = Vector.several(workspace, 3, p.length);
     this.intercept = intercept && Vector.of(workspace, intercept);
     this.risk = smoothRiskOf(problem, this.width);
+    this.losses = new CoupledLosses(this.risk);
   }
 
   /** The ridge's part of the duality gap. */
-  get ridgeGap(): number {
-    return this.dot(this.gradient, this.gradient) / (2 * this.weight);
+  termGap(): { gap: number } {
+    return { gap: this.dot(this.gradient, this.gradient) / (2 * this.weight) };
   }
 
   coefficientsOf(f: Vector): Vector {
@@ -94,11 +95,12 @@ export class Iterate {
 
   /** Makes b optimal, and takes the gradient, which leaves Gλ in the cache. */
   *differentiate(): Steps {
-    const { problem, cache, f, z, gradient, intercept, risk } = this;
+    const { problem, cache, f, gradient, intercept, risk } = this;
+    const { z } = this.losses;
     this.argumentsOf(f, z);
-    if (problem.offset) z.add(1, this.trial.assign(problem.offset));
+    if (problem.offset) z.add(1, this.losses.change.assign(problem.offset));
     if (intercept) this.settleIntercept(intercept);
-    else risk.evaluate(z);
+    else this.losses.differentiate(0);
     this.correlations.set(coefficientsOf(problem, risk.gradient.values, this.count));
     yield* cache.moveTo(this.correlations, this.isSupport);
     this.coefficientsOf(gradient).assign(this.correlations);
@@ -106,9 +108,9 @@ export class Iterate {
     gradient.combine(this.weight, f, -1, gradient);
   }
 
-  /** Moves to near the minimum along a direction, which changes z so. Returns the decrease that its slope predicts. */
-  *advance(direction: Vector, interceptChange: number, change: Vector): Steps<number> {
-    const { f, weight } = this;
+  /** Moves to near the minimum along a direction, whose change of z is in `losses`. Returns the decrease that its slope predicts. */
+  *advance(direction: Vector, interceptChange: number): Steps<number> {
+    const { f, weight, losses } = this;
     const decrease = -this.dot(direction, this.gradient);
     const [slope, curvature] = [weight * this.dot(direction, f), weight * this.dot(direction, direction)];
     // At the minimum, the direction is rounding, and so is the sign of its squared length.
@@ -116,43 +118,45 @@ export class Iterate {
       yield* this.differentiate();
       return 0;
     }
-    const step = findRoot(
-      (t) => {
-        const [first, second] = this.derivatives(change, t);
-        return [-(first + slope + curvature * t), -(second + curvature), 0.1 * decrease];
-      },
-      1,
-      { least: 0, width: 3 },
-    );
+    const fallAt = (t: number): [number, number, number] => [
+      -(losses.differentiate(t) + slope + curvature * t),
+      -(losses.secondDerivative() + curvature),
+      0.1 * decrease,
+    ];
+    const step = findRoot(fallAt, 1, { least: 0, width: 3 });
     f.add(step, direction);
+    this.lastStep = step;
     this.b += step * interceptChange;
-    // A whole step would take the coefficients of the rows that λ leaves out to 0, were it exact.
-    const unused = (own: number, j: number) => (this.isSupport(j) ? 0 : -own);
-    if (step === 1) yield* this.addFunction(f, this.coefficientsOf(f).values.map(unused));
+    if (step === 1) yield* this.dropUnusedRows(direction, 0.1 * decrease);
     yield* this.differentiate();
     return decrease;
   }
 
-  private settleIntercept(intercept: Vector): void {
-    const { z, risk } = this;
-    z.add(this.b, intercept);
-    const change = findRoot(
-      (t) => {
-        const [first, second] = this.derivatives(intercept, t);
-        return [-first, -second, 0.1 * EQUATION_ROUNDING * risk.gradient.sumOfMagnitudes()];
-      },
-      0,
-      { width: this.width },
-    );
-    z.assign(this.trial);
-    this.b += change;
+  /**
+   * A whole step would take the coefficients of the rows that λ left out to 0, were it exact. This does, if the objective
+   * rises by at most `allowed`. It overwrites the direction.
+   */
+  private *dropUnusedRows(direction: Vector, allowed: number): Steps {
+    const { f, losses, weight } = this;
+    const unused = this.coefficientsOf(f).values.map((own, j) => (this.isSupport(j) ? 0 : -own));
+    if (!unused.some(Boolean)) return;
+    yield* this.addFunction(direction.fill(0), unused);
+    const before = losses.value;
+    losses.z.add(1, losses.change);
+    this.argumentsOf(direction, losses.change);
+    losses.differentiate(1);
+    const rise = losses.value - before + weight * (this.dot(direction, f) + this.dot(direction, direction) / 2);
+    if (rise <= allowed) f.add(1, direction);
   }
 
-  /** The first two derivatives of F(z + t·change) by t. */
-  private derivatives(change: Vector, t: number): [number, number] {
-    const { risk, product } = this;
-    risk.evaluate(this.trial.combine(1, this.z, t, change));
-    risk.hessianProduct?.(change, product);
-    return [risk.gradient.dot(change), product.dot(change)];
+  private settleIntercept(intercept: Vector): void {
+    const { losses } = this;
+    losses.z.add(this.b, losses.change.assign(intercept));
+    const rounding = () => 0.1 * EQUATION_ROUNDING * losses.dual.sumOfMagnitudes();
+    const change = findRoot((t) => [-losses.differentiate(t), -losses.secondDerivative(), rounding()], 0, {
+      width: this.width,
+    });
+    losses.z.add(change, intercept);
+    this.b += change;
   }
 }
