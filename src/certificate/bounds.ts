@@ -26,6 +26,8 @@ type Proved<Point> = Readonly<Pick<Bounds<Point>, "point" | "proof" | "upper" | 
 /** Shares of the null model's scale: the gain over w = 0 that counts, and the difference that is only rounding. */
 const LEAST_GAIN = 1e-9;
 const ROUNDING = 2e-15;
+/** No larger share ever counts as rounding, as the manual promises. */
+const MOST_ROUNDING = 3e-11;
 
 /**
  * The primal and dual bounds of one solve, and what follows from them. It believes what it is told, so only a
@@ -100,7 +102,7 @@ export class Bounds<Point> {
   /** Counts a share of the scale as rounding. If the bound's terms are far above that scale, their rounding counts. */
   admitRounding(share: number): void {
     const { scale } = this.nullModel;
-    const ofTerms = Math.min(this.proof?.rounding ?? 0, share * (scale + 1));
+    const ofTerms = Math.min(this.proof?.rounding ?? 0, MOST_ROUNDING * Math.max(scale, 1));
     this.rounding = Math.max(this.rounding, share * scale, ofTerms);
   }
 

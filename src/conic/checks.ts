@@ -1,14 +1,14 @@
 // What a vector proves about the program "minimise c·x + quadratics, with A·x + A₀ in the cones". Nothing here trusts
 // the vector, or knows where it came from.
 
-import { smallest } from "../linalg/arrays.js";
+import { dot, smallest } from "../linalg/arrays.js";
 import { Vector } from "../linalg/vector.js";
 import { type Layout, sizeOf } from "./layout.js";
 import type { Operator } from "./operator.js";
 
 export interface DualBound {
   readonly value: number;
-  /** The classical bound on the rounding of that sum: ε times the number and the size of its terms. */
+  /** How far rounding may move the value: that of Mᵀλ, and ε times the number and the size of the terms of A₀·z. */
   readonly rounding: number;
   /** λ, the slope in the inputs on the loss side. */
   readonly dual: Float64Array;
@@ -19,6 +19,8 @@ export interface DualBound {
 
 /** How far Aᵀz may be from c, weighed by x, as a share of the objective's scale, and unweighed as a share of its terms. */
 const DUAL_ROUNDING = 1e-10;
+/** The share of its terms by which rounding moves a product with the matrix. */
+const PRODUCT_ROUNDING = 4 * Number.EPSILON;
 /** How far a ray may leave the cones, for each unit by which it moves the cost. */
 const RAY_ROUNDING = 1e-9;
 /** An objective this many times its scale below 0 cannot be told from −∞. */
@@ -51,15 +53,19 @@ export function dualBound(operator: Operator, z: Vector, x: Vector, scale: numbe
     residual.add(-1, cost);
     return [residual.absoluteDot(x), sizeOfResidual(operator, residual, (norm) => Math.max(1, norm))];
   });
+  // Merely computing Mᵀλ errs by ε times its terms, which tells where large columns cancel in the scores.
+  const scoreTerms = dot(operator.columnNorms, x.part(0, operator.matrix.cols).values.map(Math.abs));
+  const noise = PRODUCT_ROUNDING * scoreTerms * sizeOnLosses(layout, z);
   // The second test holds even where x is still near 0.
   const terms = z.sumOfMagnitudes() + cost.sumOfMagnitudes();
-  if (!(error <= DUAL_ROUNDING * scale && size <= DUAL_ROUNDING * terms && isInCones(operator, z, true)))
+  if (!(error <= DUAL_ROUNDING * scale + noise && size <= DUAL_ROUNDING * terms && isInCones(operator, z, true)))
     return undefined;
   const multipliers = z.read();
   // Most bounds are soon replaced, so their vectors are worked out only on request.
   return {
     value: operator.costConstant - operator.constants.dot(z) - operator.quadraticCost(z, -1) - error,
-    rounding: Number.EPSILON * layout.rowCount * (Math.abs(operator.costConstant) + operator.constants.absoluteDot(z)),
+    rounding:
+      noise + Number.EPSILON * layout.rowCount * (Math.abs(operator.costConstant) + operator.constants.absoluteDot(z)),
     multipliers,
     get dual() {
       return operator.slopes(multipliers, "input") ?? new Float64Array(operator.matrix.rows);
