@@ -1,5 +1,6 @@
 // The functions that train, as programs call them: on rows that may still be arriving, and with types that follow
 // from those rows.
+import { describeValue, InputError } from "./errors.js";
 
 import type { Model } from "./model/model.js";
 import { fit as fitTable } from "./selection/fit.js";
@@ -98,11 +99,13 @@ interface Target<Name, Task, Preset = PresetName> {
   readonly task?: Task;
 }
 
-async function arrived<Row>(rows: TrainingRows<Row>, signal?: AbortSignal): Promise<TableLike> {
+async function arrived<Row>(rows: TrainingRows<Row>, options: { signal?: AbortSignal } = {}): Promise<TableLike> {
+  if (Object(options) !== options)
+    throw new InputError(`options is ${describeValue(options)}; it must be an object`, { field: "options" });
   if (!(Symbol.asyncIterator in Object(rows))) return rows as TableLike;
   const list: object[] = [];
   for await (const next of rows as AsyncIterable<object>) {
-    signal?.throwIfAborted();
+    options.signal?.throwIfAborted();
     for (const row of Array.isArray(next) ? next : [next]) list.push(row);
   }
   return list;
@@ -118,7 +121,7 @@ export const fit = async <
   rows: TrainingRows<Row>,
   options?: FitOptions<NoInfer<Row>> & Target<Name, Task, Preset>,
 ) =>
-  (await fitTable(await arrived(rows, options?.signal), options as AnyFitOptions)) as Model<
+  (await fitTable(await arrived(rows, options), options as AnyFitOptions)) as Model<
     Predicted<Row, Name, TaskOf<Task, Preset>>
   >;
 
@@ -132,7 +135,7 @@ export const tune = async <
   rows: TrainingRows<Row>,
   options?: TuneOptions<NoInfer<Row>> & Target<Name, Task, Preset>,
 ) =>
-  (await tuneTable(await arrived(rows, options?.signal), options as AnyTuneOptions)) as Model<
+  (await tuneTable(await arrived(rows, options), options as AnyTuneOptions)) as Model<
     Predicted<Row, Name, TaskOf<Task, Preset>>
   >;
 
@@ -141,10 +144,10 @@ export const validate = async <Row extends object = object, Task extends TaskNam
   rows: TrainingRows<Row>,
   options?: FitOptions<NoInfer<Row>> & Target<string, Task>,
 ): Promise<Validation<Task>> =>
-  validateTable(await arrived(rows, options?.signal), options as AnyFitOptions & Target<string, Task>);
+  validateTable(await arrived(rows, options), options as AnyFitOptions & Target<string, Task>);
 
 /** Fits at each value of one parameter. */
 export const path = async <Row extends object = object>(
   rows: TrainingRows<Row>,
   options?: PathOptions<NoInfer<Row>>,
-): Promise<Path> => pathOfTable(await arrived(rows, options?.signal), options as AnyPathOptions);
+): Promise<Path> => pathOfTable(await arrived(rows, options), options as AnyPathOptions);

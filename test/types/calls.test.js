@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import * as arrow from "apache-arrow";
 import { expect, test } from "vitest";
 import * as small from "../../dist/predict.js";
-import { FitError, fit, fromMatrix, InputError, parseTable, validate } from "../../src/index.js";
+import { FitError, fit, fromMatrix, InputError, parseTable, path, tune, validate } from "../../src/index.js";
 import { toTable } from "../../src/table/from-values.js";
 import { textAt } from "../../src/table/table.js";
 import { inProject } from "../tables/support.js";
@@ -92,4 +92,9 @@ test("an InputError is one to instanceof from every entry, and a subclass stays 
     false,
     false,
   ]);
+});
+
+test.each([fit, tune, validate, path])("options that are no object are refused by name", async (train) => {
+  for (const options of [null, 3])
+    await expect(train([{ x: 1, y: 1 }], options)).rejects.toMatchObject({ field: "options" });
 });
