@@ -68,7 +68,18 @@ const PROBLEMS = [
     blobs(2_000, 16, 8),
     { loss: r.multiclassLogLoss(), risk: r.mean(), regularizer: lasso(0.005) },
   ],
-  ["a piecewise-linear loss under", "hinge", oneHot(20_000, 120), { risk: r.hinge(), regularizer: ridge(20_000) }],
+  [
+    "a piecewise-linear loss under the Euclidean norm, from",
+    "cvar",
+    correlated(5_000, 30),
+    { risk: r.cvar(0.5), regularizer: [r.ball(r.l2())] },
+  ],
+  [
+    "a piecewise-linear loss under the Euclidean norm, on",
+    "hinge",
+    oneHot(20_000, 120),
+    { risk: r.hinge(), regularizer: ridge(20_000) },
+  ],
   ["a piecewise-linear risk on tall", "cvar, cvar norm", correlated(50_000, 20), program(0.5)],
   [
     "a smooth risk under a norm whose",

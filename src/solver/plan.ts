@@ -238,6 +238,15 @@ export const PLAN: Plan = [
     },
   },
   {
+    // 2.5× on cvar, 5,000 × 30.
+    algorithm: newton,
+    why: "a piecewise-linear loss under the Euclidean norm, from afar on a few thousand rows",
+    applies(problem, start) {
+      const { rows, cols } = problem.matrix;
+      return !start && isDescendable(problem) && cols >= 12 && rows >= 1000 && rows <= 250 * cols;
+    },
+  },
+  {
     // 4.3× on cvar under the cvar norm, 50,000 × 20.
     algorithm: rowWorkingSet,
     why: "a piecewise-linear risk on tall data",

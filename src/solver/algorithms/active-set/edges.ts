@@ -89,6 +89,11 @@ export class Edges {
     const size = slots.length;
     let count = 0;
     for (let k = 0; k < size; k++) if (slots[k] === FREE) free[count++] = k;
+    if (count === 1) {
+      // At a vertex that has just been left, which is nearly every step of a linear program.
+      const edge = edges[free[0]];
+      return void out.scale(-gradient.dot(edge) / this.length(free[0]) ** 2, edge);
+    }
     // Cholesky's factor of the reduced Hessian, row by row, with the forward solve along the way.
     for (let i = 0; i < count; i++) {
       steps[i] = -gradient.dot(edges[free[i]]);

@@ -46,14 +46,15 @@ export function kinksOf(problem: Problem, norm: Sums | undefined): Kinks {
   }
   const matrix = DenseMatrix.zeros(workspace, rows + watched.length, width);
   const [low, high] = [new Float64Array(matrix.rows), new Float64Array(matrix.rows)];
-  const { stride } = data as DenseMatrix;
-  const [source, entries] = [data as DenseMatrix, matrix].map((own) => own.rowVector(0, rows).values);
+  const { address, stride } = data as DenseMatrix;
+  const [{ simd }, [least, most], step] = [workspace, loss.slopes, matrix.stride];
+  for (let i = 0; i < rows; i++) simd.copy(matrix.address + 8 * i * step, address + 8 * i * stride, cols);
+  const entries = matrix.rowVector(0, rows).values;
   for (let i = 0; i < rows; i++) {
-    for (let j = 0; j < cols; j++) entries[i * matrix.stride + j] = source[i * stride + j];
-    if (intercept) entries[i * matrix.stride + b] = intercept[i];
-    if (c >= 0) entries[i * matrix.stride + c] = -1;
-    low[i] = p[i] * loss.slopes[0];
-    high[i] = p[i] * loss.slopes[1];
+    if (intercept) entries[i * step + b] = intercept[i];
+    if (c >= 0) entries[i * step + c] = -1;
+    low[i] = p[i] * least;
+    high[i] = p[i] * most;
   }
   const price = slope ?? curvature;
   for (const [k, [j, sign]] of watched.entries()) {

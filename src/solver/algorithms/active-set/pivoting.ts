@@ -92,11 +92,11 @@ export class Pivoting {
   /** λ of the data's rows, with one round of refinement. */
   dual(): Float64Array {
     const { kinks, edges, rates: dual, gradient, slopes } = this;
-    for (let k = 0; k < dual.length; k++) dual.set(k, this.sideOf(k) * this.worth(k));
+    const { price } = this;
+    for (let k = 0; k < dual.length; k++) dual.set(k, this.sideOf(k) * this.worth(k, price));
     const correct = () => {
       for (const [slot, k] of edges.slots.entries()) if (k >= 0) dual.increase(k, -slopes.get(slot));
     };
-    const { price } = this;
     correct();
     this.startGradient();
     if (kinks.ball) gradient.add(price, this.direction.assign(kinks.ball));
@@ -115,8 +115,8 @@ export class Pivoting {
   }
 
   /** What a unit of kink k's slope is worth in the objective. */
-  private worth(k: number): number {
-    return this.inBall(k) ? this.price : 1;
+  private worth(k: number, price: number): number {
+    return this.inBall(k) ? price : 1;
   }
 
   private sideOf(k: number): number {
@@ -147,13 +147,13 @@ export class Pivoting {
 
   /** Frees the active kink whose edge falls most steeply, to the side that its multiplier asks for. */
   private releaseWorst(): boolean {
-    const { edges } = this;
+    const { edges, price } = this;
     const { low, high } = this.kinks;
     let [worst, steepest, rises] = [-1, 0, false];
     for (let slot = 0; slot < edges.slots.length; slot++) {
       const k = edges.slots[slot];
       if (k < 0) continue;
-      const worth = this.worth(k);
+      const worth = this.worth(k, price);
       if (!(worth > 0)) continue;
       const slope = this.sideOf(k) - this.slopes.get(slot) / worth;
       const excess = Math.max(slope - high[k], low[k] - slope);
@@ -191,9 +191,8 @@ export class Pivoting {
     const { simd } = this.workspace;
     const count = above.length;
     rates.setProduct(kinks.matrix, direction);
-    let [slope, curvature] = [0, 0];
-    for (let j = 0; j < z.length; j++) slope += this.gradient.get(j) * direction.get(j);
-    for (let j = 0; j < cols; j++) curvature += kinks.curvature * direction.get(j) ** 2;
+    let slope = this.gradient.dot(direction);
+    const curvature = kinks.curvature && kinks.curvature * direction.part(0, cols).dot(direction);
 
     this.ratioTest(0, rows, TIGHT * rates.part(0, rows).largestMagnitude());
     this.ratioTest(rows, count - rows, TIGHT * direction.largestMagnitude());

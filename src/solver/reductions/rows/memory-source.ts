@@ -27,7 +27,8 @@ export class MemorySource implements RowSource<never> {
   private readonly freeLast: () => void;
   /** How little each row's loss moves with w. A long row is uncertain even far from a kink. */
   private readonly inverseLengths: Float64Array;
-  private readonly meanLength: number = 0;
+  private readonly meanLength: number;
+  private readonly masses: Float64Array;
 
   constructor(readonly certificate: LinearCertificate) {
     const { problem } = certificate;
@@ -44,26 +45,27 @@ export class MemorySource implements RowSource<never> {
       columnNorms.map((norm) => (norm > 0 ? norm ** -2 : 0)),
     );
     matrix.rowSquares(weights.address, squares.address);
-    this.inverseLengths = squares.read();
-    for (let i = 0; i < this.rows; i++) {
-      const length = Math.sqrt(1 + this.inverseLengths[i]);
-      this.inverseLengths[i] = 1 / length;
-      this.meanLength += problem.p[i] * length;
+    const [inverseLengths, { p }] = [squares.read(), problem];
+    let meanLength = 0;
+    for (let i = 0; i < p.length; i++) {
+      const length = Math.sqrt(1 + inverseLengths[i]);
+      inverseLengths[i] = 1 / length;
+      meanLength += p[i] * length;
     }
+    [this.inverseLengths, this.meanLength, this.masses] = [inverseLengths, meanLength, stratumMasses(problem)];
   }
 
   /** Long rows are drawn more often, since a few outliers can decide the solution. */
   sample(size: number) {
-    const { problem } = this;
+    const { problem, masses, inverseLengths, meanLength } = this;
     const { strata, p } = problem;
-    const masses = stratumMasses(problem);
     const rates = masses.map((mass) => (size * Math.max(mass, STRATUM_SHARE)) / mass);
     const [kept, weights] = [new Int32Array(this.rows), new Float64Array(this.rows)];
     const totals = new Float64Array(masses.length);
     let count = 0;
     for (let i = 0; i < this.rows; i++) {
       const stratum = strata[i];
-      const chance = Math.min(1, (rates[stratum] * p[i]) / (this.inverseLengths[i] * this.meanLength));
+      const chance = Math.min(1, (rates[stratum] * p[i]) / (inverseLengths[i] * meanLength));
       if (scattered(i + 1) >= chance && totals[stratum] > 0) continue;
       weights[count] = p[i] / chance;
       kept[count++] = i;
@@ -84,35 +86,39 @@ export class MemorySource implements RowSource<never> {
     const { rows, inverseLengths } = this;
     const { strata, p, risk } = this.problem;
     const kinks = Float64Array.from(new Set(risk.kinks?.(losses, p)));
-    const closeness = (i: number) => -distanceToKinks(losses[i], kinks) * inverseLengths[i];
+    const { closeness, stretches } = placesAmong(kinks, losses, inverseLengths);
     const probes = Math.min(rows, Math.max(PROBES, (30 * rows) / size)) | 0;
     const probed = new Float64Array(probes);
-    for (let k = 0; k < probes; k++) probed[k] = closeness(probes < rows ? Math.floor(scattered(k) * rows) : k);
+    for (let k = 0; k < probes; k++) probed[k] = closeness[probes < rows ? Math.floor(scattered(k) * rows) : k];
     const edge = upperQuantile(probed, undefined, (probes * size) / rows);
 
-    // Far rows are first given their stratum and the kinks below them, as negative numbers.
-    const groups = new Int32Array(rows);
-    const farGroups: number[] = [];
+    // The far rows of each stratum and stretch make one group, which is numbered when the first of them is met.
+    const groups = stretches;
+    const farGroups = new Int32Array(this.masses.length * (kinks.length + 1)).fill(-1);
     let count = 0;
     for (let i = 0; i < rows; i++) {
-      if (closeness(i) >= edge) {
-        groups[i] = count++;
-        continue;
-      }
-      let far = strata[i] * (kinks.length + 1);
-      for (let k = 0; k < kinks.length; k++) far += +(losses[i] > kinks[k]);
-      groups[i] = ~far;
+      const far = strata[i] * (kinks.length + 1) + stretches[i];
+      const isNear = +(closeness[i] >= edge);
+      if (farGroups[far] < 0 && !isNear) farGroups[far] = count++;
+      // A branch on nearness could not be predicted.
+      groups[i] = isNear * count + (1 - isNear) * farGroups[far];
+      count += isNear;
     }
-    if (count > rows / 2) return undefined;
-    for (let i = 0; i < rows; i++) if (groups[i] < 0) groups[i] = farGroups[~groups[i]] ??= count++;
+    if (count > rows / 2 + farGroups.length) return undefined;
     this.freeLast();
     const certificate = this.certificate.aggregate(groups, count, tolerance);
     return certificate && { certificate };
   }
 }
 
-function distanceToKinks(loss: number, kinks: Float64Array): number {
-  let distance = Infinity;
-  for (let k = 0; k < kinks.length; k++) distance = Math.min(distance, Math.abs(loss - kinks[k]));
-  return distance;
+/** For each row: minus its distance to the nearest kink, for its length, and the number of kinks below it. */
+function placesAmong(kinks: Float64Array, losses: Float64Array, inverseLengths: Float64Array) {
+  const [closeness, stretches] = [new Float64Array(losses.length).fill(-Infinity), new Int32Array(losses.length)];
+  for (const kink of kinks)
+    for (let i = 0; i < losses.length; i++) {
+      const own = -Math.abs(losses[i] - kink) * inverseLengths[i];
+      if (own > closeness[i]) closeness[i] = own;
+      stretches[i] += +(losses[i] > kink);
+    }
+  return { closeness, stretches };
 }
