@@ -97,10 +97,9 @@ const bundles = await Promise.all([
   // Finding and loading modules is most of a short run, so this bundle takes in the packages that it always needs.
   build({
     ...common,
-    entryPoints: ["src/cli/main-predict.ts", "src/cli/main-fit.ts", "src/solver/score.ts"],
     outdir: "dist/quick",
     platform: "node",
-    external: externalBut("commander", "papaparse", "pure-rand", "valibot"),
+    external: externalBut("commander", "papaparse", "pure-rand", "valibot", ...ES_ONLY),
     ...quickOptions,
   }),
 ]);

@@ -1,31 +1,36 @@
 // How the bundles of `risksvm predict`, `train` and `tune` differ from the others. bin/risksvm.cjs says why.
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
+import { basename } from "node:path";
 
 /** Commander loads child_process for a kind of subcommand that we have none of. */
 const UNUSED = /^node:child_process$|\/engines\/index\.js$/;
 
-/** Only a kernel model needs it, and with its WebAssembly it would be a third of the bundle. */
-const KERNEL_SCORER = /\/solver\/score\.js$/;
+/** Large parts that few runs need. Each is a file of its own. */
+const ON_FIRST_USE = {
+  score: "./src/solver/score.ts",
+  hyparquet: "hyparquet",
+  "hyparquet-compressors": "hyparquet-compressors",
+};
 
 const withoutUnused = {
   name: "without-unused",
   setup(bundler) {
     bundler.onResolve({ filter: UNUSED }, ({ path }) => ({ path, namespace: "unused" }));
     bundler.onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "" }));
-    bundler.onResolve({ filter: KERNEL_SCORER }, ({ kind }) =>
-      kind === "dynamic-import" ? { path: "../dist/quick/score.cjs", external: true } : undefined,
+    bundler.onResolve({ filter: /\/solver\/score\.js$|^hyparquet/ }, ({ path, kind }) =>
+      kind === "dynamic-import" ? { path: `../dist/quick/${basename(path, ".js")}.cjs`, external: true } : undefined,
     );
   },
 };
 
 export const quickOptions = {
+  entryPoints: { "main-predict": "src/cli/main-predict.ts", "main-fit": "src/cli/main-fit.ts", ...ON_FIRST_USE },
   format: "cjs",
   splitting: false,
   minify: true,
   // A script that is started from its bytecode cannot call import().
   supported: { "dynamic-import": false },
-  entryNames: "[name]",
   outExtension: { ".js": ".cjs" },
   plugins: [withoutUnused],
 };
