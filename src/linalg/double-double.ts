@@ -25,6 +25,7 @@ function upperHalf(x: number): number {
 export class DoubleDoubles {
   readonly high: Float64Array;
   readonly low: Float64Array;
+  private isListed?: Uint8Array;
 
   constructor(length: number) {
     [this.high, this.low] = [new Float64Array(length), new Float64Array(length)];
@@ -69,18 +70,21 @@ export class DoubleDoubles {
       this.addProduct(i, -high[k], -low[k], x.high[indices[k]], x.low[indices[k]]);
   }
 
-  /** Moves out the entries at the indices that any of the parts has, in increasing order, and leaves zeros. */
-  take(parts: readonly SparseEntries[]): SparseEntries {
-    const { high, low } = this;
-    const found: [index: number, high: number, low: number][] = [];
+  /** Moves out the entries, in increasing order, at the indices above `after` that any of the parts has. */
+  take(parts: readonly SparseEntries[], after = -1): SparseEntries {
+    this.isListed ??= new Uint8Array(this.high.length);
+    const { isListed } = this;
+    const taken = noEntries();
     for (const { indices } of parts)
       for (const i of indices) {
-        if (high[i] === 0) continue;
-        found.push([i, high[i], low[i]]);
-        this.set(i, 0);
+        if (i > after && !isListed[i]) taken.indices.push(i);
+        isListed[i] = +(i > after);
       }
-    const taken = noEntries();
-    for (const entry of found.sort(([i], [j]) => i - j)) append(taken, ...entry);
+    for (const i of taken.indices.sort((a, b) => a - b)) {
+      taken.high.push(this.high[i]);
+      taken.low.push(this.low[i]);
+      this.high[i] = this.low[i] = isListed[i] = 0;
+    }
     return taken;
   }
 }

@@ -38,7 +38,9 @@ export class QuasiDefiniteFactors {
       if (!(column.high[j] * Math.sign(diagonal[j]) > 0)) return false;
       pivots.set(j, column.high[j], column.low[j]);
       column.set(j, 0);
-      columns[j] = column.take([lower[j], ...waiting[j].map((k) => columns[k])]);
+      // Only its children in the elimination tree, whose first entry lies in this row, bring a column new rows.
+      const children = waiting[j].map((k) => columns[k]).filter(({ indices }) => indices[0] === j);
+      columns[j] = column.take([lower[j], ...children], j);
       if (columns[j].indices.length > 0) waiting[columns[j].indices[0]].push(j);
       waiting[j] = [];
       if (work < WORK_PER_STEP) continue;
