@@ -42,3 +42,10 @@ test("it keeps only the support rows, and needs no more than a small cache", () 
   expect(small.objective / large.objective).toBeCloseTo(1, 5);
   expect(large.support.length).toBeLessThan(1.1 * large.dual.filter(Boolean).length);
 });
+
+test("a maximum finds its largest part even if rounding hides that at first", () => {
+  const risk = r.maxOf([r.cvar(0.45), r.meanAbsDev(0.75), r.meanSemiDev(0.9, 2)]);
+  const { status, trace } = onCoefficients(curved(300, 10), { risk, regularizer: [ball], kernel: r.rbf(0.1) }, {});
+  expect(status).toBe("optimal");
+  expect(trace[0].steps).toBeLessThan(80);
+});

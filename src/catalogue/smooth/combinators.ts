@@ -256,6 +256,8 @@ export const smoothMaximum =
     let centres = weights.map(() => 1 / makers.length);
     let [values, temperature, value] = [weights.slice(), 0, 0];
     const gap = () => largest(values) - dot(weights, values);
+    /** How far each part may truly lie above the largest smooth value. Rounding can hide the largest part, which then has no weight. */
+    const hidden = () => values.map((own, k) => Math.max(0, own + parts[k].error().gap - largest(values)));
     return {
       ...risk,
       evaluate(losses) {
@@ -274,9 +276,22 @@ export const smoothMaximum =
         for (const [k, { gradient }] of parts.entries())
           out.add((weights[k] * (gradient.dot(v) - mean)) / temperature, gradient);
       },
-      error: () => totalError([risk.error(), { proximal: Math.abs(dot(weights, values) - value), gap: gap() }]),
+      error: () =>
+        totalError([
+          risk.error(),
+          {
+            proximal: Math.abs(dot(weights, values) - value),
+            gap:
+              gap() +
+              dot(
+                weights.map((weight) => 1 - weight),
+                hidden(),
+              ),
+          },
+        ]),
       recentre(factor, enough) {
-        risk.recentre(factor, enough);
+        const excesses = hidden();
+        for (const [k, part] of parts.entries()) part.recentre(factor, excesses[k] > enough ? 0 : enough / weights[k]);
         centres = weights.map((weight) => Math.max(weight, LEAST_CENTRE));
         if (gap() > enough) temperature /= Math.sqrt(factor);
       },
