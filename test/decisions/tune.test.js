@@ -127,6 +127,16 @@ test("a candidate that has a model in every fold, but none on all rows, gives wa
   await expect(tune(wide, { ...options, grid: { nu: 0.01 } })).rejects.toThrow(/no candidate.*ended trivial/);
 });
 
+test("many classes of few rows each get only the plain line", async () => {
+  const rows = Array.from({ length: 210 }, (_, i) => ({
+    x: (i % 21) + Math.sin(i),
+    y: Math.cos(i),
+    label: `c${i % 21}`,
+  }));
+  const { candidates } = (await tune(rows, { folds: 2, threads: 1 })).data.tuning;
+  expect([...new Set(candidates.map(({ family }) => family))]).toEqual(["logistic, l2"]);
+});
+
 test("a fixed option narrows the search", async () => {
   const { candidates } = (await tune(loans(100), { preset: "logistic", norm: l1() })).data.tuning;
   expect([...new Set(candidates.map(({ family }) => family))]).toEqual(["logistic, l1"]);

@@ -29,7 +29,7 @@ const DENSEST = 0.75;
 /** The held rows are judged in at least this many parts, so that each can judge what the others pick. */
 const LEAST_PARTS = 4;
 
-type Runner = Omit<Entrant, "trials">;
+type Candidate = Omit<Entrant, "trials">;
 type Stops = Pick<Round, "stop" | "mostNonzeros">;
 
 /** The same table in every round keeps what has been read from it. */
@@ -47,12 +47,12 @@ function foldsToRun({ set, folds }: Search): number {
   return Math.min(folds.count, Math.ceil(share * folds.count));
 }
 
-/** Each runner's trial on each split, unless its family stopped before it. */
-async function run(search: Search, runners: readonly Runner[], splits: readonly number[][], stops?: Stops) {
+/** Each candidate's trial on each split, unless its family stopped before it. */
+async function run(search: Search, candidates: readonly Candidate[], splits: readonly number[][], stops?: Stops) {
   const { set, folds, deadline } = search;
-  const keyOf = ({ point, family }: Runner) => (isApproximate(withOptions(set, point)) ? point.preset : family);
-  const byFamily = (group: Runner[]) => [...groupBy(group, ({ family }) => family).values()];
-  const groups = Array.from(groupBy(runners, keyOf).values(), byFamily);
+  const keyOf = ({ point, family }: Candidate) => (isApproximate(withOptions(set, point)) ? point.preset : family);
+  const byFamily = (group: Candidate[]) => [...groupBy(group, ({ family }) => family).values()];
+  const groups = Array.from(groupBy(candidates, keyOf).values(), byFamily);
   const rounds = splits.flatMap((held) =>
     groups.map((families) => ({ ...stops, held, families: families.map((own) => own.map(({ point }) => point)) })),
   );
@@ -63,12 +63,12 @@ async function run(search: Search, runners: readonly Runner[], splits: readonly 
     signal,
     onTask,
   });
-  const trials = new Map<Runner, (Trial | undefined)[]>();
+  const trials = new Map<Candidate, (Trial | undefined)[]>();
   for (const [g, families] of groups.entries())
     for (const [f, own] of families.entries())
-      for (const [k, runner] of own.entries())
+      for (const [k, candidate] of own.entries())
         trials.set(
-          runner,
+          candidate,
           splits.map((_, place) => outputs[place * groups.length + g][f][k]),
         );
   return trials;
@@ -88,42 +88,44 @@ function partsOf({ set, folds }: Search, count: number): Folds {
 
 const DROPPED: Trial = { status: "stopped", nonzeros: 0 };
 
-/** What the runners have done on the first folds. */
+/** What the candidates have done on the first folds. */
 class Board {
-  readonly runners: Runner[];
+  readonly candidates: Candidate[];
   readonly tests: Int32Array[];
-  private readonly trials = new Map<Runner, (Trial | undefined)[]>();
+  private readonly trials = new Map<Candidate, (Trial | undefined)[]>();
 
   constructor(private readonly search: Search) {
-    this.runners = search.families.flatMap(({ points }, family) => points.map((point) => ({ point, family })));
+    this.candidates = search.families.flatMap(({ points }, family) => points.map((point) => ({ point, family })));
     this.tests = eachFold(search.folds).map((fold) => split(search.folds, [fold]).test);
   }
 
-  /** The folds must be the runners' next. */
-  async run(runners: readonly Runner[], folds: readonly number[], stops?: Stops): Promise<void> {
+  /** The folds must be the candidates' next. */
+  async run(candidates: readonly Candidate[], folds: readonly number[], stops?: Stops): Promise<void> {
     const found = await run(
       this.search,
-      runners,
+      candidates,
       folds.map((fold) => [fold]),
       stops,
     );
-    for (const [runner, own] of found) this.trials.set(runner, [...(this.trials.get(runner) ?? []), ...own]);
+    for (const [candidate, own] of found) this.trials.set(candidate, [...(this.trials.get(candidate) ?? []), ...own]);
   }
 
-  trial(runner: Runner, fold: number): Trial {
-    return this.trials.get(runner)?.[fold] ?? DROPPED;
+  trial(candidate: Candidate, fold: number): Trial {
+    return this.trials.get(candidate)?.[fold] ?? DROPPED;
   }
 
-  finishers(runners: readonly Runner[], count: number): Runner[] {
-    return runners.filter((runner) => this.tests.slice(0, count).every((_, fold) => this.trial(runner, fold).scores));
+  finishers(candidates: readonly Candidate[], count: number): Candidate[] {
+    return candidates.filter((candidate) =>
+      this.tests.slice(0, count).every((_, fold) => this.trial(candidate, fold).scores),
+    );
   }
 
-  /** The runner's scores of the first `count` folds, or else of all rows, where they are 0 unless it ran their fold. */
-  outcomes(runner: Runner, count?: number): Outcomes {
+  /** The candidate's scores of the first `count` folds, or else of all rows, where they are 0 unless it ran their fold. */
+  outcomes(candidate: Candidate, count?: number): Outcomes {
     const { set, folds } = this.search;
     const scores: Float64Array[] = [];
     for (const [fold, rows] of this.tests.entries())
-      for (const [k, own] of (this.trial(runner, fold).scores?.[0] ?? []).entries()) {
+      for (const [k, own] of (this.trial(candidate, fold).scores?.[0] ?? []).entries()) {
         scores[k] ??= new Float64Array(set.truth.length);
         for (let i = 0; i < rows.length; i++) scores[k][rows[i]] = own[i];
       }
@@ -136,21 +138,21 @@ class Board {
       : all;
   }
 
-  /** The loss on each row of the first fold, which the runner must have finished. */
-  readonly firstLosses = once((runner: Runner) => {
+  /** The loss on each row of the first fold, which the candidate must have finished. */
+  readonly firstLosses = once((candidate: Candidate) => {
     const { set } = this.search;
-    const outcomes = outcomesOn(set, this.trial(runner, 0).scores?.[0] ?? [], this.tests[0]);
-    const losses = rowLosses(withOptions(set, runner.point), outcomes);
+    const outcomes = outcomesOn(set, this.trial(candidate, 0).scores?.[0] ?? [], this.tests[0]);
+    const losses = rowLosses(withOptions(set, candidate.point), outcomes);
     return { losses, mean: sum(losses) / massOf(outcomes.weights, losses.length) };
   });
 
   /** Those that are not clearly behind on the first fold, the best first. */
-  leaders(runners: readonly Runner[]): Runner[] {
-    const ranked = this.finishers(runners, 1)
-      .map((runner) => ({ runner, ...this.firstLosses(runner) }))
+  leaders(candidates: readonly Candidate[]): Candidate[] {
+    const ranked = this.finishers(candidates, 1)
+      .map((candidate) => ({ candidate, ...this.firstLosses(candidate) }))
       .filter(({ mean }) => mean < Infinity)
       .sort((a, b) => a.mean - b.mean);
-    return ranked.filter(({ losses }) => !isClearlyWorse(losses, ranked[0].losses)).map(({ runner }) => runner);
+    return ranked.filter(({ losses }) => !isClearlyWorse(losses, ranked[0].losses)).map(({ candidate }) => candidate);
   }
 }
 
@@ -158,51 +160,57 @@ class Board {
  * Whether a sparse line might lead, going by the first fold. It can save no more than the error of estimating all of a
  * full line's coefficients, which Akaike's criterion puts at half their number over the rows, in log-likelihood.
  */
-function sparseMightLead({ set, folds }: Search, board: Board, line: Runner): boolean {
-  const [best] = board.leaders(board.runners);
-  const [loss, least] = [line, best].map((runner) => board.firstLosses(runner).mean);
+function sparseMightLead({ set, folds }: Search, board: Board, line: Candidate): boolean {
+  const [best] = board.leaders(board.candidates);
+  const [loss, least] = [line, best].map((candidate) => board.firstLosses(candidate).mean);
   // Twice that, to be safe.
   const saving = board.trial(line, 0).nonzeros / split(folds, [0]).train.length;
   return loss - saving * (set.options.task === "regression" ? 2 * loss : 1) < least;
 }
 
 /** Runs those that have a chance, by what the cheaper ones have shown. Gives those that are not clearly behind. */
-async function runFirstFold(search: Search, board: Board, stop: Round["stop"]): Promise<Runner[]> {
-  const { runners } = board;
-  const ofFirstLink = ({ point }: Runner) => point.preset === runners[0].point.preset;
-  const curved = runners.filter(({ point }) => point.curves);
-  const sparse = runners.filter(({ point }) => curved.length > 0 && point.norm?.type === "l1");
+async function runFirstFold(search: Search, board: Board, stop: Round["stop"]): Promise<Candidate[]> {
+  const { candidates } = board;
+  const ofFirstLink = ({ point }: Candidate) => point.preset === candidates[0].point.preset;
+  const curved = candidates.filter(({ point }) => point.curves);
+  const sparse = candidates.filter(({ point }) => curved.length > 0 && point.norm?.type === "l1");
   // A second link is tried only where it is likely to win. The first then gets pairs only if its curves alone lead.
-  const later = curved.every(ofFirstLink) ? [] : curved.filter((runner) => ofFirstLink(runner) && runner.point.pairs);
+  const later = curved.every(ofFirstLink)
+    ? []
+    : curved.filter((candidate) => ofFirstLink(candidate) && candidate.point.pairs);
   await board.run(
-    runners.filter((runner) => !later.includes(runner) && !sparse.includes(runner)),
+    candidates.filter((candidate) => !later.includes(candidate) && !sparse.includes(candidate)),
     [0],
     { stop },
   );
   const [leader] = board.leaders(curved.filter(({ point }) => !point.pairs));
   if (leader && ofFirstLink(leader)) await board.run(later, [0], { stop });
 
-  const [line] = board.leaders(runners.filter((runner) => !runner.point.curves && ofFirstLink(runner)));
+  const [line] = board.leaders(candidates.filter((candidate) => !candidate.point.curves && ofFirstLink(candidate)));
   const mostNonzeros = line ? DENSEST * board.trial(line, 0).nonzeros : Infinity;
   if (!line || sparseMightLead(search, board, line)) await board.run(sparse, [0], { stop, mostNonzeros });
   return board.leaders(
-    runners.filter((runner) => !sparse.includes(runner) || board.trial(runner, 0).nonzeros <= mostNonzeros),
+    candidates.filter((candidate) => !sparse.includes(candidate) || board.trial(candidate, 0).nonzeros <= mostNonzeros),
   );
 }
 
-/** Runs the folds that are needed. Gives their number, and the runners that are still in the race. */
+/** Runs the folds that are needed. Gives their number, and the candidates that are still in the race. */
 async function runFolds(search: Search, board: Board, byLoss: boolean) {
-  const { runners } = board;
+  const { candidates } = board;
   let count = foldsToRun(search);
-  if (!byLoss) await board.run(runners, [0]);
+  if (!byLoss) await board.run(candidates, [0]);
   const inRace = byLoss
     ? await runFirstFold(search, board, count > 1 ? "clearRise" : "rise")
-    : board.finishers(runners, 1);
-  const rankOf = (runner: Runner) => inRace.filter(({ family }) => family === runner.family).indexOf(runner);
-  const left = runners.filter((runner) => inRace.includes(runner) && (!byLoss || rankOf(runner) < MOST_OF_FAMILY));
+    : board.finishers(candidates, 1);
+  const rankOf = (candidate: Candidate) =>
+    inRace.filter(({ family }) => family === candidate.family).indexOf(candidate);
+  const left = candidates.filter(
+    (candidate) => inRace.includes(candidate) && (!byLoss || rankOf(candidate) < MOST_OF_FAMILY),
+  );
   await board.run(left, eachFold(search.folds).slice(1, count));
   // Against the clock, a fold counts only if all ran it.
-  while (count > 1 && left.some((runner) => board.trial(runner, count - 1).reason === OUT_OF_TIME.reason)) count--;
+  while (count > 1 && left.some((candidate) => board.trial(candidate, count - 1).reason === OUT_OF_TIME.reason))
+    count--;
   return { count, left };
 }
 
@@ -222,9 +230,9 @@ export async function race(search: Search, hasMetric: boolean): Promise<Results>
   const { count, left } = await runFolds(search, board, byLoss);
 
   /** The trial with its scores replaced by what they come to on each of `all`. */
-  const judged = (runner: Runner, { scores, ...trial }: Trial, all: () => Outcomes[]): Judged => {
+  const judged = (candidate: Candidate, { scores, ...trial }: Trial, all: () => Outcomes[]): Judged => {
     if (!scores) return trial;
-    const [own, outcomes] = [withOptions(set, runner.point), all()];
+    const [own, outcomes] = [withOptions(set, candidate.point), all()];
     return {
       ...trial,
       values: outcomes.map((one) => taskOf(own).judge(own, criterion, one)),
@@ -233,29 +241,33 @@ export async function race(search: Search, hasMetric: boolean): Promise<Results>
   };
   const parts = partsOf(search, count);
   const partRows = eachFold(parts).map((part) => rowsIn(parts, (own) => own === part));
-  const entrants = board.runners.map((runner): Entrant => {
-    const outcomes = board.outcomes(runner);
+  const entrants = board.candidates.map((candidate): Entrant => {
+    const outcomes = board.outcomes(candidate);
     const trials = partRows.map((rows) =>
-      judged(runner, board.trial(runner, folds.foldOf[rows[0]]), () => [outcomesOfRows(outcomes, rows)]),
+      judged(candidate, board.trial(candidate, folds.foldOf[rows[0]]), () => [outcomesOfRows(outcomes, rows)]),
     );
-    if (trials.some(({ reason }) => reason)) return { ...runner, trials };
-    if (!left.includes(runner)) return { ...runner, trials, standing: "dropped" };
-    return { ...runner, trials, ...(isApproximate(withOptions(set, runner.point)) && { standing: "approximate" }) };
+    if (trials.some(({ reason }) => reason)) return { ...candidate, trials };
+    if (!left.includes(candidate)) return { ...candidate, trials, standing: "dropped" };
+    return {
+      ...candidate,
+      trials,
+      ...(isApproximate(withOptions(set, candidate.point)) && { standing: "approximate" }),
+    };
   });
 
   const rerun = async (splits: readonly number[][]) => {
     const again = await run(search, left, splits);
-    return board.runners.map((runner, k): Entrant => {
+    return board.candidates.map((candidate, k): Entrant => {
       const trials = splits.map((held, place) => {
-        const trial = again.get(runner)?.[place] ?? DROPPED;
-        return judged(runner, trial, () =>
+        const trial = again.get(candidate)?.[place] ?? DROPPED;
+        return judged(candidate, trial, () =>
           held.map((fold, j) => outcomesOn(set, trial.scores?.[j] ?? [], board.tests[fold])),
         );
       });
       return { ...entrants[k], trials };
     });
   };
-  const heldOutcomes = (place: number) => board.outcomes(board.runners[place], count);
+  const heldOutcomes = (place: number) => board.outcomes(board.candidates[place], count);
   return {
     search: {
       ...search,

@@ -22,6 +22,8 @@ const LOOSENESS = { curves: [0.3, 1], pairs: [0.3, 1, 3, 10, 40] };
 const COUNTS = { l2: 5, l1: 7 };
 /** With more columns than this, or than rows, there is little to learn a curve from and nobody to read them. */
 const MOST_CURVES = 1000;
+/** Each class has weights of its own. With more classes than this, of fewer rows each, only the plain line earns its time. */
+const THIN = { classes: 20, rows: 30 };
 
 /** An amount with a tail this long is usually a product of effects. That of an exponential variable is 2. */
 const LEAST_SKEWNESS = 1;
@@ -43,12 +45,16 @@ function presetsOf({ options, truth, exposure }: TrainingSet): PresetName[] {
   return skewness > LEAST_SKEWNESS && smallest(amounts) >= 0 && !options.logLabel ? ["ridge", "poisson"] : ["ridge"];
 }
 
-function triesCurves({ options, plans, table, truth }: TrainingSet): boolean {
+const isSpreadThin = ({ labelling: { classes }, truth }: TrainingSet) =>
+  classes.length > THIN.classes && truth.length < THIN.rows * classes.length;
+
+function triesCurves(set: TrainingSet): boolean {
+  const { options, plans, table, truth } = set;
   if (options.curves === false || hasCurves(options)) return options.curves !== false;
   const { signs, ...others } = guardsOf(options) ?? {};
   // The other guards and norms cost many times as much with curves, so there they must be asked for.
   const isQuick = Object.keys(others).length === 0 && !options.norm && options.intercept !== false;
-  return isQuick && !table.indexed && plans.length <= Math.min(MOST_CURVES, truth.length);
+  return isQuick && !isSpreadThin(set) && !table.indexed && plans.length <= Math.min(MOST_CURVES, truth.length);
 }
 
 /** What all candidates have, unless the options say otherwise: one problem for all classes, and the parts of dates. */
@@ -76,7 +82,7 @@ export function* shapesOf(set: TrainingSet): Steps<Family[]> {
   const ranges = yield* Ranges.of(straight);
   const blocks: (Block & Pick<FitOptions, "norm">)[] = [];
   for (const [k, preset] of presetsOf(set).entries()) {
-    const norms = fixed.norm ? [fixed.norm] : k > 0 ? [l2()] : [l2(), l1()];
+    const norms = fixed.norm ? [fixed.norm] : k > 0 || isSpreadThin(set) ? [l2()] : [l2(), l1()];
     for (const norm of needsCurves(set) ? [] : norms)
       blocks.push({ preset, norm, ...(set.options.pairs && { curves: false, pairs: 0 }) });
     if (!needsCurves(set) && !triesCurves(set)) continue;
