@@ -15,8 +15,8 @@ let matrix: usize;
 let rowBytes: usize;
 let gradient: usize;
 let curvature: usize;
-let riseBar: usize;
-let fallBar: usize;
+let riseMask: usize;
+let fallMask: usize;
 let values: usize;
 let lows: usize;
 let highs: usize;
@@ -49,8 +49,8 @@ function update(from: usize, to: usize, step: f32, rising: usize, falling: usize
   const mask = i32x4.splat(~PLACE_BITS);
   const four = i32x4.splat(4);
   const slopes = gradient;
-  const rises = riseBar;
-  const falls = fallBar;
+  const rises = riseMask;
+  const falls = fallMask;
   let best = -BLOCKED;
   let highest = f32x4.splat(-BLOCKED);
   for (let block = from; block < to; block += BLOCK) {
@@ -79,7 +79,7 @@ function findPartner(from: usize, to: usize, i: usize, row: usize): bool {
   const four = i32x4.splat(4);
   const slopes = gradient;
   const curvatures = curvature;
-  const falls = fallBar;
+  const falls = fallMask;
   let best: f32 = 1e-37;
   for (let block = from; block < to; block += BLOCK) {
     let places = i32x4(0, 1, 2, 3);
@@ -135,8 +135,8 @@ function entropyStep(i: usize, j: usize, gain: f64, pairCurvature: f64, room: f6
 
 function refresh(k: usize, entropy: f64): void {
   const value = load<f64>(values + 2 * k);
-  store<f32>(riseBar + k, value < load<f64>(highs + 2 * k) ? 0 : -BLOCKED);
-  store<f32>(fallBar + k, value > load<f64>(lows + 2 * k) ? 0 : -BLOCKED);
+  store<f32>(riseMask + k, value < load<f64>(highs + 2 * k) ? 0 : -BLOCKED);
+  store<f32>(fallMask + k, value > load<f64>(lows + 2 * k) ? 0 : -BLOCKED);
   // Near an end an entropy flattens so fast that its true curvature would hide a good step.
   const own = entropy > 0 ? min(entropy * entropyCurvature(k, 0), 16) : 0;
   store<f32>(curvature + k, load<f32>(matrix + (k >> 2) * rowBytes + k) + <f32>own);
@@ -158,8 +158,8 @@ export function movePairs(problem: PairProblem, size: i32, split: i32, entropy: 
   rowBytes = bytes(problem.stride) >> 1;
   gradient = problem.gradient;
   curvature = problem.curvature;
-  riseBar = problem.riseBar;
-  fallBar = problem.fallBar;
+  riseMask = problem.riseMask;
+  fallMask = problem.fallMask;
   values = problem.values;
   lows = problem.lows;
   highs = problem.highs;

@@ -8,8 +8,8 @@ export class PairProblem {
   gradient!: usize;
   /** Room for three more vectors of singles. */
   curvature!: usize;
-  riseBar!: usize;
-  fallBar!: usize;
+  riseMask!: usize;
+  fallMask!: usize;
   /** u and its bounds, in double precision. */
   values!: usize;
   lows!: usize;

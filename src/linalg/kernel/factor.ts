@@ -48,10 +48,10 @@ export function* factorKernel(kernel: KernelMatrix, limit: number, rows?: number
     yield* kernel.addBlock(proposed, proposed, schur);
     yield* addProduct(workspace, schur, knownParts, knownParts.transposed(), -1);
     const least = LEAST_PIVOT * residuals[proposed[0]];
-    const hurdles = gather(residuals, proposed).map((residual, k) =>
+    const thresholds = gather(residuals, proposed).map((residual, k) =>
       Math.max(least, ROUNDING * diagonal[proposed[k]], k && residual * random()),
     );
-    const { chosen, lower } = accept(workspace, schur, hurdles, limit - pivots.length);
+    const { chosen, lower } = accept(workspace, schur, thresholds, limit - pivots.length);
     const added = chosen.map((k) => proposed[k]);
 
     const addedParts = pickRows(workspace, knownParts, chosen).transposed();
@@ -84,8 +84,8 @@ function propose(residuals: Float64Array, count: number, random: () => number): 
   return Int32Array.from(rows);
 }
 
-/** Factors the proposals one by one, and skips each whose residual has fallen to its hurdle. */
-function accept(workspace: Workspace, schur: Block, hurdles: Float64Array, room: number) {
+/** Factors the proposals one by one, and skips each whose residual has fallen to its threshold. */
+function accept(workspace: Workspace, schur: Block, thresholds: Float64Array, room: number) {
   const lower = Block.zeros(workspace, schur.rows, schur.rows);
   const { f64, simd } = workspace;
   const chosen: number[] = [];
@@ -94,7 +94,7 @@ function accept(workspace: Workspace, schur: Block, hurdles: Float64Array, room:
     for (const [j, other] of chosen.entries())
       f64[row / 8 + j] = (f64[schur.at(k, other) / 8] - simd.dot(row, lower.at(j), j)) / f64[lower.at(j, j) / 8];
     const residual = f64[schur.at(k, k) / 8] - simd.dot(row, row, chosen.length);
-    if (!(residual > hurdles[k])) continue;
+    if (!(residual > thresholds[k])) continue;
     f64[row / 8 + chosen.length] = Math.sqrt(residual);
     chosen.push(k);
   }

@@ -26,6 +26,7 @@ const DAMPING = 1e-10;
 
 export class KernelHessian implements PositiveOperator {
   readonly size: number;
+  readonly work: number;
   /** The multiplications of the factors so far. */
   factoringWork = 0;
   /** H·intercept, and the curvature of b. */
@@ -43,13 +44,9 @@ export class KernelHessian implements PositiveOperator {
     private readonly blockBytes: number,
   ) {
     const { problem, cache, f } = iterate;
-    this.size = f.length;
+    [this.size, this.work] = [f.length, cache.coefficients.length ** 2];
     [this.coupling, this.image, this.product] = Vector.several(problem.workspace, 3, problem.p.length);
     this.diagonal = Vector.of(problem.workspace, cache.kernel.diagonal());
-  }
-
-  get work(): number {
-    return this.diagonal.length ** 2;
   }
 
   /** Replaces a function by the Hessian's inverse times it, roughly. */
@@ -95,6 +92,7 @@ export class KernelHessian implements PositiveOperator {
     return this.iterate.dot(this.at(a), this.at(b));
   }
 
+  /** Samples as many of the active rows as the budget pays for, each in proportion to its curvature. */
   private *factor(): Steps {
     const { iterate, diagonal } = this;
     const { cache, weight, problem } = iterate;

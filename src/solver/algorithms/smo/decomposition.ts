@@ -1,5 +1,6 @@
 // Each round optimises a working set, and then brings the kernel sums of all rows up to date in double precision. So
-// after every round there is an exact primal point and a feasible dual one, whatever the working set's block held.
+// after every round there is an exact primal point and a feasible dual one, whatever the working set's block held. A round
+// whose pairs were slow ends with Newton's step on the free variables.
 import { coefficientsOf } from "../../../certificate/kernel.js";
 import type { ColumnCache } from "../../../linalg/kernel/column-cache.js";
 import { randomSource } from "../../../linalg/kernel/factor.js";

@@ -51,9 +51,9 @@ export class Subproblem {
     const stretch = 2 ** Math.round(Math.log2(curvatureUnit / state.violation));
     const slopeUnit = curvatureUnit / stretch;
 
-    const [gradient, curvature, riseBar, fallBar] = Vector.several(workspace, 4, size / 2);
+    const [gradient, curvature, riseMask, fallMask] = Vector.several(workspace, 4, size / 2);
     const [values, lows, highs, softness] = Vector.several(workspace, 4, size);
-    const vectors = { gradient, curvature, riseBar, fallBar, values, lows, highs, softness };
+    const vectors = { gradient, curvature, riseMask, fallMask, values, lows, highs, softness };
     const problem = workspace.record("PairProblem", { matrix: block, stride: block.stride, ...vectors });
     const slopes = gradient.singles;
     const blockCost = size * size * STEP_COST;
