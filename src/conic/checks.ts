@@ -1,14 +1,14 @@
 // What a vector proves about the program "minimise c·x + quadratics, with A·x + A₀ in the cones". Nothing here trusts
 // the vector, or knows where it came from.
 
-import { dot, smallest } from "../linalg/arrays.js";
+import { dot, largest, smallest } from "../linalg/arrays.js";
 import { Vector } from "../linalg/vector.js";
 import { type Layout, sizeOf } from "./layout.js";
 import type { Operator } from "./operator.js";
 
 export interface DualBound {
   readonly value: number;
-  /** How far rounding may move the value: that of Mᵀλ, and ε times the number and the size of the terms of A₀·z. */
+  /** How far rounding may move the value: that of Mᵀλ, and that of the sum itself. */
   readonly rounding: number;
   /** λ, the slope in the inputs on the loss side. */
   readonly dual: Float64Array;
@@ -44,14 +44,35 @@ function sizeOfResidual({ columnNorms }: Operator, residual: Vector, unitOf: (no
   return size;
 }
 
+/**
+ * How far the residual may lower the bound. Where the objective is nearly level, a weight can be near 0 in x but not at
+ * the optimum, so each counts as the largest one, or as large as gives the largest term of a score, whichever is less.
+ */
+function worthOfResidual({ columnNorms }: Operator, residual: Vector, x: Vector): number {
+  const [errors, w] = [residual.values, x.part(0, columnNorms.length).values.map(Math.abs)];
+  const [mostWeight, mostTerm] = [largest(w), largest(w.map((size, j) => size * columnNorms[j]))];
+  let worth = residual.part(w.length).absoluteDot(x.part(w.length));
+  for (let j = 0; j < w.length; j++)
+    worth += Math.abs(errors[j]) * (columnNorms[j] > 0 ? Math.min(mostWeight, mostTerm / columnNorms[j]) : mostWeight);
+  return worth;
+}
+
+/** The classical bound on the rounding of the dual objective at z/τ: ε times the number and the size of its terms. */
+export const roundingOfSum = ({ layout, costConstant, constants }: Operator, z: Vector, tau = 1) =>
+  Number.EPSILON * layout.rowCount * (Math.abs(costConstant) + constants.absoluteDot(z) / tau);
+
 /** The dual objective at z, if z is inside the dual cones and Aᵀz = c to rounding. x is about the optimum. */
 export function dualBound(operator: Operator, z: Vector, x: Vector, scale: number): DualBound | undefined {
   const { workspace, layout, cost } = operator;
-  const [error, size] = workspace.scoped(() => {
+  const [error, size, worth] = workspace.scoped(() => {
     const residual = Vector.zeros(workspace, layout.variableCount);
     operator.applyTransposed(z, residual);
     residual.add(-1, cost);
-    return [residual.absoluteDot(x), sizeOfResidual(operator, residual, (norm) => Math.max(1, norm))];
+    return [
+      residual.absoluteDot(x),
+      sizeOfResidual(operator, residual, (norm) => Math.max(1, norm)),
+      worthOfResidual(operator, residual, x),
+    ];
   });
   // Merely computing Mᵀλ errs by ε times its terms, which tells where large columns cancel in the scores.
   const scoreTerms = dot(operator.columnNorms, x.part(0, operator.matrix.cols).values.map(Math.abs));
@@ -63,9 +84,8 @@ export function dualBound(operator: Operator, z: Vector, x: Vector, scale: numbe
   const multipliers = z.read();
   // Most bounds are soon replaced, so their vectors are worked out only on request.
   return {
-    value: operator.costConstant - operator.constants.dot(z) - operator.quadraticCost(z, -1) - error,
-    rounding:
-      noise + Number.EPSILON * layout.rowCount * (Math.abs(operator.costConstant) + operator.constants.absoluteDot(z)),
+    value: operator.costConstant - operator.constants.dot(z) - operator.quadraticCost(z, -1) - worth,
+    rounding: noise + roundingOfSum(operator, z),
     multipliers,
     get dual() {
       return operator.slopes(multipliers, "input") ?? new Float64Array(operator.matrix.rows);

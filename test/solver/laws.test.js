@@ -128,8 +128,9 @@ test.each([
   ["a bound that a slightly infeasible point would undercut", [101643, 102138], "optimal"],
   ["an optimum of 1e15 under constraints that can be met", [104096], "optimal"],
   ["a worst case in which one row has a probability of 1e-9", [110049], "optimal"],
-  ["an optimum far below the rounding of its terms", [101017, 113071], "optimal"],
+  ["an optimum far below the rounding of its terms", [101017, 113071, 201015], "optimal"],
   ["an optimum at which large columns cancel", [154549], "optimal"],
+  ["an optimum whose weights are far from a nearly optimal iterate's", [202819], "optimal"],
   ["a conflict of constraints on columns from 1e-4 to 1e6", [112205], "infeasible"],
 ])("%s is proved", (_, seeds, status) => {
   for (const seed of seeds) expect(faultOf(solve, seed, { tasks: true, mostRows: 300 })).toEqual({ status });

@@ -2,6 +2,7 @@
 // Andersen, 2022). conic/embedding.ts has its equations. It takes every problem.
 
 import type { ConicForm } from "../../../certificate/conic-form.js";
+import { roundingOfSum } from "../../../conic/checks.js";
 import type { Settings } from "../../../conic/embedding.js";
 import { Embedding } from "../../../conic/embedding.js";
 import type { Request } from "../../../conic/iterate.js";
@@ -80,7 +81,9 @@ function* followPath(search: Search, form: ConicForm, settings: Settings): Steps
     if (record) history?.push(record());
     if (extrapolate(certificate, point)) return "stop";
     // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
-    if (gapEstimate > Math.max(2 * allowance, 1e-9 * Math.abs(costEstimate), 1e-10 * certificate.nullModel.scale)) {
+    const rounding = roundingOfSum(embedding.operator, embedding.point.z, embedding.point.tau);
+    const early = Math.max(1e-9 * Math.abs(costEstimate), 1e-10 * certificate.nullModel.scale, 10 * rounding);
+    if (gapEstimate > Math.max(2 * allowance, early)) {
       if (watched && ++steps % WATCHED_EVERY === 0) yield* certificate.offerPointInSteps(point);
       else certificate.offerLatest = () => certificate.offerPoint(point);
       return "advance";
