@@ -48,7 +48,13 @@ function directSupport(norm: Norm, scales: Float64Array): DirectSupport | undefi
   const unit = mean / rows ** (1 / power);
   const distance = { scales: scaled(scales, 1 / mean), unit, power };
   const largestArgument = (mean / (unit * least)) ** (power - 1) * (mean / least);
-  return withinDivergence(() => ({ family: 4, radius: (unit * rows) / power, largestArgument, distance }));
+  return withinDivergence(() => ({
+    family: 4,
+    radius: (unit * rows) / power,
+    largestArgument,
+    leastArgument: -30,
+    distance,
+  }));
 }
 
 /** The π = p + Aζ with ‖ζ‖ ≤ 1, where A is a number, a diagonal or a positive definite matrix. A 0 holds a row's p. */

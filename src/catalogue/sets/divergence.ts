@@ -56,7 +56,12 @@ const CONJUGATES = {
 };
 
 const byNewton = ({ family, slope }: (typeof CONJUGATES)["kl"], radius: number) =>
-  withinDivergence((p) => ({ family, radius, largestArgument: slope(Math.min(1e15, 1 / smallest(p))) }));
+  withinDivergence((p) => ({
+    family,
+    radius,
+    largestArgument: slope(Math.min(1e15, 1 / smallest(p))),
+    leastArgument: slope(1e-6),
+  }));
 
 const NAMES = Object.keys(SUPPORTS) as (keyof typeof SUPPORTS)[];
 

@@ -13,6 +13,8 @@ export interface Divergence {
   readonly radius: number;
   /** An argument of φ* at which any row would have all the mass. */
   readonly largestArgument: number;
+  /** One at which a row has next to none. */
+  readonly leastArgument: number;
   readonly distance?: { readonly scales: Float64Array; readonly unit: number; readonly power: number };
 }
 
@@ -23,23 +25,23 @@ const MARGIN = 2e-9;
 
 /**
  * The minimum over θ and η of θ + η·radius + η·E φ*((L − θ)/η) (Ben-Tal and others, 2013). A least η rounds the tip
- * at which all the largest losses tie.
+ * at which all the largest losses tie. On the tip it is centred on the last distribution, as a Bregman divergence.
  */
 export const smoothDivergence =
   (around: DivergenceAround): SmoothRiskMaker =>
   ({ workspace, p, width }) => {
-    const { family, radius, largestArgument, distance } = around(p);
-    const [losses, gradient, curvature, response] = Vector.several(workspace, 4, p.length);
+    const { family, radius, largestArgument, leastArgument, distance } = around(p);
+    const [losses, gradient, curvature, response, centres, moved] = Vector.several(workspace, 6, p.length);
     const [masses, sums] = [Vector.of(workspace, p), Vector.zeros(workspace, 6)];
     const outputs = { weights: gradient, curvatures: curvature, arguments: response, sums };
     const shape = { family, unit: 0, power: 0, ...distance, scales: Vector.of(workspace, distance?.scales ?? []) };
     const rows = workspace.record("Reweighting", { ...shape, count: p.length, p: masses, losses, ...outputs });
     let leastLog = Math.log(0.1 * width);
     // θ is the largest loss plus η·level. Both are kept, as the guesses for the next evaluation.
-    let [logPrice, meanArgument, level, lastMean] = [Number.NaN, 0, 0, 0];
+    let [logPrice, meanArgument, level, lastMean, top, proximal] = [Number.NaN, 0, 0, 0, 0, 0];
     let [mass, divergence, conjugates, stiffness, variance, centre, excess] = [0, 0, 0, 0, 0, 0, 0];
 
-    function sweep(top: number, log: number, at: number): [number, number, number] {
+    function sweep(log: number, at: number): [number, number, number] {
       workspace.simd.reweight(rows, top, Math.exp(log), at);
       const [values, total, moment, curvatures, first, second] = sums.values;
       [conjugates, mass, divergence, stiffness] = [values, total, moment - values, curvatures];
@@ -65,15 +67,23 @@ export const smoothDivergence =
       meanArgument = (meanArgument + change) / (1 + rise);
     }
 
-    const gap = () => Math.exp(logPrice) * Math.max(0, (1 - 2 * MARGIN) * radius - divergence);
+    /** E φ* at the centres, if there are any. */
+    let centred: number | undefined;
+    function gap(): number {
+      const [price, least] = [Math.exp(logPrice), Math.exp(leastLog)];
+      if (centred === undefined) return price * Math.max(0, (1 - 2 * MARGIN) * radius - divergence);
+      const change = moved.combine(least / price, losses, -least, centres);
+      return Math.max(0, largest(change.values) - gradient.dot(change));
+    }
     return {
       gradient,
       curvature,
-      evaluate(given) {
+      evaluate(plain) {
+        const given = centred === undefined ? plain : moved.combine(1, plain, Math.exp(leastLog), centres);
         const mean = masses.dot(given);
         follow(given, mean);
         lastMean = mean;
-        const top = largest(losses.assign(given).values);
+        top = largest(losses.assign(given).values);
         // θ is above this.
         const bottom = distance ? smallest(losses.values) : mean;
         // A small radius makes the risk the mean plus about √(2·radius) standard deviations. A distance has u near 1.
@@ -87,7 +97,7 @@ export const smoothDivergence =
           // To first order, a change of η scales every u about their centre.
           const guess = (level + centre) * Math.exp(known - log) - centre;
           const least = Math.max(-largestArgument, (bottom - top) / Math.exp(log) - MARGIN);
-          const found = findRoot((at) => sweep(top, log, at), guess || 0, { least, most: MARGIN });
+          const found = findRoot((at) => sweep(log, at), guess || 0, { least, most: MARGIN });
           [known, level] = [log, found];
           return [excess, -variance / divergence, MARGIN / 2];
         };
@@ -96,7 +106,11 @@ export const smoothDivergence =
         meanArgument = (mean - top) / price - level;
         curvature.scale(1 / price);
         response.multiply(curvature).add(-centre, curvature);
-        return top + price * (level + radius + conjugates);
+        const value = top + price * (level + radius + conjugates);
+        if (centred === undefined) return value;
+        const rounded = value - Math.exp(leastLog) * (radius + centred);
+        proximal = Math.max(0, gradient.dot(plain) - rounded);
+        return rounded;
       },
       hessianProduct(v, out) {
         const price = Math.exp(logPrice);
@@ -104,10 +118,16 @@ export const smoothDivergence =
         if (logPrice > leastLog && variance > 0) out.add((-price * response.dot(v)) / variance, response);
       },
       conjugate: () => (Math.abs(mass - 1) <= EQUATION_ROUNDING && divergence <= radius ? 0 : Infinity),
-      error: () => ({ proximal: gap(), gap: gap() }),
+      error: () => ({ proximal: centred === undefined ? gap() : proximal, gap: gap() }),
       recentre(factor, enough) {
-        // There is no centre to renew, so only a narrower tip can help.
-        if (gap() > enough) leastLog -= 2 * Math.log(Math.max(2, factor));
+        const [isWide, isOnTip] = [gap() > enough, logPrice <= leastLog];
+        const [own, kept, rate] = [losses.values, centres.values, Math.exp(-logPrice)];
+        for (let i = 0; isOnTip && i < own.length; i++)
+          kept[i] = Math.max(leastArgument, (own[i] - top) * rate - level);
+        // A centre does most of the work, and a narrow tip slows the steps. Once the radius binds, the tip is only in the way.
+        if (isOnTip) leastLog -= isWide ? Math.log(factor) / 4 : 0;
+        else if (centred !== undefined) leastLog -= Math.log(4);
+        centred = isOnTip ? conjugates : undefined;
       },
     };
   };
