@@ -23,7 +23,7 @@ export interface RidgeMethod {
   reweigh(weight: number): void;
   /**
    * Improves the iterate, towards the `wanted` share of its present error, and leaves Gλ in the cache. A gap of
-   * `allowance` would end the solve.
+   * `allowance` in the squared problem would end the solve.
    */
   improve(wanted: number, allowance: number): Steps;
   offerDual(): { conjugate: number; bound: number };
@@ -81,6 +81,8 @@ export function* solveByRidge(
     if (upper - certificate.upper + (certificate.lower - lower) > 1e-4 * (certificate.upper - certificate.lower))
       idle = 0;
     const allowance = certificate.allowance(objective);
+    // A point that is stretched to the sphere takes its errors along.
+    const stretch = radius && length > 0 ? Math.max(1, (radius * method.weight) / length) : 1;
     let wanted = (0.3 * allowance) / gap;
     if (!hasFixedWeight(certificate.problem)) {
       const excess = Math.log(radius ? length / method.weight / radius : slope / length);
@@ -91,7 +93,7 @@ export function* solveByRidge(
       }
     }
     yield;
-    yield* method.improve(wanted, allowance);
+    yield* method.improve(wanted, allowance / stretch);
   }
 }
 

@@ -20,7 +20,9 @@ import type { Iterate } from "./iterate.js";
 
 const MOST_PRODUCTS = 200;
 /** The share of the residual that conjugate gradients leave. */
-const REDUCTION = 0.1;
+const REDUCTION = 0.25;
+/** A curvature below this share of the weight is thinned even if there is room for its row. */
+const SLIGHT = 0.3;
 /** The curvature that b has at least, as a share of all the rows'. */
 const DAMPING = 1e-10;
 
@@ -101,8 +103,7 @@ export class KernelHessian implements PositiveOperator {
     this.sample = undefined;
     if (this.budget === 0) return;
     const most = Math.min(Math.cbrt(3 * this.budget), Math.sqrt(this.blockBytes / 12));
-    // Rows whose curvature is slight beside the weight are thinned even if there is room for them.
-    const least = (weight * diagonal.length) / diagonal.sumOfMagnitudes();
+    const least = (SLIGHT * weight * diagonal.length) / diagonal.sumOfMagnitudes();
     const threshold = Math.max(least, curvature.countNonzeros() > most ? curvature.sumOfMagnitudes() / most : 0);
     workspace.simd.thinWeights(curvature.address, curvature.address, threshold, curvature.length);
     const rows = positiveIndices(curvature.values);
