@@ -1,6 +1,6 @@
 // A tile is a list of rows of eight doubles. So is a strip: eight vectors interleaved, one row for each coordinate.
 // Every inner product is summed in the order of its coordinates, so dense and sparse rows give the same bits.
-import { add, bytes, madd, mul, splat, total } from "./lanes";
+import { add, bytes, get, madd, mul, splat, total, totals } from "./lanes";
 import { indexAt } from "./sparse";
 
 /** This much of a strip stays in the first-level cache. */
@@ -259,4 +259,51 @@ export function addColumns(out: usize, from: i32, to: i32, columns: usize, weigh
       v128.store(out + i, add(v128.load(out + i), add(left, right)));
     }
   }
+}
+
+/**
+ * Adds to `out` the part of A·weights that comes from the `width` columns from `first` on, at most four, and from their
+ * mirror image. A is symmetric, and is read only on and below that diagonal block.
+ */
+export function addSymmetricPanel(out: usize, size: i32, columns: usize, weights: usize, first: i32, width: i32): void {
+  for (let j = first; j < first + width; j++)
+    for (let i = first; i < first + width; i++)
+      store<f64>(
+        out + bytes(i),
+        load<f64>(out + bytes(i)) + load<f64>(weights + bytes(j)) * load<f64>(indexAt(columns, j) + bytes(i)),
+      );
+  if (first + width == size) return;
+  const a = indexAt(columns, first);
+  const b = indexAt(columns, first + 1);
+  const c = indexAt(columns, first + 2);
+  const d = indexAt(columns, first + 3);
+  const own = weights + bytes(first);
+  const wa = v128.load64_splat(own);
+  const wb = v128.load64_splat(own, 8);
+  const wc = v128.load64_splat(own, 16);
+  const wd = v128.load64_splat(own, 24);
+  let sa = splat(0);
+  let sb = sa;
+  let sc = sa;
+  let sd = sa;
+  for (let i = bytes(first + 4), end = bytes(size); i < end; i += 16) {
+    // The weights end in zeros, so a last entry that is read twice counts once.
+    const single = i + 8 == end;
+    const weight = v128.load(weights + i);
+    let entry = get(a + i, single);
+    let sum = madd(v128.load(out + i), wa, entry);
+    sa = madd(sa, weight, entry);
+    entry = get(b + i, single);
+    sum = madd(sum, wb, entry);
+    sb = madd(sb, weight, entry);
+    entry = get(c + i, single);
+    sum = madd(sum, wc, entry);
+    sc = madd(sc, weight, entry);
+    entry = get(d + i, single);
+    v128.store(out + i, madd(sum, wd, entry));
+    sd = madd(sd, weight, entry);
+  }
+  out += bytes(first);
+  v128.store(out, add(v128.load(out), totals(sa, sb)));
+  v128.store(out, add(v128.load(out, 16), totals(sc, sd)), 16);
 }

@@ -16,6 +16,11 @@ const ridge = [r.squared(r.l2(), 1e-3)];
 
 test.each([
   ["a kernel", dataOf(3001, 61, twoClasses), { risk: r.hinge(1), regularizer: ridge, kernel: r.rbf(0.02) }],
+  [
+    "a kernel on all rows",
+    dataOf(3001, 5, twoClasses),
+    { risk: r.logistic(1), regularizer: ridge, kernel: r.rbf(0.2) },
+  ],
   ["many classes", dataOf(8001, 131, sixClasses), { loss: r.multiclassLogLoss(), risk: r.mean(), regularizer: ridge }],
   ["Hessians", dataOf(4001, 255, twoClasses), { risk: r.hinge(1), regularizer: ridge }],
 ])("threads change no bit of a solve with %s", (_, data, spec) => {

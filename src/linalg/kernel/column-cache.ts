@@ -14,6 +14,9 @@ const BAND = 64;
 /** The multiplications that adding a held value takes as long as, and the rows of a column that one thread adds at least. */
 const [HELD_COST, LEAST_PIECE] = [6, 1504];
 
+/** A product with over this share of the columns reads a triangle instead, as so many partial sums. */
+const [MOST_COLUMNS, PARTIAL_SUMS] = [0.6, 8];
+
 /** Once the changes add up to this many times the coefficients, their rounding shows, and the sums are made anew. */
 const MOST_CHANGE = 50;
 
@@ -109,7 +112,8 @@ export class ColumnCache {
       (columns[j] ? held : willMove(j) ? moving : resting).push(j);
       this.work += this.costOf(j);
     }
-    this.addHeld(held, changes, out);
+    if (held.length > MOST_COLUMNS * all.length && !columns.includes(0)) this.addBySymmetry(changes, out);
+    else this.addHeld(held, changes, out);
     // Cheap columns make room at once, so that little memory is touched.
     for (let j = 0; j < columns.length && (kernel.cost < CHEAP || vacant.length < moving.length); j++) {
       if (!columns[j] || willMove(j)) continue;
@@ -155,6 +159,21 @@ export class ColumnCache {
       for (const [k, j] of batch.entries()) columns[j] = slots[first + k];
       free();
     }
+  }
+
+  /** With every column held, half of each is enough. The partial sums are the same on any number of threads. */
+  private addBySymmetry(changes: Float64Array, out: Vector): void {
+    const { workspace } = this.kernel;
+    const size = changes.length;
+    workspace.scoped(() => {
+      const [weights, columns] = [workspace.store(changes), workspace.storeIntegers(this.columns)];
+      const sums = Vector.several(workspace, PARTIAL_SUMS, size);
+      workspace.split(PARTIAL_SUMS, (HELD_COST * size ** 2) / 2, (k) => {
+        for (let first = 4 * k; first < size; first += 4 * PARTIAL_SUMS)
+          workspace.simd.addSymmetricPanel(sums[k].address, size, columns, weights, first, Math.min(4, size - first));
+      });
+      for (const sum of sums) out.add(1, sum);
+    });
   }
 
   private addHeld(rows: readonly number[], changes: Float64Array, out: Vector): void {
