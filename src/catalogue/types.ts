@@ -224,6 +224,8 @@ export interface UncertaintySet {
   readonly distributional: boolean;
   /** The members, if there are finitely many. */
   readonly members?: readonly Float64Array[];
+  /** 1 for each row to which some member gives mass, and else 0. Without it, all rows count. */
+  readonly covered?: Float64Array;
   /** A bound on σ(z), the supremum of π·z over the set. */
   support(form: Form, z: Affine, p: Float64Array): Affine;
   /** Lends σ for a search, if it takes no cone program. Each value may start from the one before. */

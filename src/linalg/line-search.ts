@@ -56,11 +56,15 @@ export function minimiseByTangents(f: (t: number) => Tangent, start: number, wid
   for (let round = 0; round < 200 && low.slope < 0 && high.slope > 0; round++) {
     const [span, rise] = [high.at - low.at, high.slope - low.slope];
     const crossing = (low.value - high.value + high.slope * span) / rise;
-    if (best.value - (low.value + low.slope * crossing) <= 1e-13 * Math.abs(best.value) + 1e-15 * width) break;
-    // On a parabola the tangents cross half way. A steep side has values that overflow.
+    // The least that f can be, read off the flatter tangent, since the steeper one cancels.
+    const floor =
+      -low.slope < high.slope ? low.value + low.slope * crossing : high.value - high.slope * (span - crossing);
+    if (Number.isFinite(floor) && best.value - floor <= 1e-13 * Math.abs(best.value) + 1e-15 * width) break;
+    // On a parabola the tangents cross half way. Down an exponential they would creep.
     const isSmooth = Math.abs(crossing / span - 0.5) < 0.1 && round % 4 < 3;
     const step = isSmooth ? (-low.slope * span) / rise : crossing;
-    const at = low.at + (step > 0 && step < span && round % 8 < 7 ? step : span / 2);
+    const isSteep = -low.slope > 1e6 * high.slope && -low.slope > 1e6;
+    const at = low.at + (step > 0 && step < span && !isSteep && round % 8 < 7 ? step : span / 2);
     if (at === low.at || at === high.at) break;
     const tangent = f(at);
     if (tangent.value < best.value) best = tangent;

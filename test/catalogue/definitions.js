@@ -136,7 +136,9 @@ const LOSSES_OF_MEANS = {
 
 /** Over a convex set, the supremum and the minimum over c may change places. */
 function worstCase({ of, over }, losses, p) {
-  if (over.type === "scenarios") return largest(over.probabilities.map((own) => riskOf(of, losses, own)));
+  // A logarithm of a mean is largest at a corner. The form below cancels if the top loss has no mass.
+  const isAtCorner = over.type === "mixture" && of.type === "logSumExp" && !over.constraints;
+  if (over.type === "scenarios" || isAtCorner) return largest(over.probabilities.map((own) => riskOf(of, losses, own)));
   const worst = (v) => largestMean(over, losses.map(v), p);
   if (LOSSES_OF_MEANS[of.type]) return worst(LOSSES_OF_MEANS[of.type](of));
   const top = largest(losses);

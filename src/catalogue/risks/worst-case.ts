@@ -13,6 +13,9 @@ export interface WorstCaseSpec {
   over: SetSpec;
 }
 
+/** A mean above this counts as ∞. A row is cut off at its square, so that a mass of 0 times it is still 0. */
+const HUGE = 1e75;
+
 /** v and v′ at each L − c. */
 function writeTangents(loss: ScalarLoss, losses: Float64Array, c: number, values: Float64Array, slopes: Float64Array) {
   const [[low, high], [kink] = []] = [loss.slopes, loss.kinks];
@@ -20,8 +23,8 @@ function writeTangents(loss: ScalarLoss, losses: Float64Array, c: number, values
   for (let i = 0; i < losses.length; i++) {
     const z = losses[i] - c;
     // Two lines are several times quicker without the calls.
-    slopes[i] = kink === undefined ? loss.slope(z) : low + (high - low) * +(z > kink);
-    values[i] = kink === undefined ? loss.value(z) : level + slopes[i] * (z - kink);
+    slopes[i] = kink === undefined ? Math.min(HUGE ** 2, loss.slope(z)) : low + (high - low) * +(z > kink);
+    values[i] = kink === undefined ? Math.min(HUGE ** 2, loss.value(z)) : level + slopes[i] * (z - kink);
   }
 }
 
@@ -31,7 +34,7 @@ function overShift({ loss, oce }: Separable, support: Support, losses: Float64Ar
   function tangentAt(c: number): Tangent {
     writeTangents(loss, losses, c, values, slopes);
     const { value, distribution } = support(values);
-    return { at: c, value: c + value, slope: 1 - dot(distribution, slopes) };
+    return { at: c, value: value < HUGE ? c + value : Infinity, slope: 1 - dot(distribution, slopes) };
   }
   if (!oce) return tangentAt(0);
   const start = loss.bestShift?.(losses, p) ?? dot(losses, p);
@@ -73,7 +76,8 @@ export function worstOver(set: UncertaintySet, risk: Risk, context: Context): Ri
     smoothed: smoothed && oce ? smoothOverShift(smoothed, 1) : smoothed,
     epigraph(form, losses, p) {
       const shift = oce ? form.variable() : Affine.of(0);
-      const values = loss.epigraph(form, losses.minus(shift));
+      // A row that never counts may have any loss, whose exponential would swamp the rest.
+      const values = loss.epigraph(form, losses.minus(shift).times(set.covered ?? 1));
       return shift.plus(set.support(form, values.plus(form.probe(values)), p));
     },
   };

@@ -12,6 +12,7 @@ export const mixture = defineSet({
   }),
   make(fields, context) {
     const corners = context.set({ type: "scenarios", probabilities: fields.probabilities }, "");
-    return constrained({ ...corners, members: undefined }, fields.constraints, context, false);
+    const covered = context.sample.p.map((_, i) => Number(corners.members?.some((member) => member[i] > 0)));
+    return { ...constrained({ ...corners, members: undefined }, fields.constraints, context, false), covered };
   },
 });

@@ -14,7 +14,7 @@ import { lossesAt } from "../../../problem/evaluate.js";
 import type { Point } from "../../../problem/problem.js";
 import { between, scaledPoint } from "../../../problem/problem.js";
 import type { Search } from "../../algorithm.js";
-import { extrapolate, offerMultipliers, pointOf } from "./offers.js";
+import { earlyGap, extrapolate, offerMultipliers, pointOf } from "./offers.js";
 import { VanishingWeights } from "./vanishing-weights.js";
 
 /** Cuts are made this far from the best point towards the master's, which keeps the master from swinging about. */
@@ -121,8 +121,9 @@ function solveMaster(
     const size = Math.max(Math.abs(costEstimate), 1e-2 * certificate.nullModel.scale);
     const known = Math.min(certificate.upper - Math.max(certificate.lower, costEstimate), size);
     const wanted = Math.max(0.1 * known, 0.2 * certificate.allowance(costEstimate));
-    if (gapEstimate > wanted) return "advance";
+    if (gapEstimate > Math.max(wanted, earlyGap(embedding, certificate.nullModel.scale))) return "advance";
     const bound = yield* offerMultipliers(embedding, form, certificate.nullModel.scale);
+    if (gapEstimate > wanted) return "advance";
     if (bound === undefined) return gapEstimate < 0.1 * certificate.allowance(costEstimate) ? "centre" : "advance";
     return costEstimate - bound > 2 * wanted ? "advance" : "stop";
   }

@@ -2,7 +2,6 @@
 // Andersen, 2022). conic/embedding.ts has its equations. It takes every problem.
 
 import type { ConicForm } from "../../../certificate/conic-form.js";
-import { roundingOfSum } from "../../../conic/checks.js";
 import type { Settings } from "../../../conic/embedding.js";
 import { Embedding } from "../../../conic/embedding.js";
 import type { Request } from "../../../conic/iterate.js";
@@ -13,7 +12,7 @@ import { isFeasibilityProblem } from "../../../problem/problem.js";
 import type { Algorithm, Search } from "../../algorithm.js";
 import { runPlan } from "../../algorithm.js";
 import { cuttingPlanes } from "./cutting-planes.js";
-import { extrapolate, feasiblePointOf, offerMultipliers, pointOf } from "./offers.js";
+import { earlyGap, extrapolate, feasiblePointOf, offerMultipliers, pointOf } from "./offers.js";
 import { settingsFor } from "./settings.js";
 import { VanishingWeights } from "./vanishing-weights.js";
 
@@ -80,10 +79,7 @@ function* followPath(search: Search, form: ConicForm, settings: Settings): Steps
     vanishing.record(point.w, gapEstimate);
     if (record) history?.push(record());
     if (extrapolate(certificate, point)) return "stop";
-    // Bounds are also taken a while before they are needed, in case arithmetic runs out first.
-    const rounding = roundingOfSum(embedding.operator, embedding.point.z, embedding.point.tau);
-    const early = Math.max(1e-9 * Math.abs(costEstimate), 1e-10 * certificate.nullModel.scale, 10 * rounding);
-    if (gapEstimate > Math.max(2 * allowance, early)) {
+    if (gapEstimate > Math.max(2 * allowance, earlyGap(embedding, certificate.nullModel.scale))) {
       if (watched && ++steps % WATCHED_EVERY === 0) yield* certificate.offerPointInSteps(point);
       else certificate.offerLatest = () => certificate.offerPoint(point);
       return "advance";

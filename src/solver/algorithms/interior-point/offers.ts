@@ -2,6 +2,7 @@
 
 import type { ConicForm } from "../../../certificate/conic-form.js";
 import type { LinearCertificate } from "../../../certificate/linear.js";
+import { roundingOfSum } from "../../../conic/checks.js";
 import type { Embedding } from "../../../conic/embedding.js";
 import { primalEstimate, projectDual, projectPrimal } from "../../../conic/projections.js";
 import { largest, largestMagnitude } from "../../../linalg/arrays.js";
@@ -24,6 +25,10 @@ export function* feasiblePointOf(embedding: Embedding, form: ConicForm, problem:
     b: Float64Array.from(form.intercepts, (intercept) => embedding.layout.valueIn(found.x, intercept)),
   };
 }
+
+/** The gap from which bounds are taken even if they are not yet needed, in case arithmetic runs out first. */
+export const earlyGap = ({ operator, point, costEstimate }: Embedding, scale: number) =>
+  Math.max(1e-9 * Math.abs(costEstimate), 1e-10 * scale, 10 * roundingOfSum(operator, point.z, point.tau));
 
 /** Offers the iterate's multipliers, and returns their bound if they were taken. */
 export function* offerMultipliers(embedding: Embedding, form: ConicForm, scale: number): Steps<number | undefined> {
