@@ -280,8 +280,8 @@ export const PLAN: Plan = [
   {
     // Over 6× on meanGini in an l1 ball, 200 × 5,000.
     algorithm: firstOrder,
-    why: "a risk that would take cutting planes, on over 60 columns",
-    applies: ({ risk, p, matrix }) => matrix.cols > 60 && needsCuts(risk, p),
+    why: "a risk that would take cutting planes, on over 60 columns, or 40 if the rows are few",
+    applies: ({ risk, p, matrix }) => matrix.cols > Math.min(60, Math.max(40, matrix.rows / 4)) && needsCuts(risk, p),
   },
   {
     // 31× on logistic under the cvar norm, text of 1,500 × 5,000.
