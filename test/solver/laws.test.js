@@ -119,6 +119,7 @@ test.each([
   ["w = 0 under gini, after cuts at huge losses", [17, 5736], "trivial"],
   ["a worst case over a mixture that leaves out rows with huge losses", [301306, 303288, 319850], "optimal"],
   ["w = 0 under gini, on columns of size 1e-4", [303096], "trivial"],
+  ["an optimum without a regularizer, on columns of size 1e9", [402391], "optimal"],
   ["a ray along which gini is 0", [4348, 5632, 9844], "unbounded"],
 ])("%s is proved", (_, seeds, status) => {
   for (const seed of seeds) expect(faultOf(solve, seed)).toEqual({ status });

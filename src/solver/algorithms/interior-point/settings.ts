@@ -23,7 +23,8 @@ export function* settingsFor(problem: Problem, form: ConicForm): Generator<Setti
   const length = Math.max(1, Math.sqrt(dot(columnNorms, columnNorms)));
   const moderate = Math.max(
     1,
-    length / 100,
+    // Without a term, the weights take whatever size suits the columns.
+    problem.regularizer.terms.length > 0 || problem.constraints.length > 0 ? length / 100 : 1,
     offset && problem.intercept ? Math.sqrt(dot(offset, offset) / offset.length) : 0,
   );
   // Without a regularizer, dependent columns make the matrix singular.
