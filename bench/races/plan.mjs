@@ -17,6 +17,11 @@ const ridge = (rows) => [r.squared(r.l2(), 1 / rows)];
 const lasso = (weight) => [r.penalty(r.l1(), weight)];
 const program = (nu) => ({ risk: r.cvar(1 - nu), regularizer: [r.ball(r.cvarNorm(0.8))] });
 const pairs = (regularizer) => ({ loss: r.pairwiseMargin(), risk: r.hinge(), regularizer });
+const inFives = (cols) =>
+  r.grouped(
+    r.l1(),
+    Array.from({ length: cols }, (_, j) => Math.floor(j / 5)),
+  );
 const steps = (count, specAt) => Array.from({ length: count }, (_, k) => specAt(k));
 
 /** How a rule's `why` begins, and a problem that it is chosen for: a label, an input, and one spec or a path of them. */
@@ -63,6 +68,18 @@ const PROBLEMS = [
     { risk: r.meanSemiDev(1, 2), regularizer: ridge(100) },
   ],
   [
+    "a risk that is not separable and",
+    "meanSemiDev",
+    correlated(10_000, 30),
+    { risk: r.meanSemiDev(1, 2), regularizer: ridge(100) },
+  ],
+  [
+    "a risk that would take",
+    "meanGini, l1",
+    correlated(200, 5_000),
+    { risk: r.meanGini(1), regularizer: [r.ball(r.l1())] },
+  ],
+  [
     "an l1 penalty or signs",
     "multinomial, l1",
     blobs(2_000, 16, 8),
@@ -82,10 +99,16 @@ const PROBLEMS = [
   ],
   ["a piecewise-linear risk on tall", "cvar, cvar norm", correlated(50_000, 20), program(0.5)],
   [
+    "a smooth risk under a group",
+    "logistic, group lasso",
+    correlated(5_000, 100),
+    steps(20, (k) => ({ risk: r.logistic(), regularizer: [r.penalty(inFives(100), 0.1 * 0.85 ** k)] })),
+  ],
+  [
     "a smooth risk under a norm whose",
-    "logistic, sorted l1",
+    "logistic, grouped ball",
     correlated(1_000, 60),
-    { risk: r.logistic(), regularizer: [r.penalty(r.sortedL1(steps(60, (k) => 2 - k / 60)), 0.005)] },
+    { risk: r.logistic(), regularizer: [r.ball(inFives(60), 3)] },
   ],
   ["a smooth risk on tall", "logistic, l1", correlated(20_000, 40), { risk: r.logistic(), regularizer: lasso(1e-3) }],
   [
@@ -126,6 +149,8 @@ export default {
       }
       const data = input.load();
       const time = (plan) => bench.time(() => follow(data, [specs].flat(), plan), 0.4);
+      // The first call compiles the code.
+      follow(data, [specs].flat(), PLAN);
       const [chosen, other] = [await time(PLAN), await time(PLAN.filter((each) => each !== rule))];
       yield {
         ...row,

@@ -146,12 +146,11 @@ export const PLAN: Plan = [
     applies: ({ matrix }) => matrix.cols > 200,
   },
   {
-    // 1.2× on 50 penalties, 5,000 × 400.
+    // 1.4× on 50 penalties, 5,000 × 400.
     algorithm: proximalNewton,
     why: "a lasso path on tall data, whose Hessian never changes",
     applies(problem, start) {
       const { rows, cols } = problem.matrix;
-
       return (
         !!start?.memory &&
         isLeastSquares(problem) &&
@@ -161,13 +160,13 @@ export const PLAN: Plan = [
     },
   },
   {
-    // 1.5× on cvar in an l1 ball, on the spam corpus.
+    // 2.2× on cvar in an l1 ball, text of 6,000 × 30,000.
     algorithm: columnWorkingSetUpTo(100),
     why: "a linear program on text, while few columns are in use",
     applies: isProgramOnText,
   },
   {
-    // 3.5× on cvar in an l1 ball, text of 6,000 × 30,000.
+    // 5× on cvar in an l1 ball, text of 6,000 × 30,000.
     algorithm: firstOrder,
     why: "a linear program on text with many columns in use",
     applies: isProgramOnText,
@@ -206,7 +205,7 @@ export const PLAN: Plan = [
     },
   },
   {
-    // 3× on meanSemiDev and on a worst case of logistic, 10,000 × 30; 1.3× on one of the hinge.
+    // 5× on meanSemiDev, 10,000 × 30.
     algorithm: newton,
     why: "a risk that is not separable and whose rows cannot be aggregated, under the Euclidean norm, on tall data",
     applies(problem) {
@@ -238,7 +237,7 @@ export const PLAN: Plan = [
     },
   },
   {
-    // 2.5× on cvar, 5,000 × 30.
+    // 3× on cvar, 5,000 × 30.
     algorithm: newton,
     why: "a piecewise-linear loss under the Euclidean norm, from afar on a few thousand rows",
     applies(problem, start) {
@@ -253,13 +252,13 @@ export const PLAN: Plan = [
     applies: ({ matrix: { rows, cols } }, start) => rows > (start ? 2.2 : 6) * leastWorkingSet(cols),
   },
   {
-    // 2× on a group lasso path, 500 × 5,000, and over 20× where the columns share a strong factor.
+    // 2.2× on a group lasso path, 5,000 × 100, and over 20× where the columns share a strong factor.
     algorithm: andersonGradient,
     why: "a smooth risk under a group lasso or sorted l1 penalty",
     applies: ({ regularizer }) => regularizer.terms.some(({ norm, slope }) => slope && norm.shrink),
   },
   {
-    // 50× on logistic under sorted l1, 1,000 × 60.
+    // 30× on logistic in a ball of the group lasso, 1,000 × 60.
     algorithm: firstOrder,
     why: "a smooth risk under a norm whose proximal map is far cheaper than its cone program",
     applies: (problem) =>
@@ -278,7 +277,7 @@ export const PLAN: Plan = [
     },
   },
   {
-    // Over 6× on meanGini in an l1 ball, 200 × 5,000.
+    // Over 3× on meanGini in an l1 ball, 200 × 5,000.
     algorithm: firstOrder,
     why: "a risk that would take cutting planes, on over 60 columns, or 40 if the rows are few",
     applies: ({ risk, p, matrix }) => matrix.cols > Math.min(60, Math.max(40, matrix.rows / 4)) && needsCuts(risk, p),
