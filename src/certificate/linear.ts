@@ -119,7 +119,11 @@ export class LinearCertificate extends Certificate<Point> {
       (problem.risk.implicit ? 1e7 : 5e4) * rounding,
     );
     if (-objective > leastFall && !problem.regularizer.confines) this.#acceptRay();
-    if (rounding > 1e-6 * (Math.abs(objective) + nullModel.scale))
+    // Scores this large round a margin away, so that rows which tie can seem to be apart.
+    const isBlurred = Number.EPSILON * size > 1e-3 * Math.max(1, Math.abs(objective) + nullModel.scale);
+    // Only rounding can put an objective far below a bound.
+    const isImpossible = objective < this.lower - 1e-3 * (Math.abs(this.lower) + nullModel.scale);
+    if (isBlurred || isImpossible || rounding > 1e-6 * (Math.abs(objective) + nullModel.scale))
       return { point, objective: Infinity, z, settles: false };
     const settles = this.#bounds.acceptPoint({ ...point, z }, objective);
     return {

@@ -24,7 +24,7 @@ const RETIREMENT = 12;
 /** The method gives up after this many masters in a row that do not narrow the gap by a twentieth. */
 const PATIENCE = 150;
 /** A master that stalls takes the steps of several, and counts as this many. */
-const STALL = 50;
+const STALL = 15;
 
 /** A point, with each oracle's argument there. */
 interface Trial {
