@@ -121,6 +121,7 @@ test.each([
   ["w = 0 under gini, on columns of size 1e-4", [303096], "trivial"],
   ["an optimum without a regularizer, on columns of size 1e9", [402391], "optimal"],
   ["a ray along which gini is 0", [4348, 5632, 9844], "unbounded"],
+  ["a ray whose risk takes an inner solve", [500613], "unbounded"],
 ])("%s is proved", (_, seeds, status) => {
   for (const seed of seeds) expect(faultOf(solve, seed)).toEqual({ status });
 });

@@ -63,7 +63,7 @@ export function* cuttingPlanes({ certificate }: Search, form: ConicForm, setting
         const excess = dot(slope, master.inputs[k]) - embedding.valueOf(planes.use.bound);
         if (excess <= 1e-6 * sumOfMagnitudes(slope) * length) distanceFactor = Math.min(1e12, 10 * distanceFactor);
       }
-      for (let distance = 1e9; distanceFactor >= 1e9 && distance < 1e30 && !certificate.verdict; distance *= 1e3)
+      for (let distance = 1e9; distanceFactor >= 1e9 && distance < 1e30 && !certificate.verdict; distance *= 10)
         yield* certificate.offerPointInSteps(scaledPoint(point, distance / length));
       // Each weight may take a cut or two to confine.
       if (++rays <= 4 * matrix.cols) idleRounds = 0;
