@@ -35,8 +35,10 @@ function farModels({ data, spec }, { w, b }, distance) {
   const radius = distance * Math.max(1, ...w.map(Math.abs));
   const box = { type: "ball", norm: { type: "linf" }, radius };
   const moved = (k, by) => ({ w, b: b.with(k, b[k] + by * Math.max(1, Math.abs(b[k]))) });
+  // No box holds an intercept back.
+  const boxed = solve(data, { ...spec, regularizer: [...spec.regularizer, box] });
   return [
-    solve(data, { ...spec, regularizer: [...spec.regularizer, box] }),
+    ...(boxed.status === "unbounded" ? [] : [boxed]),
     ...b.flatMap((_, k) => [moved(k, distance), moved(k, -distance)]),
   ];
 }
