@@ -18,10 +18,11 @@ import {
 } from "../problem/problem.js";
 import type { Plan } from "./algorithm.js";
 import { activeSet, rowsToMove } from "./algorithms/active-set/index.js";
+import { isDescendable } from "./algorithms/descent/row-losses.js";
 import { dualCoordinates } from "./algorithms/dual-coordinates/index.js";
 import { andersonGradient, firstOrder } from "./algorithms/first-order.js";
 import { interiorPoint } from "./algorithms/interior-point/index.js";
-import { isDescendable, newton, orthantNewton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
+import { newton, orthantNewton, primalCoordinates, proximalNewton } from "./algorithms/newton.js";
 import { factoringWork } from "./algorithms/patience.js";
 import { columnWorkingSet, columnWorkingSetUpTo } from "./reductions/columns.js";
 import { pairsAsRows } from "./reductions/pairs.js";

@@ -41,6 +41,7 @@ test.each([
     { risk: { type: "worstCase", of: hinge, over: { type: "distance", norm, scale: 0.02 } } },
   ]),
   ["the largest loss", "text", "dual coordinate descent", { risk: { type: "max" } }],
+  ["the mean", "text", "Newton", { risk: { type: "mean" }, intercept: false }],
   ["meanSemiDev", "text", "Newton", { risk: { type: "meanSemiDev", t: 1, k: 2 } }],
   ["a worst case of the hinge", "tall", "Newton", { risk: worst(hinge) }],
   ["cvar of squares", "amounts", "Newton", { risk: { type: "cvar", alpha: 0.7 }, loss: { type: "squaredError" } }],

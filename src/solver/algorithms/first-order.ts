@@ -11,7 +11,8 @@ import { AndersonSteps } from "./descent/anderson-steps.js";
 import { descend } from "./descent/descend.js";
 import { GradientSteps } from "./descent/gradient-steps.js";
 import { stepPrimalDual } from "./descent/primal-dual.js";
-import { isDescendable, isSmooth, isSmoothable } from "./newton.js";
+import { isDescendable } from "./descent/row-losses.js";
+import { isSmooth, isSmoothable } from "./newton.js";
 
 export const firstOrder: Algorithm = {
   name: "accelerated gradient",

@@ -1,7 +1,6 @@
 // Newton's method on risk(link(z)) + γ(w), with a line search, and with a kind of step for each kind of regularizer.
 // Kinks are rounded by the method of multipliers (Rockafellar, 1976).
 
-import { hasClosedDual } from "../../certificate/closed-dual.js";
 import { hasTangentBound } from "../../certificate/tangent.js";
 import { SparseMatrix } from "../../linalg/sparse.js";
 import type { Problem } from "../../problem/problem.js";
@@ -12,18 +11,12 @@ import { LassoSteps } from "./descent/lasso-steps.js";
 import { ModelSteps } from "./descent/model-steps.js";
 import { OrthantSteps, orthantsOf } from "./descent/orthant-steps.js";
 import { RidgeSteps } from "./descent/ridge-steps.js";
-
-/** Whether the loss has a range of slopes to work with, and the problem a closed dual. */
-export function isDescendable(problem: Problem): boolean {
-  const slopes = separableOf(problem)?.loss.slopes;
-  return slopes !== undefined && slopes[0] < slopes[1] && hasClosedDual(problem);
-}
+import { isDescendable } from "./descent/row-losses.js";
 
 export const isSmooth = (problem: Problem) => isDescendable(problem) && !isPolyhedral(problem);
 
 /** Whether some smooth form of the risk is at hand, with a bound to go with it. */
-export const isSmoothable = (problem: Problem) =>
-  hasClosedDual(problem) ? isDescendable(problem) : hasTangentBound(problem);
+export const isSmoothable = (problem: Problem) => isDescendable(problem) || hasTangentBound(problem);
 
 export const newton: Algorithm = {
   name: "Newton",

@@ -10,7 +10,7 @@ import { argumentsAt, correlations, lossesAt, riskOf } from "../../../problem/ev
 import type { Point, Problem } from "../../../problem/problem.js";
 import { isHomogeneous, scaledPoint, separableOf } from "../../../problem/problem.js";
 import type { Algorithm, Start } from "../../algorithm.js";
-import { isDescendable } from "../newton.js";
+import { isDescendable } from "../descent/row-losses.js";
 import { firstGuess } from "./first-guess.js";
 import type { Sums } from "./kinks.js";
 import { type Kinks, kinksOf } from "./kinks.js";

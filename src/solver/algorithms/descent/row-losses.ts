@@ -132,10 +132,16 @@ export class CoupledLosses implements RowLosses {
   }
 }
 
+/** Whether the loss has a range of slopes to work with, and the problem a closed dual. */
+export function isDescendable(problem: Problem): boolean {
+  const slopes = separableOf(problem)?.loss.slopes;
+  return slopes !== undefined && slopes[0] < slopes[1] && hasClosedDual(problem);
+}
+
 /** The losses of a problem, with any kinks rounded as suits the start. `isWarm` says that it is near the optimum. */
 export function rowLossesOf(problem: Problem, start: Start, isWarm: boolean): RowLosses {
   const { workspace, offset, p } = problem;
-  const separable = hasClosedDual(problem) ? separableOf(problem) : undefined;
+  const separable = isDescendable(problem) ? separableOf(problem) : undefined;
   const kink = Math.abs(separable?.loss.kinks?.[0] ?? 0);
   const width = () => {
     const z = argumentsAt(problem, isWarm || offset ? start : bestResponse(problem));

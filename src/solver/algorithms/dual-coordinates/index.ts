@@ -10,7 +10,7 @@ import { type Steps, WORK_PER_STEP } from "../../../linalg/steps.js";
 import { Vector } from "../../../linalg/vector.js";
 import { asSeparable, separableOf } from "../../../problem/problem.js";
 import type { Algorithm, Search } from "../../algorithm.js";
-import { isDescendable } from "../newton.js";
+import { isDescendable } from "../descent/row-losses.js";
 import { generalWork, Patience, SLOW } from "../patience.js";
 import { DualPoint } from "./dual-point.js";
 import { solveFreeRows } from "./free-rows.js";
