@@ -40,7 +40,8 @@ def race(adapter, X, y, request):
 
     def timed(call, own_time=None, reported=None):
         """`own_time` reads the wall time that a general solver reports for itself, and `reported` that of another process."""
-        signal.setitimer(timer, request["cap"])
+        # Another process also starts up and repeats its call, and would run on if this one were ended.
+        signal.setitimer(timer, 0 if reported else request["cap"])
         start, wall = clock(), time.perf_counter()
         result = call()
         seconds, wall = clock() - start, time.perf_counter() - wall
