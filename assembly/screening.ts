@@ -47,11 +47,11 @@ export function screenRows(
   for (let i: usize = 0; i < <usize>rows; i += 2) {
     const place = i << 3;
     const product = mul(splat(share), v128.load(products + place));
-    const holder = f64x2.pmin(
+    const hoelderBound = f64x2.pmin(
       mul(splat(length), v128.load(screen.lengths + place)),
       mul(splat(largest), v128.load(screen.sums + place)),
     );
-    const error = madd(holder, splat(abs(share)), v128.load(errors + place));
+    const error = madd(hoelderBound, splat(abs(share)), v128.load(errors + place));
     // A bound that is not a number fails the test too.
     let isSafe = f64x2.lt(add(f64x2.abs(product), error), splat(floor));
     if (wanted) isSafe = v128.and(isSafe, f64x2.eq(v128.load(wanted + place), splat(0)));

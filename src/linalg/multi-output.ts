@@ -4,7 +4,6 @@ import type { Aggregation, Matrix } from "./matrix.js";
 import type { Steps } from "./steps.js";
 import { SymmetricMatrix } from "./symmetric.js";
 import { type Products, ThinProducts } from "./thin-products.js";
-
 import type { Address, Workspace } from "./workspace.js";
 
 /**

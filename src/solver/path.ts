@@ -54,7 +54,9 @@ export class PathMemory {
 
   /** The start for the solve that follows the last. Along a lasso path it is moved on by the secant. */
   startFor(problem: Problem): Start | undefined {
-    const [last, before] = [this.solutions[0], this.solutions.splice(1)[0]];
+    const [last, before] = this.solutions;
+    // Extrapolation overwrites the earlier solution, so it is used only once.
+    this.solutions = [last];
     const lasso = lassoOf(problem);
     const step = Math.log(last.lasso / lasso);
     const share = step / Math.log(before?.lasso / last.lasso);

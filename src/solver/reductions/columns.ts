@@ -64,9 +64,9 @@ function* generateColumns(search: Search, most: number): Steps {
     for (const j of used) strengths[j] = Number.MAX_VALUE;
     // Along a path, the correlations are known well enough to tell which columns will enter.
     const near = lasso && indicesAbove(strengths, NEAR_PENALTY * lasso);
-    const isForeseen = near && near.length > columns.length && near.length <= size;
-    if ((isForeseen ? near.length : size) > Math.min(most, width / 2 + 1)) return;
-    columns = withWholeGroups(isForeseen ? near : strongest(strengths, size), width, regularizer.grouping);
+    const isPredicted = near && near.length > columns.length && near.length <= size;
+    if ((isPredicted ? near.length : size) > Math.min(most, width / 2 + 1)) return;
+    columns = withWholeGroups(isPredicted ? near : strongest(strengths, size), width, regularizer.grouping);
     const places = placesOfColumns(columns, width, outputs);
     const lifted = ({ w, b }: Point) => ({ w: scatter(w, places, matrix.cols), b });
     const freeColumns = workspace.mark();
@@ -96,7 +96,7 @@ function* generateColumns(search: Search, most: number): Steps {
     if (missing === 0 && tolerance === 0) return;
     // While the gap is mostly the missing columns', an exact solve without them is wasted.
     if (missing === 0) tolerance = 0;
-    else if (hasClosedDual(problem) && size > CHEAP_SIZE && !isForeseen)
+    else if (hasClosedDual(problem) && size > CHEAP_SIZE && !isPredicted)
       tolerance = Math.min(ROUGH, certificate.gap / 30);
     else if (missing < size / 4) tolerance = 0;
   }

@@ -42,13 +42,14 @@ export class AndersonSteps implements Stepper {
     space.centreGradient(gradient.assign(position.gradient));
     let rounds = 0;
     for (let first = 0; rounds < ROUNDS_PER_STEP || this.failures > 0; ) {
-      if (!this.isProgressing()) space.moveTo(here, gradient);
+      if (this.restartIfStalled()) space.moveTo(here, gradient);
       space.stepFrom(here, gradient, this.length, image);
       const size = Math.sqrt(space.inner(residual.combine(1, image, -1, here), residual));
       // The gap falls in step with the residual.
       if (rounds > 0 && size <= needed * first) break;
       first ||= size;
       this.anderson.mix(here.assign(image), residual);
+      // Older iterates would bring back weights that the proximal map has since set to 0.
       const [mixed, shrunk] = [position.weightsOf(here).values, image.values];
       for (let j = 0; j < mixed.length; j++) if (shrunk[j] === 0) mixed[j] = 0;
       space.moveTo(here, gradient);
@@ -57,8 +58,8 @@ export class AndersonSteps implements Stepper {
     return { decrease: Infinity, entries: rounds * (2 * matrix.entries + (20 + 3 * DEPTH) * matrix.cols) };
   }
 
-  /** If not, it has gone back to the best point. */
-  private isProgressing(): boolean {
+  /** The safeguard: records the best point, and returns to it once the objective has stopped falling. Tells whether it did. */
+  private restartIfStalled(): boolean {
     const { position, here, best } = this;
     const objective = position.value + position.problem.regularizer.value(position.weightsOf(here).values);
     if (objective <= this.least + 1e-14 * Math.abs(this.least)) {
@@ -68,9 +69,8 @@ export class AndersonSteps implements Stepper {
       here.assign(best);
       this.anderson.restart();
       [this.length, this.failures] = [this.length / 3, 0];
-
-      return false;
+      return true;
     }
-    return true;
+    return false;
   }
 }

@@ -13,13 +13,13 @@ import { SharedFactor } from "./shared-factor.js";
 import { Woodbury } from "./woodbury.js";
 
 const MOST_PRODUCTS = 500;
-/** Up to this many for a system, the columns are about white, and a shared factor does more harm than good. */
+/** If a system takes at most this many products, the columns are nearly uncorrelated, and a shared factor does more harm than good. */
 const FEW_PRODUCTS = 10;
 /** A system that takes more is too ill-conditioned for single precision. */
 const MOST_SINGLE_PRODUCTS = 100;
 /** With the whole diagonal, the preconditioner would spread out the many eigenvalues that equal the ridge. */
 const DIAGONAL_SHARE = 0.01;
-/** There are none of those if the rows far outnumber the columns. */
+/** With far more rows than columns, few eigenvalues equal the ridge, so more of the diagonal helps. */
 const TALL_DIAGONAL_SHARE = 0.5;
 /** One factor for all outputs saves enough products to be worth this many times as much as they have cost. */
 const JOINT = 4;
@@ -40,11 +40,12 @@ export class NewtonCg implements PositiveOperator {
   /** For coupled rows, each output's mean row by curvature, which Jacobi's preconditioner takes out with the intercept. */
   private readonly means?: Vector;
   private factors?: ColumnFactors | Woodbury;
-  /** Until those pay, it takes the place of Jacobi's on the weights. */
-  private common?: SharedFactor;
-  private lastProducts = 0;
   /** Where their memory begins. */
   private bottom?: Address;
+  /** Until those factors pay, this one replaces Jacobi's preconditioner on the weights. */
+  private sharedFactor?: SharedFactor;
+  /** The products that the last system took. */
+  private lastProducts = 0;
   /** The products that had been taken when the factors were made. */
   private factoredAt = 0;
 
@@ -93,7 +94,7 @@ export class NewtonCg implements PositiveOperator {
     const byRows = stiff ? factoringWork({ matrix }, stiff.length, stiff.length) : Infinity;
     const [separate, joint] = [separateWork(hessian), jointWork(hessian)];
     if (Math.min(byRows, separate, joint) > spent) return yield* this.shareFactor(spent);
-    this.common = undefined;
+    this.sharedFactor = undefined;
     this.factoredAt = this.products;
     this.bottom ??= workspace.top;
     workspace.top = this.bottom;
@@ -113,8 +114,9 @@ export class NewtonCg implements PositiveOperator {
     const { hessian, means, mask, factors, lastProducts } = this;
     if (!means || mask || factors || hessian.position.problem.outputs === 1 || hasKinks(hessian.position.problem))
       return;
-    if (lastProducts > FEW_PRODUCTS && SharedFactor.work(hessian) < spent) this.common ??= new SharedFactor(hessian);
-    if (!(this.common && (yield* this.common.factor()))) this.common = undefined;
+    if (lastProducts > FEW_PRODUCTS && SharedFactor.work(hessian) < spent)
+      this.sharedFactor ??= new SharedFactor(hessian);
+    if (!(this.sharedFactor && (yield* this.sharedFactor.factor()))) this.sharedFactor = undefined;
   }
 
   /** The rows whose curvature outweighs the ridge, if Woodbury's identity can take them. */
@@ -170,13 +172,13 @@ export class NewtonCg implements PositiveOperator {
   }
 
   private solveByDiagonal(x: Vector): void {
-    const { means, hessian, mask, common } = this;
+    const { means, hessian, mask, sharedFactor } = this;
     if (!means) return void x.multiply(this.jacobi);
     const { cols } = hessian.base;
     const free = hessian.position.freePart(x);
     for (let k = 0; k < free.length; k++) x.part(k * cols, cols).add(-free.get(k), means.part(k * cols, cols));
-    for (let k = 0; common && k < free.length; k++) common.solve(x.part(k * cols, cols));
-    if (common) free.multiply(hessian.position.freePart(this.jacobi));
+    for (let k = 0; sharedFactor && k < free.length; k++) sharedFactor.solve(x.part(k * cols, cols));
+    if (sharedFactor) free.multiply(hessian.position.freePart(this.jacobi));
     else x.multiply(this.jacobi);
     if (mask) x.multiply(mask);
     for (let k = 0; k < free.length; k++) free.increase(k, -x.part(k * cols, cols).dot(means.part(k * cols, cols)));
